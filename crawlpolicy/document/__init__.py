@@ -1,0 +1,1 @@
+"""Quick reading of responses: links, meta tags, sitemaps and feeds."""

@@ -1,0 +1,1 @@
+"""The rules, as plain functions and values that know nothing of Scrapy."""
