@@ -1,0 +1,120 @@
+"""One quick pass over an HTML response, for its links and its meta tags."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ada_url import join_url
+from turbohtml import Document, Element
+
+from crawlpolicy.document.places import anchor_text_of, place_of
+from crawlpolicy.document.tree import build_tree
+from crawlpolicy.document.urls import Resolver, without_credentials
+
+_READ = ("a", "area", "iframe", "link", "meta")
+_NOT_PROSE = "a[href], iframe, noscript, script, style, template, title"
+_REFRESH = re.compile(r"""\s*[\d.]++(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S)
+_LONGEST_BROKEN = 2000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scan:
+    """What a page says to a crawler. It holds the page's tree, so do not keep it for long."""
+
+    links: list[str]
+    """Absolute http(s) URLs that may be followed, once each, in document order."""
+    nofollow: list[str]
+    """URLs that the page links to only with rel=nofollow."""
+    broken: list[str]
+    """Links meant as http(s) that a browser could not follow."""
+    canonical: str | None
+    meta: list[tuple[str, str]]
+    """The name, in lower case, and the content of every ``<meta name>``."""
+    _elements: dict[str, Element] = field(repr=False, compare=False)
+    _markup: str = field(repr=False, compare=False)
+
+    def contexts(self, urls: Iterable[str]) -> list[tuple[str, str]]:
+        """Return the place and the anchor text of each URL; both are empty if it is no link."""
+        elements = map(self._elements.get, urls)
+        return [(place_of(link), anchor_text_of(link)) if link else ("", "") for link in elements]
+
+    def text(self) -> str:
+        """Return the visible text outside links."""
+        # Removing elements changes a tree, and `contexts` may still need the first one.
+        prose = build_tree(self._markup).remove(_NOT_PROSE)
+        return " ".join(" ".join(prose.strings).split())
+
+
+def scan(body: bytes, url: str, encoding: str) -> Scan:
+    markup = body.decode(encoding, "replace")
+    tree = build_tree(markup)
+    resolve = Resolver(_base_of(tree, url), encoding).resolve
+    links: dict[str, Element] = {}
+    nofollow: dict[str, None] = {}
+    broken: dict[str, None] = {}
+    canonical = None
+    meta = []
+
+    for element in tree.iter_elements(_READ):
+        tag = element.tag
+        rel = element.attr("rel")
+        relations = rel.lower().replace(",", " ").split() if rel else ()
+        if tag == "a" or tag == "area":
+            href = element.attr("href")
+        elif tag == "link":
+            href = element.attr("href")
+            if canonical is None and href and "canonical" in relations:
+                with suppress(ValueError):
+                    canonical = resolve(href)
+            if "next" not in relations:
+                continue
+        elif tag == "meta":
+            if name := element.attr("name"):
+                meta.append((name.strip().lower(), element.attr("content") or ""))
+            href = _refresh_target(element)
+        else:
+            href = element.attr("src") or None
+        if href is None:
+            continue
+
+        try:
+            target = resolve(href)
+        except ValueError:
+            broken[without_credentials(href)[:_LONGEST_BROKEN]] = None
+            continue
+        if target is None:
+            continue
+        if "nofollow" in relations:
+            nofollow[target] = None
+        elif target not in links or "next" in relations:
+            links[target] = element
+
+    return Scan(
+        links=list(links),
+        nofollow=[target for target in nofollow if target not in links],
+        broken=list(broken),
+        canonical=canonical,
+        meta=meta,
+        _elements=links,
+        _markup=markup,
+    )
+
+
+def _base_of(tree: Document, url: str) -> str:
+    if element := tree.select_one("base[href]"):
+        with suppress(ValueError):
+            base = join_url(url, element.attr("href") or "")
+            if not base.startswith(("data:", "javascript:")):
+                return base
+    return url
+
+
+def _refresh_target(meta: Element) -> str | None:
+    if (meta.attr("http-equiv") or "").strip().lower() != "refresh":
+        return None
+    match = _REFRESH.match(meta.attr("content") or "")
+    if not match:
+        return None
+    quote, target = match.groups()
+    return (target.partition(quote)[0] if quote else target) or None

@@ -1,0 +1,64 @@
+"""An HTML tree that has all of a page's links and is built in linear time, whatever the page."""
+
+from collections import Counter
+from html import escape
+
+from turbohtml import Document, TokenType, parse, tokenize
+
+# Tree building searches the open elements at many tags, which takes seconds when both are many.
+_MANY_TAGS = 20_000
+_DEEPEST = 512
+_NEVER_NESTED = frozenset(
+    {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
+    | {"a", "dd", "dt", "li", "option", "p", "param", "td", "th", "tr", "track"}
+)
+_KEPT_WHEN_FLAT = frozenset(
+    {"a", "area", "base", "frame", "iframe", "link", "meta", "script", "style", "title"}
+)
+
+
+def build_tree(markup: str) -> Document:
+    # The standard's tree drops frames outside a frameset, and everything else inside one.
+    if "<frame" in markup or "<FRAME" in markup or _is_too_deep(markup):
+        markup = _flattened(markup)
+    return parse(markup, positions=False, allow_declarative_shadow_roots=False)
+
+
+def _is_too_deep(markup: str) -> bool:
+    if len(markup) < 5 * _MANY_TAGS or markup.count("<") < _MANY_TAGS:
+        return False
+    depth = 0
+    unclosed: Counter[str] = Counter()
+    for token in tokenize(markup, capture_attributes=False):
+        tag = token.tag
+        if tag is None or tag in _NEVER_NESTED:
+            continue
+        if token.type is TokenType.START_TAG:
+            unclosed[tag] += 1
+            depth += 1
+            if depth > _DEEPEST:
+                return True
+        elif unclosed[tag]:
+            unclosed[tag] -= 1
+            depth -= 1
+    return False
+
+
+def _flattened(markup: str) -> str:
+    """Return *markup* with only its text and the elements that a scan reads."""
+    parts = []
+    for token in tokenize(markup):
+        tag = token.tag
+        if tag is None:
+            if token.type is TokenType.TEXT:
+                parts.append(escape(token.data or ""))
+        elif tag not in _KEPT_WHEN_FLAT:
+            parts.append(" ")
+        elif token.type is TokenType.END_TAG:
+            parts.append(f"</{tag}>")
+        else:
+            attributes = "".join(f' {name}="{escape(value)}"' for name, value in token.attrs or ())
+            parts.append(
+                f"<iframe{attributes}></iframe>" if tag == "frame" else f"<{tag}{attributes}>"
+            )
+    return "".join(parts)

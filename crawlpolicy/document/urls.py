@@ -1,0 +1,124 @@
+"""URLs as a browser reads them, in the one spelling that the rest of the crawler relies on."""
+
+import re
+from codecs import lookup
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import quote_from_bytes
+
+from ada_url import join_url, normalize_url
+
+WEB_SCHEMES = ("http://", "https://")
+
+_SCHEME = re.compile(r"[\x00-\x20]*([a-z][a-z0-9+.-]*):", re.IGNORECASE)
+_CREDENTIALS = re.compile(r"^((?:https?:)?[/\\]*).*@", re.IGNORECASE | re.DOTALL)
+_QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_CHARACTER_REFERENCE = re.compile(rb"&#(\d+);")
+_LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^",<])*)')
+_LINK_PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^;]*))')
+
+# Together these keep the cache of resolved links within some 20 MB, and usually a third of that.
+_CACHED_LINKS = 20_000
+_LONGEST_CACHED = 300
+
+
+def resolve(href: str, base: str | None = None) -> str | None:
+    """Return *href* as an absolute URL without fragment and credentials.
+
+    Return None if it is not meant as http(s), and raise ValueError if it is malformed.
+    """
+    try:
+        url = normalize_url(href) if base is None else join_url(base, href)
+    except ValueError:
+        scheme = _SCHEME.match(href)
+        if scheme and scheme[1].lower() not in ("http", "https"):
+            return None
+        raise ValueError(f"malformed URL: {without_credentials(href)}") from None
+    if not url.startswith(WEB_SCHEMES):
+        return None
+    if "#" in url:
+        url = url[: url.index("#")]
+    if "@" in url:
+        scheme_name, _, authority, rest = url.split("/", 3)
+        url = f"{scheme_name}//{authority.rpartition('@')[2]}/{rest}"
+    return url
+
+
+def without_credentials(href: str) -> str:
+    """Make a malformed URL fit to show. A password may hold anything, so all before an @ goes."""
+    return _CREDENTIALS.sub(r"\1", href.strip())
+
+
+def origin_of(url: str) -> str:
+    """Return ``scheme://host[:port]`` of a URL that `resolve` gave."""
+    end = url.find("/", len("https://"))
+    return url if end < 0 else url[:end]
+
+
+def host_of(url: str) -> str:
+    """Return the host name or bare IP address of a URL that `resolve` gave."""
+    authority = url.split("/", 3)[2]
+    if authority[0] == "[":
+        return authority[1 : authority.index("]")]
+    return authority.partition(":")[0]
+
+
+def canonical_from_link_header(values: Iterable[str], url: str) -> str | None:
+    """Return the canonical URL that the Link headers of the response from *url* name."""
+    for value in values:
+        for target, parameters in _LINK.findall(value):
+            for name, quoted, bare in _LINK_PARAMETER.findall(parameters):
+                if name.lower() == "rel" and "canonical" in (quoted or bare).lower().split():
+                    try:
+                        return resolve(target, url)
+                    except ValueError:
+                        break
+    return None
+
+
+class Resolver:
+    """Resolves the links of one page, reusing what was worked out for the pages before it."""
+
+    __slots__ = ("_base", "_folder", "_legacy_encoding", "_root")
+
+    def __init__(self, base: str, encoding: str) -> None:
+        self._base = self._folder = self._root = base
+        if base.startswith(WEB_SCHEMES):
+            self._root = origin_of(base) + "/"
+            path = base.partition("#")[0].partition("?")[0]
+            self._folder = max(path[: path.rfind("/") + 1], self._root, key=len)
+        self._legacy_encoding = None if lookup(encoding).name.startswith("utf") else encoding
+
+    def resolve(self, href: str) -> str | None:
+        if self._legacy_encoding and not href.isascii():
+            href = _with_encoded_query(href, self._legacy_encoding)
+        if "#" in href:
+            href = href[: href.index("#") + 1]
+        # The less of the base is in the cache's key, the more pages share the entry.
+        first = href[:1]
+        if first == "/" or href.startswith(WEB_SCHEMES):
+            base = self._root
+        elif (first.isalnum() or first == ".") and ":" not in href:
+            base = self._folder
+        else:
+            return resolve(href, self._base)
+        if len(href) + len(base) > _LONGEST_CACHED:
+            return resolve(href, base)
+        return _resolve_cached(href, base)
+
+
+_resolve_cached = lru_cache(maxsize=_CACHED_LINKS)(resolve)
+
+
+def _with_encoded_query(href: str, encoding: str) -> str:
+    """Browsers send a query in the encoding of its page, whereas ada always uses UTF-8."""
+
+    def escape(match: re.Match[str]) -> str:
+        encoded = match[0].encode(encoding, "xmlcharrefreplace")
+        # The second byte of a character may be ASCII, which browsers leave as it is.
+        escaped = _CHARACTER_REFERENCE.sub(rb"%26%23\1%3B", encoded)
+        return quote_from_bytes(escaped, safe="!$%&()*+,/:;=?@[\\]^`{|}")
+
+    parts = _QUERY.match(href)
+    return parts[1] + _NON_ASCII.sub(escape, parts[2]) + parts[3] if parts else href
