@@ -1,0 +1,46 @@
+"""The text of an element, as a reader sees it."""
+
+from turbohtml import Element, Node, Text
+
+
+def words(names: str) -> frozenset[str]:
+    """A vocabulary, written as prose so that it takes a few lines and not a line a word."""
+    return frozenset(names.split())
+
+
+#: Elements that start a new line.
+BLOCKS = words(
+    """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p
+    pre section summary table tbody tfoot thead tr ul"""
+)
+_UNREAD = frozenset({"script", "style", "template"})
+
+
+def squeeze(text: str | None) -> str:
+    """Collapse white space."""
+    return " ".join(text.split()) if text else ""
+
+
+def text_of(node: Node) -> str:
+    """The node's text, with a line for each block."""
+    pieces: list[str] = []
+    _collect(node, pieces)
+    return "\n".join(filter(None, map(squeeze, "".join(pieces).split("\0"))))
+
+
+def line_of(node: Node) -> str:
+    """The node's text on one line."""
+    return text_of(node).replace("\n", " ")
+
+
+def _collect(node: Node, pieces: list[str]) -> None:
+    # The parser nests at most 512 deep and lets no NUL into text, so NUL can mark a line's end.
+    for child in node:
+        if type(child) is Text:
+            pieces.append(child.data)
+        elif type(child) is Element and (tag := child.tag) not in _UNREAD:
+            gap = "\0" if tag in BLOCKS or tag == "br" else " " if tag in ("td", "th") else ""
+            pieces.append(gap)
+            _collect(child, pieces)
+            pieces.append(gap)

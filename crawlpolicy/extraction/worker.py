@@ -1,0 +1,80 @@
+"""The process that extracts: it reads a plan, then answers documents one by one.
+
+Each answer is (fields or the reason for their absence, seconds spent). The first says that the
+worker is ready.
+"""
+
+import fcntl
+import gc
+import json
+import os
+import signal
+import socket
+import time
+from contextlib import suppress
+from typing import Any
+
+from crawlpolicy.extraction import frames
+from crawlpolicy.extraction.plan import Document, Plan
+
+
+def serve(channel_fd: int, lifeline_fd: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _die_with_parent(lifeline_fd)
+    os.set_inheritable(channel_fd, False)
+    with suppress(EOFError, ConnectionError):
+        _answer(socket.socket(fileno=channel_fd))
+
+
+def _answer(channel: socket.socket) -> None:
+    stream = os.fdopen(channel.fileno(), "rb", 1 << 18, closefd=False)
+    settings, timeout = frames.read(stream)
+    gc.disable()  # Start-up makes many objects and no garbage.
+    try:
+        from crawlpolicy.extraction.page import extract, prepare
+
+        plan = _plan(*settings)
+        prepare(plan)
+    except Exception as error:
+        channel.sendall(frames.pack((_reason(error), 0.0)))
+        return
+    gc.freeze()
+    gc.set_threshold(50_000)
+    gc.enable()
+    channel.sendall(frames.pack(({}, 0.0)))
+    while True:
+        url, body, encoding, media_type, language = frames.read(stream)
+        document = Document(
+            url=url, body=body, encoding=encoding, media_type=media_type, language=language
+        )
+        # The pool enforces the limit. This ends a stuck orphan where SIGIO is ignored (macOS).
+        signal.alarm(int(timeout) + 5)
+        started = time.perf_counter()
+        answer: dict[str, Any] | str
+        try:
+            answer = extract(document, plan)
+        except Exception as error:
+            answer = _reason(error)
+        signal.alarm(0)
+        channel.sendall(frames.pack((answer, time.perf_counter() - started)))
+
+
+def _plan(kind: str, include: list[str], source: str | None, extractor: str | None) -> Plan:
+    from crawlpolicy.extraction.rules import Rules
+
+    rules = None if source is None else Rules.parse(json.loads(source))
+    return Plan(kind=kind, include=frozenset(include), rules=rules, extractor=extractor)
+
+
+def _die_with_parent(lifeline_fd: int) -> None:
+    """Have the kernel send SIGIO when the parent's end of the pipe closes, even by kill -9.
+
+    Unlike a watching thread, that also ends a worker that is stuck inside C code.
+    """
+    signal.signal(signal.SIGIO, signal.SIG_DFL)
+    fcntl.fcntl(lifeline_fd, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline_fd, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _reason(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())[:300]

@@ -1,0 +1,157 @@
+"""The items of a crawl: one class per page type, each open to custom fields."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from scrapy import Field, Item
+
+#: Present only when the `include` argument names them.
+OPTIONAL_FIELDS = ("markdown", "html", "links")
+
+
+class _OpenFields(dict[str, Field]):
+    """Exporters ask for every field's metadata, and a custom field declares none."""
+
+    def __missing__(self, name: str) -> Field:
+        return Field()
+
+
+class CustomItem(Item):
+    """An item that also takes fields it does not declare, such as those of custom rules."""
+
+    url = Field()
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self._values[key] = value
+
+
+class UrlItem(CustomItem):
+    parent_url = Field()
+    hop = Field()
+
+
+class PageItem(CustomItem):
+    type = Field()
+    requested_url = Field()
+    canonical_url = Field()
+    seed = Field()
+    parent_url = Field()
+    hop = Field()
+    status = Field()
+    fetched_at = Field()
+    title = Field()
+    text = Field()
+    language = Field()
+    snippet = Field()
+    images = Field()
+    preview_image = Field()
+    translatable = Field()
+    directives = Field()
+    usage = Field()
+
+
+class ArticleItem(PageItem):
+    authors = Field()
+    date_published = Field()
+    date_modified = Field()
+    site_name = Field()
+    tags = Field()
+    breadcrumbs = Field()
+
+
+class ProductItem(PageItem):
+    name = Field()
+    price = Field()
+    regular_price = Field()
+    currency = Field()
+    availability = Field()
+    sku = Field()
+    gtin = Field()
+    mpn = Field()
+    brand = Field()
+    variants = Field()
+    specs = Field()
+    rating = Field()
+    breadcrumbs = Field()
+
+
+class ImageItem(PageItem):
+    image_url = Field()
+    caption = Field()
+    width = Field()
+    height = Field()
+
+
+class VideoItem(PageItem):
+    video_url = Field()
+    embed_url = Field()
+    duration = Field()
+    preview_seconds = Field()
+    authors = Field()
+    date_published = Field()
+
+
+class DiscussionItem(PageItem):
+    posts = Field()
+    participants = Field()
+
+
+class ListItem(PageItem):
+    # Item's metaclass moves fields out of the class, so the method `items()` still works.
+    items = Field()  # type: ignore[assignment]
+
+
+class EventItem(PageItem):
+    name = Field()
+    start = Field()
+    end = Field()
+    venue = Field()
+    address = Field()
+
+
+class JobItem(PageItem):
+    name = Field()
+    employer = Field()
+    locations = Field()
+    remote = Field()
+    salary = Field()
+    date_published = Field()
+
+
+ITEM_CLASSES: dict[str, type[PageItem]] = {
+    "page": PageItem,
+    "article": ArticleItem,
+    "product": ProductItem,
+    "image": ImageItem,
+    "video": VideoItem,
+    "discussion": DiscussionItem,
+    "list": ListItem,
+    "event": EventItem,
+    "job": JobItem,
+}
+
+_ALL: tuple[type[CustomItem], ...] = (CustomItem, UrlItem, *ITEM_CLASSES.values())
+for _class in _ALL:
+    _class.fields = _OpenFields(_class.fields)
+
+
+def make_item(fields: Mapping[str, Any]) -> CustomItem:
+    """Wrap *fields* in the class of their `type`. Absent fields stay absent."""
+    item_class: type[CustomItem] | None = ITEM_CLASSES.get(str(fields.get("type")))
+    if item_class is None:
+        item_class = UrlItem if fields.keys() == UrlItem.fields.keys() else CustomItem
+    item = item_class()
+    item._values.update(fields)
+    return item
+
+
+def columns(kind: str, include: Collection[str] = (), rule_names: Iterable[str] = ()) -> list[str]:
+    """Every field that a job's items can have, in a fixed order."""
+    if kind == "url":
+        return list(UrlItem.fields)
+    if kind == "auto":
+        declared = [name for item_class in ITEM_CLASSES.values() for name in item_class.fields]
+    else:
+        declared = list(ITEM_CLASSES.get(kind, CustomItem).fields)
+    included = (name for name in OPTIONAL_FIELDS if name in include)
+    return list(dict.fromkeys([*declared, *rule_names, *included]))
