@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ada_url import join_url
 from turbohtml import Document, Element
+from w3lib.encoding import to_unicode
 
 from crawlpolicy.document.places import anchor_text_of, place_of
 from crawlpolicy.document.tree import build_tree
@@ -47,7 +48,7 @@ class Scan:
 
 
 def scan(body: bytes, url: str, encoding: str) -> Scan:
-    markup = body.decode(encoding, "replace")
+    markup = to_unicode(body, encoding)
     tree = build_tree(markup)
     resolve = Resolver(_base_of(tree, url), encoding).resolve
     links: dict[str, Element] = {}

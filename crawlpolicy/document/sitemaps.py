@@ -1,0 +1,209 @@
+"""Sitemaps and feeds as they are published: often malformed, cut short or oddly labelled.
+
+An XML parser would stop, or silently drop text, at the first bare ampersand. So the few elements
+that matter are picked out of the stream instead, which also leaves no entity to expand.
+"""
+
+import re
+import zlib
+from codecs import iterdecode
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from gzip import BadGzipFile, GzipFile
+from io import BytesIO
+from itertools import chain
+from typing import NamedTuple
+
+from crawlpolicy.document.urls import resolve
+
+MAX_SIZE = 50 * 1024 * 1024
+
+_CHUNK = 64 * 1024
+_GZIP = b"\x1f\x8b"
+_SITEMAPS = ("urlset", "sitemapindex")
+_FEEDS = ("rss", "feed", "rdf")
+_COMMENT = r"<!--.*?(?:-->|\Z)"
+_CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
+# PHP prints its warnings, in <br> and <b>, ahead of the document.
+_FIRST_ELEMENT = re.compile(
+    rf"{_COMMENT}|<!DOCTYPE[^\[>]*+(?:\[.*?(?:\]\s*>|\Z))?|<(?!br?\b)([\w.-]++:)?(\w++)",
+    re.I | re.S,
+)
+_TEXT_PART = re.compile(rf"{_COMMENT}|<!\[CDATA\[(.*?)\]\]>|&(#?\w{{1,8}});", re.S)
+_ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
+_ATTRIBUTE = re.compile(r"""(?<!\S)([\w:]++)\s*=\s*(["'])(.*?)\2""", re.S)
+_URL_LINE = re.compile(r"https?://[^<>]+", re.I)
+
+
+class Entry(NamedTuple):
+    url: str
+    is_sitemap: bool
+    lastmod: str | None
+
+
+class SitemapTooLarge(Exception):
+    """A sitemap passed the size limit while it was unpacked."""
+
+
+def looks_like_sitemap(body: bytes, media_type: str, url: str) -> bool:
+    """Tell a sitemap, index or feed by its content, since servers label them with any type."""
+    head = next(_texts(body, MAX_SIZE, size=_CHUNK // 8), "").lstrip()
+    if head.startswith("<"):
+        root = _root_of(head)[1]
+        return root in _SITEMAPS + _FEEDS and (root != "rdf" or "/rss/" in head)
+    if "html" in media_type and "sitemap" not in url.lower():
+        return False
+    lines = [line for line in map(str.strip, head.splitlines()) if line[:1] not in ("", "#")]
+    return 2 * sum(1 for line in lines if _URL_LINE.fullmatch(line)) > len(lines)
+
+
+def read_sitemap(body: bytes, url: str, limit: int = MAX_SIZE) -> Iterator[Entry]:
+    """Yield the http(s) entries of the sitemap or feed at *url*, up to where it breaks off."""
+    texts = _texts(body, limit)
+    head = next(texts, "")
+    texts = chain([head], texts)
+    prefix, root = _root_of(head)
+    if root in _SITEMAPS:
+        elements = _elements(texts, prefix, "loc|lastmod|url|sitemap")
+        found = _in_sitemap(elements, is_sitemap=root == "sitemapindex")
+    elif root in _FEEDS:
+        names = "/?item|/?entry|/?source|link|guid|pubDate|updated"
+        found = _in_feed(_elements(texts, prefix, names))
+    elif head.lstrip().startswith("<"):
+        return
+    else:
+        found = _in_text(texts)
+    for location, is_sitemap, lastmod in found:
+        try:
+            target = resolve(location, url)
+        except ValueError:
+            continue
+        if target:
+            yield Entry(target, is_sitemap, lastmod)
+
+
+_Found = tuple[str, bool, str | None]
+_Element = tuple[str, str, str]
+
+
+def _in_sitemap(elements: Iterable[_Element], *, is_sitemap: bool) -> Iterator[_Found]:
+    location, lastmod = "", None
+    for name, _, text in elements:
+        if name == "lastmod":
+            lastmod = text or None
+            continue
+        if location:
+            yield location, is_sitemap, lastmod
+            lastmod = None
+        if name == "loc":
+            location = text
+        else:
+            # Some generators leave <loc> out and write the URL straight into the entry.
+            location = text if text and _URL_LINE.fullmatch(text) else ""
+            is_sitemap, lastmod = name == "sitemap", None
+    if location:
+        yield location, is_sitemap, lastmod
+
+
+def _in_feed(elements: Iterable[_Element]) -> Iterator[_Found]:
+    entry: dict[str, str] | None = None
+    in_source = False
+    for name, attributes, text in chain(elements, [("/item", "", "")]):
+        if name in ("item", "entry", "/item", "/entry"):
+            if entry and (location := entry.get("link") or entry.get("guid")):
+                yield location, False, entry.get("updated") or entry.get("pubdate")
+            entry, in_source = None if name[0] == "/" else {}, False
+        elif name in ("source", "/source"):
+            in_source = name == "source" and not attributes.endswith("/")
+        elif entry is not None and not in_source:
+            values = {key.lower(): value for key, _, value in _ATTRIBUTE.findall(attributes)}
+            if name == "guid" and (values.get("ispermalink") == "false" or "://" not in text):
+                continue
+            if values.get("rel", "alternate") == "alternate":
+                entry[name] = entry.get(name) or _unescaped(values.get("href", "")) or text
+
+
+def _in_text(texts: Iterable[str]) -> Iterator[_Found]:
+    rest = ""
+    for text in chain(texts, ["\n"]):
+        *lines, last = text.replace("\r", "\n").split("\n")
+        for line in lines:
+            location, rest = (rest + line).strip(), ""
+            if _URL_LINE.fullmatch(location):
+                yield location, False, None
+        rest += last
+
+
+def _elements(texts: Iterable[str], prefix: str, names: str) -> Iterator[_Element]:
+    """Yield the name, attributes and leading text of the tags in *names*.
+
+    Tags with another prefix than the root's, such as ``image:loc``, belong to extensions.
+    """
+    pattern = re.compile(
+        rf"{_COMMENT}|{_CDATA}|<((?:/?{re.escape(prefix)})?)({names})(\s[^<>]*+)?>"
+        rf"((?:[^<]++|{_CDATA}|{_COMMENT})*+)",
+        re.I | re.S,
+    )
+    buffer, wanted = "", 0
+    for text in chain(texts, [None]):
+        buffer += text or ""
+        if text is not None and len(buffer) < wanted:
+            continue
+        # What follows the last "<" may be half a tag, comment or CDATA section.
+        end = len(buffer) if text is None else buffer.rfind("<")
+        kept = end if end >= 0 else len(buffer)
+        for match in pattern.finditer(buffer):
+            if match.end() >= end:
+                kept = match.start()
+                break
+            lead, name, attributes, content = match.groups()
+            if name:
+                name = "/" + name if lead[:1] == "/" else name
+                yield name.lower(), attributes or "", _unescaped(content)
+        buffer = buffer[kept:]
+        # Waiting for twice as much keeps one endless element from being searched at every chunk.
+        wanted = 2 * len(buffer)
+
+
+def _unescaped(text: str) -> str:
+    if "&" in text or "<" in text:
+        text = _TEXT_PART.sub(_plain, text)
+    return text.strip()
+
+
+def _plain(part: re.Match[str]) -> str:
+    cdata, entity = part.groups()
+    if entity is None:
+        return cdata or ""
+    if entity[0] == "#":
+        with suppress(ValueError, OverflowError):
+            return chr(int(entity[2:], 16) if entity[1] in "xX" else int(entity[1:]))
+    return _ENTITIES.get(entity, part[0])
+
+
+def _root_of(head: str) -> tuple[str, str]:
+    """Return the namespace prefix and the name of the first element."""
+    for match in _FIRST_ELEMENT.finditer(head):
+        if match[2]:
+            return match[1] or "", match[2].lower()
+    return "", ""
+
+
+def _texts(body: bytes, limit: int, size: int = _CHUNK) -> Iterator[str]:
+    return iterdecode(_chunks(body, limit, size), "utf-8-sig", "replace")
+
+
+def _chunks(body: bytes, limit: int, size: int) -> Iterator[bytes]:
+    stream = GzipFile(fileobj=BytesIO(body)) if body.startswith(_GZIP) else BytesIO(body)
+    chunk, total = b"", 0
+    # Unlike read(), read1() hands over what it unpacked before it meets damage.
+    with suppress(BadGzipFile, EOFError, zlib.error):
+        while piece := stream.read1(size):
+            total += len(piece)
+            if total > limit:
+                raise SitemapTooLarge(f"the sitemap is larger than {limit:,} bytes unpacked")
+            chunk += piece
+            if len(chunk) >= size:
+                yield chunk
+                chunk = b""
+    yield chunk
