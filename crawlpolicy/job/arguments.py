@@ -1,0 +1,126 @@
+"""From the arguments of a command to a `Job`."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import NamedTuple, get_args
+
+from pydantic import ValidationError
+
+from crawlpolicy.job import documents, names, slips, values
+from crawlpolicy.job.errors import ArgumentError
+from crawlpolicy.job.model import Extract, Job
+from crawlpolicy.job.values import Repeated
+from crawlpolicy.policy.patterns import Wildcard
+from crawlpolicy.policy.scope import Mode, pattern_site
+
+
+class _Given(NamedTuple):
+    label: str
+    """The argument as the user wrote it, for messages."""
+    value: object
+
+
+def parse_job(
+    arguments: Mapping[str, object], *, require_starts: bool = True
+) -> tuple[Job, list[str]]:
+    """Return the job, and warnings about what may not do what the user meant."""
+    warnings: list[str] = []
+    own = {name: value for name, value in arguments.items() if name != "job"}
+    given = _job_file(_last(arguments.get("job")), warnings) | _resolve(own, warnings, in_job=False)
+    try:
+        job = Job.model_validate({field: each.value for field, each in given.items()})
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        field, *inner = map(str, problem["loc"])
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise ArgumentError(": ".join([given[field].label, *inner, cause])) from None
+    except OSError as error:
+        raise ArgumentError(f"a path among the arguments is unusable: {error.strerror}") from None
+    if job.extract == "custom" and job.rules is None:
+        raise ArgumentError("extract: custom needs rules, as a file or inline JSON")
+    if require_starts:
+        _require_starts(job)
+    return job, warnings + slips.find(job)
+
+
+def _require_starts(job: Job) -> None:
+    # Summarising reads the whole seed file, so its faults show before the first request.
+    if job.seed_summary or job.seeds:
+        return
+    if not job.pattern:
+        raise ArgumentError(
+            "seeds, seeds_file or pattern is required, as in -a seeds=https://shop.example/"
+        )
+    if not any(pattern_site(Wildcard(text)) for text in job.pattern):
+        raise ArgumentError("pattern: it names no site to start from; add its host, or give seeds")
+
+
+def _job_file(value: object, warnings: list[str]) -> dict[str, _Given]:
+    if values.is_empty(value):
+        return {}
+    try:
+        document = documents.load(value)
+    except ValueError as error:
+        raise ArgumentError(f"job: {error}") from None
+    if not isinstance(document, Mapping):
+        raise ArgumentError('job: expected an object of arguments, such as {"seeds": ["..."]}')
+    given = _resolve({str(key): each for key, each in document.items()}, warnings, in_job=True)
+    if isinstance(value, str | os.PathLike) and not documents.is_inline(value):
+        # A job file travels with the files it reads.
+        for field in given.keys() & {"seeds_file", "rules"}:
+            label, file = given[field]
+            beside = values.path(value).parent / str(file)
+            if isinstance(file, str) and os.path.isfile(beside):  # noqa: PTH113 (never raises)
+                given[field] = _Given(label, beside)
+    return given
+
+
+def _resolve(
+    arguments: Mapping[str, object], warnings: list[str], *, in_job: bool
+) -> dict[str, _Given]:
+    """File each argument under its field, leaving out those that are empty or mean nothing here."""
+    given: dict[str, _Given] = {}
+    for name, value in arguments.items():
+        if name in names.SCRAPYD:
+            continue
+        if in_job and name in names.FOREIGN:
+            if name == "apiUrl" and (kind := _extract_of(value)):
+                given.setdefault("extract", _Given("apiUrl", kind))
+            elif not values.is_empty(value):
+                warnings.append(f"{name} in job is ignored: {names.FOREIGN[name]}")
+            continue
+        if name in names.FOREIGN:
+            raise ArgumentError(f"{name}: not an argument here; {names.FOREIGN[name]}")
+        field = names.canonical(name, in_job=in_job)
+        value = value if field in names.LISTS else _last(value)
+        if values.is_empty(value):
+            continue
+        if field == "restrict_domain" and value in get_args(Mode):
+            field = "scope"
+        label = name if name == field or name == "restrictDomain" else f"{name} ({field})"
+        label += " in job" if in_job else ""
+        earlier = given.get(field)
+        if earlier and field in names.LISTS:
+            value = _added(earlier.value, value)
+        elif earlier and earlier.label != "apiUrl" and str(earlier.value) != str(value):
+            raise ArgumentError(f"{label}: contradicts {earlier.label}; give only one of them")
+        given[field] = _Given(label, value)
+    return given
+
+
+def _last(value: object) -> object:
+    if isinstance(value, Repeated):
+        return next((each for each in reversed(value) if not values.is_empty(each)), None)
+    return value
+
+
+def _added(*lists: object) -> Repeated:
+    return Repeated(lists)  # type: ignore[arg-type]
+
+
+def _extract_of(api_url: object) -> str | None:
+    """The kind of extraction that one of Diffbot's endpoints stands for."""
+    found = re.search(r"/v\d/(\w+)", str(api_url))
+    kind = found[1].replace("analyze", "auto") if found else None
+    return kind if kind in get_args(Extract) and kind != "custom" else None

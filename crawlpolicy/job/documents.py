@@ -1,0 +1,81 @@
+"""Structured values: inline JSON, a Python literal, or a JSON or TOML file."""
+
+import ast
+import json
+import os
+import warnings
+from pathlib import Path
+
+from crawlpolicy.job.errors import quoted
+
+
+def decode(text: str) -> object:
+    """Read JSON, or the repr that Scrapy Cloud makes of a list or a dict."""
+    try:
+        return _json(text)
+    except ValueError as error:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.literal_eval(text.strip())
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            raise error from None
+
+
+def is_inline(value: object) -> bool:
+    return isinstance(value, str) and value.lstrip().startswith(("{", "["))
+
+
+def load(value: object) -> object:
+    """The data that `value` holds, spells out or names the file of."""
+    if not isinstance(value, str | os.PathLike):
+        return value
+    if is_inline(value):
+        return decode(str(value))
+    path = Path(value).expanduser()
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        if set(str(value)) & set("{=\n"):
+            # Mistyped inline data, which may hold a token.
+            raise ValueError("it is neither a readable file nor inline JSON") from None
+        raise ValueError(unreadable(path, error)) from None
+    suffix = path.suffix.lower()
+    try:
+        if suffix == ".json" or (suffix != ".toml" and is_inline(text)):
+            return _json(text)
+        return _toml(text)
+    except ValueError as error:
+        raise ValueError(f"{quoted(path)} is {error}") from None
+
+
+def unreadable(path: Path, error: OSError | UnicodeError) -> str:
+    if isinstance(error, OSError):
+        return f"cannot read {quoted(path)}: {error.strerror}"
+    return f"{quoted(path)} is not UTF-8 text; save it as UTF-8"
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text, object_pairs_hook=_object)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise ValueError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}") from None
+    except RecursionError:
+        raise ValueError("not valid JSON: it is nested too deeply") from None
+
+
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise ValueError(f"ambiguous JSON: the key {quoted(key)} has two values")
+    return found
+
+
+def _toml(text: str) -> object:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"not valid TOML: {error}") from None

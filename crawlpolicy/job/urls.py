@@ -1,0 +1,67 @@
+"""URLs and domains as people type them."""
+
+import re
+
+import ada_url
+
+from crawlpolicy.job.errors import quoted
+
+_HTTP = re.compile(r"https?:", re.IGNORECASE)
+_NORMAL = re.compile(r"https?://(?:[^/]*@)?([a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.?|\[.*?\])(?::\d+)?/")
+# With no scheme, only a host's shape tells it from a word, a number, a path or an e-mail address.
+_BARE = re.compile(
+    r"""(?://)?
+    (?:(?!(?:mailto|sips?|xmpp):)[^\s/:@]+:[^\s/@]*@)?
+    (?: (?:[^\s/?\#:@.]+\.)+(?!(?:[ct]sv|txt|xlsx?|html?|php|json|xml|pdf|jpg|png)\b(?!-))
+            [^\W\d_][^\s/?\#:@.]+\.?
+      | \d{1,3}(?:\.\d{1,3}){3} | \[[\da-f:.]+\] | localhost | (?!tel:)[a-z][\w-]*(?=:\d) )
+    (?::\d+)?(?:[/?\#]|$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def absolute_url(text: str) -> str | None:
+    """The http(s) URL that `text` stands for, without its fragment, or None if it is not one."""
+    if not _HTTP.match(text):
+        if not _BARE.match(text):
+            return None
+        text = f"https://{text.removeprefix('//')}"
+    try:
+        url = ada_url.normalize_url(text)
+    except ValueError:
+        return None
+    # The URL standard lets commas, quotes and stars into a host; DNS does not.
+    return url.partition("#")[0] if _NORMAL.match(url) else None
+
+
+def without_credentials(url: str) -> str:
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url) if "@" in url else url
+
+
+def seed(text: str) -> str:
+    if url := absolute_url(text.strip()):
+        return url
+    advice = ""
+    if "*" in text:
+        advice = "; wildcards belong in pattern"
+    elif "," in text:
+        advice = "; separate seeds with || or spaces, not commas"
+    elif text.lower().endswith((".txt", ".csv", ".tsv")):
+        advice = "; a file of URLs belongs in seeds_file"
+    raise ValueError(f"{quoted(text)} is not an http or https URL{advice}")
+
+
+def domain(text: str) -> str:
+    """A domain or address, with the port if it has one. A site's URL will do."""
+    name = re.sub(r"^(?:https?://)?(?:\*?\.)?", "", text.strip(), flags=re.IGNORECASE)
+    url = absolute_url(f"https://{name}")
+    if url is None or "@" in url or name.startswith("/") or url.split("/", 3)[3]:
+        raise ValueError(f"{quoted(text)} is not a domain such as cdn.example")
+    return url.split("/")[2]
+
+
+def webhook(value: object) -> str:
+    # Such URLs carry their secret in the path, so the message leaves the value out.
+    if not isinstance(value, str) or not (url := absolute_url(value.strip())):
+        raise ValueError("it is not an http or https URL")
+    return url
