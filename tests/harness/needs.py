@@ -1,0 +1,41 @@
+"""Programs and files that some tests need and pip cannot install."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def _program(*names):
+    return next((Path(found) for name in names if (found := shutil.which(name))), None)
+
+
+def _postgresql():
+    # Debian keeps the server's programs off the PATH.
+    initdb = _program("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))[::-1])
+    return initdb and initdb.resolve().parent
+
+
+def _site(folder):
+    return Path(folder) if Path(folder, "index.html").exists() else None
+
+
+FINDERS = {
+    "chromium": lambda: _program("chromium", "chromium-browser", "google-chrome"),
+    "postgresql": _postgresql,
+    "postgresql-doc-15": lambda: _site("/usr/share/doc/postgresql-doc-15/html"),
+    "sqlite3-doc": lambda: _site("/usr/share/doc/sqlite3"),
+}
+
+
+def need(tool):
+    """The path of a program, of PostgreSQL's `bin` folder, or of a documentation site.
+
+    Without it the test is skipped, except in CI, where a skip would hide that nothing was tested.
+    """
+    if found := FINDERS.get(tool, lambda: _program(tool))():
+        return found
+    if os.environ.get("CI"):
+        pytest.fail(f"{tool} is not installed, and CI may not skip its tests", pytrace=False)
+    return pytest.skip(f"{tool} is not installed")
