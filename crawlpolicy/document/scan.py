@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ada_url import join_url
-from turbohtml import Document, Element
+from turbohtml import Document, Element, TokenType, tokenize
 from w3lib.encoding import to_unicode
 
 from crawlpolicy.document.places import anchor_text_of, place_of
@@ -14,7 +14,7 @@ from crawlpolicy.document.tree import build_tree
 from crawlpolicy.document.urls import Resolver, without_credentials
 
 _READ = ("a", "area", "iframe", "link", "meta")
-_NOT_PROSE = "a[href], iframe, noscript, script, style, template, title"
+_NOT_PROSE = frozenset({"a", "iframe", "noscript", "script", "style", "template", "title"})
 _REFRESH = re.compile(r"""\s*[\d.]++(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S)
 _LONGEST_BROKEN = 2000
 
@@ -42,9 +42,19 @@ class Scan:
 
     def text(self) -> str:
         """Return the visible text outside links."""
-        # Removing elements changes a tree, and `contexts` may still need the first one.
-        prose = build_tree(self._markup).remove(_NOT_PROSE)
-        return " ".join(" ".join(prose.strings).split())
+        # Not from the tree, which parts elements from their text where it is very deep.
+        words: list[str] = []
+        inside = None
+        for token in tokenize(self._markup):
+            tag = token.tag
+            if tag is None:
+                if inside is None and token.type is TokenType.TEXT:
+                    words += (token.data or "").split()
+            elif token.type is TokenType.END_TAG:
+                inside = None if tag == inside else inside
+            elif inside is None and tag in _NOT_PROSE and (tag != "a" or token.attr("href")):
+                inside = tag
+        return " ".join(words)
 
 
 def scan(body: bytes, url: str, encoding: str) -> Scan:

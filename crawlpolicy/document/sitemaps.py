@@ -67,7 +67,7 @@ def read_sitemap(body: bytes, url: str, limit: int = MAX_SIZE) -> Iterator[Entry
         elements = _elements(texts, prefix, "loc|lastmod|url|sitemap")
         found = _in_sitemap(elements, is_sitemap=root == "sitemapindex")
     elif root in _FEEDS:
-        names = "/?item|/?entry|/?source|link|guid|pubDate|updated"
+        names = "item|entry|source|link|guid|pubDate|updated"
         found = _in_feed(_elements(texts, prefix, names))
     elif head.lstrip().startswith("<"):
         return
@@ -117,7 +117,7 @@ def _in_feed(elements: Iterable[_Element]) -> Iterator[_Found]:
             in_source = name == "source" and not attributes.endswith("/")
         elif entry is not None and not in_source:
             values = {key.lower(): value for key, _, value in _ATTRIBUTE.findall(attributes)}
-            if name == "guid" and (values.get("ispermalink") == "false" or "://" not in text):
+            if name == "guid" and not _URL_LINE.fullmatch(text):
                 continue
             if values.get("rel", "alternate") == "alternate":
                 entry[name] = entry.get(name) or _unescaped(values.get("href", "")) or text
@@ -137,10 +137,12 @@ def _in_text(texts: Iterable[str]) -> Iterator[_Found]:
 def _elements(texts: Iterable[str], prefix: str, names: str) -> Iterator[_Element]:
     """Yield the name, attributes and leading text of the tags in *names*.
 
-    Tags with another prefix than the root's, such as ``image:loc``, belong to extensions.
+    Tags with another prefix than the root's, such as ``image:loc``, belong to extensions. Of end
+    tags only those that bound a feed's entries matter; they come as ``/item`` and so on.
     """
+    own = f"(?:{re.escape(prefix)})?"
     pattern = re.compile(
-        rf"{_COMMENT}|{_CDATA}|<((?:/?{re.escape(prefix)})?)({names})(\s[^<>]*+)?>"
+        rf"{_COMMENT}|{_CDATA}|<(/(?={own}(?:item|entry|source)))?{own}({names})(\s[^<>]*+)?>"
         rf"((?:[^<]++|{_CDATA}|{_COMMENT})*+)",
         re.I | re.S,
     )
@@ -156,10 +158,9 @@ def _elements(texts: Iterable[str], prefix: str, names: str) -> Iterator[_Elemen
             if match.end() >= end:
                 kept = match.start()
                 break
-            lead, name, attributes, content = match.groups()
+            slash, name, attributes, content = match.groups()
             if name:
-                name = "/" + name if lead[:1] == "/" else name
-                yield name.lower(), attributes or "", _unescaped(content)
+                yield (slash or "") + name.lower(), attributes or "", _unescaped(content)
         buffer = buffer[kept:]
         # Waiting for twice as much keeps one endless element from being searched at every chunk.
         wanted = 2 * len(buffer)

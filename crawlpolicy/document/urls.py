@@ -11,7 +11,7 @@ from ada_url import join_url, normalize_url
 WEB_SCHEMES = ("http://", "https://")
 
 _SCHEME = re.compile(r"[\x00-\x20]*([a-z][a-z0-9+.-]*):", re.IGNORECASE)
-_CREDENTIALS = re.compile(r"^((?:https?:)?[/\\]*).*@", re.IGNORECASE | re.DOTALL)
+_CREDENTIALS = re.compile(r"^((?:https?:)?[/\\]*+).*@", re.IGNORECASE | re.DOTALL)
 _QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CHARACTER_REFERENCE = re.compile(rb"&#(\d+);")

@@ -10,7 +10,7 @@ from crawlpolicy.policy.outcomes import Outcome, Verdict
 _IMAGE_FIELDS = ("images", "preview_image", "image_url")
 _ALLOWED = Verdict(Outcome.OK, "no directive forbids it")
 
-_LABEL = r"\[((?:\\.|[^\[\]\\]|\[[^\[\]]*+\])*+)\]"
+_LABEL = r"(?<!\\)\[((?:\\.|[^\[\]\\]|\[[^\[\]]*+\])*+)\]"
 _TARGET = (
     r"""\(\s*+(<[^<>\n]*+>|(?:\\.|[^\s()\\]|\([^\s()]*+\))*+)(?:\s++"(?:\\.|[^"\\])*+")?[^()]*+\)"""
 )
@@ -105,7 +105,5 @@ def _without_images(markdown: str, known: set[str]) -> str:
     markdown = _DEFINITION.sub(
         lambda line: "" if line[1].casefold() in labels or is_image(line[2]) else line[0], markdown
     )
-    markdown = _INLINE_LINK.sub(
-        lambda link: link[1] if is_image(link[2]) or not link[1].strip() else link[0], markdown
-    )
+    markdown = _INLINE_LINK.sub(lambda link: link[1] if is_image(link[2]) else link[0], markdown)
     return _BARE_URL.sub(lambda url: "" if is_image(url[0]) else url[0], markdown)

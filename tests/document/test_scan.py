@@ -1,0 +1,123 @@
+import pytest
+
+from crawlpolicy.document.scan import scan
+
+SITE = "https://x.test"
+
+
+def scanned(markup, encoding="utf-8"):
+    return scan(markup.encode(encoding), f"{SITE}/dir/page", encoding)
+
+
+def paths(urls):
+    return [url.removeprefix(SITE) for url in urls]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("", []),
+        ("<a href=b></a><A HREF='/a#x'></A><a href=b#y></a><a name=c></a>", ["/dir/b", "/a"]),
+        ("<map><area href=/a></map><iframe src=/b></iframe><iframe src=''></iframe>", ["/a", "/b"]),
+        ("<frameset><frame src=/a><frame src=/b></frameset><a href=/c>", ["/a", "/b", "/c"]),
+        ("<p>text</p><FRAME src=/a><script>'<a href=/no>'</script>", ["/a"]),
+        ("<link rel='NEXT' href=/a><link rel=prev href=/b><link rel=icon href=/c>", ["/a"]),
+        ("<img src=/a><script src=/b></script><form action=/c></form>", []),
+        ("<!-- <a href=/a> --><textarea><a href=/b></textarea>", []),
+        ("<noscript><a href=/a></a></noscript>", ["/a"]),
+        ("<a href='/a?b=1&amp;c=2&copy=3'>", ["/a?b=1&c=2&copy=3"]),
+        ("<a href=mailto:a@x.test></a><a href=tel:1></a><a href=' JavaScript:x'></a>", []),
+        ("<a href=a></a><base target=x><base href=/one/><base href=/two/>", ["/one/a"]),
+        ("<base href='http://['><a href=a>", ["/dir/a"]),
+        ("<base href='javascript:x'><a href=a>", ["/dir/a"]),
+        ("<base href='ftp://x.test/'><a href=a></a><a href=https://x.test/b>", ["/b"]),
+        ("<base href='https://ann:secret@x.test/'><a href=a>", ["/a"]),
+        ("<meta http-equiv=Refresh content='0; URL=/a'>", ["/a"]),
+        ("""<meta http-equiv=refresh content="5,url = '/a b' x">""", ["/a%20b"]),
+        ("<meta http-equiv=refresh content='1.5 /a'>", ["/a"]),
+        ("<meta http-equiv=refresh content=30><meta name=refresh content='0;url=/a'>", []),
+    ],
+)
+def test_links(markup, expected):
+    assert paths(scanned(markup).links) == expected
+
+
+@pytest.mark.parametrize(
+    ("encoding", "href", "expected"),
+    [
+        ("utf-8", "/é?q=é", "/%C3%A9?q=%C3%A9"),
+        ("utf-16-le", "/é?q=é", "/%C3%A9?q=%C3%A9"),
+        ("cp1252", "/é?q=é#é", "/%C3%A9?q=%E9"),
+        ("cp1252", "/?q=&#12484;", "/?q=%26%2312484%3B"),
+        ("cp932", "/?q=ツ", "/?q=%83c"),
+    ],
+)
+def test_queries_are_in_the_encoding_of_the_page(encoding, href, expected):
+    assert paths(scanned(f"<a href='{href}'>", encoding).links) == [expected]
+
+
+def test_nofollow_holds_only_without_a_plain_link():
+    page = scanned(
+        "<a rel='ugc NoFollow' href=/a></a><a rel=nofollow href=/b></a><a href=/b></a>"
+        "<a rel='sponsored ugc' href=/c></a><a rel='noopener,nofollow' href=/d></a>"
+    )
+    assert (paths(page.links), paths(page.nofollow)) == (["/b", "/c"], ["/a", "/d"])
+
+
+def test_a_bad_link_costs_only_itself():
+    page = scanned("<a href='http://ann:secret@[x/'></a><a href=/a></a><a href='http://'></a>")
+    assert (paths(page.links), page.broken) == (["/a"], ["http://[x/", "http://"])
+
+
+def test_canonical_is_the_first_usable_one_and_no_link():
+    hrefs = ("http://", "c#x", "d")
+    page = scanned("".join(f"<link rel=canonical href='{href}'>" for href in hrefs))
+    assert (page.canonical, page.links) == (f"{SITE}/dir/c", [])
+
+
+def test_meta_tags_come_from_head_and_body_only():
+    page = scanned(
+        "<meta charset=utf-8><META NAME=' Robots' CONTENT=NoIndex><!-- <meta name=a content=b> -->"
+        "<script>'<meta name=c content=d>'</script><p>text<meta name=bot>"
+    )
+    assert page.meta == [("robots", "NoIndex"), ("bot", "")]
+
+
+@pytest.mark.parametrize(
+    "nesting",
+    ["<div>" * 600, "<div>" * 50_000, "<span>" * 50_000 + "</x>" * 50_000, "<table><td>" * 20_000],
+    ids=["deep", "very deep", "stray end tags", "tables"],
+)
+def test_nesting_loses_nothing(nesting):
+    page = scanned(
+        f"<a href=/a>one</a>{nesting}<meta name=robots content=none>1 &lt; 2"
+        "<script>'<a href=/no>'</script><a href='/b?c&amp;amp;\"'>two</a>"
+    )
+    assert paths(page.links) == ["/a", "/b?c&amp;%22"]
+    assert page.meta == [("robots", "none")]
+    assert page.text() == "1 < 2"
+
+
+def listing(number, state):
+    return scanned(
+        f"<nav><div><div><ul><li class='item {state}'><a href=/c/{number}>Shoes</a></ul>"
+        f"</nav><div id=post-{number}><a href=/p/{number}><img alt='Red  shoe'></a></div>"
+        f"<p class=pager><a href=?p={number}>2</a><a rel=next href=?p={number}>More\n»</a>"
+    )
+
+
+def test_contexts_are_stable_across_a_template():
+    first, second = listing(1, "is-active"), listing(22, "")
+    assert first.contexts(first.links) == [
+        ("nav div div ul li.item a", "Shoes"),
+        ("div.post a", "Red shoe"),
+        ("p.pager a[next]", "More »"),
+    ]
+    assert second.contexts(second.links) == first.contexts(first.links)
+    assert first.contexts(["https://other.test/"]) == [("", "")]
+
+
+def test_text_leaves_out_links_and_code_and_keeps_contexts():
+    page = scanned("<title>T</title><style>a{}</style><p>one<p>two <a href=/a>link</a> three")
+    assert page.text() == "one two three"
+    assert page.contexts(page.links) == [("p a", "link")]

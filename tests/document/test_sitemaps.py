@@ -1,0 +1,135 @@
+import gzip
+import tracemalloc
+from base64 import b64decode
+
+import pytest
+
+from crawlpolicy.document import sitemaps
+from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, looks_like_sitemap, read_sitemap
+from tests.data import rows
+
+URL = "https://x.test/map"
+A, B = "https://x.test/a", "https://x.test/b"
+
+
+def read(text):
+    return list(read_sitemap(text.encode(), URL))
+
+
+def urlset(count):
+    entries = "".join(f"<url><loc>{A}/{number}</loc></url>" for number in range(count))
+    return f"<urlset>{entries}</urlset>".encode()
+
+
+def test_public_documents():
+    for row in rows("sitemaps.jsonl"):
+        body = b64decode(row["body_b64"])
+        entries = list(read_sitemap(body, URL))
+        assert looks_like_sitemap(body, "application/octet-stream", URL), row["name"]
+        assert [entry.url for entry in entries if not entry.is_sitemap] == row["pages"]
+        assert [entry.url for entry in entries if entry.is_sitemap] == row["sitemaps"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            f"<urlset><url><lastmod>1</lastmod><loc>{A}</loc></url><url><loc>/b#x</loc></url>",
+            [Entry(A, False, "1"), Entry(B, False, None)],
+        ),
+        (
+            f"<sitemapindex><sitemap><loc>{A}</loc><lastmod> 2 </lastmod></sitemap>",
+            [Entry(A, True, "2")],
+        ),
+        (
+            f"<urlset><!-- <url><loc>{B}</loc></url> --><url><loc>{A}</loc><i:loc>{B}</i:loc>",
+            [Entry(A, False, None)],
+        ),
+        (
+            f"<urlset><loc></loc><loc>http://[</loc><loc>ftp://x/</loc><loc>{A}</loc><loc>{B}",
+            [Entry(A, False, None)],
+        ),
+        (
+            f"<br /><b>Warning</b>: oops<?xml version='1.0'?><urlset><loc>{A}?a&copy=&#x31;</loc>",
+            [Entry(f"{A}?a&copy=1", False, None)],
+        ),
+        (
+            f"<feed><entry><source><link href='{B}'/></source><link rel='edit' href='{B}'/>"
+            f"<link href='{A}'/><updated>3</updated></entry><link href='{B}'/></feed>",
+            [Entry(A, False, "3")],
+        ),
+        (
+            f"<rss><item><description><![CDATA[<link>{B}</link>]]></description>"
+            f"<guid>{A}</guid></item><item><guid>tag:1</guid></item></rss>",
+            [Entry(A, False, None)],
+        ),
+        (f"# list\r\n {A} \r\nnot a URL\r{B}", [Entry(A, False, None), Entry(B, False, None)]),
+        (f"<html><body>\n{A}\n<loc>{A}</loc></body></html>", []),
+        ("", []),
+    ],
+)
+def test_lenient_reading(text, expected):
+    assert read(text) == expected
+
+
+def test_declared_entities_stay_as_written():
+    doctype = '<!DOCTYPE urlset [<!ENTITY a "<html>"><!ENTITY b "&a;&a;">]>'
+    assert read(f"{doctype}<urlset><loc>{A}?&b;</loc>") == [Entry(f"{A}?&b;", False, None)]
+
+
+def test_chunk_boundaries_change_nothing():
+    tail = (
+        f"<url><!-- <loc>{B}</loc> --><loc>{A}<![CDATA[?<é]]>&amp;b</loc><lastmod>1</lastmod></url>"
+    )
+    for offset in range(len(tail) + 10):
+        padding = " " * (sitemaps._CHUNK - offset)
+        assert read(f"<urlset>{padding}{tail}") == [Entry(f"{A}?%3C%C3%A9&b", False, "1")]
+
+
+def test_cut_gzip_gives_the_entries_before_the_cut():
+    packed = gzip.compress(urlset(5000))
+    urls = [entry.url for entry in read_sitemap(packed[: len(packed) // 2], URL)]
+    assert len(urls) > 2000
+    assert urls == [f"{A}/{number}" for number in range(len(urls))]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_limit_counts_unpacked_bytes(pack):
+    body = urlset(3000)
+    assert len(list(read_sitemap(pack(body), URL, limit=len(body)))) == 3000
+    with pytest.raises(SitemapTooLarge):
+        list(read_sitemap(pack(body), URL, limit=len(body) - 1))
+
+
+def test_memory_stays_flat():
+    entry = f"<url><loc>{A}</loc><news>{'x' * 2000}</news></url>"
+    packed = gzip.compress(f"<urlset>{entry * 5000}".encode())
+    tracemalloc.start()
+    try:
+        count = sum(1 for _ in read_sitemap(packed, URL))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert count == 5000
+    assert peak < 2_000_000
+
+
+@pytest.mark.parametrize(
+    ("body", "media_type", "expected"),
+    [
+        (urlset(1), "text/html", True),
+        (gzip.compress(urlset(1)), "application/octet-stream", True),
+        (f"{A}\n{B}\n".encode(), "text/plain", True),
+        (A.encode(), "text/html", False),
+        (f"Read\n{A}\nfor <urlset> and more".encode(), "text/plain", False),
+        (b"<!-- <urlset> --><!doctype html><html><feed>", "text/xml", False),
+        (b"<?xml version='1.0'?><html xmlns='x'><rss/></html>", "application/xhtml+xml", False),
+        (b"<rdf:RDF><owl:Class/></rdf:RDF>", "application/rdf+xml", False),
+        (gzip.compress(bytes(range(256))), "application/gzip", False),
+        (b"\x1f\x8bdamaged", "application/gzip", False),
+        (b"", "text/plain", False),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_looks_like_sitemap(body, media_type, expected):
+    assert looks_like_sitemap(body, media_type, URL) is expected
