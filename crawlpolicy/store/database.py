@@ -1,0 +1,92 @@
+"""The little that the store asks of a database engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from itertools import chain
+from typing import Any
+
+_VALUES_PER_STATEMENT = 20_000
+
+
+class StoreError(Exception):
+    """The state cannot be used. The message is one line for a person, and holds no secret."""
+
+
+class StoreFull(StoreError):
+    """There is no room to write. What was committed is intact."""
+
+
+class StoreUnavailable(StoreError):
+    """The transaction failed for a passing reason, and may be tried again."""
+
+
+class Database(ABC):
+    """One connection. SQL marks parameters with `?`, and a list parameter with `= ANY(?)`."""
+
+    #: Whether workers on several machines may use it at once.
+    shared: bool
+    #: Where it is, fit for a log.
+    label: str
+    #: The engine's spelling of what the schema leaves open.
+    dialect: dict[str, str]
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[None]: ...
+
+    @abstractmethod
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> int:
+        """Run a statement and return the number of rows that it changed."""
+
+    @abstractmethod
+    def fetch(self, sql: str, parameters: Sequence[object] = ()) -> list[Sequence[Any]]: ...
+
+    @abstractmethod
+    def now(self) -> float:
+        """Seconds since the epoch, by the one clock that all workers share."""
+
+    @abstractmethod
+    def lock(self, job: int) -> None:
+        """Keep the job's other workers out until this transaction ends."""
+
+    @abstractmethod
+    def claim(self, job: int) -> bool:
+        """Say that this process runs the job; false if another does and they cannot share it."""
+
+    @abstractmethod
+    def is_running(self, job: int) -> bool: ...
+
+    @abstractmethod
+    def reclaim_space(self) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def select(
+        self, columns: str, rest: str, parameters: Sequence[object] = ()
+    ) -> list[Sequence[Any]]:
+        """Fetch named columns that hold no bytes. An engine may do so faster than `fetch`."""
+        return self.fetch(f"SELECT {columns} {rest}", parameters)
+
+    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        rows = self.fetch(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def put(
+        self, table: str, columns: Sequence[str], keys: int, rows: Iterable[Sequence[object]]
+    ) -> None:
+        """Insert rows, or replace those whose first `keys` columns are there already."""
+        values = list(chain.from_iterable(rows))
+        width = len(columns)
+        row = f"({','.join('?' * width)})"
+        head = f"INSERT INTO {table} ({','.join(columns)}) VALUES "
+        changes = ",".join(f"{name}=excluded.{name}" for name in columns[keys:])
+        tail = f" ON CONFLICT ({','.join(columns[:keys])}) DO UPDATE SET {changes}"
+        start = 0
+        while start < len(values):
+            # Powers of two keep the different statements, which are dear to prepare, few.
+            count = min(len(values) - start, _VALUES_PER_STATEMENT) // width
+            count = 1 << count.bit_length() - 1
+            end = start + count * width
+            self.execute(head + ",".join([row] * count) + tail, values[start:end])
+            start = end

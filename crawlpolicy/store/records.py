@@ -1,0 +1,192 @@
+"""The store's rows as Python values."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import Any, Final, NamedTuple, Self
+
+from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.store.database import Database
+
+
+class Flag:
+    """The bits of `Row.flags`. They are plain integers, being tested for every link."""
+
+    # What the URL is to be used for.
+    CRAWL: Final = 1
+    PROCESS: Final = 2
+    SITEMAP: Final = 4
+    ROLES: Final = CRAWL | PROCESS | SITEMAP
+    # How it was met.
+    START: Final = 8
+    FOLLOWED: Final = 16
+    ON_START_PAGE: Final = 32
+    PLAIN_HTTP: Final = 64
+    UPGRADED: Final = 128
+    # What happened.
+    FETCHED: Final = 256
+    CRAWLED: Final = 512
+    PROCESSED: Final = 1024
+    #: It has had its turn, whatever came of it.
+    VISITED: Final = 2048
+    #: Its item exists, but a limit left no room for it.
+    SURPLUS: Final = 4096
+
+
+class Source(StrEnum):
+    SEED = "seed"
+    GUESS = "guess"
+    SITEMAP = "sitemap"
+    KNOWN = "known"
+    LINK = "link"
+    REDIRECT = "redirect"
+    CANONICAL = "canonical"
+
+
+class RoundState(StrEnum):
+    #: Under way, or interrupted.
+    OPEN = "unfinished"
+    #: Only the queues of stopped hosts are left.
+    STOPPED = "stopped"
+    LIMITED = "limited"
+    FINISHED = "finished"
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """One URL of a job's round: its place in the queue and its line in the ledger."""
+
+    url: str
+    host: str
+    outcome: str
+    reason: str
+    source: str
+    hop: int
+    #: The page that linked to it, or the URL that redirected to it.
+    parent: str | None = None
+    seed: str | None = None
+    flags: int = 0
+    #: Set exactly while the URL is queued. A lane is taken in the order of `rank`.
+    lane: str | None = None
+    rank: int = 0
+    #: Its hop, while its stored links have yet to learn of a shorter path or a new role.
+    stale: int | None = None
+    #: The canonical URL, while the item is held back for it.
+    awaits: str | None = None
+    lastmod: str | None = None
+    status: int | None = None
+    attempts: int = 0
+    #: How often it went back into the queue because its host was stopped.
+    returns: int = 0
+    fetched_at: str | None = None
+    redirected_to: str | None = None
+    duplicate_of: str | None = None
+    #: Digests of the body and of the extracted fields, once it has given an item.
+    digest: str | None = None
+    fingerprint: str | None = None
+    #: The item's number and the worker that emitted it. An unchanged item has neither.
+    serial: int | None = None
+    worker: int | None = None
+
+
+ROW_COLUMNS = tuple(each.name for each in fields(Row))
+
+
+class StoredPage(NamedTuple):
+    """What a fetch left, so that a 304, a shorter path or a new role needs no other."""
+
+    url: str
+    digest: str | None
+    fingerprint: str | None
+    #: The packed validators, links and directives.
+    memory: bytes
+    #: The packed extracted fields or, for a sitemap, its body.
+    item: bytes | None
+
+
+@dataclass(slots=True, eq=False)
+class Queue:
+    """One host's part in a round."""
+
+    host: str
+    queued: int = 0
+    pages: int = 0
+    items: int = 0
+    #: The outcome and reason that its queued URLs show while they may not be fetched.
+    halt: str | None = None
+    halt_reason: str | None = None
+    #: Rises with each change to its lanes, which tells a worker that its copy is old.
+    version: int = 0
+    #: JSON: `answered` origins, and `requests`, `back_offs`, `gap` and `latency` for reports.
+    notes: str = "{}"
+
+
+QUEUE_COLUMNS = tuple(each.name for each in fields(Queue))
+
+
+@dataclass(slots=True)
+class Counts:
+    """A round's totals, kept in step with its rows so that none needs a scan."""
+
+    #: Rows by stored outcome, where every queued URL is PENDING.
+    outcomes: dict[str, int] = field(default_factory=dict)
+    pages: int = 0
+    sitemaps: int = 0
+    hosts: int = 0
+    items: int = 0
+    held: int = 0
+    #: Items compared with the round before.
+    new: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    vanished: int = 0
+    #: Starts that are stored so far, and whether that is all of them.
+    starts: int = 0
+    seeded: bool = False
+    openings: int = 0
+    #: The last number given to a queued URL or an item.
+    serial: int = 0
+    sampled_at: float = 0.0
+
+    @property
+    def pending(self) -> int:
+        return self.outcomes.get(Outcome.PENDING, 0)
+
+
+@dataclass(slots=True)
+class JobRecord:
+    id: int
+    name: str
+    identity: dict[str, Any]
+    #: The latest run's `limits`, feed `columns`, `delay`, `bot_name`, `obeys_robots` and more.
+    options: dict[str, Any]
+    round: int
+    state: RoundState
+    started_at: float
+    active_at: float
+    counts: Counts
+
+    @classmethod
+    def find(
+        cls, database: Database, where: str = "TRUE", parameters: Sequence[object] = ()
+    ) -> list[Self]:
+        """The matching jobs, latest first."""
+        columns = "id, name, identity, options, round, state, started_at, active_at, counts"
+        sql = f"SELECT {columns} FROM jobs WHERE {where} ORDER BY active_at DESC"
+        return [cls._decode(*values) for values in database.fetch(sql, parameters)]
+
+    @classmethod
+    def _decode(cls, *values: Any) -> Self:
+        id_, name, identity, options, round_, state, started_at, active_at, counts = values
+        return cls(
+            id=id_,
+            name=name,
+            identity=json.loads(identity),
+            options=json.loads(options),
+            round=round_,
+            state=RoundState(state),
+            started_at=started_at,
+            active_at=active_at,
+            counts=Counts(**json.loads(counts)),
+        )

@@ -1,0 +1,162 @@
+"""The store in a folder."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from crawlpolicy.store import schema
+from crawlpolicy.store.database import Database, StoreError, StoreFull, StoreUnavailable
+
+FILE_NAME = "crawlpolicy.sqlite3"
+
+# Reading all of a larger file would delay every start; its damage is reported where it is met.
+_LARGEST_CHECKED = 64 * 2**20
+
+
+class SQLite(Database):
+    shared = False
+    dialect = {
+        "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
+        "key": "TEXT",
+        "real": "REAL",
+        "blob": "BLOB",
+        "clustered": "WITHOUT ROWID",
+        "skip_locked": "",
+    }
+
+    def __init__(self, folder: Path, *, create: bool) -> None:
+        self.label = str(folder)
+        self._folder = folder
+        self._claims: dict[int, sqlite3.Connection] = {}
+        path = folder / FILE_NAME
+        if not create and not path.exists():
+            raise StoreError(f"No job has run with the state in {folder}.")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(path, timeout=10, isolation_level=None)
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError(f"The state folder {folder} cannot be used: {error}") from None
+        try:
+            self._prepare(path)
+        except StoreError:
+            self.close()
+            raise
+
+    def _prepare(self, path: Path) -> None:
+        # Nothing is written until the file is known to be sound and ours.
+        version = self.value("PRAGMA user_version")
+        schema.check_format(version, self.label)
+        if path.stat().st_size < _LARGEST_CHECKED and self.value("PRAGMA quick_check(1)") != "ok":
+            raise self._damaged("it fails SQLite's own check")
+        self.execute("PRAGMA synchronous = NORMAL")
+        self.execute("PRAGMA cache_size = -16000")
+        self.execute("PRAGMA wal_autocheckpoint = 4000")
+        self.execute("PRAGMA journal_size_limit = 33554432")
+        while not version:
+            # Switching to WAL does not wait for another job that is starting at the same moment.
+            with suppress(StoreUnavailable):
+                version = self._create()
+
+    def _create(self) -> int:
+        if self.value("SELECT 1 FROM sqlite_master, pragma_user_version WHERE user_version = 0"):
+            raise self._damaged("it has no format version")
+        self.fetch("PRAGMA journal_mode = WAL")
+        with self.transaction():
+            if not self.value("PRAGMA user_version"):
+                schema.create(self)
+                self.execute(f"PRAGMA user_version = {schema.FORMAT}")
+        return schema.FORMAT
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("COMMIT")
+        finally:
+            if self._connection.in_transaction:
+                self._connection.rollback()
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> int:
+        try:
+            return self._run(sql, parameters).rowcount
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from None
+
+    def fetch(self, sql: str, parameters: Sequence[object] = ()) -> list[Sequence[Any]]:
+        try:
+            return self._run(sql, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from None
+
+    def select(
+        self, columns: str, rest: str, parameters: Sequence[object] = ()
+    ) -> list[Sequence[Any]]:
+        # sqlite3 gives up the GIL for every value that it reads, and then has to win it back from
+        # a busy event loop. As one JSON text, any number of rows costs that once.
+        sql = f"SELECT json_group_array(json_array({columns})) FROM (SELECT {columns} {rest})"
+        rows: list[Sequence[Any]] = json.loads(self.value(sql, parameters))
+        return rows
+
+    def now(self) -> float:
+        return time.time()
+
+    def lock(self, job: int) -> None:
+        """A transaction has the whole file to itself already."""
+
+    def claim(self, job: int) -> bool:
+        if job not in self._claims and (lock := self._try_lock(job, patience=0.5)):
+            self._claims[job] = lock
+        return job in self._claims
+
+    def is_running(self, job: int) -> bool:
+        if lock := self._try_lock(job, patience=0):
+            lock.close()
+        return lock is None
+
+    def reclaim_space(self) -> None:
+        # While another job is writing, the space is only reused.
+        with suppress(StoreUnavailable):
+            self.execute("VACUUM")
+
+    def close(self) -> None:
+        self._connection.close()
+        for lock in self._claims.values():
+            lock.close()
+
+    def _try_lock(self, job: int, patience: float) -> sqlite3.Connection | None:
+        """SQLite's lock on an empty file works on every system, and ends with the process."""
+        try:
+            lock = sqlite3.connect(self._folder / f"job-{job}.lock", timeout=patience)
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                return None
+            raise self._explained(error) from None
+        return lock
+
+    def _run(self, sql: str, parameters: Sequence[object]) -> sqlite3.Cursor:
+        if "ANY(?)" in sql:
+            sql = sql.replace("= ANY(?)", "IN (SELECT value FROM json_each(?))")
+            parameters = [json.dumps(each) if type(each) is list else each for each in parameters]
+        return self._connection.execute(sql, parameters)
+
+    def _explained(self, error: sqlite3.DatabaseError) -> Exception:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+                return StoreUnavailable(f"The state in {self.label} is busy: {error}")
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                return StoreFull(f"Cannot write to {self.label} ({error}). Is the disk full?")
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                return self._damaged(str(error))
+        return StoreError(f"The state in {self.label} cannot be used: {error}")
+
+    def _damaged(self, cause: str) -> StoreError:
+        return StoreError(
+            f"The state in {self.label} is damaged ({cause}) and was left as it is. "
+            f"Move {FILE_NAME} away, or name another state."
+        )

@@ -1,0 +1,108 @@
+"""Reading and writing one job's rows, many at a time."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict
+from operator import attrgetter
+
+from crawlpolicy.store.database import Database
+from crawlpolicy.store.packing import to_json
+from crawlpolicy.store.records import QUEUE_COLUMNS, ROW_COLUMNS, Counts, Queue, Row, StoredPage
+
+_ROW = ",".join(ROW_COLUMNS)
+_QUEUE = ",".join(QUEUE_COLUMNS)
+_row_values = attrgetter(*ROW_COLUMNS)
+_queue_values = attrgetter(*QUEUE_COLUMNS)
+
+
+class Tables:
+    def __init__(self, database: Database, job: int) -> None:
+        self.database = database
+        self.job = job
+
+    def rows(self, where: str, *parameters: object, index: str | None = None) -> list[Row]:
+        """Rows by a condition. SQLite, having no statistics, must be told of a partial index."""
+        hint = f"INDEXED BY {index}" if index and not self.database.shared else ""
+        rest = f"FROM urls {hint} WHERE job = ? AND {where}"
+        return [Row(*each) for each in self.database.select(_ROW, rest, [self.job, *parameters])]
+
+    def put_rows(self, rows: Iterable[Row]) -> None:
+        self._put("urls", ROW_COLUMNS, 1, map(_row_values, rows))
+
+    def lane_head(self, host: str, lane: str, count: int) -> list[str]:
+        """The first URLs of a lane."""
+        rest = "FROM urls WHERE job = ? AND host = ? AND lane = ? ORDER BY rank LIMIT ?"
+        return [url for (url,) in self.database.select("url", rest, [self.job, host, lane, count])]
+
+    def queues(self, where: str = "TRUE", *parameters: object) -> list[Queue]:
+        rest = f"FROM queues WHERE job = ? AND {where}"
+        found = self.database.select(_QUEUE, rest, [self.job, *parameters])
+        return [Queue(*each) for each in found]
+
+    def put_queues(self, queues: Iterable[Queue]) -> None:
+        self._put("queues", QUEUE_COLUMNS, 1, map(_queue_values, queues))
+
+    def lanes(self, hosts: Collection[str]) -> list[Sequence[object]]:
+        """The `host`, `name`, `queued` and JSON `notes` of these hosts' lanes."""
+        rest = "FROM lanes WHERE job = ? AND host = ANY(?) ORDER BY host, name"
+        return self.database.select("host, name, queued, notes", rest, [self.job, list(hosts)])
+
+    def put_lanes(self, lanes: Iterable[tuple[str, str, int, str]]) -> None:
+        self._put("lanes", ("host", "name", "queued", "notes"), 2, lanes)
+
+    def pages(self, urls: Collection[str]) -> dict[str, StoredPage]:
+        if not urls:
+            return {}
+        sql = f"SELECT {','.join(StoredPage._fields)} FROM pages WHERE job = ? AND url = ANY(?)"
+        found = self.database.fetch(sql, [self.job, list(urls)])
+        return {each[0]: StoredPage(*each) for each in found}
+
+    def put_pages(self, pages: Iterable[StoredPage]) -> None:
+        self._put("pages", StoredPage._fields, 1, pages)
+
+    def past_fingerprints(self, urls: Collection[str]) -> dict[str, str | None]:
+        """What the items of these URLs were in the round before."""
+        rest = "FROM past WHERE job = ? AND url = ANY(?)"
+        found = self.database.select("url, fingerprint", rest, [self.job, list(urls)])
+        return {each[0]: each[1] for each in found}
+
+    def denied(self) -> dict[str, int]:
+        """The URLs that earlier rounds were refused, with the status."""
+        rest = "FROM past WHERE job = ? AND denied IS NOT NULL"
+        return {each[0]: each[1] for each in self.database.select("url, denied", rest, [self.job])}
+
+    def remembered(self, prefix: str, count: int) -> list[str]:
+        """URLs under a prefix that other jobs fetched, the latest job's first."""
+        jobs = "SELECT id FROM jobs WHERE id <> ? ORDER BY active_at DESC LIMIT 50"
+        rest = "FROM pages WHERE job = ? AND url >= ? AND url < ? ORDER BY url LIMIT ?"
+        found: dict[str, None] = {}
+        for (job,) in self.database.fetch(jobs, [self.job]):
+            bounds = [job, prefix, prefix + "\x7f", count - len(found)]
+            found.update((url, None) for (url,) in self.database.select("url", rest, bounds))
+        return list(found)
+
+    def openings(self, after: int) -> list[Sequence[str]]:
+        """The redirects of seeds that widened the scope."""
+        rest = "FROM openings WHERE job = ? AND number > ? ORDER BY number"
+        return self.database.select("seed, target", rest, [self.job, after])
+
+    def put_opening(self, number: int, seed: str, target: str) -> None:
+        self._put("openings", ("number", "seed", "target"), 1, [(number, seed, target)])
+
+    def put_sample(self, now: float, counts: Counts) -> None:
+        sample = (now, counts.pages, counts.items, counts.pending)
+        self._put("samples", ("at", "pages", "items", "queued"), 1, [sample])
+
+    def counts(self) -> Counts:
+        stored = self.database.value("SELECT counts FROM jobs WHERE id = ?", [self.job])
+        return Counts(**json.loads(stored))
+
+    def put_counts(self, counts: Counts, now: float) -> None:
+        sql = "UPDATE jobs SET counts = ?, active_at = ? WHERE id = ?"
+        self.database.execute(sql, [to_json(asdict(counts)), now, self.job])
+
+    def _put(
+        self, table: str, columns: Sequence[str], keys: int, rows: Iterable[Sequence[object]]
+    ) -> None:
+        job = self.job
+        self.database.put(table, ("job", *columns), keys + 1, ((job, *row) for row in rows))
