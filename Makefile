@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+# Most tests wait for a crawl, so they want more workers than there are cores.
+WORKERS ?= 6
+
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: help demo test lint bench
+
+help:
+	@echo "make demo    crawl an example shop on this machine"
+	@echo "make test    run the tests; ARGS='-k robots' passes options to pytest"
+	@echo "make lint    check style, types and imports"
+	@echo "make bench   measure speed"
+
+demo: $(VENV)/.runtime
+	@$(BIN)/python -m examples.demo
+
+test: $(VENV)/.dev
+	$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.bench
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Python 3.11 or newer is needed. Name one, as in: make PYTHON=python3.12 $(MAKECMDGOALS)")'
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/.runtime: requirements.txt | $(BIN)/python
+	$(INSTALL) -r $<
+	@touch $@
+
+$(VENV)/.dev: requirements-dev.txt requirements.txt | $(BIN)/python
+	$(INSTALL) -r $<
+	@touch $@
+
+$(VENV)/.bench: benchmarks/requirements.txt $(VENV)/.dev
+	$(INSTALL) -r $<
+	@touch $@
