@@ -3,10 +3,14 @@
 import ast
 import json
 import os
+import re
 import warnings
 from pathlib import Path
 
 from crawlpolicy.job.errors import quoted
+
+# No JSON string spans lines, so such a line is never data.
+_COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
 
 
 def decode(text: str) -> object:
@@ -14,6 +18,8 @@ def decode(text: str) -> object:
     try:
         return _json(text)
     except ValueError as error:
+        if "'" not in text:
+            raise
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.literal_eval(text.strip())
@@ -31,7 +37,7 @@ def load(value: object) -> object:
         return value
     if is_inline(value):
         return decode(str(value))
-    path = Path(value).expanduser()
+    path = Path(os.path.expanduser(value))  # noqa: PTH111 (never raises)
     try:
         text = path.read_text(encoding="utf-8-sig")
     except (OSError, UnicodeError) as error:
@@ -40,9 +46,10 @@ def load(value: object) -> object:
             raise ValueError("it is neither a readable file nor inline JSON") from None
         raise ValueError(unreadable(path, error)) from None
     suffix = path.suffix.lower()
+    uncommented = _COMMENT_LINE.sub("", text)
     try:
-        if suffix == ".json" or (suffix != ".toml" and is_inline(text)):
-            return _json(text)
+        if suffix == ".json" or (suffix != ".toml" and is_inline(uncommented)):
+            return _json(uncommented)
         return _toml(text)
     except ValueError as error:
         raise ValueError(f"{quoted(path)} is {error}") from None
@@ -59,7 +66,10 @@ def _json(text: str) -> object:
         return json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise ValueError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}") from None
+        cause = error.msg.removesuffix(" at")
+        if text[: error.pos].rstrip().endswith(",") and text[error.pos :].startswith(("}", "]")):
+            cause = "a comma before the closing bracket"
+        raise ValueError(f"not valid JSON: {cause} at {place}") from None
     except RecursionError:
         raise ValueError("not valid JSON: it is nested too deeply") from None
 
@@ -67,8 +77,9 @@ def _json(text: str) -> object:
 def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     found: dict[str, object] = {}
     for key, value in pairs:
-        if found.setdefault(key, value) != value:
+        if key in found and found[key] != value:
             raise ValueError(f"ambiguous JSON: the key {quoted(key)} has two values")
+        found[key] = value
     return found
 
 

@@ -21,10 +21,9 @@ _URL_HEADER = re.compile(
 _SIDE_HEADER = re.compile(r"image|img|logo|photo|thumb|icon|parent|referr?er|mail", re.IGNORECASE)
 _ATTEMPTED_URL = re.compile(r"\S*:/|(?:https?|mailto|javascript):|www\.", re.IGNORECASE)
 # In a plain list, what follows these is a remark and no part of the URL.
-_REMARK = re.compile(r"\s+#|\t|[,;]\s|\s[,;]|[,;]+$|(?<=/),")
+_REMARK = re.compile(r"\s+#|\t|[,;][^,;\s]*\s|\s[,;]|[,;]+$|(?<=/),")
 _NEXT_URL = re.compile(r"[,;]?\s+(?=https?://)")
 _UNUSUAL = re.compile(r"""[\s,;"'<“‘\u200b\ufeff]""")
-_UNUSUAL_IN_URL = re.compile(r"""[\s"]|/,|[,;]$|[,;]https?://""")
 
 
 @dataclass(frozen=True)
@@ -96,14 +95,17 @@ def _table(rows: list[str], delimiter: str, suffix: str) -> Table | None:
     column = max(range(width), key=merit)
     if len(header) != width and delimiter != "\t":
         # With no header to vouch for the columns, rows that are URLs as they stand are just that.
-        whole = sum(bool(absolute_url(rows[n])) and not _UNUSUAL_IN_URL.search(rows[n].strip())
-                    for n in data)  # fmt: skip
         exported = suffix in (".csv", ".tsv") and len(widths) == 1
-        if whole == len(data) and not exported:
+        if not exported and all(_is_one_url(rows[n]) for n in data if len(grid[n]) > 1):
             return None
     name = header[column] if column < len(header) else None
     first_row = header_row + 1 if header_row is not None else 0
     return Table(first_row, delimiter, width, column, name)
+
+
+def _is_one_url(row: str) -> bool:
+    row = row.strip(_PADDING)
+    return absolute_url(row) is not None and not re.search(r'[\s"]|/,', row)
 
 
 def _header_row(grid: list[list[str]]) -> int | None:

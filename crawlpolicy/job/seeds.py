@@ -16,7 +16,7 @@ from crawlpolicy.job.urls import absolute_url, without_credentials
 
 _SAMPLED_ROWS = 200
 _LINES_IN_A_CELL = 200
-_BLANK_OR_COMMENT = re.compile(r"""[\s,;"]*$|\s*"?#""")
+_BLANK_OR_COMMENT = re.compile(r"""[\s,;"]*$|\s*(?:"?#|```)""")
 _OPENS_CELL = re.compile(r'(?:^|[,;\t]) *"(?:[^"]|"")*+$')
 _CLOSES_CELL = re.compile(r'(?:[^"]|"")*+" *(?:[,;\t]|$)')
 

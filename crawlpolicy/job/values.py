@@ -46,7 +46,7 @@ def elements(value: object, separator: str = _LINES) -> Iterator[str]:
         for each in value:
             yield from elements(each, separator)
     elif isinstance(value, str) and not _LIST.match(value):
-        yield from filter(None, map(str.strip, re.split(separator, value)))
+        yield from filter(None, map(str.strip, re.split(separator, text(value))))
     else:
         members = documents.decode(value) if isinstance(value, str) else value
         if not isinstance(members, list | tuple | set | frozenset):
@@ -63,6 +63,8 @@ def is_empty(value: object) -> bool:
 def text(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | os.PathLike):
         raise ValueError(f"expected text, not {quoted(value)}")
+    if re.search(r"[\0\ud800-\udfff]", str(value)):
+        raise ValueError("it holds bytes that are not UTF-8 text")
     return str(value)
 
 
