@@ -60,13 +60,13 @@ class JobReader:
 
     def entry(self, url: str) -> LedgerEntry | None:
         row = self._row(url)
-        return self._entry(row) if row else None
+        return self.as_entry(row) if row else None
 
     def ledger(self, outcome: Outcome | None = None) -> Iterator[LedgerEntry]:
         """Every row, or those stored with one outcome, in the order of their URLs."""
         rows = self._scan("outcome = ?", str(outcome)) if outcome else self._scan("TRUE")
         for some in rows:
-            yield from map(self._entry, some)
+            yield from map(self.as_entry, some)
 
     def items(self, where: str = "TRUE") -> Iterator[tuple[Row, dict[str, Any]]]:
         """The round's items with their rows, those that `only_new` kept quiet included."""
@@ -91,7 +91,7 @@ class JobReader:
             yield rows
             last = rows[-1].url
 
-    def _entry(self, row: Row) -> LedgerEntry:
+    def as_entry(self, row: Row) -> LedgerEntry:
         outcome, reason = row.outcome, row.reason
         # A queue is halted as a whole, so that a million URLs are not rewritten at every stop.
         if row.lane is not None and (queue := self._halted.get(row.host)):

@@ -1,0 +1,70 @@
+"""Archives responses, except those that their site asks not to be kept."""
+
+from collections.abc import Iterator
+from http.client import responses as phrases
+from pathlib import Path
+from typing import Self
+
+from crawlpolicy.network.ticket import ticket_of
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from crawlpolicy import __version__
+from crawlpolicy.job.urls import without_credentials
+
+_SECRET = {b"authorization", b"proxy-authorization", b"authentication-info"}
+_SECRET |= {b"cookie", b"set-cookie", b"set-cookie2"}
+# The body is kept whole and unpacked, so these no longer describe it.
+_FRAMING = {b"content-length", b"transfer-encoding"}
+
+
+class WarcMiddleware:
+    """Writes responses and no requests, so that nothing the user sent can reach the file."""
+
+    def __init__(self, crawler: Crawler, path: Path) -> None:
+        from crawlpolicy.reporting.archive import Archive
+
+        settings = crawler.settings
+        info = {
+            "software": f"crawlpolicy/{__version__}",
+            "format": "WARC File Format 1.0",
+            "robots": "obey" if settings.getbool("ROBOTSTXT_OBEY") else "ignore",
+        }
+        self._archive = Archive(path, info)
+        crawler.signals.connect(self._archive.close, signals.engine_stopped)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not (path := crawler.settings.get("CRAWLPOLICY_WARC")):
+            raise NotConfigured
+        return cls(crawler, Path(path))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        # A 304 has no body, and so does not show whether its page says noarchive.
+        if "internal" in response.flags or response.status == 304:
+            return response
+        reading = ticket_of(request).reading
+        if reading is None or reading.directives.noarchive:
+            return response
+        warc_headers = {"WARC-Truncated": "length"} if "truncated" in response.flags else {}
+        self._archive.add_response(
+            without_credentials(response.url),
+            f"{response.status} {phrases.get(response.status, 'Unknown')}",
+            _headers(request, response),
+            response.body,
+            warc_headers,
+        )
+        return response
+
+
+def _headers(request: Request, response: Response) -> Iterator[tuple[str, str]]:
+    for name, values in response.headers.items():
+        if name.lower() in _SECRET or name.lower() in _FRAMING:
+            continue
+        for value in values:
+            # Some servers echo a key or a token that they were sent.
+            if value not in request.headers.getlist(name):
+                yield name.decode("latin-1"), value.decode("utf-8", "replace")
+    yield "Content-Length", str(len(response.body))

@@ -1,0 +1,7 @@
+"""What people and programs are told about a job: progress, summaries, reports and feeds."""
+
+#: Replacements for Scrapy's own, for the FEED_EXPORTERS setting.
+EXPORTERS = {
+    "csv": "crawlpolicy.reporting.spreadsheet.CsvExporter",
+    "xml": "crawlpolicy.reporting.xml.XmlExporter",
+}

@@ -1,0 +1,179 @@
+"""Where a round stands: what a run closes with, what `report` prints and what a webhook gets."""
+
+import logging
+import sys
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any, NamedTuple
+
+from scrapy.settings import BaseSettings
+
+from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.reporting.diagnosis import why_no_items
+from crawlpolicy.reporting.logs import is_terminal, logs_to_terminal, printable
+from crawlpolicy.reporting.wording import counted, duration
+from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.records import Counts, RoundState
+
+__all__ = ["Resumed", "Summary", "announce", "summarise", "timestamp", "why_no_items"]
+
+logger = logging.getLogger(__name__)
+
+_SHOWN = 5
+_VERBS = {
+    RoundState.OPEN: "is unfinished",
+    RoundState.STOPPED: "is unfinished",
+    RoundState.LIMITED: "reached a limit",
+    RoundState.FINISHED: "finished",
+}
+
+
+class Resumed(NamedTuple):
+    """What the round held when this run took it up."""
+
+    started_at: float
+    pages: int
+    items: int
+
+
+class Note(NamedTuple):
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    job: str
+    round: int
+    state: RoundState
+    started_at: float
+    active_at: float
+    counts: Counts
+    outcomes: dict[str, int]
+    #: Each with the reason why.
+    stopped_hosts: dict[str, str]
+    limits_met: list[str]
+    robots_ignored: bool
+    resumed: Resumed | None
+    no_items: str | None
+    #: Set by those who look at a job from outside its run.
+    running: bool = False
+
+    @property
+    def status(self) -> str:
+        return "running" if self.running else self.state.value
+
+    def as_dict(self) -> dict[str, Any]:
+        counts, resumed = self.counts, self.resumed
+        return {
+            "job": self.job,
+            "round": self.round,
+            "state": self.status,
+            "started_at": timestamp(self.started_at),
+            "active_at": timestamp(self.active_at),
+            "counts": {
+                "urls": sum(self.outcomes.values()),
+                "pages": counts.pages,
+                "items": counts.items,
+                "queued": counts.pending,
+                "hosts": counts.hosts,
+                "sitemaps": counts.sitemaps,
+            },
+            "outcomes": self.outcomes,
+            "new": counts.new,
+            "changed": counts.changed,
+            "unchanged": counts.unchanged,
+            "vanished": counts.vanished,
+            "denied": self.outcomes.get(Outcome.ACCESS_DENIED, 0),
+            "stopped_hosts": self.stopped_hosts,
+            "limits_met": self.limits_met,
+            "robots_ignored": self.robots_ignored,
+            "resumed": resumed and {"pages": resumed.pages, "items": resumed.items},
+            "no_items": self.no_items,
+        }
+
+    def headline(self) -> str:
+        verb = "is running" if self.running else _VERBS[self.state]
+        return (
+            f"Round {self.round} of {self.job} {verb}: {counted(self.counts.items, 'item')} from "
+            f"{counted(self.counts.pages, 'page')} in {duration(self.active_at - self.started_at)}."
+        )
+
+    def notes(self) -> list[Note]:
+        """What the counts by outcome do not say."""
+        notes = []
+        if resumed := self.resumed:
+            age = duration(self.active_at - resumed.started_at)
+            held = f"{counted(resumed.pages, 'page')} and {counted(resumed.items, 'item')}"
+            notes.append(Note(f"Resumed a round begun {age} ago, which had {held}."))
+        if self.round > 1:
+            counts = self.counts
+            changes = (
+                f"{counts.new:,} new, {counts.changed:,} changed, "
+                f"{counts.unchanged:,} unchanged, {counts.vanished:,} vanished"
+            )
+            notes.append(Note(f"Items since the last round: {changes}."))
+        if self.robots_ignored:
+            notes.append(Note("robots.txt was ignored (ROBOTSTXT_OBEY=False).", warning=True))
+        if denied := self.outcomes.get(Outcome.ACCESS_DENIED):
+            later = "Later rounds skip such URLs, seeds aside; restart=true forgets them."
+            notes.append(Note(f"Access was denied to {counted(denied, 'URL')}. {later}"))
+        for limit in self.limits_met[:_SHOWN]:
+            notes.append(Note(f"Limit met: {limit}. Raise it to continue this round."))
+        for host, reason in islice(self.stopped_hosts.items(), _SHOWN):
+            notes.append(Note(f"Stopped {host}: {reason.rstrip('.')}.", warning=True))
+        if (others := len(self.stopped_hosts) - _SHOWN) > 0:
+            notes.append(Note(f"Stopped {counted(others, 'more host')}.", warning=True))
+        if self.no_items:
+            # A repeat that finds nothing new has done its work.
+            notes.append(Note(f"No items: {self.no_items}.", warning=not self.counts.unchanged))
+        if self.state in (RoundState.OPEN, RoundState.STOPPED) and not self.running:
+            queued = counted(self.counts.pending, "URL")
+            notes.append(Note(f"Run the same command to resume; the queue holds {queued}."))
+        return notes
+
+
+def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
+    record = reader.record
+    stopped: dict[str, str] = {}
+    limits: dict[str, None] = {}
+    for queue in reader.tables.queues("halt IS NOT NULL ORDER BY host"):
+        if queue.halt != Outcome.LIMIT_REACHED:
+            stopped[queue.host] = str(queue.halt_reason)
+        elif queue.queued:
+            limits[str(queue.halt_reason)] = None
+    return Summary(
+        job=record.name,
+        round=record.round,
+        state=record.state,
+        started_at=record.started_at,
+        active_at=record.active_at,
+        counts=record.counts,
+        outcomes=reader.outcomes(),
+        stopped_hosts=stopped,
+        limits_met=list(limits),
+        robots_ignored=not record.options.get("obeys_robots", True),
+        resumed=resumed,
+        no_items=None if record.counts.items else why_no_items(reader),
+    )
+
+
+def announce(summary: Summary, settings: BaseSettings) -> None:
+    """Close a run with its summary."""
+    if not logs_to_terminal(settings):
+        logger.info("%s", printable(summary.headline()))
+        outcomes = ", ".join(f"{code} {count}" for code, count in summary.outcomes.items())
+        logger.info("URLs by outcome: %s", outcomes or "none")
+        for text, warning in summary.notes():
+            logger.log(logging.WARNING if warning else logging.INFO, "%s", printable(text))
+    if settings.getbool("LOG_ENABLED") and is_terminal(sys.stderr):
+        from crawlpolicy.reporting.terminal import console, show_summary
+
+        out = console(stderr=True)
+        out.line()
+        show_summary(summary, out)
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

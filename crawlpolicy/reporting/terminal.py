@@ -1,0 +1,63 @@
+"""Summaries and tables for a person at a terminal."""
+
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from crawlpolicy.reporting.logs import printable
+from crawlpolicy.reporting.wording import Tone, meaning
+
+if TYPE_CHECKING:
+    from crawlpolicy.reporting.summary import Summary
+
+COLOURS: dict[Tone, str] = {
+    "good": "green",
+    "skipped": "bright_black",
+    "wish": "magenta",
+    "waiting": "yellow",
+    "failed": "red",
+}
+_BAR_WIDTH = 20
+# In a pipe or a file, a line is never wrapped or cut.
+_ENDLESS = 100_000
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console that takes all text literally."""
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not made.is_terminal:
+        made.width = _ENDLESS
+    return made
+
+
+def bar(share: float, width: int, style: str) -> Text:
+    return Text.assemble((_stroke() * round(share * width), style))
+
+
+def _stroke() -> str:
+    return "=" if console(stderr=True).options.ascii_only else "━"
+
+
+def outcome_label(outcome: str) -> Text:
+    tone = meaning(outcome).tone
+    return Text.assemble((outcome, "" if tone == "skipped" else COLOURS[tone]))
+
+
+def show_summary(summary: "Summary", out: Console) -> None:
+    out.print(Text(printable(summary.headline()), "bold"), soft_wrap=True)
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(justify="right", no_wrap=True)
+    most = max(summary.outcomes.values(), default=1)
+    for outcome, count in summary.outcomes.items():
+        tone, words = meaning(outcome)
+        share = bar(max(count / most, 1 / _BAR_WIDTH), _BAR_WIDTH, COLOURS[tone])
+        cells = [outcome_label(outcome), Text(f"{count:,}"), share, Text(words, "dim")]
+        table.add_row(*(cell for cell in cells if out.is_terminal or cell is not share))
+    if summary.outcomes:
+        out.print(Padding(table, (1, 0, 1, 2), expand=False))
+    for note in summary.notes():
+        out.print(Text(printable(note.text), "yellow" if note.warning else ""), soft_wrap=True)

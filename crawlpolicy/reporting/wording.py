@@ -1,0 +1,64 @@
+"""Numbers and outcomes as a person would say them."""
+
+from typing import Literal, NamedTuple
+
+from crawlpolicy.policy.outcomes import Outcome
+
+Tone = Literal["good", "skipped", "wish", "waiting", "failed"]
+
+
+class Meaning(NamedTuple):
+    tone: Tone
+    words: str
+
+
+_MEANINGS: dict[str, Meaning] = {
+    Outcome.OK: Meaning("good", "crawled, processed or both"),
+    Outcome.UNCHANGED: Meaning("good", "the same as in the last round"),
+    Outcome.REDIRECTED: Meaning("skipped", "led to another URL"),
+    Outcome.DUPLICATE: Meaning("skipped", "the same as another page"),
+    Outcome.NOT_MATCHED: Meaning("skipped", "not wanted by the rules"),
+    Outcome.OUT_OF_SCOPE: Meaning("skipped", "outside the scope"),
+    Outcome.TRAP: Meaning("skipped", "part of an endless set of URLs"),
+    Outcome.ROBOTS_BLOCKED: Meaning("wish", "forbidden by robots.txt"),
+    Outcome.META_BLOCKED: Meaning("wish", "marked noindex or nofollow"),
+    Outcome.USAGE_RESERVED: Meaning("wish", "reserved against this purpose"),
+    Outcome.PENDING: Meaning("waiting", "still in the queue"),
+    Outcome.LIMIT_REACHED: Meaning("waiting", "beyond a limit"),
+    Outcome.HOST_STOPPED: Meaning("waiting", "queued for a stopped host"),
+    Outcome.RATE_LIMITED: Meaning("failed", "refused with 429 each time"),
+    Outcome.ACCESS_DENIED: Meaning("failed", "refused with 401 or 403"),
+    Outcome.HTTP_ERROR: Meaning("failed", "answered with an error"),
+    Outcome.INVALID_URL: Meaning("failed", "malformed or unreachable"),
+    Outcome.INSECURE: Meaning("failed", "not reachable securely"),
+    Outcome.TOO_LARGE: Meaning("failed", "over the size limit"),
+    Outcome.EXTRACT_FAILED: Meaning("failed", "fetched, but not extracted"),
+}
+
+
+def meaning(outcome: str) -> Meaning:
+    return _MEANINGS[outcome]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 9.95:
+        return f"{max(seconds, 0):.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours >= 48:
+        return f"{hours // 24} days"
+    if hours:
+        return f"{hours} h {minutes} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def size(count: float) -> str:
+    for unit in ("B", "kB", "MB"):
+        if count < 999.5:
+            return f"{count:.0f} {unit}"
+        count /= 1000
+    return f"{count:.1f} GB"
