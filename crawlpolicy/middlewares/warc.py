@@ -5,7 +5,6 @@ from http.client import responses as phrases
 from pathlib import Path
 from typing import Self
 
-from crawlpolicy.network.ticket import ticket_of
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -13,6 +12,7 @@ from scrapy.http import Response
 
 from crawlpolicy import __version__
 from crawlpolicy.job.urls import without_credentials
+from crawlpolicy.network.ticket import ticket_of
 
 _SECRET = {b"authorization", b"proxy-authorization", b"authentication-info"}
 _SECRET |= {b"cookie", b"set-cookie", b"set-cookie2"}

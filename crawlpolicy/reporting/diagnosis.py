@@ -84,9 +84,9 @@ def _dead_ends(reader: JobReader) -> Iterator[str]:
     """Where the wanted pages may be hiding."""
     outcomes = reader.outcomes()
     identity = reader.record.identity
-    if unread := outcomes.get(Outcome.NOT_MATCHED):
-        if identity.get("crawl_regex") or identity.get("crawl_patterns"):
-            yield f"the crawl rule left {counted(unread, 'page')} unread"
+    has_crawl_rule = identity.get("crawl_regex") or identity.get("crawl_patterns")
+    if has_crawl_rule and (unread := outcomes.get(Outcome.NOT_MATCHED)):
+        yield f"the crawl rule left {counted(unread, 'page')} unread"
     for outcome in (Outcome.ROBOTS_BLOCKED, Outcome.LIMIT_REACHED, Outcome.HOST_STOPPED):
         if outcomes.get(Outcome.OK) and (count := outcomes.get(outcome)):
             yield f"{counted(count, 'URL')} {'was' if count == 1 else 'were'} " + (

@@ -2,59 +2,50 @@
 
 import csv
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TextIO
 
+from crawlpolicy.reporting.output import Output
 from crawlpolicy.reporting.spreadsheet import cell
 from crawlpolicy.store.reading import JobReader, LedgerEntry
 
 
 def write_report(reader: JobReader, path: Path) -> None:
     """Write the format that the name ends in. After an OSError, an older file is still whole."""
-    write = WRITERS[path.suffix.lower().removeprefix(".")]
-    with (
-        replacing(path) as draft,
-        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
-    ):
-        write(reader, file)
+    write_ledger(reader, Output(path, path.suffix.lower().removeprefix(".")))
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` if all goes well."""
-    if path.exists() and not path.is_file():
-        # A pipe or a device must stay what it is.
-        yield path
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
-    try:
-        yield draft
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def write_ledger(reader: JobReader, output: Output, *, running: bool = False) -> None:
+    if output.format == "html":
+        from crawlpolicy.reporting.html import render
+
+        pieces = render(reader, running=running)
+    else:
+        pieces = _ROWS[output.format](reader.ledger())
+    with output.open() as file:
+        file.writelines(piece.encode(errors="replace") for piece in pieces)
 
 
-def _csv(reader: JobReader, file: TextIO) -> None:
-    rows = csv.writer(file)
-    rows.writerow(LedgerEntry._fields)
-    rows.writerows(map(cell, entry) for entry in reader.ledger())
+class _Echo:
+    """Makes a CSV writer return each line."""
+
+    def write(self, line: str) -> str:
+        return line
 
 
-def _json_lines(reader: JobReader, file: TextIO) -> None:
-    file.writelines(json.dumps(entry._asdict()) + "\n" for entry in reader.ledger())
+def _csv(entries: Iterable[LedgerEntry]) -> Iterable[str]:
+    line = csv.writer(_Echo()).writerow
+    yield line(LedgerEntry._fields)
+    for entry in entries:
+        yield line(map(cell, entry))
 
 
-def _html(reader: JobReader, file: TextIO) -> None:
-    from crawlpolicy.reporting.html import render
-
-    file.writelines(render(reader))
+def _json_lines(entries: Iterable[LedgerEntry]) -> Iterable[str]:
+    return (json.dumps(entry._asdict()) + "\n" for entry in entries)
 
 
-WRITERS = {"csv": _csv, "jsonl": _json_lines, "html": _html}
+_ROWS: dict[str, Callable[[Iterable[LedgerEntry]], Iterable[str]]] = {
+    "csv": _csv,
+    "jsonl": _json_lines,
+}
+FORMATS = (*_ROWS, "html")

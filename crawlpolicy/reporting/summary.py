@@ -3,7 +3,6 @@
 import logging
 import sys
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,11 +11,11 @@ from scrapy.settings import BaseSettings
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.reporting.diagnosis import why_no_items
 from crawlpolicy.reporting.logs import is_terminal, logs_to_terminal, printable
-from crawlpolicy.reporting.wording import counted, duration
+from crawlpolicy.reporting.wording import counted, duration, timestamp
 from crawlpolicy.store.reading import JobReader
 from crawlpolicy.store.records import Counts, RoundState
 
-__all__ = ["Resumed", "Summary", "announce", "summarise", "timestamp", "why_no_items"]
+__all__ = ["Resumed", "Summary", "announce", "summarise", "why_no_items"]
 
 logger = logging.getLogger(__name__)
 
@@ -173,7 +172,3 @@ def announce(summary: Summary, settings: BaseSettings) -> None:
         out = console(stderr=True)
         out.line()
         show_summary(summary, out)
-
-
-def timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,6 +1,7 @@
 """Summaries and tables for a person at a terminal."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal
 
 from rich.console import Console
 from rich.padding import Padding
@@ -44,6 +45,19 @@ def _stroke() -> str:
 def outcome_label(outcome: str) -> Text:
     tone = meaning(outcome).tone
     return Text.assemble((outcome, "" if tone == "skipped" else COLOURS[tone]))
+
+
+def table(columns: Sequence[str], rows: Iterable[Mapping[str, object]], *, left: int) -> Table:
+    """A table whose first `left` columns are text and whose others are figures."""
+    made = Table(box=None, pad_edge=False)
+    for number, column in enumerate(columns):
+        # Names are folded and never cut, since they are there to be copied.
+        justify: Literal["left", "right"] = "left" if number < left else "right"
+        made.add_column(column.upper(), justify=justify, overflow="fold", no_wrap=number > 0)
+    for row in rows:
+        values = (row[column] for column in columns)
+        made.add_row(*(f"{each:,}" if type(each) is int else printable(each) for each in values))
+    return made
 
 
 def show_summary(summary: "Summary", out: Console) -> None:

@@ -1,5 +1,6 @@
 """Numbers and outcomes as a person would say them."""
 
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from crawlpolicy.policy.outcomes import Outcome
@@ -54,6 +55,10 @@ def duration(seconds: float) -> str:
     if hours:
         return f"{hours} h {minutes} min"
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def size(count: float) -> str:

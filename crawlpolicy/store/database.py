@@ -13,6 +13,10 @@ class StoreError(Exception):
     """The state cannot be used. The message is one line for a person, and holds no secret."""
 
 
+class StoreMissing(StoreError):
+    """No job has ever run there."""
+
+
 class StoreFull(StoreError):
     """There is no room to write. What was committed is intact."""
 

@@ -8,7 +8,13 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from crawlpolicy.store import schema
-from crawlpolicy.store.database import Database, StoreError, StoreFull, StoreUnavailable
+from crawlpolicy.store.database import (
+    Database,
+    StoreError,
+    StoreFull,
+    StoreMissing,
+    StoreUnavailable,
+)
 
 _SETUP_LOCK = 0x637261776C
 _CONNECTION = {
@@ -51,6 +57,8 @@ class PostgreSQL(Database):
             self._prepare(create)
         except StoreError as error:
             self.close()
+            if isinstance(error, StoreMissing):
+                raise
             raise StoreError(str(error)) from None
 
     def _prepare(self, create: bool) -> None:
@@ -61,7 +69,7 @@ class PostgreSQL(Database):
                 schema.check_format(self.value("SELECT version FROM format"), self.label)
                 return
             if not create:
-                raise StoreError(f"No job has run with the state in {self.label}.")
+                raise StoreMissing(f"No job has run with the state in {self.label}.")
             if not self.value("SELECT 1 FROM pg_namespace WHERE nspname = 'crawlpolicy'"):
                 self.execute("CREATE SCHEMA crawlpolicy")
             self.execute(f"CREATE TABLE format AS SELECT {schema.FORMAT} AS version")

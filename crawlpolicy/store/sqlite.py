@@ -9,7 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from crawlpolicy.store import schema
-from crawlpolicy.store.database import Database, StoreError, StoreFull, StoreUnavailable
+from crawlpolicy.store.database import (
+    Database,
+    StoreError,
+    StoreFull,
+    StoreMissing,
+    StoreUnavailable,
+)
 
 FILE_NAME = "crawlpolicy.sqlite3"
 
@@ -34,7 +40,7 @@ class SQLite(Database):
         self._claims: dict[int, sqlite3.Connection] = {}
         path = folder / FILE_NAME
         if not create and not path.exists():
-            raise StoreError(f"No job has run with the state in {folder}.")
+            raise StoreMissing(f"No job has run with the state in {folder}.")
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self._connection = sqlite3.connect(path, timeout=10, isolation_level=None)

@@ -1,0 +1,94 @@
+"""`scrapy export`: a job's stored items, through Scrapy's item exporters."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from scrapy import Spider
+from scrapy.commands import ScrapyCommand
+from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
+from scrapy.utils.conf import feed_complete_default_values_from_settings
+from scrapy.utils.misc import build_from_crawler, load_object
+
+from crawlpolicy.commands import lookup
+from crawlpolicy.reporting import EXPORTERS
+from crawlpolicy.reporting.wording import counted
+
+if TYPE_CHECKING:
+    from crawlpolicy.reporting.output import Output
+    from crawlpolicy.store.reading import JobReader
+
+
+class Command(ScrapyCommand):
+    requires_crawler_process = False
+
+    def syntax(self) -> str:
+        return "-O FILE [-a state=STATE] [-a job_name=NAME]"
+
+    def short_desc(self) -> str:
+        return "Write a job's stored items in any feed format"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        lookup.add_job_options(parser)
+        parser.add_argument(
+            "-O",
+            "--overwrite-output",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="write the items to FILE or FILE:FORMAT, or with -:FORMAT to stdout",
+        )
+        parser.add_argument(
+            "-o", "--output", action="append", default=[], metavar="FILE", help="append instead"
+        )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawlpolicy.reporting.output import Output
+
+        assert self.settings is not None
+        with lookup.one_line_errors():
+            lookup.refuse_extra(args, "name a file with -O, and a job with -a job_name=")
+            outputs = []
+            for option, texts in ("-O", opts.overwrite_output), ("-o", opts.output):
+                try:
+                    outputs += [(Output.parse(text, self._exporters()), option) for text in texts]
+                except ValueError as error:
+                    raise UsageError(f"{option}: {error}") from None
+            if not outputs:
+                raise UsageError("name a file, as in -O items.jsonl")
+            job, _ = lookup.read_job(opts)
+            with lookup.open_job(job, self.settings) as reader:
+                for output, option in outputs:
+                    items = counted(self._export(reader, output, append=option == "-o"), "item")
+                    lookup.confirm(f"{items} of {reader.record.name}", output, self.settings)
+
+    def _exporters(self) -> dict[str, str]:
+        assert self.settings is not None
+        found = self.settings.getdict("FEED_EXPORTERS_BASE") | EXPORTERS
+        found |= self.settings.getdict("FEED_EXPORTERS")
+        return {name: path for name, path in found.items() if path}
+
+    def _export(self, reader: "JobReader", output: "Output", *, append: bool) -> int:
+        from crawlpolicy.items import make_item
+
+        assert self.settings is not None
+        settings = self.settings.copy()
+        settings.set("CRAWLPOLICY_COLUMNS", reader.record.options.get("columns"), "command")
+        feed = feed_complete_default_values_from_settings({}, settings)
+        count = 0
+        with output.open(append=append) as file:
+            exporter = build_from_crawler(
+                load_object(self._exporters()[output.format]),
+                Crawler(Spider, settings),
+                file,
+                fields_to_export=feed["fields"],
+                encoding=feed["encoding"],
+                indent=feed["indent"],
+            )
+            exporter.start_exporting()
+            for _, fields in reader.items():
+                exporter.export_item(make_item(fields))
+                count += 1
+            exporter.finish_exporting()
+        return count

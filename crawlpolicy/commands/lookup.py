@@ -1,0 +1,108 @@
+"""How the commands that look at a job read their arguments, find it and report a failure."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from scrapy.exceptions import UsageError
+from scrapy.settings import BaseSettings
+
+from crawlpolicy.reporting.logs import printable
+
+if TYPE_CHECKING:
+    from crawlpolicy.job import Job
+    from crawlpolicy.reporting.output import Output
+    from crawlpolicy.store.database import Database
+    from crawlpolicy.store.reading import JobReader
+
+
+def add_job_options(parser: argparse.ArgumentParser) -> None:
+    if Path(sys.argv[0]).stem == "crawlpolicy" and parser.usage:
+        parser.usage = parser.usage.replace("scrapy", "crawlpolicy", 1)
+    parser.add_argument(
+        "-a",
+        dest="arguments",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="state, job_name, or any other argument of the crawl (may be repeated)",
+    )
+
+
+def read_job(opts: argparse.Namespace) -> "tuple[Job, list[str]]":
+    """The job that the `-a` options describe, and warnings about them."""
+    from crawlpolicy.job import Repeated, parse_job
+    from crawlpolicy.job.errors import quoted
+
+    given: dict[str, list[str]] = {}
+    for text in opts.arguments:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise UsageError(f"-a needs NAME=VALUE, not {quoted(text)}")
+        given.setdefault(name, []).append(value)
+    arguments = {name: Repeated(some) if some[1:] else some[0] for name, some in given.items()}
+    return parse_job(arguments, require_starts=False)
+
+
+def refuse_extra(words: list[str], advice: str) -> None:
+    from crawlpolicy.job.errors import quoted
+
+    if words:
+        raise UsageError(f"unexpected {quoted(words[0])}; {advice}")
+
+
+def wanted_name(job: "Job") -> str | None:
+    """The arguments of a crawl name its job as well as `job_name` does. None means the latest."""
+    return job.name if job.job_name or job.explicit or job.pattern else None
+
+
+@contextmanager
+def open_state(job: "Job", settings: BaseSettings) -> "Iterator[Database]":
+    from crawlpolicy.store.location import connect, find_state
+
+    with closing(connect(find_state(job.state, settings), create=False)) as database:
+        yield database
+
+
+@contextmanager
+def open_job(job: "Job", settings: BaseSettings) -> "Iterator[JobReader]":
+    from crawlpolicy.store.reading import JobReader
+
+    with open_state(job, settings) as database:
+        yield JobReader.open(database, wanted_name(job))
+
+
+def confirm(what: str, output: "Output", settings: BaseSettings) -> None:
+    if output.path and settings.getbool("LOG_ENABLED"):
+        print(printable(f"Wrote {what} to {output.path}"), file=sys.stderr)
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """End with 2 for a wrong argument, and with 1 for a state or a file that cannot be used."""
+    from crawlpolicy.job import ArgumentError
+    from crawlpolicy.store.database import StoreError
+
+    try:
+        yield
+        sys.stdout.flush()
+    except (ArgumentError, UsageError) as error:
+        _fail(2, error)
+    except StoreError as error:
+        _fail(1, error)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _fail(1, f"cannot write {error.filename or 'the output'}: {error.strerror or error}")
+    except KeyboardInterrupt:
+        _fail(130, "interrupted")
+
+
+def _fail(code: int, message: object) -> NoReturn:
+    print(f"error: {printable(message)}", file=sys.stderr)
+    sys.exit(code)

@@ -1,0 +1,63 @@
+"""Where a command's output goes, as `-O` names it: a file or `-`, and perhaps `:FORMAT`."""
+
+import os
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, Self
+
+from w3lib.url import file_uri_to_path
+
+
+class Output(NamedTuple):
+    #: None is standard output.
+    path: Path | None
+    format: str
+
+    @classmethod
+    def parse(cls, text: str, formats: Collection[str]) -> Self:
+        """Raises ValueError."""
+        name, _, format_ = text.rpartition(":")
+        if not name or format_ not in formats:
+            name, format_ = text, Path(text).suffix.lower().removeprefix(".")
+        if name.startswith("file://"):
+            name = file_uri_to_path(name)
+        elif "://" in name:
+            raise ValueError("it must be a local file, or -:FORMAT for standard output")
+        if format_ not in formats:
+            known = ", ".join(sorted(formats))
+            raise ValueError(f"the name must end in .FORMAT or :FORMAT, with one of {known}")
+        return cls(None if name in ("-", "stdout:") else Path(name).expanduser(), format_)
+
+    @contextmanager
+    def open(self, *, append: bool = False) -> Iterator[BinaryIO]:
+        """Unless it is appended to, an older file stays whole until the new one is."""
+        if self.path is None:
+            yield sys.stdout.buffer
+            return
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            # A pipe or a device must stay what it is.
+            if append or (self.path.exists() and not self.path.is_file()):
+                with self.path.open("ab") as file:
+                    yield file
+            else:
+                with _replacing(self.path.resolve()) as file:
+                    yield file
+        except OSError as error:
+            error.filename, error.filename2 = str(self.path), None
+            raise
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    draft = path.with_name(f".{path.name[:50]}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
