@@ -41,6 +41,8 @@ class Request:
     status: int | None = None
     #: Bytes of the body that were sent.
     sent: int = 0
+    #: Whether that was all of it.
+    complete: bool = False
 
     @property
     def origin(self):
@@ -234,6 +236,7 @@ def _send(response, request, sock, plain):
             if _hangs_up(plain, response.drip):
                 return False
     rest, request.sent, request.end = body[request.sent :], len(body), time.monotonic()
+    request.complete = response.cut is None
     sock.sendall(head + rest)
     return response.sized and response.cut is None
 
