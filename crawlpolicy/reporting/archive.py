@@ -10,8 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
+from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-untyped, unused-ignore]
+from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped, unused-ignore]
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,38 @@
+"""Each host's pace. Of very many hosts, those that were stopped, slowed down or busiest."""
+
+import heapq
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.records import Queue
+
+_SHOWN = 100
+_AT_ONCE = 2000
+
+
+class Host(NamedTuple):
+    queue: Queue
+    requests: int
+    back_offs: int
+    gap: float | None
+    latency: float | None
+
+
+def notable_hosts(reader: JobReader) -> list[Host]:
+    def interest(host: Host) -> tuple[bool, bool, int]:
+        return host.queue.halt == Outcome.HOST_STOPPED, host.back_offs > 0, host.queue.pages
+
+    return heapq.nlargest(_SHOWN, _hosts(reader), key=interest)
+
+
+def _hosts(reader: JobReader) -> Iterator[Host]:
+    last = ""
+    while queues := reader.tables.queues(f"host > ? ORDER BY host LIMIT {_AT_ONCE}", last):
+        for queue in queues:
+            notes = json.loads(queue.notes)
+            requests, back_offs = notes.get("requests", 0), notes.get("back_offs", 0)
+            yield Host(queue, requests, back_offs, notes.get("gap"), notes.get("latency"))
+        last = queues[-1].host
