@@ -1,38 +1,94 @@
-"""The entry point: a document and a plan give an item's content fields."""
+"""The entry point: a document and a plan give an item's content fields.
 
-from typing import Any
+The models and the code around them are imported late, because `extract=custom` needs neither.
+"""
 
+from __future__ import annotations
+
+import copy
+from typing import TYPE_CHECKING, Any
+
+from turbohtml import Document as Tree
 from turbohtml import parse
 
+from crawlpolicy.extraction import snippet
 from crawlpolicy.extraction.plan import Document, Plan
 from crawlpolicy.extraction.plugin import load_extractor, run_extractor
-from crawlpolicy.extraction.text import squeeze, text_of
+
+if TYPE_CHECKING:
+    from crawlpolicy.extraction.learned.models import Models
+
+_BLANK = Document(
+    url="https://example.com/", body=b"<p>.", encoding="utf-8", media_type="text/html"
+)
 
 
 def prepare(plan: Plan) -> None:
     """Load what *plan* needs, so that the first page's time limit does not pay for it."""
+    extract(_BLANK, Plan(kind=plan.kind, include=plan.include))
     if plan.extractor:
         load_extractor(plan.extractor)
 
 
-def extract(document: Document, plan: Plan) -> dict[str, Any]:
-    """The JSON-safe fields that come from the document's content."""
-    tree = parse(document.text if document.is_html else "", positions=False)
+def extract(document: Document, plan: Plan, models: Models | None = None) -> dict[str, Any]:
+    """The JSON-safe fields that come from the content. *models* replace the packaged ones."""
+    markup = document.text if document.is_html else ""
+    tree = parse(markup, positions=False, allow_declarative_shadow_roots=False)
+    may_set_snippet = plan.extractor or (plan.rules and "snippet" in plan.rules.names)
+    barred = snippet.marked_passages(tree) if may_set_snippet else []
+    custom = _custom_fields(tree, document.url, plan)
     fields: dict[str, Any] = {}
-    if plan.rules:
-        plan.rules.prefilter(tree, document.url)
-    custom = plan.rules.apply(tree, document.url) if plan.rules else {}
-    body = tree.select_one("body") or tree
-    if plan.kind != "custom":
-        title = tree.select_one("title")
-        fields["type"] = "page" if plan.kind == "auto" else plan.kind
-        fields["title"] = title and squeeze(title.text)
-        fields["text"] = text_of(body)
-        fields["snippet"] = squeeze(text_of(body.remove("[data-nosnippet]")))[:300]
-    if "markdown" in plan.include:
-        fields["markdown"] = body.to_markdown()
-    if "html" in plan.include:
-        fields["html"] = document.text
+    if plan.kind != "custom" or "markdown" in plan.include:
+        read = _page_fields if document.is_html else _file_fields
+        fields = read(document, tree, plan, models)
+    if "html" in plan.include and document.is_html:
+        fields["html"] = markup
     if plan.extractor:
         fields |= run_extractor(plan.extractor, document, fields)
-    return fields | {k: v for k, v in custom.items() if v is not None or k not in fields}
+    for name, value in custom.items():
+        if value is not None or name not in fields:
+            fields[name] = value
+    if may_set_snippet and (value := fields.get("snippet")) is not None:
+        text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+        fields["snippet"] = snippet.without(barred, text)
+    return fields
+
+
+def _custom_fields(tree: Tree, url: str, plan: Plan) -> dict[str, Any]:
+    if plan.rules is None:
+        return {}
+    plan.rules.prefilter(tree, url)
+    fields = plan.rules.apply(tree, url)
+    if "snippet" in fields and tree.select_one(snippet.MARKED):
+        allowed = copy.deepcopy(tree)
+        for element in allowed.select(snippet.MARKED):
+            element.clear()  # It stays in place, so that selectors which count siblings still hold.
+        fields["snippet"] = plan.rules.apply(allowed, url)["snippet"]
+    return fields
+
+
+def _page_fields(
+    document: Document, tree: Tree, plan: Plan, models: Models | None
+) -> dict[str, Any]:
+    from crawlpolicy.extraction.automatic import automatic_fields
+    from crawlpolicy.extraction.learned.models import packaged_models
+    from crawlpolicy.extraction.markdown import to_markdown
+    from crawlpolicy.extraction.reading import Reading
+
+    page = Reading(tree, document.url, document.language, models or packaged_models())
+    fields = {} if plan.kind == "custom" else automatic_fields(page, plan.kind)
+    if "markdown" in plan.include:
+        fields["markdown"] = to_markdown(page)
+    return fields
+
+
+def _file_fields(
+    document: Document, tree: Tree, plan: Plan, models: Models | None
+) -> dict[str, Any]:
+    from crawlpolicy.extraction.files import file_fields
+
+    common = file_fields(document, plan.kind)
+    fields = {} if plan.kind == "custom" else common
+    if "markdown" in plan.include:
+        fields["markdown"] = common["text"]
+    return fields

@@ -1,0 +1,1 @@
+"""Trains the extraction models. Needs numpy, scikit-learn and catboost; the crawler does not."""

@@ -1,0 +1,54 @@
+"""The fields that need no rules: the common ones, and those of the page's type."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from turbohtml import Text
+
+from crawlpolicy.extraction import snippet
+from crawlpolicy.extraction.pictures import picture_fields
+from crawlpolicy.extraction.reading import Reading
+
+TYPES = ("article", "product", "image", "video", "discussion", "list", "event", "job")
+
+
+def automatic_fields(page: Reading, kind: str) -> dict[str, Any]:
+    if kind == "auto":
+        from crawlpolicy.extraction.detection import page_type
+
+        kind = page_type(page)
+    fields = {
+        "type": kind,
+        "title": page.title,
+        "text": page.text,
+        "language": page.language,
+        "snippet": _snippet(page),
+        **picture_fields(page),
+    }
+    return fields if kind == "page" else fields | reader_of(kind)(page)
+
+
+def reader_of(kind: str) -> Callable[[Reading], dict[str, Any]]:
+    """Imported on demand, so that a job pays only for the types it meets."""
+    module = import_module(f"crawlpolicy.extraction.fields.{'listing' if kind == 'list' else kind}")
+    reader: Callable[[Reading], dict[str, Any]] = module.read
+    return reader
+
+
+def _snippet(page: Reading) -> str | None:
+    description = page.meta("description", "og:description", "twitter:description")
+    marked = page.tree.select(snippet.MARKED)
+    if not marked:
+        return description or snippet.shortened(page.text)
+    passages = snippet.marked_passages(page.tree)
+    if description and (allowed := snippet.without(passages, description)):
+        return allowed
+    barred = {node for each in marked for node in each.descendants if type(node) is Text}
+    texts = (
+        line.text
+        if barred.isdisjoint(line.nodes)
+        else " ".join(node.data for node in line.nodes if node not in barred)
+        for line in map(page.outline.lines.__getitem__, page.kept)
+    )
+    return snippet.shortened(snippet.without(passages, " ".join(texts)) or "")

@@ -1,0 +1,162 @@
+"""Forum threads, questions with answers, and comment sections."""
+
+import re
+from heapq import nlargest
+from itertools import accumulate
+from typing import Any
+
+from turbohtml import Element
+
+from crawlpolicy.extraction.fields import vocabulary
+from crawlpolicy.extraction.fields.repeats import repeated_boxes
+from crawlpolicy.extraction.outline import Box, Line, Zone
+from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.schema import Thing
+from crawlpolicy.extraction.text import line_of, text_of
+
+Post = dict[str, str | None]
+
+# The likeliest first.
+_AUTHORS = (
+    '[itemprop~=author] [itemprop=name], [class*="username" i], [class*="user-name"], .fn, '
+    '[class*="author-name"], [class*="authorName"], [rel~=author], .author',
+    'a[href*="/user"], a[href*="/member"], a[href*="/u/"], a[href*="profile"], a[href^="user"], '
+    'a[href*="member.php"], a[href*="/~"]',
+    '[class*="author" i], [class*="poster" i], [class*="creator"], .user, .name, .who, .by, cite',
+)
+_DATES = 'time, [itemprop^=date], [class*="date" i], [class*="time" i], .age'
+_POST_NAME = re.compile(r"post|comment|message|reply|answer|review|comtr", re.IGNORECASE)
+_BODY_NAME = re.compile(r"body|content|text|cooked|prose|wrapper|message|\bpost\b", re.IGNORECASE)
+_LEAD_IN = re.compile(r"^(?:posted )?by:? |(?: says| wrote| said)?:$| (?:says|wrote)$", re.I)
+
+
+def read(page: Reading) -> dict[str, Any]:
+    declared, shown = _declared(page), shown_posts(page)
+    posts = declared if len(declared) >= len(shown) else shown
+    if posts is shown and declared and not any(_is_same(declared[0], post) for post in shown[:2]):
+        posts = [declared[0], *shown]
+    names = (post["author"] for post in posts)
+    return {"posts": posts, "participants": list(dict.fromkeys(filter(None, names)))}
+
+
+def shown_posts(page: Reading) -> list[Post]:
+    """The repeated boxes that hold the most text and each name an author."""
+    lines = page.outline.lines
+    worth = (
+        min(len(line.text), 500) * (chance + 0.2)
+        for line, chance in zip(lines, page.judgement.lines, strict=True)
+    )
+    running = list(accumulate(worth, initial=0.0))
+
+    def weight(group: list[Box]) -> float:
+        held, end = 0.0, 0
+        for box in group:
+            if box.start >= end and box.end - box.start > 1:
+                held += running[box.end] - running[box.start]
+                end = box.end
+        return float(held * len(group) ** 0.1 * (1.5 if _POST_NAME.search(group[0].names) else 1))
+
+    def checked(group: list[Box]) -> float:
+        sample = group[:: len(group) // 4 + 1]
+        return (
+            weight(group) * (sum(bool(_author(box.element)) for box in sample) / len(sample)) ** 3
+        )
+
+    groups = nlargest(8, repeated_boxes(page.outline, 2), key=weight)
+    best = max(groups, key=checked, default=[])
+    if not best or not checked(best):
+        return []
+    # A reply may be nested in the post it answers, which then ends where the reply starts.
+    limits = [box.start for box in best[1:]] + [len(lines)]
+    posts = (_post(page, box, min(box.end, limit)) for box, limit in zip(best, limits, strict=True))
+    return [post for post in posts if post["text"] and (post["author"] or post["date"])]
+
+
+def _declared(page: Reading) -> list[Post]:
+    posts: list[Post] = []
+    seen: set[tuple[str | None, ...]] = set()
+    stack = page.schema.all(vocabulary.POST)[:1] or page.schema.all(frozenset({"comment"}))[::-1]
+    while stack and len(seen) < 5000:
+        thing = stack.pop()
+        author = thing.text("author", "creator")
+        date = page.date(thing.text("datePublished", "dateCreated"))
+        text = _declared_text(thing)
+        if (author, date, text) not in seen:
+            seen.add((author, date, text))
+            stack += thing.things("acceptedAnswer", "suggestedAnswer", "comment")[::-1]
+            if text:
+                posts.append({"author": author, "date": date, "text": text})
+    return posts
+
+
+def _declared_text(thing: Thing) -> str | None:
+    text = thing.text("text", "articleBody", "description")
+    if text and "</" in text:
+        holder = Element("div")
+        holder.set_inner_html(text)
+        return text_of(holder)
+    return text
+
+
+def _is_same(one: Post, other: Post) -> bool:
+    return one["author"] == other["author"] or (one["text"] or "")[:30] in (other["text"] or "")
+
+
+def _post(page: Reading, box: Box, end: int) -> Post:
+    author = _author(box.element)
+    lines = page.outline.lines[box.start : end]
+    date, stamp = _date(page, box.element, lines)
+    body = [
+        (index, line)
+        for index, line in enumerate(lines, box.start)
+        if not _is_byline(line, author, stamp) and not line.zones & (Zone.CONTROL | Zone.HIDDEN)
+    ]
+    start, stop = _body_span(page, box, body)
+    text = "\n".join([line.text for index, line in body if start <= index < stop])
+    return {"author": author, "date": date, "text": text}
+
+
+def _body_span(page: Reading, post: Box, body: list[tuple[int, Line]]) -> tuple[int, int]:
+    """The innermost box named like a body around the likeliest line; else the post."""
+    if not body:
+        return 0, 0
+    chances = page.judgement.lines
+    _, line = max(body, key=lambda each: (chances[each[0]] + 0.05) * min(len(each[1].text), 200))
+    box = page.outline.boxes[line.box]
+    while box is not post and box.parent:
+        is_inner = box.zones & ~post.zones & (Zone.QUOTE | Zone.CODE)
+        if _BODY_NAME.search(box.names) and not is_inner and box.tag not in ("p", "li"):
+            break
+        box = page.outline.boxes[box.parent]
+    return box.start, box.end
+
+
+def _is_byline(line: Line, author: str | None, stamp: str) -> bool:
+    rest = line.text.replace(author or "", "", 1).replace(stamp, "", 1)
+    opens = line.text.startswith(author or "\0") and not line.text.endswith((".", "?", "!"))
+    return rest != line.text and len(rest) < (30 if opens or stamp in line.text else 8)
+
+
+def _author(post: Element) -> str | None:
+    for selector in _AUTHORS:
+        for element in post.select(selector)[:4]:
+            first = (element.attr("content") or text_of(element)).partition("\n")[0]
+            if 1 < len(name := _LEAD_IN.sub("", first)) <= 40:
+                return name
+    return post.attr("data-author")
+
+
+def _date(page: Reading, post: Element, lines: list[Line]) -> tuple[str | None, str]:
+    """The post's date, and the words that show it."""
+    for element in post.select("time[datetime]")[:1] or post.select(_DATES)[:5]:
+        shown = line_of(element)[:100]
+        values = element.attr("datetime"), element.attr("content"), element.attr("title"), shown
+        if "join" not in shown.lower() and (
+            found := next(filter(None, map(page.date, values)), None)
+        ):
+            return found, shown or "\0"
+    for line in lines[:10]:
+        is_stamp = len(line.text) < 80 and "join" not in line.text.lower() and line.text[-1] != "."
+        if is_stamp and (found := page.date(line.text)):
+            return found, line.text
+    return None, "\0"

@@ -1,0 +1,122 @@
+"""The codes of a product: the shop's own (SKU), the trade's (GTIN) and the maker's (MPN)."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote, urlsplit
+
+from crawlpolicy.extraction.outline import Zone
+from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.schema import Thing
+from crawlpolicy.extraction.text import line_of
+
+_NUMBER = r"(?:code|number|no|nr|num|id|ref|#|n[°º])"
+_SKU_LABEL = (
+    rf"sku(?: {_NUMBER})?|asin|(?:product|item|article|art|stock|catalog(?:ue)?|cat|web|style|ad"
+    rf"|post|listing|lot|order)\.?[ -]?{_NUMBER}"
+    r"|(?:artikel|bestell|produkt|vare|best\.)-? ?(?:nummer|nr|code)"
+    r"|r[ée]f(?:[ée]r[eê]n[cz](?:e|ia)?)?(?: produit| article)?|numer referencyjny|indeks"
+    r"|c[oó]d(?:igo|ice|e)?\.?(?: d[eo]l?)?(?: (?:produ\w+|prodotto|art[ií]c\w+))?"
+    r"|id (?:d[eo]l? )?produ\w+|n[uú]m[eé]ro (?:d[e'’]|dell'|de l')? ?(?:art|ogg|obj)\w+"
+    r"|k[oó]d(?: (?:produktu|zboží|tovaru|towaru))?|katalogové číslo|šifra(?: \w+)?|tootekood"
+    r"|tuotenumero|cikkszám|(?:ürün|stok) kodu|артикул|арт|код(?: товар[ау])?"
+    r"|κωδικός(?: προϊόντος)?|mã (?:sản phẩm|sp)|מק\"ט|رمز المنتج"
+    r"|商品(?:番号|コード|编号|編號)|品番|货号|(?:상품|제품|딜) ?(?:번호|코드)"
+)
+_MPN_LABEL = (
+    rf"mpn|(?:manufacturer(?:'s)?|mfr\.?|mfg\.?) (?:part )?{_NUMBER}|part {_NUMBER}|model {_NUMBER}"
+    r"|hersteller-?(?:artikel)?(?:nummer|nr)|modellnummer|kod producenta|référence fabricant"
+)
+_GTIN_LABEL = r"(?:gtin|ean|upc|isbn)(?:[ -]?(?:8|1[0234])\b)?(?:[ -]code)?|bar ?code|штрих-?код"
+_CODE = r"(?=[\w./-]*\d|(?-i:[A-Z]+-[A-Z]))([A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9])(?![\w%])"
+_SKU, _MPN, _GTIN = (
+    re.compile(
+        rf"(?<!\w)(?:{label})(?![^\W\d])[\s.:：#№\u200e\u200f-]{{0,6}}{_CODE}", re.IGNORECASE
+    )
+    for label in (_SKU_LABEL, _MPN_LABEL, _GTIN_LABEL)
+)
+_NOT_A_SKU = re.compile(
+    r"(?:promo|coupon|discount|use|with|zip|postal|post|tax|hs|colou?r|manufacturer|ean|area)\W*$",
+    re.I,
+)
+_SKU_ELEMENTS = (
+    '[itemprop=sku], [class*="sku" i], [id*="sku" i], [class*="product-code"], '
+    '[class*="product-id"], [class*="reference"]'
+)
+_WHOLE_CODE = re.compile(_CODE)
+_ID_IN_URL = re.compile(
+    r"(?<![A-Za-z\d])(?:[a-z]{1,3})?(\d{5,}|(?=[A-Z]*\d)[A-Z\d]{8,})(?![A-Za-z\d])"
+)
+_ID_PARAMETER = re.compile(r"(?:^|&)(?:p|product|item|goods|sku)_?(?:id|no)?=([\w-]{3,})", re.I)
+_DIGIT = re.compile(r"\d|[A-Z]-[A-Z]")
+
+
+def identifiers(page: Reading, product: Thing, offer: Thing) -> dict[str, str | None]:
+    texts = list(_short_texts(page))
+    declared = product.text("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "ean")
+    gtins = (
+        declared or offer.text("gtin13", "gtin", "gtin12", "gtin14", "gtin8"),
+        page.meta("product:ean", "product:upc", "product:gtin", "og:upc", "og:ean"),
+        _labelled(_GTIN, texts),
+    )
+    digits = (re.sub(r"[ -]", "", code) for code in gtins if code)
+    return {
+        "sku": _sku(page, product, offer, texts),
+        "gtin": next((code for code in digits if code.isdecimal() and 8 <= len(code) <= 14), None),
+        "mpn": product.text("mpn")
+        or offer.text("mpn")
+        or page.meta("product:mfr_part_no")
+        or _labelled(_MPN, texts),
+    }
+
+
+def _sku(page: Reading, product: Thing, offer: Thing, texts: list[str]) -> str | None:
+    declared = product.text("sku") or offer.text("sku") or product.text("productGroupID")
+    if declared and any(declared in text for text in texts):
+        return declared
+    # What a shop shows its customers as the code beats a database key that it shows to nobody.
+    labelled = _labelled(_SKU, texts)
+    if declared:
+        return labelled if labelled and declared.isdecimal() else declared
+    other = product.text("productID") or page.meta("product:retailer_item_id", "product:sku")
+    return labelled or _marked(page) or (other and other.removeprefix("sku:")) or _from_url(page)
+
+
+def _short_texts(page: Reading) -> Iterator[str]:
+    """The lines that may hold a code, each after the line before it, which may be its label."""
+    lines = page.outline.lines
+    anchor = page.headline or 0
+    following = range(anchor, min(len(lines), anchor + 400))
+    for index in (*following[:30], *range(anchor - 1, max(0, anchor - 12), -1), *following[30:]):
+        line = lines[index]
+        if len(line.text) < 200 and not line.zones & Zone.LINK and _DIGIT.search(line.text):
+            before = lines[index - 1].text if index else ""
+            yield f"{before} {line.text}" if len(before) < 30 and len(line.text) < 40 else line.text
+
+
+def _labelled(pattern: re.Pattern[str], texts: list[str]) -> str | None:
+    for text in texts:
+        match = pattern.search(text)
+        if match and not (pattern is _SKU and _NOT_A_SKU.search(text, 0, match.start())):
+            return match[1]
+    return None
+
+
+def _marked(page: Reading) -> str | None:
+    for element in page.tree.select(_SKU_ELEMENTS)[:5]:
+        text = element.attr("content") or line_of(element)
+        if _WHOLE_CODE.fullmatch(text) and not element.closest("a"):
+            return text
+    return None
+
+
+def _from_url(page: Reading) -> str | None:
+    """A number in the URL, if the page uses it as a value of its own too."""
+    url = urlsplit(page.url)
+    codes: list[str] = (
+        _ID_PARAMETER.findall(url.query) + _ID_IN_URL.findall(unquote(url.path))[::-1]
+    )
+    for code in codes[:3]:
+        is_shown = any(code in line.text for line in page.outline.lines)
+        if is_shown or page.tree.xpath("boolean(//@*[. = $code])", code=code):
+            return code
+    return None

@@ -1,0 +1,65 @@
+"""Job postings."""
+
+import re
+from typing import Any
+
+from crawlpolicy.extraction.fields import byline, vocabulary
+from crawlpolicy.extraction.fields.labels import Labels, named_text
+from crawlpolicy.extraction.fields.places import address_of
+from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.schema import Thing
+
+SALARY = re.compile(
+    r"salary(?: range)?|pay(?: range)?|compensation|gehalt|salaire|salario|salário|зарплата"
+)
+EMPLOYER = re.compile(
+    r"company|employer|organi[sz]ation|unternehmen|arbeitgeber|entreprise|empresa|компания"
+)
+_LOCATION = re.compile(r"(?:job |work )?locations?|standort|arbeitsort|ort|lieu|ubicación|город")
+_POSTED = re.compile(r"(?:date )?(?:posted|published)(?: on)?")
+_REMOTE = re.compile(
+    r"\b(?:remote|telecommute|work from home|home ?office|télétravail|remoto)\b", re.I
+)
+_NOT_REMOTE = re.compile(r"\b(?:no|not|non)[ -]remote|\bon-?site\b", re.IGNORECASE)
+
+
+def read(page: Reading) -> dict[str, Any]:
+    job = page.schema.first(vocabulary.JOB)
+    labels = Labels(page)
+    places = (address_of(place) or place.text("name") for place in job.things("jobLocation"))
+    locations = [place for place in places if place] or job.texts("jobLocation")
+    if not locations and (
+        shown := labels.get(_LOCATION) or named_text(page, '[class*="location" i]')
+    ):
+        locations = re.split(r" ?[;|] ?| / ", shown)
+    name = job.text("title", "name") or page.title
+    return {
+        "name": name,
+        "employer": job.text("hiringOrganization")
+        or labels.get(EMPLOYER)
+        or named_text(page, '[class*="company" i], [class*="employer" i]', 80),
+        "locations": list(dict.fromkeys(locations)),
+        "remote": _remote(" ".join([*job.texts("jobLocationType"), name or "", *locations])),
+        "salary": _salary(job) or labels.get(SALARY) or named_text(page, '[class*="salary" i]'),
+        "date_published": page.date(job.text("datePosted") or labels.get(_POSTED))
+        or byline.date_published(page, job),
+    }
+
+
+def _remote(terms: str) -> bool | None:
+    if _REMOTE.search(_NOT_REMOTE.sub("", terms)):
+        return True
+    return False if _NOT_REMOTE.search(terms) else None
+
+
+def _salary(job: Thing) -> str | None:
+    """As a line, `50000-70000 EUR per year`, like the salaries that pages state in words."""
+    salary = job.thing("baseSalary")
+    value = salary.thing("value") or salary
+    bounds = dict.fromkeys(filter(None, map(value.text, ("minValue", "maxValue"))))
+    amount = "-".join(bounds) or value.text("value") or job.text("baseSalary")
+    if not amount:
+        return None
+    currency = salary.text("currency") or job.text("salaryCurrency")
+    unit = value.text("unitText") or salary.text("unitText")
+    return " ".join(filter(None, (amount, currency, unit and f"per {unit.lower()}")))

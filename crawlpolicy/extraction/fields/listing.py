@@ -1,0 +1,118 @@
+"""Category pages, search results and other lists of links."""
+
+from heapq import nlargest
+from itertools import accumulate, pairwise
+from typing import Any
+
+from turbohtml import Element
+
+from crawlpolicy.extraction.fields import vocabulary
+from crawlpolicy.extraction.fields.repeats import repeated_boxes
+from crawlpolicy.extraction.outline import Box, Line, Zone
+from crawlpolicy.extraction.pictures import image_url
+from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.text import line_of
+
+Entry = dict[str, str | None]
+
+_TITLES = 'h1, h2, h3, h4, h5, [class*="title" i], [class*="name" i]'
+_FRAME = Zone.ASIDE | Zone.HEADER | Zone.FOOTER | Zone.HIDDEN | Zone.CONTROL
+_LONGEST_ENTRY = 40
+
+
+def read(page: Reading) -> dict[str, Any]:
+    declared = _declared(page)
+    shown = [entry for box in entry_boxes(page) if (entry := _entry(page, box))]
+    by_url = {entry["url"]: entry for entry in reversed(shown)}
+    if len(declared) * 2 < len(by_url):
+        return {"items": [entry for entry in shown if by_url[entry["url"]] is entry]}
+    for entry in declared:
+        for name, value in by_url.get(entry["url"], {}).items():
+            entry[name] = entry[name] or value
+    return {"items": [entry for entry in declared if entry["title"] or entry["url"]]}
+
+
+def entry_boxes(page: Reading) -> list[Box]:
+    """The repeated boxes that hold the most content and each lead somewhere of their own."""
+    lines = page.outline.lines
+    worth = (
+        min(len(line.text), 150) * (chance + (0.01 if line.zones & _FRAME else 0.15))
+        for line, chance in zip(lines, page.judgement.lines, strict=True)
+    )
+    running = list(accumulate(worth, initial=0.0))
+    linked = list(accumulate((line.link_length > 0 for line in lines), initial=0))
+
+    def weight(group: list[Box]) -> float:
+        if any(box.end > following.start for box, following in pairwise(group)):
+            return 0.0
+        entries = [
+            box
+            for box in group
+            if box.end - box.start <= _LONGEST_ENTRY
+            and (linked[box.end] > linked[box.start] or box.end - box.start > 1)
+        ]
+        held = sum([running[box.end] - running[box.start] for box in entries])
+        # Rows of a grid hold as much as its cells do; the cells are the entries.
+        return float(held * len(entries) ** 0.25 * len(entries) / len(group))
+
+    def checked(group: list[Box]) -> float:
+        sample = group[:: len(group) // 6 + 1]
+        entries = [entry for box in sample if (entry := _entry(page, box))]
+        share = len({entry["url"] for entry in entries}) / len(sample)
+        rich = sum(bool(box.element.select_one("img, h2, h3, h4")) for box in sample) / len(sample)
+        return weight(group) * share**2 * (1 + rich)
+
+    best = max(nlargest(5, repeated_boxes(page.outline, 2), key=weight), key=checked, default=[])
+    return best if weight(best or page.outline.boxes[:1]) else []
+
+
+def _declared(page: Reading) -> list[Entry]:
+    lists = [each.things("itemListElement") for each in page.schema.all(vocabulary.LIST)]
+    entries = []
+    for element in max(lists, key=len, default=[]):
+        item = element.thing("item") or element
+        entries.append(
+            {
+                "title": item.text("name", "headline") or element.text("name"),
+                "url": page.absolute(item.text("url") or element.text("url", "item", inner="@id")),
+                "summary": item.text("description"),
+                "image": page.absolute(item.text("image", inner="url")),
+            }
+        )
+    return entries
+
+
+def _entry(page: Reading, box: Box) -> Entry | None:
+    element = box.element
+    lines = page.outline.lines[box.start : box.end]
+    headings = element.select("h1, h2, h3, h4, h5") or element.select(_TITLES)
+    heading = next((each for each in headings if each.text.strip()), None)
+    link = (heading and (heading.closest("a[href]") or heading.select_one("a[href]"))) or _link(
+        element
+    )
+    url = page.absolute(link.attr("href")) if link else None
+    if link is None or url is None or url.partition("#")[0] == page.url:
+        return None
+    title = line_of(heading or link)
+    if not title or (heading is None and len(lines) > 1 and lines[0].text in title):
+        title = lines[0].text
+    image = element.select_one("img") or link.select_one("img")
+    return {
+        "title": title,
+        "url": url,
+        "summary": _summary(lines, title),
+        "image": image_url(page, image) if image else None,
+    }
+
+
+def _link(element: Element) -> Element | None:
+    links = element.select('a[href]:not([href^="#"], [href^="javascript"])')[:10]
+    return max(links, key=lambda link: len(link.text.strip()), default=element.closest("a[href]"))
+
+
+def _summary(lines: list[Line], title: str) -> str | None:
+    texts = [
+        line.text.removeprefix(title).lstrip(" -–—:") for line in lines if line.text not in title
+    ]
+    longest = max(texts, key=len, default="")
+    return longest if longest.count(" ") >= 2 or len(longest) >= 20 else None

@@ -1,0 +1,66 @@
+"""What a product's structured data says about buying it."""
+
+import re
+
+from crawlpolicy.extraction.prices import declared_amount
+from crawlpolicy.extraction.schema import Thing
+
+_IN_STOCK = re.compile(
+    r"instock|limited|onlineonly|instoreonly|preorder|presale|backorder|madetoorder|^available"
+)
+_OUT_OF_STOCK = re.compile(r"outofstock|soldout|discontinued|unavailable|notavailable|^oos$")
+_FORMER = re.compile(r"ListPrice|Strikethrough|MSRP|SRP|Regular", re.IGNORECASE)
+
+
+def offers_of(product: Thing) -> list[Thing]:
+    """The single offers, then any aggregate of them."""
+    offers = product.things("offers", "offer")
+    return [inner for offer in offers for inner in offer.things("offers")] + offers
+
+
+def price_of(offer: Thing) -> str | None:
+    current = (each for each in offer.things("priceSpecification") if not _is_former(each))
+    texts = offer.text("price", "lowPrice"), *(each.text("price", "minPrice") for each in current)
+    return next(filter(None, map(declared_amount, texts)), None)
+
+
+def former_price_of(offer: Thing) -> str | None:
+    former = filter(_is_former, offer.things("priceSpecification"))
+    return next((declared_amount(each.text("price")) for each in former), None)
+
+
+def currency_of(offer: Thing) -> str | None:
+    return offer.text("priceCurrency") or offer.thing("priceSpecification").text("priceCurrency")
+
+
+def availability_of(offer: Thing) -> str | None:
+    return stock_state(offer.text("availability", inner="@id"))
+
+
+def stock_state(term: str | None) -> str | None:
+    """Whatever can be ordered counts as in stock."""
+    term = re.sub(r"[\s_-]", "", (term or "").lower())
+    if _OUT_OF_STOCK.search(term):
+        return "OutOfStock"
+    return "InStock" if _IN_STOCK.search(term) else None
+
+
+def variants_of(product: Thing) -> list[dict[str, str | None]]:
+    pairs = [(each, next(iter(offers_of(each)), each)) for each in product.things("hasVariant")]
+    if not pairs:
+        single = (offer for offer in offers_of(product) if "aggregateoffer" not in offer.types)
+        pairs = [(offer.thing("itemOffered"), offer) for offer in single]
+        if len(pairs) < 2:
+            return []
+    return [
+        {
+            "sku": variant.text("sku") or offer.text("sku"),
+            "price": price_of(offer),
+            "availability": availability_of(offer),
+        }
+        for variant, offer in pairs
+    ]
+
+
+def _is_former(specification: Thing) -> bool:
+    return bool(_FORMER.search(specification.text("priceType", inner="@id") or ""))

@@ -1,0 +1,164 @@
+"""The prices that a product page shows, ranked by how likely each is the product's own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+
+from turbohtml import Element, Text
+
+from crawlpolicy.extraction.outline import Line, Zone
+from crawlpolicy.extraction.prices import BARE_NUMBER, MONEY, written_amount
+from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.text import squeeze
+
+_PRICE_NAME = re.compile(r"pric|preis|prix|prec[io]|prezz|prijs|pris|cen[ay]|fiyat|cost|amount")
+_CURRENT_NAME = re.compile(r"current|final|special|sale|now|actual|our|main|new|offer|buy|promo")
+_FORMER_NAME = re.compile(
+    r"(?<![a-z])(?:old|was|list|before|rrp|msrp|mrp|uvp|prev|retail|del)(?![a-z])|strike|compare"
+    r"|line-?through|cross|original|oldprice|listprice|wasprice|previous|former"
+)
+_OTHER_NAME = re.compile(
+    r"ship|deliver|saving|(?<![a-z])(?:save|unit|tax|fee|per|ppu)(?![a-z])|install?ment|monthly|credit"
+    r"|financ|coupon|warrant|total"
+)
+_ELSEWHERE_NAME = re.compile(
+    r"relat|recommend|similar|upsell|cross-?sell|carousel|slider|swiper|slick|accessor|recent|also"
+    r"|mini-?cart|basket|bundle|compar(?:ison|e-t)|review|filter|menu|sponsor"
+)
+_FORMER_WORDS = re.compile(
+    r"\b(?:was|rrp|msrp|m\.?r\.?p|uvp|statt|list price|original(?:ly| price)|before|antes|avant"
+    r"|au lieu de|old price|retail(?: price)?|compare at|regular(?: price)?|reg|previously)\W*$"
+)
+_OTHER_WORDS = re.compile(
+    r"\b(?:sav(?:e|ings?)|shipping|delivery|postage|over|above|spend|sparen|versand\w*|livraison"
+    r"|env[ií]o|frete|spedizione|доставк\w+|payments? of|econom\w+|ahorr\w+|risparmi\w*|cashback"
+    r"|\d+ ?x(?: de)?|cuotas(?: \w+){0,3})\b\D{0,12}$|[-−+] ?$"
+)
+_OTHER_ENDING = re.compile(
+    r" ?(?:/ ?|per |pro |a )(?:mo|mes|mēn|мес|100|1 |kg|l\b|oz|lb|count|week)|"
+    r" (?:off|shipping|delivery|postage|versand|rabatt|de desc|or more)"
+)
+_PRICE_WORD = re.compile(
+    r"price|preis|prix|precio|preço|prezzo|prijs|pris|cena|цена|fiyat|now|价|価|가"
+)
+_DIGIT = re.compile(r"\d")
+_CENTS = re.compile(r"\d\d(?: ?\D{1,4})?")
+_REACH = 250
+
+
+@dataclass(frozen=True, slots=True)
+class PriceTag:
+    amount: str
+    sign: str | None
+    line: int
+    score: float
+    #: Struck out, or called the earlier or the list price.
+    is_former: bool
+
+    @property
+    def value(self) -> Decimal:
+        return Decimal(self.amount)
+
+
+def price_tags(page: Reading) -> list[PriceTag]:
+    """The best first."""
+    lines = page.outline.lines
+    anchor = page.headline or 0
+    tags: list[PriceTag] = []
+    for index in range(max(0, anchor - 25), min(len(lines), anchor + _REACH)):
+        line = lines[index]
+        if len(line.text) < 200 and _DIGIT.search(line.text):
+            distance = index - anchor if index >= anchor else 10 + (anchor - index) * 4
+            # A product's own price comes before those of its neighbours.
+            place = -((distance / 12) ** 0.5) - 0.2 * min(len(tags), 5) * (index > anchor)
+            tags += _tags_in(page, index, place)
+            if len(tags) >= 30:
+                break
+    return sorted(tags, key=lambda tag: -tag.score)
+
+
+def _tags_in(page: Reading, index: int, place: float) -> Iterator[PriceTag]:
+    line = page.outline.lines[index]
+    box = page.outline.boxes[line.box]
+    is_named = _PRICE_NAME.search(
+        f"{line.names} {box.names} {page.outline.boxes[box.parent].names}".lower()
+    )
+    if not is_named and not MONEY.search(line.text):
+        return
+    text, starts = _spaced(line)
+    found = [
+        (m, m["after_sign"] or m["number"], m["before"] or m["after"]) for m in MONEY.finditer(text)
+    ]
+    if not found and len(text) < 25:
+        found = [(match, match[0], None) for match in BARE_NUMBER.finditer(text)]
+    place -= 1.5 * bool(line.zones & Zone.LINK) + 1.5 * bool(line.zones & Zone.HIDDEN)
+    place -= len(text) / 60 + 1.0 * bool(line.zones & (Zone.ASIDE | Zone.CONTROL))
+    place -= 2.5 * _is_elsewhere(page, line)
+    for match, number, sign in found:
+        amount = written_amount(number)
+        if amount is None or not Decimal(amount):
+            continue
+        digit = text.index(number, match.start())
+        node = next(node for start, node in reversed(starts) if start <= digit)
+        named, struck = _markup(node)
+        before, after = text[: match.start()].lower()[-40:], text[match.end() :].lower()
+        score = place + named + (1.0 if sign else -1.0) + 0.7 * bool(_PRICE_WORD.search(before))
+        score -= 3.0 * bool(_OTHER_WORDS.search(before) or _OTHER_ENDING.match(after))
+        is_former = struck or bool(_FORMER_WORDS.search(before))
+        yield PriceTag(amount, sign, index, score - 2.0 * is_former, is_former)
+
+
+def _spaced(line: Line) -> tuple[str, list[tuple[int, Text]]]:
+    """The line with its pieces kept apart, `19<sup>99</sup>` read as 19.99, and their offsets."""
+    text = ""
+    starts = []
+    for node in line.nodes:
+        piece = squeeze(node.data)
+        if text[-1:].isdigit() and _CENTS.fullmatch(piece) and not re.search(r"[.,]\d\d$", text):
+            text += "," if re.search(r"\.\d{3}$", text) else "."
+        elif text and not (piece[0] in ".," or (text[-1] in ".," and text[-2:-1].isdigit())):
+            text += " "
+        starts.append((len(text), node))
+        text += piece
+    return text, starts
+
+
+def _markup(node: Text) -> tuple[float, bool]:
+    """What the nearest elements' names add to the score, and whether they strike the price out."""
+    best = worst = 0.0
+    struck = False
+    for depth, element in zip(range(4), node.ancestors, strict=False):
+        if isinstance(element, Element):
+            attr = element.attr
+            names = f"{attr('class') or ''} {attr('id') or ''} {attr('itemprop') or ''}"
+            score, former = _judge_names(names)
+            best, worst = max(best, score - 0.3 * depth), min(worst, score + 0.5 * depth)
+            struck |= element.tag in ("del", "s", "strike") or "line-through" in (
+                attr("style") or ""
+            )
+            # A wrapper such as `price--compare` may hold the current price as well.
+            struck |= former and len(MONEY.findall(element.text[:300])) < 2
+    return best + worst, struck
+
+
+@lru_cache(maxsize=4096)
+def _judge_names(names: str) -> tuple[float, bool]:
+    names = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower()
+    former = bool(_FORMER_NAME.search(names))
+    if _OTHER_NAME.search(names) and not re.search(r"incl|with-?tax", names):
+        return -1.5, former
+    if _PRICE_NAME.search(names):
+        return 2.0 + 0.8 * bool(_CURRENT_NAME.search(names)), former
+    return 0.0, former
+
+
+def _is_elsewhere(page: Reading, line: Line) -> bool:
+    """Whether the line is in a part about other products, which would not hold the headline."""
+    box = page.outline.boxes[line.box]
+    while box.parent and not box.start <= (page.headline or 0) < box.end:
+        if _ELSEWHERE_NAME.search(box.names.lower()):
+            return True
+        box = page.outline.boxes[box.parent]
+    return False

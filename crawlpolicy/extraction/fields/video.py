@@ -1,0 +1,45 @@
+"""Pages that exist to play one video."""
+
+import re
+from typing import Any
+
+from crawlpolicy.extraction.dates import seconds
+from crawlpolicy.extraction.fields import byline, vocabulary
+from crawlpolicy.extraction.fields.labels import named_text
+from crawlpolicy.extraction.reading import Reading
+
+_PLAYER = re.compile(r"/embed/|//player\.|/player\b|/videos?/|videoembed", re.IGNORECASE)
+_MEDIA_FILE = re.compile(r"\.(?:mp4|m4v|webm|ogv|mov|m3u8|mpd)(?:$|[?#])", re.IGNORECASE)
+
+
+def read(page: Reading) -> dict[str, Any]:
+    video = page.schema.first(vocabulary.VIDEO)
+    file, player = shown_video(page)
+    offered = page.meta("og:video:secure_url", "og:video:url", "og:video")
+    is_file = _MEDIA_FILE.search(offered or "") or "video/" in (page.meta("og:video:type") or "")
+    durations = (
+        video.text("duration"),
+        page.meta("video:duration", "og:video:duration", "og:duration"),
+        named_text(page, '[class*="duration"]', 30),
+    )
+    return {
+        "video_url": page.absolute(video.text("contentUrl") or (offered if is_file else file)),
+        "embed_url": page.absolute(
+            video.text("embedUrl")
+            or page.meta("twitter:player")
+            or (offered if offered and not is_file else player)
+        ),
+        "duration": next(filter(None, map(seconds, durations)), None),
+        "authors": byline.authors(page, video),
+        "date_published": byline.date_published(page, video),
+    }
+
+
+def shown_video(page: Reading) -> tuple[str | None, str | None]:
+    """The first video file and the first embedded player. A looping backdrop is neither."""
+    files = page.tree.select("video:not([loop])[src], video:not([loop]) source[src]")
+    frames = (each.attr("src") or each.attr("data-src") for each in page.tree.select("iframe"))
+    player = next(
+        (url for url in frames if url and _PLAYER.search(url) and "/maps" not in url), None
+    )
+    return (files[0].attr("src") if files else None), player

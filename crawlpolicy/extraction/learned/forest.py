@@ -1,0 +1,40 @@
+"""Boosted oblivious trees, evaluated for all of a page's lines at once and without numpy.
+
+A feature is a column with one byte per line. Read as one big integer, such a column lets a single
+shift or `|` work on every line. An oblivious tree asks the same questions of each line, so its
+answers stack up into a byte per line, the number of a leaf, which `bytes.translate` looks up.
+"""
+
+from collections.abc import Mapping, Sequence
+from math import exp
+from typing import Any
+
+Columns = Mapping[str, bytes]
+
+_ABOVE = [bytes(value > border for value in range(256)) for border in range(256)]
+
+
+class Forest:
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self._questions = [(name, _ABOVE[border]) for name, border in data["questions"]]
+        #: Each tree's questions, the highest bit first, and the value of each leaf as a byte.
+        self._trees: Sequence[tuple[list[int], bytes]] = [
+            (questions, bytes.fromhex(leaves).ljust(256)) for questions, leaves in data["trees"]
+        ]
+        self._scale: float = data["scale"]
+        self._bias: float = data["bias"]
+
+    def predict(self, columns: Columns) -> list[float]:
+        """The probability of each row."""
+        rows = len(next(iter(columns.values())))
+        answers = [int.from_bytes(columns[name].translate(test)) for name, test in self._questions]
+        votes = []
+        for questions, leaves in self._trees:
+            leaf = 0
+            for question in questions:
+                leaf = leaf << 1 | answers[question]
+            votes.append(leaf.to_bytes(rows))
+            votes[-1] = votes[-1].translate(leaves)
+        table = b"".join(votes)
+        scale, bias = self._scale, self._bias
+        return [1 / (1 + exp(-bias - scale * sum(table[row::rows]))) for row in range(rows)]

@@ -1,0 +1,44 @@
+"""What class names and words say about being main content, as learned weights."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import repeat
+
+_NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_WORD = re.compile(r"[^\W\d]+|[©$€£|»→@%]")
+
+
+def name_tokens(names: str) -> list[str]:
+    """`entry-content postBody` gives entry, content, post and body."""
+    return list(dict.fromkeys(map(str.lower, _NAME_PART.findall(names, 0, 200))))
+
+
+def word_tokens(text: str) -> list[str]:
+    """The first words, which tell a notice or a caption from prose, and the very first marked."""
+    tokens = _WORD.findall(text[:90].lower())
+    if tokens:
+        tokens.append(f"^{tokens[0]}")
+    return tokens
+
+
+class Lexicon:
+    def __init__(self, weights: Mapping[str, Mapping[str, float]]) -> None:
+        self._weights = weights
+        # The pages of a site repeat their class names.
+        self.names = lru_cache(maxsize=20_000)(self._names)
+
+    def words(self, text: str) -> float:
+        return _score(word_tokens(text), self._weights["words"])
+
+    def _names(self, names: str) -> tuple[float, float]:
+        """The names' weight for all text below their element, and for text right inside it."""
+        tokens = name_tokens(names)
+        return _score(tokens, self._weights["above"]), _score(tokens, self._weights["own"])
+
+
+def _score(tokens: list[str], weights: Mapping[str, float]) -> float:
+    if not tokens:
+        return 0.0
+    damping: float = len(tokens) ** -0.5
+    return sum(map(weights.get, tokens, repeat(0.0))) * damping

@@ -1,0 +1,52 @@
+"""The models together: two passes over the lines, and the page's type between them."""
+
+import gzip
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from crawlpolicy.extraction.learned.context import context_columns
+from crawlpolicy.extraction.learned.forest import Forest
+from crawlpolicy.extraction.learned.layout import Layout
+from crawlpolicy.extraction.learned.lexicon import Lexicon
+from crawlpolicy.extraction.learned.lines import lexicon_columns, line_columns
+from crawlpolicy.extraction.learned.traits import page_traits, type_chances
+from crawlpolicy.extraction.source import Source
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    #: For each line of the outline, the chance that it is main content.
+    lines: list[float]
+    #: The chance of each type that the model knows.
+    types: dict[str, float]
+
+
+class Models:
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self._lexicon = Lexicon(data["lexicon"])
+        self._first = Forest(data["first"])
+        self._second = Forest(data["second"])
+        self._type_names = data["types"]["names"]
+        self._type_weights = data["types"]["weights"]
+
+    def judge(self, source: Source) -> Judgement:
+        if not source.outline.lines:
+            return Judgement([], {"page": 1.0})
+        layout = Layout(source.outline)
+        columns = line_columns(source, layout)
+        columns |= lexicon_columns(source.outline, layout, self._lexicon)
+        chances = self._first.predict(columns)
+        traits = page_traits(source, layout, chances)
+        types = type_chances(traits, self._type_names, self._type_weights)
+        columns |= context_columns(layout, chances, types)
+        return Judgement(self._second.predict(columns), types)
+
+
+@cache
+def packaged_models() -> Models:
+    packed = files("crawlpolicy.extraction.learned").joinpath("models.json.gz").read_bytes()
+    return Models(json.loads(gzip.decompress(packed)))

@@ -1,0 +1,50 @@
+"""Parts of a page that class names give away. Too few labelled pages show each to learn them."""
+
+import re
+from functools import lru_cache
+
+from crawlpolicy.extraction.outline import Outline
+
+_ROLES = {
+    "frame": r"cookie|consent|gdpr|newsletter|subscri|sign-?up|modal|popup|\b(?:menu|nav|navbar"
+    r"|navigation|footer|sidebar|breadcrumbs?|ads?|advert\w*|promo|share|sharing|social)\b",
+    "related": r"related|recommend|popular|trending|more-(?:stories|news|from)|read-?(?:more|next)"
+    r"|teaser|outbrain|taboola|upsell|similar",
+    "comments": r"comment(?!ary)|disqus|\brepl(?:y|ies)\b|respond\b|discussion|\breviews\b",
+    "caption": r"caption|credit|photo|gallery|\bimage\b|\bmedia\b|slide",
+    "byline": r"author|byline|\b(?:bio|meta|date|tags|timestamp|dateline|signature)\b",
+    "body": r"(?:article|entry|post|story|blog|news|message)-*(?:body|content|text)|description"
+    r"|rich-?text|\bprose\b|markdown|wysiwyg|\brte\b",
+    "card": r"\b(?:card|tile|item|product|result|listing)\b",
+    "filter": r"filter|facet|refine|\bsort|paginat|toolbar|dropdown|tooltip|drawer",
+}
+ROLE_NAMES = tuple(_ROLES)
+#: The bits of `frame` and `related`.
+NEVER_CONTENT = 0b11
+_PATTERNS = [re.compile(pattern) for pattern in _ROLES.values()]
+_ANY = re.compile("|".join(_ROLES.values()))
+_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+
+
+def roles_by_box(outline: Outline) -> list[int]:
+    """For each box, a bit for every role that it or a box around it is named for."""
+    roles = [0]
+    most = len(outline.lines) * 0.85
+    for box in outline.boxes[1:]:
+        # A wrapper of the whole page lists what the page has: `with-sidebar`, `comments-open`.
+        own = _roles(box.names) if box.names and box.end - box.start < most else 0
+        roles.append(roles[box.parent] | own)
+    return roles
+
+
+@lru_cache(maxsize=20_000)
+def _roles(names: str) -> int:
+    return sum({bit for word in names[:200].split() for bit in _word_roles(word)})
+
+
+@lru_cache(maxsize=20_000)
+def _word_roles(word: str) -> tuple[int, ...]:
+    word = _BREAK.sub("-", word).lower()
+    if not _ANY.search(word) or word.startswith(("tag-", "category-", "has-", "with-", "no-")):
+        return ()
+    return tuple(1 << bit for bit, pattern in enumerate(_PATTERNS) if pattern.search(word))

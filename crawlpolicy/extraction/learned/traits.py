@@ -1,0 +1,126 @@
+"""The traits of a whole page, from which a linear model tells its type."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from math import exp, log2
+from urllib.parse import urlsplit
+
+from crawlpolicy.extraction.learned.layout import Layout
+from crawlpolicy.extraction.learned.lexicon import name_tokens
+from crawlpolicy.extraction.outline import Zone
+from crawlpolicy.extraction.source import Source
+
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|kr|zł|руб|USD|EUR)")
+_YEAR = re.compile(r"\b20[012]\d\b|\bago\b")
+_ZONES = (Zone.CODE, Zone.LIST, Zone.TABLE, Zone.ARTICLE, Zone.LINK, Zone.FORM, Zone.QUOTE)
+# Each family of words weighs the same however many words a page has.
+_FAMILY_WEIGHT = 3.0
+
+
+def page_traits(source: Source, layout: Layout, chances: Sequence[float]) -> dict[str, float]:
+    lines, boxes = source.outline.lines, source.outline.boxes
+    kept = [index for index, chance in enumerate(chances) if chance > 0.4]
+    headline = source.headline or 0
+    top = lines[max(0, headline - 3) : headline + 25]
+    around: set[int] = set()
+    for index in kept:
+        box = lines[index].box
+        while box not in around:
+            around.add(box)
+            box = boxes[box].parent
+    url = urlsplit(source.url)
+    labels = " ".join(
+        [line.text for line in lines[headline : headline + 300] if len(line.text) < 30]
+    )
+    families = {
+        "path": _WORD.findall(url.path.lower()),
+        "title": _WORD.findall(source.window_title.lower()),
+        "label": _WORD.findall(labels.lower()),
+        "top": _WORD.findall(" ".join([line.text[:60] for line in top]).lower()),
+        "text": _WORD.findall(" ".join([lines[index].text[:120] for index in kept[:30]]).lower()),
+        "body": name_tokens(boxes[0].element.attr("class") or ""),
+        "around": _tokens({boxes[index].names for index in around}),
+        "topclass": _tokens({line.names for line in top} | {boxes[line.box].names for line in top}),
+        "meta": list(source.metas),
+    }
+    traits: dict[str, float] = {}
+    for family, tokens in families.items():
+        distinct = sorted(set(tokens))
+        weight = _FAMILY_WEIGHT / (len(distinct) + 3) ** 0.5
+        traits |= {f"{family} {token}": weight for token in distinct}
+    traits |= dict.fromkeys(_declared(source), 1.0)
+    for name, value in _measures(source, layout, kept).items():
+        traits[name] = value
+        traits[f"{name} ~{int(value * 2)}"] = 0.5
+    return traits
+
+
+def type_chances(
+    traits: Mapping[str, float], names: Sequence[str], weights: Mapping[str, Sequence[float]]
+) -> dict[str, float]:
+    rows = [(weights[trait], value) for trait, value in traits.items() if trait in weights]
+    logits = [sum([row[column] * value for row, value in rows]) for column in range(len(names))]
+    odds = [exp(logit - max(logits)) for logit in logits]
+    return {name: each / sum(odds) for name, each in zip(names, odds, strict=True)}
+
+
+def _tokens(names: set[str]) -> list[str]:
+    return [token for each in sorted(names)[:80] for token in name_tokens(each)]
+
+
+def _declared(source: Source) -> list[str]:
+    url = urlsplit(source.url)
+    segments = [each for each in url.path.lower().split("/") if each]
+    last = segments[-1] if segments else ""
+    declared = ["page", f"og {(source.meta('og:type') or '').lower()}"]
+    declared += [f"folder {each}" for each in segments[:-1]]
+    declared += [f"depth {min(len(segments), 4)}", f"slug {min(last.count('-'), 6)}"]
+    declared += [f"number {min(len(each), 6)}" for each in re.findall(r"\d+", url.path)]
+    declared.append(f"subdomain {(url.hostname or '').partition('.')[0]}")
+    declared += [f"generator {each}" for each in name_tokens(source.meta("generator") or "")[:1]]
+    subjects = Counter(name for thing in source.schema.subjects for name in sorted(thing.types))
+    declared += [f"subject {name} {count > 2}" for name, count in subjects.items()]
+    if any(name.endswith(("article", "blogposting")) for name in subjects):
+        declared.append("subject is an article")
+    return declared
+
+
+def _measures(source: Source, layout: Layout, kept: list[int]) -> dict[str, float]:
+    """Each is about 0 to 2."""
+    lines, boxes = source.outline.lines, source.outline.boxes
+    size = sum([layout.lengths[index] for index in kept]) + 1
+    headline = source.headline or 0
+    short = [(i, line.text) for i, line in enumerate(lines) if len(line.text) < 70]
+    prices = [index for index, text in short if _PRICE.search(text)]
+    dates = [index for index, text in short if _YEAR.search(text)]
+    tags = Counter([boxes[lines[index].box].tag for index in kept])
+    regions: Counter[int] = Counter()
+    zones: Counter[int] = Counter()
+    for index in kept:
+        regions[layout.rings["near"][index]] += layout.lengths[index]
+        zones[lines[index].zones] += layout.lengths[index]
+    headings = [line for line in lines if boxes[line.box].tag in ("h2", "h3", "h4")]
+    amounts = {
+        "size": size / 300,
+        "line length": size / (len(kept) + 1) / 10,
+        "long lines": sum([layout.lengths[index] > 300 for index in kept]),
+        "regions": len(regions),
+        "prices": len(prices),
+        "top prices": sum([0 <= index - headline < 10 for index in prices]) * 4,
+        "dates": len(dates),
+        "top dates": sum([-4 < index - headline < 8 for index in dates]) * 4,
+        "linked headings": sum([line.link_length > 0 for line in headings]),
+        "title words": lines[headline].text.count(" ") * 2,
+        "repeats": max(Counter([text for _, text in short if len(text) > 3]).values(), default=0),
+    }
+    amounts |= {f"{tag} lines": tags[tag] for tag in ("p", "h2", "h3", "li", "div", "pre")}
+    measures = {name: log2(1 + amount) / 3 for name, amount in amounts.items()}
+    measures["kept"] = 2 * size / (sum(layout.lengths) + 1)
+    measures["linked"] = 2 * sum(layout.links) / (sum(layout.lengths) + 1)
+    measures["one region"] = 2 * max(regions.values(), default=0) / size
+    for zone in _ZONES:
+        inside = sum([length for bits, length in zones.items() if bits & zone])
+        measures[f"in {zone.name}"] = 2 * inside / size
+    return measures

@@ -1,0 +1,216 @@
+"""A page as lines of text inside nested boxes, made in one walk and without changing the tree."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+from turbohtml import Document, Element, Text
+
+from crawlpolicy.extraction.text import BLOCKS, words
+
+
+class Zone(IntEnum):
+    """Bits that say what kinds of element a line is inside."""
+
+    MAIN = 1
+    ARTICLE = 2
+    ASIDE = 4
+    HEADER = 8
+    FOOTER = 16
+    FORM = 32
+    FIGURE = 64
+    LIST = 128
+    TABLE = 256
+    QUOTE = 512
+    CODE = 1024
+    HIDDEN = 2048
+    NOSCRIPT = 4096
+    LINK = 8192
+    CONTROL = 16384
+    STRONG = 32768
+    ITALIC = 65536
+
+
+_TAGS_BY_ZONE = {
+    Zone.MAIN: "main",
+    Zone.ARTICLE: "article",
+    Zone.ASIDE: "aside",
+    Zone.HEADER: "header",
+    Zone.FOOTER: "footer",
+    Zone.FORM: "form",
+    Zone.FIGURE: "figure",
+    Zone.LIST: "ul ol dl",
+    Zone.TABLE: "table",
+    Zone.QUOTE: "blockquote",
+    Zone.CODE: "pre code",
+    Zone.HIDDEN: "dialog",
+    Zone.NOSCRIPT: "noscript",
+    Zone.LINK: "a",
+    Zone.CONTROL: "button label",
+    Zone.STRONG: "b strong",
+    Zone.ITALIC: "i em small",
+}
+# Plain integers, because the walk is the hottest loop of an extraction.
+_ZONE_OF = {tag: zone.value for zone, tags in _TAGS_BY_ZONE.items() for tag in tags.split()}
+_LINK, _CODE, _HIDDEN = Zone.LINK.value, Zone.CODE.value, Zone.HIDDEN.value
+_ROLES = {"main": "main", "complementary": "aside", "banner": "header", "contentinfo": "footer"}
+_ROLES |= {"dialog": "dialog", "alertdialog": "dialog", "navigation": "nav"}
+_BOXES = BLOCKS | {"noscript", "td", "th"}
+_UNSEEN = words(
+    """script style template svg iframe object embed select textarea input canvas video audio map
+    title head meta link noframes noembed datalist rt rp annotation source img"""
+)
+_HIDDEN_ELEMENTS = (
+    '[hidden], [aria-hidden="true"], [style*="display:none"], [style*="display: none"], '
+    '[style*="visibility:hidden"], [style*="visibility: hidden"]'
+)
+_OFF_SCREEN = re.compile(r"sr-only|visually-?hidden|screen-?reader|headerlink|editsection")
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """A block element. It holds the lines from `start` up to `end`."""
+
+    element: Element
+    tag: str
+    #: Its classes, id and like attributes.
+    names: str
+    #: An index into the outline's boxes; the root is its own parent.
+    parent: int
+    zones: int
+    start: int
+    end: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """Text between two block boundaries: a paragraph, a heading, a list item, a table row."""
+
+    text: str
+    box: int
+    #: The zones that all of its text is in.
+    zones: int
+    link_length: int
+    #: The classes of the inline element that it starts in.
+    names: str
+    nodes: list[Text]
+    #: How many images stand in it, or between it and the line before.
+    images: int
+
+
+class Outline:
+    """Navigation and the site's footer are left out: they hold half the lines of many a page."""
+
+    def __init__(self, tree: Document) -> None:
+        body = tree.select_one("body") or Element("body")
+        self.boxes = [Box(body, "body", "", 0, 0, 0)]
+        self.lines: list[Line] = []
+        self._hidden = set(body.select(_HIDDEN_ELEMENTS))
+        self._roles = {each: each.attr("role") or "" for each in body.select("[role]")}
+        self._pieces: list[str] = []
+        self._nodes: list[Text] = []
+        self._zones = self._link_length = self._images = 0
+        self._names = ""
+        self._read(body, 0, 0, "", False)
+        self._end_line(0)
+        self.boxes[0].end = len(self.lines)
+
+    def _read(self, element: Element, box: int, zones: int, names: str, flat: bool) -> None:
+        """Add the children of *element*. In a *flat* element, nothing but a box ends the line."""
+        pieces = self._pieces
+        abutting = False
+        for child in element:
+            if type(child) is Text:
+                abutting = False
+                data = child.data
+                if not data.isspace():
+                    if not self._nodes:
+                        self._zones, self._names = zones, names
+                    self._zones &= zones
+                    self._nodes.append(child)
+                    if zones & _LINK:
+                        self._link_length += len(data.strip())
+                elif not pieces:
+                    continue
+                pieces.append(data)
+            elif type(child) is Element:
+                tag = child.tag
+                if tag in _UNSEEN:
+                    self._images += tag == "img"
+                elif tag == "br":
+                    if flat:
+                        pieces.append("\n")
+                    elif pieces:
+                        self._end_line(box)
+                elif flat and tag in ("td", "th"):
+                    pieces.append(" ")
+                    self._read(child, box, zones, names, True)
+                elif tag in _BOXES or ("-" in tag and child.select_one("div, p")):
+                    self._read_box(child, tag, box, zones)
+                else:
+                    own = child.attr("class")
+                    if own and not zones & _CODE and _OFF_SCREEN.search(own):
+                        continue
+                    inner = zones | _ZONE_OF.get(tag, 0)
+                    if child in self._hidden:
+                        inner |= _HIDDEN
+                    count = len(pieces)
+                    self._read(child, box, inner, own or names, flat)
+                    # Adjacent elements are usually set apart by a style sheet that we do not see.
+                    if abutting and 0 < count < len(pieces) and not zones & _CODE:
+                        pieces[count] = _gap(pieces[count - 1][-1:], pieces[count]) + pieces[count]
+                    abutting = True
+
+    def _read_box(self, element: Element, tag: str, parent: int, zones: int) -> None:
+        if self._pieces:
+            self._end_line(parent)
+        attr = element.attr
+        names = attr("class") or ""
+        if other := attr("id"):
+            names = f"{names} {other}"
+        if other := attr("itemprop") or attr("data-testid"):
+            names = f"{names} {other}"
+        kind = tag
+        if role := self._roles.get(element):
+            names = f"{names} {role}"
+            kind = _ROLES.get(role, tag)
+        is_chrome = kind == "nav" or (kind == "footer" and not zones & _INSIDE_CONTENT)
+        # An unclosed <nav> swallows the page, and then holds its heading.
+        if is_chrome and not element.select_one("h1, main, article"):
+            return
+        zones |= _ZONE_OF.get(kind, 0)
+        if element in self._hidden:
+            zones |= _HIDDEN
+        box = Box(element, tag, names, parent, zones, len(self.lines))
+        index = len(self.boxes)
+        self.boxes.append(box)
+        flat = tag == "pre" or (tag == "tr" and not element.select_one("div, p, table, ul, br"))
+        self._read(element, index, zones, "", flat)
+        if self._pieces:
+            self._end_line(index)
+        box.end = len(self.lines)
+        if box.end == box.start:
+            del self.boxes[index:]
+
+    def _end_line(self, box: int) -> None:
+        if self._nodes:
+            text = "".join(self._pieces)
+            if self.boxes[box].zones & _CODE:
+                text = text.strip("\n").rstrip()
+            else:
+                text = " ".join(text.split())
+            if text.strip("\u200b\u200c\u200d\ufeff "):
+                measures = self._zones, self._link_length, self._names, self._nodes, self._images
+                self.lines.append(Line(text, box, *measures))
+                self._images = 0
+            self._nodes = []
+            self._link_length = 0
+        self._pieces.clear()
+
+
+_INSIDE_CONTENT = Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE
+
+
+def _gap(before: str, after: str) -> str:
+    starts_word = after[:1].isupper() or (after[:1].isdigit() and before.isalpha())
+    return " " if starts_word and before.isalnum() else ""

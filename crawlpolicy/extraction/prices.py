@@ -1,0 +1,62 @@
+"""Amounts of money, in any common way of writing them."""
+
+import re
+from decimal import Decimal
+
+from price_parser import Price
+
+_SYMBOLS = {
+    "USD": "US$ U$S", "CAD": "CA$ C$ CDN$", "AUD": "AU$ A$", "NZD": "NZ$", "HKD": "HK$",
+    "SGD": "S$", "TWD": "NT$", "MXN": "MX$", "BRL": "R$", "EUR": "€ Euro euros", "GBP": "£",
+    "JPY": "円", "CNY": "元 RMB", "KRW": "₩ 원", "INR": "₹", "RUB": "₽ руб", "UAH": "₴ грн",
+    "KZT": "₸ тг", "PLN": "zł", "CZK": "Kč", "HUF": "Ft", "RON": "lei Lei", "BGN": "лв",
+    "TRY": "₺ TL", "ILS": "₪", "VND": "₫ đ", "THB": "฿", "PHP": "₱", "NGN": "₦", "IDR": "Rp",
+    "MYR": "RM", "SAR": "ر.س", "AED": "د.إ", "CHF": "Fr", "PEN": "S/", "HRK": "kn Kn",
+    "ARS": "", "CLP": "", "COP": "", "DKK": "", "EGP": "", "ISK": "", "KES": "", "NOK": "",
+    "PKR": "", "QAR": "", "RSD": "", "SEK": "", "ZAR": "", "BYN": "", "KWD": "", "MAD": "",
+}  # fmt: skip
+_CODES = {sign: code for code, signs in _SYMBOLS.items() for sign in (code, *signs.split())}
+#: Signs that several currencies share, by country or language. The key "" is the usual meaning.
+_SHARED = {
+    "$": {"": "USD", "ca": "CAD", "au": "AUD", "nz": "NZD", "mx": "MXN", "ar": "ARS", "cl": "CLP",
+          "sg": "SGD", "hk": "HKD", "tw": "TWD"},
+    "kr": {"se": "SEK", "sv": "SEK", "no": "NOK", "nb": "NOK", "dk": "DKK", "da": "DKK",
+           "is": "ISK"},
+    "¥": {"": "JPY", "cn": "CNY", "zh": "CNY"},
+    "￥": {"": "JPY", "cn": "CNY", "zh": "CNY"},
+    "Rs": {"": "INR", "pk": "PKR", "lk": "LKR", "np": "NPR"},
+}  # fmt: skip
+_SIGN = "|".join(map(re.escape, sorted([*_CODES, *_SHARED], key=len, reverse=True)))
+_NUMBER = r"(?:\d{1,3}(?:(?:[., '’]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)|\d+)(?:[.,]\d\d?(?!\d))?"
+MONEY = re.compile(
+    rf"(?<![^\W\d])(?P<before>{_SIGN})\.? ?(?P<after_sign>{_NUMBER})"
+    rf"|(?<![\d.,])(?P<number>{_NUMBER})(?:[,.:][-–]+)? ?(?P<after>{_SIGN})"
+    r"(?![A-Za-z]| ?\d\d\d|\d+[.,]\d)"
+)
+BARE_NUMBER = re.compile(rf"(?<![\w.,])(?:{_NUMBER})(?![\w%])")
+_PLAIN = re.compile(r"\d{1,15}(?:\.\d{1,20})?")
+
+
+def written_amount(text: str | None) -> str | None:
+    """The decimal string of a price written for people: `1.299,00 €` gives `1299.00`."""
+    amount = Price.fromstring(re.sub("['’]", "", text[:100])).amount if text else None
+    return None if amount is None else f"{amount:f}"
+
+
+def declared_amount(text: str | None) -> str | None:
+    """The same for structured data, where a dot should be the decimal point."""
+    if text and _PLAIN.fullmatch(text):
+        whole, _, fraction = text.partition(".")
+        # Yet sites do write thousands there, and three decimals are rare.
+        if len(fraction) != 3 or len(whole) > 3 or whole == "0" or fraction.endswith("00"):
+            return f"{Decimal(text):.2f}" if len(fraction) > 2 else f"{Decimal(text):f}"
+    return written_amount(text)
+
+
+def currency_code(sign: str | None, places: tuple[str, ...] = ()) -> str | None:
+    """The ISO 4217 code of *sign*; *places* are the page's country and language codes."""
+    sign = (sign or "").strip().rstrip(".")
+    if meanings := _SHARED.get(sign):
+        return next((meanings[place] for place in (*places, "") if place in meanings), None)
+    is_code = len(sign) == 3 and sign.isascii() and sign.isalpha()
+    return _CODES.get(sign) or (sign.upper() if is_code else None)

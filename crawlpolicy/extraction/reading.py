@@ -1,0 +1,110 @@
+"""A page together with the judgement of which of its lines are the main content."""
+
+import re
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from turbohtml import Document
+
+from crawlpolicy.extraction.dates import iso_date
+from crawlpolicy.extraction.learned.models import Judgement, Models
+from crawlpolicy.extraction.outline import Line
+from crawlpolicy.extraction.selection import main_lines
+from crawlpolicy.extraction.source import Source
+
+_LANGUAGE_TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2,4}|\d{3}))?(?![a-zA-Z{])")
+_TITLE_SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
+
+
+class Reading(Source):
+    def __init__(self, tree: Document, url: str, language: str | None, models: Models) -> None:
+        super().__init__(tree, url)
+        self._header_language = language
+        self._models = models
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        return self._models.judge(self)
+
+    @cached_property
+    def kept(self) -> list[int]:
+        """The indexes of the main content's lines."""
+        return main_lines(self, self.judgement)
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join([self.outline.lines[index].text for index in self.kept])
+
+    @cached_property
+    def site_name(self) -> str | None:
+        return self.meta("og:site_name") or self.schema.first(frozenset({"website"})).text("name")
+
+    @cached_property
+    def title(self) -> str | None:
+        """The page's own title, without the site's name where the page shows which part that is."""
+        declared = self.meta("og:title", "twitter:title") or self.window_title
+        if self.headline is not None:
+            line = self.outline.lines[self.headline]
+            box = self.outline.boxes[line.box]
+            shown = " ".join(each.text for each in self.outline.lines[box.start : box.end][:3])
+            shown = shown if box.tag == "h1" else line.text
+            parts = _TITLE_SEPARATOR.split(declared)
+            is_logo = shown == self.site_name or (
+                shown in parts[1:] and shown != max(parts, key=len)
+            )
+            agrees = shown.lower() in f"{declared}\n{self.window_title}".lower()
+            if not is_logo and (agrees or not declared or _shares_words(shown, declared)):
+                return shown
+        if self.site_name and (parts := _TITLE_SEPARATOR.split(declared))[-1] == self.site_name:
+            declared = declared[: -len(parts[-1])].rstrip(" |–—·•»:-") or declared
+        return declared or None
+
+    @cached_property
+    def language(self) -> str | None:
+        root = self.tree.root
+        declared = (root.attr("lang") or root.attr("xml:lang")) if root else None
+        tags = (
+            declared,
+            self.meta("content-language"),
+            self._header_language,
+            self.meta("og:locale"),
+        )
+        return next(filter(None, map(language_tag, tags)), None)
+
+    @cached_property
+    def places(self) -> tuple[str, ...]:
+        """Country and language codes that hint at the page's conventions, the best first."""
+        ending = (urlsplit(self.url).hostname or "").rpartition(".")[2]
+        language, _, region = (self.language or "").lower().partition("-")
+        # "ar" and "ca" as languages are not Argentina and Canada.
+        return tuple(filter(None, (ending, region, "" if language in ("ar", "ca") else language)))
+
+    def date(self, text: str | None) -> str | None:
+        return iso_date(text, month_first=self.writes_month_first)
+
+    @property
+    def writes_month_first(self) -> bool:
+        british = {"uk", "au", "nz", "ie", "in", "za"}.intersection(self.places)
+        return self.language in ("en", "en-US", None) and not british
+
+    def around_headline(self, before: int, after: int) -> list[Line]:
+        """The lines that follow the headline, then those that precede it, the nearest first."""
+        lines = self.outline.lines
+        index = self.headline if self.headline is not None else self.kept[0] if self.kept else 0
+        return lines[index : index + after + 1] + lines[max(0, index - before) : index][::-1]
+
+
+def language_tag(text: str | None) -> str | None:
+    """`en_us, fr` gives `en-US`."""
+    match = _LANGUAGE_TAG.match(text or "")
+    if match is None:
+        return None
+    subtag = match[2] or ""
+    return f"{match[1].lower()}-{subtag.title() if len(subtag) == 4 else subtag.upper()}".rstrip(
+        "-"
+    )
+
+
+def _shares_words(shown: str, declared: str) -> bool:
+    own = set(shown.lower().split())
+    return len(own.intersection(declared.lower().split())) * 3 >= len(own) > 1

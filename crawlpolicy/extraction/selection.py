@@ -1,0 +1,87 @@
+"""From each line's chance of being content to the lines that are kept."""
+
+from collections.abc import Sequence
+
+from turbohtml import Element
+
+from crawlpolicy.extraction.learned.models import Judgement
+from crawlpolicy.extraction.learned.roles import NEVER_CONTENT, roles_by_box
+from crawlpolicy.extraction.outline import Zone
+from crawlpolicy.extraction.source import Source
+
+_CONTENT = Zone.MAIN | Zone.ARTICLE
+_FRAME = Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL
+_LEAST_COPY = 80
+
+
+def main_lines(source: Source, judgement: Judgement) -> list[int]:
+    lines, chances = source.outline.lines, judgement.lines
+    is_article = judgement.types.get("article", 0) > 0.5
+    lengths = [len(line.text) for line in lines]
+    least = _best_threshold(chances, lengths, 0.7 if is_article else 1.0)
+    kept = [index for index, chance in enumerate(chances) if chance >= least]
+    if source.is_plain:
+        kept = _plain_lines(source, chances) or kept
+    if is_article and source.headline in kept and len(kept) > 1:
+        kept.remove(source.headline)
+    # Responsive pages hold a copy of their text for each size of screen.
+    first = {lines[index].text: index for index in reversed(kept)}
+    return [
+        index
+        for index in kept
+        if lengths[index] < _LEAST_COPY
+        or first[lines[index].text] == index
+        or lines[index].zones & Zone.CODE
+        or source.is_plain
+    ]
+
+
+def content_root(source: Source, kept: Sequence[int]) -> Element:
+    """The innermost element around the kept lines and the headline, with what illustrates them."""
+    boxes = source.outline.boxes
+    indexes = [*kept[:1], *kept[-1:], *([] if source.headline is None else [source.headline])]
+    if not indexes:
+        return boxes[0].element
+    box = boxes[source.outline.lines[min(indexes)].box]
+    while box.end <= max(indexes):
+        box = boxes[box.parent]
+    # A picture often stands beside the box of the text, in a wrapper that adds no line.
+    while box is not boxes[0] and box.tag not in ("main", "article"):
+        parent = boxes[box.parent]
+        if parent.end - parent.start > box.end - box.start + 2 and box.end - box.start > 1:
+            break
+        box = parent
+    return box.element
+
+
+def _best_threshold(chances: Sequence[float], lengths: Sequence[int], thirst: float) -> float:
+    """The least chance to keep for the best expected F score; *thirst* is the weight of recall.
+
+    No fixed threshold would do: on a page where every line is doubtful, the likeliest must stay.
+    """
+    expected = thirst * sum([c * length for c, length in zip(chances, lengths, strict=True)])
+    hits = size = best = least = 0.0
+    for chance, length in sorted(zip(chances, lengths, strict=True), reverse=True):
+        hits += chance * length
+        size += length
+        if hits / (size + expected) >= best:
+            best, least = hits / (size + expected), chance
+    return least
+
+
+def _plain_lines(source: Source, chances: Sequence[float]) -> list[int]:
+    lines = source.outline.lines
+    roles = roles_by_box(source.outline)
+    has_content_tag = any(line.zones & _CONTENT for line in lines)
+    kept = []
+    for index, (line, chance) in enumerate(zip(lines, chances, strict=True)):
+        if line.zones & _FRAME or roles[line.box] & NEVER_CONTENT:
+            is_content = chance > 0.8
+        elif has_content_tag:
+            is_content = bool(line.zones & _CONTENT) or chance > 0.8
+        else:
+            is_menu = line.zones & Zone.HEADER or line.link_length > len(line.text) * 0.7
+            is_content = not is_menu or chance > 0.6
+        if is_content:
+            kept.append(index)
+    return kept

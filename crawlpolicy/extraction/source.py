@@ -1,0 +1,85 @@
+"""A parsed page, with the views of it that several fields share. Each is made on first use."""
+
+import re
+from functools import cached_property
+
+from turbohtml import Document
+
+from crawlpolicy.extraction.outline import Outline, Zone
+from crawlpolicy.extraction.schema import Schema
+from crawlpolicy.extraction.text import squeeze
+from crawlpolicy.extraction.urls import absolute, base_of
+
+_WORD = re.compile(r"\w+")
+_HEADING_BONUS = {"h1": 0.45, "h2": 0.1, "h3": 0.05}
+
+
+class Source:
+    def __init__(self, tree: Document, url: str) -> None:
+        self.tree = tree
+        self.url = url
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.tree)
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema(self.tree)
+
+    @cached_property
+    def metas(self) -> dict[str, list[str]]:
+        """The values of the meta tags, by lower-case name."""
+        values: dict[str, list[str]] = {}
+        for tag in self.tree.select("meta[content]"):
+            if content := squeeze(tag.attr("content")):
+                for name in {tag.attr("property"), tag.attr("name"), tag.attr("http-equiv")}:
+                    if name:
+                        values.setdefault(name.strip().lower(), []).append(content)
+        return values
+
+    def meta(self, *names: str) -> str | None:
+        """The first value of the first of these meta tags that the page has."""
+        return next((self.metas[name][0] for name in names if name in self.metas), None)
+
+    @cached_property
+    def window_title(self) -> str:
+        title = self.tree.select_one("title:not(svg title)")
+        return squeeze(title.text) if title else ""
+
+    @cached_property
+    def headline(self) -> int | None:
+        """The index of the line that shows the page's title."""
+        declared = (self.window_title, self.meta("og:title", "twitter:title") or "")
+        titles = [set(_WORD.findall(title.lower())) for title in declared if title]
+        boxes = self.outline.boxes
+        best, best_score = None, 0.4
+        for index, line in enumerate(self.outline.lines):
+            box = boxes[line.box]
+            bonus = _HEADING_BONUS.get(box.tag)
+            if len(line.text) > 250 or (bonus is None and line.text not in self.window_title):
+                continue
+            own = set(_WORD.findall(line.text.lower()))
+            score = max((len(own & title) / len(own | title | {""}) for title in titles), default=0)
+            score += (bonus or -0.1) - 0.1 * bool(line.zones & (Zone.LINK | Zone.HIDDEN))
+            if score > best_score:
+                best, best_score = index, score
+        return best
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the markup is as simple as a hand-written page's.
+
+        The models have seen few such pages, whose tags can be taken at their word.
+        """
+        if len(self.outline.lines) <= 80 and len(self.tree.select("*")) <= 200:
+            return True
+        named = sum([bool(box.names) for box in self.outline.boxes])
+        return named <= 10 and self.tree.select_one("main, article") is not None
+
+    def absolute(self, reference: str | None) -> str | None:
+        return absolute(self._base, reference)
+
+    @cached_property
+    def _base(self) -> str:
+        return base_of(self.tree, self.url)
