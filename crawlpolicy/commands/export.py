@@ -1,6 +1,7 @@
 """`scrapy export`: a job's stored items, through Scrapy's item exporters."""
 
 import argparse
+import codecs
 from typing import TYPE_CHECKING
 
 from scrapy import Spider
@@ -57,6 +58,10 @@ class Command(ScrapyCommand):
                     raise UsageError(f"{option}: {error}") from None
             if not outputs:
                 raise UsageError("name a file, as in -O items.jsonl")
+            try:
+                codecs.lookup(self.settings["FEED_EXPORT_ENCODING"] or "utf-8")
+            except LookupError as error:
+                raise UsageError(f"FEED_EXPORT_ENCODING: {error}") from None
             job, _ = lookup.read_job(opts)
             with lookup.open_job(job, self.settings) as reader:
                 for output, option in outputs:

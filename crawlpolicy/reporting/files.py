@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from crawlpolicy.reporting.output import Output
@@ -33,18 +33,18 @@ class _Echo:
         return line
 
 
-def _csv(entries: Iterable[LedgerEntry]) -> Iterable[str]:
+def _csv(entries: Iterable[LedgerEntry]) -> Iterator[str]:
     line = csv.writer(_Echo()).writerow
     yield line(LedgerEntry._fields)
     for entry in entries:
         yield line(map(cell, entry))
 
 
-def _json_lines(entries: Iterable[LedgerEntry]) -> Iterable[str]:
+def _json_lines(entries: Iterable[LedgerEntry]) -> Iterator[str]:
     return (json.dumps(entry._asdict()) + "\n" for entry in entries)
 
 
-_ROWS: dict[str, Callable[[Iterable[LedgerEntry]], Iterable[str]]] = {
+_ROWS: dict[str, Callable[[Iterable[LedgerEntry]], Iterator[str]]] = {
     "csv": _csv,
     "jsonl": _json_lines,
 }

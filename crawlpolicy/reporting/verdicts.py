@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from crawlpolicy.discovery.starts import guesses
 from crawlpolicy.job import Job, parse_job, read_seeds
 from crawlpolicy.job.urls import without_credentials
 from crawlpolicy.policy.patterns import Wildcard
@@ -24,6 +25,8 @@ def verdicts(job: Job, urls: Collection[str]) -> Iterator[dict[str, Any]]:
     bound = job.explicit or any(pattern_site(Wildcard(text)) for text in job.pattern)
     roles = (job if bound else job.model_copy(update={"scope": "any"})).roles()
     starts = set(map(without_credentials, job.seeds))
+    if not job.explicit:
+        starts.update(url for text in job.pattern for url in guesses(Wildcard(text)))
     for line in read_seeds(job.seeds_file) if job.seeds_file else ():
         if line.url:
             roles.scope.open(line.url)
@@ -55,17 +58,25 @@ def stored_verdict(reader: JobReader, url: str) -> dict[str, Any]:
 
 def _verdict(job: Job, roles: Roles, url: str, *, start: bool) -> dict[str, Any]:
     judged = roles.judge(url, 0 if start else 1, seed=start, on_seed_page=True)
-    process_reason = judged.process_reason
+    scope_note = process_note = ""
+    if url.startswith("http:") and judged.in_scope and not roles.scope.allows_http(url):
+        # The crawl fetches the https:// URL in its place, with the roles of both.
+        secure = roles.judge(f"https{url[4:]}", 1, on_seed_page=True)
+        if secure.crawl > judged.crawl:
+            judged = judged._replace(crawl=True, crawl_reason=secure.crawl_reason)
+        if secure.process > judged.process:
+            judged = judged._replace(process=True, process_reason=secure.process_reason)
+        scope_note = "; it would be fetched over HTTPS, as no http:// seed admits it"
     if judged.process and job.html_patterns:
-        process_reason += "; its markup must also pass html_patterns"
-    return {
-        "url": url,
-        "in_scope": judged.in_scope,
-        "crawl": judged.crawl,
-        "process": judged.process,
-        "reasons": {
-            "in_scope": judged.scope_reason.replace("is linked", "if it is linked"),
-            "crawl": judged.crawl_reason,
-            "process": process_reason,
-        },
+        process_note = "; its markup must also pass html_patterns"
+    reasons = {
+        "in_scope": judged.scope_reason.replace("is linked", "if it is linked") + scope_note,
+        "crawl": judged.crawl_reason,
+        "process": judged.process_reason + process_note,
     }
+    if not job.explicit:
+        reasons = {
+            name: text.replace("is a seed", "is an automatic start")
+            for name, text in reasons.items()
+        }
+    return {"url": url, **{name: getattr(judged, name) for name in reasons}, "reasons": reasons}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from crawlpolicy.store.reading import JobReader
 
 _POINTS = 150
-_COUNT_STEPS = [factor * 10**power for power in range(10) for factor in (1, 2, 5)]
+_COUNT_STEPS: list[int] = [factor * 10**power for power in range(10) for factor in (1, 2, 5)]
 _TIME_UNITS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
 _TIME_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600]
 _TIME_STEPS += [43200, *(days * 86400 for days in _COUNT_STEPS)]
