@@ -11,8 +11,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawlpolicy import __version__
+from crawlpolicy.job import ArgumentError
 from crawlpolicy.job.urls import without_credentials
-from crawlpolicy.network.ticket import ticket_of
+from crawlpolicy.network.hosts import INTERRUPTED
+from crawlpolicy.network.ticket import Refused, ticket_of
+from crawlpolicy.reporting import archive_failed
 
 _SECRET = {b"authorization", b"proxy-authorization", b"authentication-info"}
 _SECRET |= {b"cookie", b"set-cookie", b"set-cookie2"}
@@ -32,7 +35,11 @@ class WarcMiddleware:
             "format": "WARC File Format 1.0",
             "robots": "obey" if settings.getbool("ROBOTSTXT_OBEY") else "ignore",
         }
-        self._archive = Archive(path, info)
+        try:
+            self._archive = Archive(path, info)
+        except OSError as error:
+            raise ArgumentError(f"warc: cannot write to {path}: {error.strerror}") from None
+        self._signals = crawler.signals
         crawler.signals.connect(self._archive.close, signals.engine_stopped)
 
     @classmethod
@@ -49,13 +56,19 @@ class WarcMiddleware:
         if reading is None or reading.directives.noarchive:
             return response
         warc_headers = {"WARC-Truncated": "length"} if "truncated" in response.flags else {}
-        self._archive.add_response(
-            without_credentials(response.url),
-            f"{response.status} {phrases.get(response.status, 'Unknown')}",
-            _headers(request, response),
-            response.body,
-            warc_headers,
-        )
+        try:
+            self._archive.add_response(
+                without_credentials(response.url),
+                f"{response.status} {phrases.get(response.status, 'Unknown')}",
+                _headers(request, response),
+                response.body,
+                warc_headers,
+            )
+        except OSError as error:
+            error.filename = str(self._archive.path)
+            self._signals.send_catch_log(archive_failed, error=error)
+            # The URL stays in the queue, so that the resumed run archives it.
+            raise Refused(INTERRUPTED) from None
         return response
 
 

@@ -58,7 +58,8 @@ class Database(ABC):
         """Say that this process runs the job; false if another does and they cannot share it."""
 
     @abstractmethod
-    def is_running(self, job: int) -> bool: ...
+    def is_running(self, job: int) -> bool:
+        """Whether another process is at work on the job."""
 
     @abstractmethod
     def reclaim_space(self) -> None: ...
@@ -77,15 +78,22 @@ class Database(ABC):
         return rows[0][0] if rows else None
 
     def put(
-        self, table: str, columns: Sequence[str], keys: int, rows: Iterable[Sequence[object]]
+        self,
+        table: str,
+        columns: Sequence[str],
+        keys: int,
+        rows: Iterable[Sequence[object]],
+        *,
+        replace: bool = True,
     ) -> None:
-        """Insert rows, or replace those whose first `keys` columns are there already."""
+        """Insert rows. Those whose first `keys` columns are there already are replaced or left."""
         values = list(chain.from_iterable(rows))
         width = len(columns)
         row = f"({','.join('?' * width)})"
         head = f"INSERT INTO {table} ({','.join(columns)}) VALUES "
         changes = ",".join(f"{name}=excluded.{name}" for name in columns[keys:])
-        tail = f" ON CONFLICT ({','.join(columns[:keys])}) DO UPDATE SET {changes}"
+        tail = f" ON CONFLICT ({','.join(columns[:keys])}) DO "
+        tail += f"UPDATE SET {changes}" if replace else "NOTHING"
         start = 0
         while start < len(values):
             # Powers of two keep the different statements, which are dear to prepare, few.

@@ -29,6 +29,14 @@ _CONNECTION = {
 _SESSION = """
 SET search_path = crawlpolicy; SET idle_in_transaction_session_timeout = '5s'; SET jit = off
 """
+_CLAIM = "SELECT pg_advisory_lock_shared(1668440439, %s::int)"
+_RUNNING = """
+SELECT EXISTS (
+    SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database
+    WHERE locktype = 'advisory' AND classid = 1668440439 AND objid = ? AND objsubid = 2
+    AND datname = current_database() AND pid <> pg_backend_pid()
+) AND EXISTS (SELECT 1 FROM workers WHERE job = ? AND expires > ?)
+"""
 
 
 class PostgreSQL(Database):
@@ -53,6 +61,7 @@ class PostgreSQL(Database):
         self._options: dict[str, Any] = _CONNECTION | given
         self._connection: psycopg.Connection[Any] | None = None
         self._in_transaction = False
+        self._claimed: int | None = None
         try:
             self._prepare(create)
         except StoreError as error:
@@ -101,11 +110,13 @@ class PostgreSQL(Database):
         self.execute("SELECT 1 FROM jobs WHERE id = ? FOR UPDATE", [job])
 
     def claim(self, job: int) -> bool:
+        self.execute(_CLAIM.replace("%s", "?"), [job])
+        self._claimed = job
         return True
 
     def is_running(self, job: int) -> bool:
-        sql = "SELECT 1 FROM workers WHERE job = ? AND expires > ? LIMIT 1"
-        return bool(self.value(sql, [job, self.now()]))
+        # A killed worker loses its lock before its lease, and a frozen one its lease first.
+        return bool(self.value(_RUNNING, [job, job, self.now()]))
 
     def reclaim_space(self) -> None:
         """Autovacuum does."""
@@ -117,7 +128,7 @@ class PostgreSQL(Database):
 
     def _run(self, sql: str, parameters: Sequence[object]) -> psycopg.Cursor[Any]:
         # PostgreSQL's text has no room for NUL, which a site can put into a reason.
-        values = [each.replace("\0", "") if type(each) is str else each for each in parameters]
+        values = [each.replace("\0", "") if isinstance(each, str) else each for each in parameters]
         try:
             if self._connection is None:
                 assert not self._in_transaction
@@ -127,6 +138,8 @@ class PostgreSQL(Database):
                     **self._options, autocommit=True, cursor_factory=psycopg.ClientCursor
                 )
                 self._connection.execute(_SESSION)
+                if self._claimed is not None:
+                    self._connection.execute(_CLAIM, [self._claimed])
             return self._connection.execute(sql.replace("?", "%s"), values)
         except psycopg.Error as error:
             passing = isinstance(error, psycopg.OperationalError) or (

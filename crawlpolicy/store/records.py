@@ -145,6 +145,8 @@ class Counts:
     starts: int = 0
     seeded: bool = False
     openings: int = 0
+    #: Some row may be stale in a way that decides roles.
+    urgent: bool = False
     #: The last number given to a queued URL or an item.
     serial: int = 0
     sampled_at: float = 0.0

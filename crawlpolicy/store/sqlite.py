@@ -120,6 +120,8 @@ class SQLite(Database):
         return job in self._claims
 
     def is_running(self, job: int) -> bool:
+        if job in self._claims:
+            return False
         if lock := self._try_lock(job, patience=0):
             lock.close()
         return lock is None

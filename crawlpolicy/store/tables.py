@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 from operator import attrgetter
+from typing import Any
 
 from crawlpolicy.store.database import Database
 from crawlpolicy.store.packing import to_json
@@ -42,7 +43,15 @@ class Tables:
     def put_queues(self, queues: Iterable[Queue]) -> None:
         self._put("queues", QUEUE_COLUMNS, 1, map(_queue_values, queues))
 
-    def lanes(self, hosts: Collection[str]) -> list[Sequence[object]]:
+    def has_open_queue(self) -> bool:
+        sql = "SELECT 1 FROM queues WHERE job = ? AND queued > 0 AND halt IS NULL LIMIT 1"
+        return bool(self.database.value(sql, [self.job]))
+
+    def halt_all(self, outcome: str, reason: str) -> None:
+        sql = "UPDATE queues SET halt = ?, halt_reason = ? WHERE job = ? AND halt IS NULL"
+        self.database.execute(sql, [str(outcome), reason, self.job])
+
+    def lanes(self, hosts: Collection[str]) -> list[Sequence[Any]]:
         """The `host`, `name`, `queued` and JSON `notes` of these hosts' lanes."""
         rest = "FROM lanes WHERE job = ? AND host = ANY(?) ORDER BY host, name"
         return self.database.select("host, name, queued, notes", rest, [self.job, list(hosts)])
@@ -59,6 +68,9 @@ class Tables:
 
     def put_pages(self, pages: Iterable[StoredPage]) -> None:
         self._put("pages", StoredPage._fields, 1, pages)
+
+    def delete_page(self, url: str) -> None:
+        self.database.execute("DELETE FROM pages WHERE job = ? AND url = ?", [self.job, url])
 
     def past_fingerprints(self, urls: Collection[str]) -> dict[str, str | None]:
         """What the items of these URLs were in the round before."""

@@ -1,0 +1,136 @@
+"""Puts crawlpolicy's components into a crawler's settings."""
+
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+_DEFAULTS: dict[str, Any] = {
+    "ROBOTSTXT_OBEY": True,
+    "DOWNLOAD_DELAY": 2,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
+    # A request that waits for its host takes up room, so there must be plenty.
+    "CONCURRENT_REQUESTS": 256,
+    "RETRY_TIMES": 3,
+    "DOWNLOAD_TIMEOUT": 60,
+    "DOWNLOAD_MAXSIZE": 10 * 2**20,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "DOWNLOADER": "crawlpolicy.network.engine.Downloader",
+    # Both open a port that runs Python.
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "CRAWLPOLICY_BOT_NAME": "crawlpolicy",
+    "CRAWLPOLICY_PURPOSE": None,
+    "CRAWLPOLICY_ON_503": "stop",
+    "CRAWLPOLICY_MAX_WAIT": 600,
+    "CRAWLPOLICY_FAILURE_STREAK": 20,
+    "CRAWLPOLICY_ROBOTS_TIMEOUT": 30,
+    "CRAWLPOLICY_HTTPS_ONLY": False,
+    "CRAWLPOLICY_PRIVATE_ADDRESSES": "seeds",
+}
+_HANDLERS = {
+    **dict.fromkeys(("http", "https"), "crawlpolicy.network.handler.Handler"),
+    **dict.fromkeys(("data", "file", "ftp", "s3")),
+}
+# Ours come after Scrapy's redirects (600) and most projects' own, and so judge what is really sent.
+_COMPONENTS: dict[str, dict[str, int | None]] = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "crawlpolicy.middlewares.outcomes.OutcomesMiddleware": 605,
+        "crawlpolicy.middlewares.identity.IdentityMiddleware": 608,
+        "crawlpolicy.middlewares.security.SecurityMiddleware": 610,
+        "crawlpolicy.middlewares.robots.RobotsMiddleware": 620,
+        "crawlpolicy.middlewares.directives.DirectivesMiddleware": 640,
+        "crawlpolicy.middlewares.responses.ResponsesMiddleware": 650,
+        "crawlpolicy.middlewares.pace.PaceMiddleware": 20_000,
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": None,
+        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
+        "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    },
+    "SPIDER_MIDDLEWARES": {"crawlpolicy.middlewares.wishes.WishesMiddleware": 10},
+    "EXTENSIONS": {
+        "crawlpolicy.network.extension.Network": 0,
+        "scrapy.extensions.throttle.AutoThrottle": None,
+    },
+}
+
+_SITE_DEFAULTS: dict[str, Any] = {
+    "SCHEDULER": "crawlpolicy.frontier.scheduler.Scheduler",
+    # Scrapy starts this many tasks for every response, and ours yields one value.
+    "CONCURRENT_ITEMS": 1,
+    # Pages stay in the scraper until they are committed.
+    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 64 * 2**20,
+    "WARN_ON_GENERATOR_RETURN_VALUE": False,
+    "FEED_EXPORT_ENCODING": "utf-8",
+    # Asking for English would make some sites redirect away from the language that was linked.
+    "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"},
+    "CRAWLPOLICY_RENDER": "never",
+    "CRAWLPOLICY_EXTRACT_TIMEOUT": 10,
+    "CRAWLPOLICY_STALE_ROUND_HOURS": 12,
+    "CRAWLPOLICY_STATE_PATIENCE": 300,
+}
+_SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "crawlpolicy.middlewares.warc.WarcMiddleware": 635,
+        "crawlpolicy.middlewares.unchanged.UnchangedMiddleware": 660,
+        # The frontier and the handler do their work.
+        "crawlpolicy.middlewares.outcomes.OutcomesMiddleware": None,
+        "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+        "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
+        "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
+        "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+        "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
+    },
+    "SPIDER_MIDDLEWARES": {
+        "crawlpolicy.middlewares.roles.RolesMiddleware": 950,
+        "crawlpolicy.middlewares.wishes.WishesMiddleware": None,
+        "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
+        "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
+        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+    },
+    "ITEM_PIPELINES": {
+        "crawlpolicy.pipelines.extraction.ExtractionPipeline": -30,
+        "crawlpolicy.pipelines.restrictions.RestrictionsPipeline": -20,
+        "crawlpolicy.pipelines.commit.CommitPipeline": -10,
+    },
+    "EXTENSIONS": {
+        "scrapy.extensions.logstats.LogStats": None,
+        "scrapy.extensions.spiderstate.SpiderState": None,
+    },
+}
+
+
+class Addon:
+    """Gives any spider robots.txt, pace, the response table, directives and secure connections.
+
+    Add ``ADDONS = {"crawlpolicy.Addon": 0}`` to a project's settings.
+    """
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        settings.setdict(_DEFAULTS, "addon")
+        _add_entries(settings, "DOWNLOAD_HANDLERS", _HANDLERS)
+        for name, components in _COMPONENTS.items():
+            _add_entries(settings, name, components)
+
+
+def add_site_components(settings: BaseSettings) -> None:
+    """What the spider `site` needs on top of the add-on, in whatever project it runs."""
+    from crawlpolicy.reporting import EXPORTERS
+
+    settings.setdict(_SITE_DEFAULTS, "addon")
+    settings.set("SCHEDULER", _SITE_DEFAULTS["SCHEDULER"], "spider")
+    settings.setdefault_in_component_priority_dict("ADDONS", Addon, 0)
+    for name, components in _SITE_COMPONENTS.items():
+        _add_entries(settings, name, components)
+    _add_entries(settings, "FEED_EXPORTERS", EXPORTERS)
+    storage = "crawlpolicy.reporting.feeds.FileStorage"
+    _add_entries(settings, "FEED_STORAGES", {"": storage, "file": storage})
+
+
+def _add_entries(settings: BaseSettings, name: str, entries: dict[str, Any]) -> None:
+    """Add to a dictionary setting, leaving the entries that it has."""
+    settings.set(name, entries | settings.getdict(name), settings.getpriority(name) or 0)

@@ -1,0 +1,63 @@
+"""`scrapy crawl`, with lists that add up, one-line errors and exit codes."""
+
+import argparse
+import gc
+import logging
+import sys
+from collections import defaultdict
+
+from scrapy.commands import crawl
+from scrapy.utils.defer import deferred_from_coro
+from twisted.python.failure import Failure
+
+from crawlpolicy.frontier.run import ExitCode
+from crawlpolicy.job import ArgumentError, Repeated
+from crawlpolicy.reporting.logs import printable, quieten
+from crawlpolicy.spiders.site import SiteSpider
+from crawlpolicy.store.database import StoreError, StoreFull
+
+logger = logging.getLogger(__name__)
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        given: defaultdict[str, list[str]] = defaultdict(list)
+        for argument in opts.spargs:
+            name, _, value = argument.partition("=")
+            given[name].append(value)
+        super().process_options(args, opts)
+        if args == [SiteSpider.name]:
+            assert self.settings is not None
+            opts.spargs |= {name: Repeated(each) for name, each in given.items() if len(each) > 1}
+            quieten(self.settings)
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args != [SiteSpider.name]:
+            super().run(args, opts)
+            return
+        assert self.crawler_process is not None
+        crawler = self._create_crawler(args[0])
+        self.exitcode = ExitCode.UNFINISHED
+
+        def finished(_: object) -> None:
+            assert isinstance(crawler.spider, SiteSpider)
+            self.exitcode = crawler.spider.run.exit_code
+
+        # What is loaded by now lives as long as the process, so the collector need not revisit it.
+        gc.freeze()
+        gc.set_threshold(50_000, 20, 20)
+        crawling = deferred_from_coro(self.crawler_process.crawl(crawler, **opts.spargs))
+        crawling.addCallbacks(finished, self._failed)
+        self.crawler_process.start()
+
+    def _failed(self, failure: Failure) -> None:
+        assert self.settings is not None
+        error = failure.value
+        self.exitcode = ExitCode.UNFINISHED if isinstance(error, StoreFull) else ExitCode.FAILED
+        if isinstance(error, ArgumentError):
+            self.exitcode = ExitCode.WRONG_ARGUMENTS
+        expected = isinstance(error, ArgumentError | StoreError)
+        logger.error("%s", error, exc_info=None if expected else error)
+        # Scrapyd shows only the log, and a shell only stderr.
+        if self.settings["LOG_FILE"] or not self.settings.getbool("LOG_ENABLED"):
+            print(f"error: {printable(error)}", file=sys.stderr)

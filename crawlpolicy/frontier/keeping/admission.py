@@ -1,0 +1,263 @@
+"""The one way into the ledger, for seeds, links, sitemap entries and redirects alike."""
+
+import hashlib
+from typing import NamedTuple
+
+from crawlpolicy.discovery import lanes
+from crawlpolicy.discovery.order import Candidate
+from crawlpolicy.document.urls import host_of, origin_of, resolve
+from crawlpolicy.frontier.keeping.books import Books
+from crawlpolicy.frontier.keeping.items import Items
+from crawlpolicy.frontier.keeping.terms import Terms
+from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.roles import Judgement
+from crawlpolicy.store.provenance import MOST_REDIRECTS, redirect_chain
+from crawlpolicy.store.records import Flag, Row, Source
+
+#: Added to `Row.stale` when only the ledger's hops are at stake, which can wait for the end.
+LATER = 2**40
+
+_LONGEST_KEY = 2000
+_HANDED_ON = Flag.START | Flag.FOLLOWED | Flag.ON_START_PAGE | Flag.SITEMAP
+_NO_CONTEXT = ("", "")
+
+
+class Way(NamedTuple):
+    """How a URL was reached."""
+
+    source: Source
+    hop: int
+    parent: str | None
+    seed: str | None
+    flags: int
+
+
+class Admission:
+    def __init__(self, terms: Terms, books: Books, items: Items) -> None:
+        self._terms = terms
+        self._books = books
+        self._items = items
+
+    def meet(
+        self, url: str, way: Way, inherited: int = 0, context: tuple[str, str] = _NO_CONTEXT
+    ) -> Row:
+        """Record a URL, or what is new about it, and queue it if it has a role."""
+        if len(url) > self._terms.longest_url:
+            return self.reject(url, way, f"is longer than {self._terms.longest_url} characters")
+        row = self._books.get(url)
+        shorter = False
+        if row is None:
+            host = host_of(url).rstrip(".")
+            row = Row(url, host, Outcome.PENDING, "", way.source, way.hop, way.parent, way.seed)
+            self._books.add(row)
+        elif way.flags & Flag.FOLLOWED and (
+            way.hop < row.hop or way.flags & ~row.flags & (Flag.START | Flag.FOLLOWED)
+        ):
+            row.source, row.hop, row.parent, row.seed = way[:4]
+            shorter = True
+        elif not (way.flags | inherited) & ~row.flags:
+            return row
+        gained = way.flags & ~row.flags
+        row.flags |= way.flags
+        self._books.touch(row)
+        self.review(row, inherited, gained, shorter, context)
+        return row
+
+    def reject(self, text: str, way: Way, reason: str) -> Row:
+        """Record what was meant as a URL and cannot be used as one."""
+        if len(encoded := text.replace("\0", "").encode(errors="replace")) > _LONGEST_KEY:
+            # PostgreSQL cannot index more. The digest keeps two long texts apart.
+            encoded = b"%s...%s" % (
+                encoded[:_LONGEST_KEY],
+                hashlib.sha256(encoded).hexdigest()[:16].encode(),
+            )
+        text = encoded.decode(errors="ignore")
+        row = Row(text, "", Outcome.INVALID_URL, reason, *way[:4], flags=Flag.VISITED)
+        return self._books.get(text) or self._books.add(row)
+
+    def judge(self, row: Row) -> Judgement:
+        return self._terms.roles.judge(
+            row.url,
+            row.hop,
+            seed=bool(row.flags & Flag.START),
+            on_seed_page=bool(row.flags & Flag.ON_START_PAGE),
+        )
+
+    def reason(self, row: Row, judgement: Judgement | None = None) -> str:
+        """Why the row has its roles."""
+        if not row.flags & Flag.FOLLOWED:
+            return "is named as a sitemap"
+        judgement = judgement or self.judge(row)
+        if row.flags & ~_roles(judgement) & (Flag.CRAWL | Flag.PROCESS):
+            return "has the roles of the URL that redirected to it"
+        if row.source == Source.GUESS:
+            return judgement.reason.replace("is a seed", "is an automatic start")
+        return judgement.reason
+
+    def review(
+        self,
+        row: Row,
+        inherited: int = 0,
+        gained: int = 0,
+        shorter: bool = False,
+        context: tuple[str, str] = _NO_CONTEXT,
+    ) -> None:
+        """Give a row the roles that it has now, and act on those that it has gained."""
+        judgement = self.judge(row)
+        if row.flags & Flag.FOLLOWED:
+            gained |= _roles(judgement, inherited) & ~row.flags
+            row.flags |= gained
+        if row.flags & Flag.VISITED:
+            self.revisit(row, gained, shorter)
+        elif row.lane is not None and not gained & (Flag.ROLES | Flag.START):
+            if shorter:
+                self._books.enqueue(row, row.lane, row.reason)
+        elif self._needs_tls(row, judgement):
+            self.redirect(row, _secure(row.url), "plain HTTP is fetched as HTTPS", upgrade=True)
+        elif verdict := self._obstacle(row, judgement):
+            self._books.settle(row, *verdict)
+        else:
+            self._admit(row, judgement, context)
+
+    def revisit(self, row: Row, gained: int, shorter: bool) -> None:
+        """Act on a role or a shorter path that came after the URL's visit began."""
+        roles = gained & (Flag.CRAWL | Flag.PROCESS)
+        was_page = row.flags & Flag.FETCHED
+        if roles & Flag.PROCESS and self._terms.items_on_sight and not row.flags & Flag.START:
+            self._items.give_url(row, row.reason)
+        elif (
+            row.outcome == Outcome.OK
+            and row.fingerprint is None
+            and (roles & Flag.PROCESS if was_page else roles and not row.flags & Flag.CRAWLED)
+        ):
+            # No body is kept, so an item needs another fetch.
+            row.flags &= ~Flag.VISITED
+            self._books.enqueue(row, lanes.NEXT, self.reason(row))
+            return
+        if (was_page or row.redirected_to) and (shorter or gained & (Flag.ROLES | Flag.START)):
+            urgent = gained or self._terms.roles.hop_matters or (row.stale or LATER) < LATER
+            row.stale = row.hop if urgent or row.stale == 0 else row.hop + LATER
+            self._books.counts.urgent |= row.stale < LATER
+
+    def redirect(self, row: Row, target: str, reason: str, *, upgrade: bool = False) -> None:
+        row.flags |= Flag.VISITED
+        row.redirected_to = target
+        if len(redirect_chain(row, self._books.get)) > MOST_REDIRECTS:
+            row.redirected_to = None
+            self._books.settle(row, Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects")
+        elif loop := self._loop(row):
+            insecure = any(url.startswith("http:") != row.url.startswith("http:") for url in loop)
+            verdict = (
+                (Outcome.INSECURE, "HTTPS redirects back to plain HTTP")
+                if insecure
+                else (Outcome.HTTP_ERROR, "redirects in a loop")
+            )
+            self._books.settle(row, *verdict)
+        else:
+            self._books.settle(row, Outcome.REDIRECTED, reason)
+            self.follow_redirect(row, Flag.UPGRADED if upgrade else 0)
+
+    def follow_redirect(self, row: Row, flags: int = 0) -> None:
+        assert row.redirected_to is not None
+        if row.flags & Flag.START:
+            self._open_scope(row.seed or row.url, row.redirected_to)
+        way = Way(Source.REDIRECT, row.hop, row.url, row.seed, row.flags & _HANDED_ON | flags)
+        # A redirect's URL item was given on sight; its target has one only by its own right.
+        roles = Flag.CRAWL if self._terms.items_on_sight else Flag.CRAWL | Flag.PROCESS
+        target = self.meet(row.redirected_to, way, row.flags & roles)
+        if flags & Flag.UPGRADED:
+            self.explain_upgrade(target)
+
+    def explain_upgrade(self, row: Row) -> None:
+        """An http:// URL whose site offers no working HTTPS is insecure rather than broken."""
+        if row.status is None and row.outcome in (Outcome.INVALID_URL, Outcome.INSECURE):
+            reason = row.reason
+            if not reason.startswith("plain HTTP"):
+                reason = f"plain HTTP is not fetched, and HTTPS failed: {reason}"
+            plain = self._books.get("http" + row.url.removeprefix("https"))
+            if plain and plain.redirected_to == row.url:
+                self._books.describe(plain, Outcome.INSECURE, reason)
+                if row.parent == plain.url:
+                    self._books.describe(row, Outcome.INSECURE, reason)
+
+    def _open_scope(self, seed: str, target: str) -> None:
+        scope, books = self._terms.roles.scope, self._books
+        if warning := scope.open_redirect(seed, target):
+            books.warnings.append(warning)
+        books.counts.openings += 1
+        books.tables.put_opening(books.counts.openings, seed, target)
+        site = origin_of(target).partition("://")[2]
+        for prefix in (f"http://{site}/", f"https://{site}/"):
+            where = "url >= ? AND url < ? AND outcome = 'OUT_OF_SCOPE'"
+            for row in books.find(where, prefix, prefix + "\x7f"):
+                if row.url != target:
+                    self.review(row)
+
+    def _loop(self, row: Row) -> list[str]:
+        """The URLs of the loop that the row's redirect closes, if it does."""
+        urls: list[str] = []
+        url = row.redirected_to
+        while url and len(urls) <= MOST_REDIRECTS:
+            urls.append(url)
+            if url == row.url:
+                return urls
+            following = self._books.get(url)
+            url = following.redirected_to if following else None
+        return []
+
+    def _needs_tls(self, row: Row, judgement: Judgement) -> bool:
+        if not row.url.startswith("http:") or not row.flags & (Flag.FOLLOWED | Flag.SITEMAP):
+            return False
+        if self._terms.network.trust.allows_http(row.url, bool(row.flags & Flag.PLAIN_HTTP)):
+            return False
+        if row.flags & Flag.ROLES:
+            return True
+        # A pattern that says https:// is meant for the site's http:// links too.
+        return judgement.in_scope and bool(
+            _roles(self._terms.roles.judge(_secure(row.url), row.hop))
+        )
+
+    def _obstacle(self, row: Row, judgement: Judgement) -> Verdict | None:
+        if not row.flags & Flag.ROLES:
+            if judgement.in_scope and not row.flags & Flag.FOLLOWED:
+                return Verdict(Outcome.META_BLOCKED, "is linked only under nofollow")
+            return Verdict(judgement.outcome, judgement.reason)
+        if row.flags & Flag.START:
+            return None
+        if status := self._terms.denied.get(row.url):
+            row.status = status
+            reason = f"HTTP {status} in an earlier round; restart=true tries it again"
+            return Verdict(Outcome.ACCESS_DENIED, reason)
+        site = self._terms.network.sites.known(origin_of(row.url))
+        if site and not (verdict := site.robots.judge(row.url)).ok:
+            return verdict
+        return None
+
+    def _admit(self, row: Row, judgement: Judgement, context: tuple[str, str]) -> None:
+        reason = self.reason(row, judgement)
+        wanted = bool(row.flags & Flag.PROCESS)
+        on_sight = wanted and self._terms.items_on_sight and not row.flags & Flag.START
+        if row.flags & (Flag.CRAWL | Flag.SITEMAP) or not on_sight:
+            is_sitemap = bool(row.flags & Flag.SITEMAP)
+            link = Candidate(row.url, row.source, wanted, is_sitemap, judgement.priority, context)
+            lane = self._terms.order.lane(self._books.queues.lanes(row.host), link)
+            self._books.enqueue(row, lane, reason)
+        elif row.fingerprint is None:
+            self._books.describe(row, Outcome.OK, reason)
+        if on_sight:
+            self._items.give_url(row, reason)
+
+
+def _roles(judgement: Judgement, inherited: int = 0) -> int:
+    """A URL's own roles, and those of a redirect to it that nothing excludes."""
+    if not judgement.in_scope or judgement.excluded:
+        inherited = 0
+    if judgement.crawl_excluded:
+        inherited &= ~Flag.CRAWL
+    if judgement.process_excluded:
+        inherited &= ~Flag.PROCESS
+    return inherited | judgement.crawl * Flag.CRAWL | judgement.process * Flag.PROCESS
+
+
+def _secure(url: str) -> str:
+    return resolve("https" + url.removeprefix("http")) or url

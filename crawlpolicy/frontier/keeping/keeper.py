@@ -1,0 +1,209 @@
+"""The single commit point: a batch of events in, one transaction, the next URLs out."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from crawlpolicy.discovery.order import Order
+from crawlpolicy.frontier.keeping import limits, rounds
+from crawlpolicy.frontier.keeping.admission import Admission
+from crawlpolicy.frontier.keeping.books import Books
+from crawlpolicy.frontier.keeping.crew import Crew
+from crawlpolicy.frontier.keeping.events import Events
+from crawlpolicy.frontier.keeping.items import Items
+from crawlpolicy.frontier.keeping.queues import LaneCache, Queues
+from crawlpolicy.frontier.keeping.seeding import Seeding
+from crawlpolicy.frontier.keeping.taking import take
+from crawlpolicy.frontier.keeping.terms import Terms
+from crawlpolicy.frontier.messages import Batch, Result
+from crawlpolicy.job import Job
+from crawlpolicy.network.extension import Network
+from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.policy.roles import Roles
+from crawlpolicy.store.database import Database, StoreUnavailable
+from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.records import Counts, Flag, RoundState
+from crawlpolicy.store.tables import Tables
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_LONGEST_URL = 2083
+_RETRY_EVERY = 0.25
+
+
+class Keeper:
+    def __init__(
+        self, database: Database, job: Job, options: dict[str, Any], stale_after: float
+    ) -> None:
+        self.database = database
+        #: How long a transaction is tried again while the database is away.
+        self.patience = 60.0
+        self._job = job
+        self.beginning, self.crew = self._transact(lambda: self._begin(options, stale_after))
+        self._tables = Tables(database, self.beginning.record.id)
+        self._denied = self._transact(self._tables.denied)
+        self._seeding = Seeding(job)
+        self._lanes: LaneCache = {}
+        self._openings = 0
+        self._batch = 0
+        self._exported = 0
+        self._attempt: tuple[int, Result, float] | None = None
+
+    def _begin(self, options: dict[str, Any], stale_after: float) -> tuple[rounds.Beginning, Crew]:
+        beginning = rounds.begin(self.database, self._job, options, stale_after)
+        return beginning, Crew(self.database, beginning.record, alone=beginning.alone)
+
+    def prepare(self, roles: Roles, network: Network) -> None:
+        self._terms = Terms(
+            job=self._job,
+            roles=roles,
+            order=Order(self._job.order),
+            network=network,
+            longest_url=_LONGEST_URL,
+            worker=self.crew.leases.worker,
+            round=self.beginning.record.round,
+            denied=self._denied,
+        )
+
+    def reader(self) -> JobReader:
+        return JobReader.open(self.database, self._job.name)
+
+    def commit(self, batch: Batch) -> Result:
+        self._batch += 1
+        result, now = self._transact(lambda: self._commit(batch))
+        self.crew.committed(batch, result, now)
+        return result
+
+    def leave(self, batch: Batch, *, over: bool, owing: bool) -> bool:
+        """Give the hosts back. Return whether this ends the round, as the last worker's leaving."""
+
+        def leave() -> bool:
+            database, leases = self.database, self.crew.leases
+            database.lock(self._tables.job)
+            if leases.standing()[0] and self._is_current():
+                queues = Queues(self._tables, self._terms.order, Counts(), self._lanes)
+                self.crew.exchange(batch, Result(Counts()), queues, database.now())
+                queues.flush()
+            leases.leave(owing=max(self._exported, batch.exported or 0) if owing else None)
+            if ends := over and self._is_current() and not database.is_running(self._tables.job):
+                rounds.end(self._tables, self._job)
+            return ends
+
+        return self._transact(leave)
+
+    def _transact(self, work: Callable[[], T]) -> T:
+        since = None
+        while True:
+            try:
+                with self.database.transaction():
+                    return work()
+            except StoreUnavailable as error:
+                if since is None:
+                    since = time.monotonic()
+                    logger.warning("%s; trying again", error)
+                elif time.monotonic() - since > self.patience:
+                    raise
+                time.sleep(_RETRY_EVERY)
+
+    def _commit(self, batch: Batch) -> tuple[Result, float]:
+        database, leases = self.database, self.crew.leases
+        database.lock(self._tables.job)
+        now = database.now()
+        alive, last_batch = leases.standing() if database.shared else (True, 0)
+        if self._attempt and self._attempt[0] == self._batch:
+            # The connection may have broken between the commit and its answer.
+            if last_batch == self._batch and self._attempt[2]:
+                return self._attempt[1:]
+            self._lanes.clear()
+            self.crew.failed()
+        result = Result(self._tables.counts())
+        self._attempt = (self._batch, result, 0.0)
+        if alive:
+            self._apply(batch, result, now)
+        else:
+            result.evicted = True
+            result.over = not self._is_current()
+            leases.rejoin(now)
+        self._exported = max(self._exported, batch.exported or 0)
+        taken = [visit for visits in result.visits.values() for visit in visits]
+        pages = alive * batch.pages + len(taken)
+        items = alive * batch.items + sum(bool(visit.flags & Flag.PROCESS) for visit in taken)
+        leases.renew(now, self._batch, pages, items, self._exported)
+        self._attempt = (self._batch, result, now)
+        return result, now
+
+    def _apply(self, batch: Batch, result: Result, now: float) -> None:
+        terms, tables, counts = self._terms, self._tables, result.counts
+        queues = Queues(tables, terms.order, counts, self._lanes)
+        books = Books(tables, queues, counts)
+        items = Items(terms, books)
+        admission = Admission(terms, books, items)
+        events = Events(terms, books, items, admission)
+
+        if counts.openings > self._openings:
+            for seed, target in tables.openings(after=self._openings):
+                terms.roles.scope.open_redirect(seed, target)
+            self._openings = counts.openings
+        queues.load(want.host for want in batch.wants)
+        events.apply(batch.events)
+        if not counts.seeded and not batch.closing:
+            self._seeding.add_some(books, admission)
+        if counts.urgent:
+            events.refresh_stale(all_of_them=False)
+        items.review_held()
+        self._halt_at_limits(queues, result)
+        books.flush()
+
+        self.crew.exchange(batch, result, queues, now)
+        if batch.wants:
+            pages, reserved = self.crew.reserved()
+            budget = limits.Budget(self._job, counts, batch.pages + pages, batch.items + reserved)
+            result.visits = take(terms, books, batch.wants, budget)
+        result.unfinished = counts.urgent or not counts.seeded
+        if not (batch.pages or batch.closing or result.visits or result.unfinished):
+            queues.flush()
+            if not tables.has_open_queue():
+                result.unfinished = events.refresh_stale(all_of_them=True)
+                if not result.unfinished:
+                    items.release_held()
+                    result.over = True
+
+        queues.load(result.queued)
+        for host, queue in queues.seen.items():
+            result.queued[host] = 0 if queue.halt else queue.queued
+        result.given, result.warnings = items.given, books.warnings
+        self._sample(counts, now, last=result.over)
+        books.flush()
+        queues.flush()
+        tables.put_counts(counts, now)
+
+    def _halt_at_limits(self, queues: Queues, result: Result) -> None:
+        job, counts = self._job, result.counts
+        for host, queue in queues.seen.items():
+            reason = limits.page_limit(job, counts, queue) or limits.item_limit(job, counts, queue)
+            if reason and not queue.halt:
+                queue = queues.edit(host)
+                queue.halt, queue.halt_reason = Outcome.LIMIT_REACHED, reason
+        if reason := limits.page_limit(job, counts) or limits.item_limit(job, counts):
+            result.limited = True
+            self._tables.halt_all(Outcome.LIMIT_REACHED, reason)
+        if self.database.shared:
+            # The review of leases that follows reads the queues from the database.
+            queues.flush()
+
+    def _sample(self, counts: Counts, now: float, *, last: bool) -> None:
+        # Samples thin out as a round grows older, so that a long one keeps a few hundred.
+        step = max(0.25, (now - self.beginning.record.started_at) / 50)
+        if last or now - counts.sampled_at >= step:
+            counts.sampled_at = now
+            self._tables.put_sample(now, counts)
+
+    def _is_current(self) -> bool:
+        """Whether the round that this worker joined is still under way."""
+        sql = "SELECT 1 FROM jobs WHERE id = ? AND round = ? AND state = ?"
+        return bool(
+            self.database.value(sql, [self._tables.job, self._terms.round, str(RoundState.OPEN)])
+        )

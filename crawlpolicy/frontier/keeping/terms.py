@@ -1,0 +1,26 @@
+"""What stays the same through one worker's run."""
+
+from dataclasses import dataclass
+
+from crawlpolicy.discovery.order import Order
+from crawlpolicy.job import Job
+from crawlpolicy.network.extension import Network
+from crawlpolicy.policy.roles import Roles
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Terms:
+    job: Job
+    roles: Roles
+    order: Order
+    #: Only read here, for robots.txt files that are known already and for plain HTTP.
+    network: Network
+    longest_url: int
+    worker: int
+    round: int
+    #: The URLs that earlier rounds were refused, with the status.
+    denied: dict[str, int]
+
+    @property
+    def items_on_sight(self) -> bool:
+        return self.job.extract == "url" and not self.roles.needs_markup

@@ -1,0 +1,178 @@
+"""One run of a job, from the engine's start to the exit code."""
+
+import asyncio
+import logging
+from enum import IntEnum
+from functools import partial
+from time import monotonic
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from crawlpolicy.frontier.frontier import Frontier
+from crawlpolicy.frontier.messages import Batch
+from crawlpolicy.frontier.thread import StoreThread
+from crawlpolicy.job import Job
+from crawlpolicy.network import engine
+from crawlpolicy.network.extension import Network
+from crawlpolicy.reporting.feeds import feed_failed
+from crawlpolicy.reporting.files import write_report
+from crawlpolicy.reporting.progress import HostWait, Progress, Snapshot
+from crawlpolicy.reporting.summary import Resumed, announce, summarise, why_no_items
+from crawlpolicy.reporting.webhook import notify
+from crawlpolicy.store.database import StoreError, StoreFull, StoreUnavailable
+from crawlpolicy.store.records import JobRecord, RoundState
+
+logger = logging.getLogger(__name__)
+
+_PAGES_WITHOUT_ITEM = 100
+
+
+class ExitCode(IntEnum):
+    DONE = 0
+    FAILED = 1
+    WRONG_ARGUMENTS = 2
+    UNFINISHED = 3
+
+
+class Run:
+    def __init__(self, crawler: Crawler, job: Job, store: StoreThread) -> None:
+        self._crawler = crawler
+        self._job = job
+        self._store = store
+        self._hosts = Network.of(crawler).hosts
+        self.frontier = Frontier(crawler, store)
+        #: Until the run has ended in order, it has failed.
+        self.exit_code = ExitCode.FAILED
+        self._failure: ExitCode | None = None
+        self._progress = Progress(crawler.settings, self._snapshot)
+        self._tasks: list[asyncio.Task[None]] = []
+        record, resumed, alone = store.keeper.beginning
+        counts = record.counts
+        self._resumed = Resumed(record.started_at, counts.pages, counts.items) if resumed else None
+        verb = "Resuming" if resumed else "Beginning" if alone else "Joining"
+        state = store.keeper.database.label
+        logger.info(
+            "%s round %d of the job %s, with its state in %s", verb, record.round, job.name, state
+        )
+        crawler.signals.connect(self._start, signals.engine_started)
+        crawler.signals.connect(self._end, signals.engine_stopped)
+        crawler.signals.connect(self._feed_failed, feed_failed)
+
+    async def count_outcomes(self) -> None:
+        """Put the ledger's totals into the stats, before Scrapy logs them."""
+        self._progress.stop()
+        try:
+            outcomes = await self._store.run(lambda: self._store.keeper.reader().outcomes())
+        except StoreError:
+            outcomes = self.frontier.counts.outcomes
+        for outcome, count in outcomes.items():
+            self._crawler.stats.set_value(f"crawlpolicy/outcome/{outcome}", count)
+
+    def _start(self) -> None:
+        self._progress.start()
+        self._tasks.append(asyncio.create_task(self._work(engine.Hold(self._crawler))))
+
+    async def _work(self, hold: engine.Hold) -> None:
+        frontier, store = self.frontier, self._store
+        explained = False
+        try:
+            await frontier.delivery.replay(store)
+            frontier.start()
+            while not frontier.over:
+                closing = engine.is_closing(self._crawler)
+                if closing and frontier.wind_down() and hold.is_last:
+                    break
+                if closing:
+                    store.keeper.patience = 2.0
+                counts = (await frontier.sync(closing=closing)).counts
+                if counts.pages >= _PAGES_WITHOUT_ITEM and not (
+                    explained or counts.new or counts.changed or counts.unchanged
+                ):
+                    explained = True
+                    why = await store.run(lambda: why_no_items(store.keeper.reader()))
+                    logger.warning("No item after %d pages: %s", counts.pages, why)
+        except Exception as error:
+            frontier.abandon()
+            self._fail(error)
+        finally:
+            hold.release()
+            engine.wake(self._crawler)
+
+    def _feed_failed(self, error: OSError) -> None:
+        self.frontier.delivery.broken = True
+        self._fail(StoreFull(f"Cannot write the items to {error.filename}: {error.strerror}"))
+
+    def _fail(self, error: Exception) -> None:
+        if self._failure is not None:
+            return
+        resumable = isinstance(error, StoreFull | StoreUnavailable)
+        self._failure = ExitCode.UNFINISHED if resumable else ExitCode.FAILED
+        logger.error("%s", error, exc_info=None if isinstance(error, StoreError) else error)
+        if not engine.is_closing(self._crawler):
+            closing = self._crawler.engine.close_spider_async(reason="failed")
+            self._tasks.append(asyncio.create_task(closing))
+
+    async def _end(self) -> None:
+        """The feeds are closed by now. Only then may the round count as ended."""
+        store, keeper, job = self._store, self._store.keeper, self._job
+        delivery = self.frontier.delivery
+        stats = self._crawler.stats.get_stats()
+        if any(name.startswith("feedexport/failed_count") for name in stats):
+            delivery.broken = True
+            self._failure = self._failure or ExitCode.UNFINISHED
+        exported = delivery.exported(feeds_closed=True)
+        reports, released = self.frontier.tenancy.handover(everything=True)
+        batch = Batch(reports=reports, released=released, exported=exported, closing=True)
+        over = self.frontier.over and self._failure is None
+        try:
+            ended = await store.run(partial(keeper.leave, batch, over=over, owing=exported is None))
+            reader = await store.run(keeper.reader)
+            summary = await store.run(summarise, reader, self._resumed)
+            if job.report:
+                await store.run(self._write_report)
+        except StoreError as error:
+            self._fail(error)
+            self.exit_code = self._failure or ExitCode.FAILED
+            return
+        finally:
+            store.close()
+        announce(summary, self._crawler.settings)
+        self.exit_code = self._failure or self._exit_code(reader.record, summary.outcomes)
+        if job.webhook and ended:
+            await notify(job.webhook, summary.as_dict())
+
+    def _write_report(self) -> None:
+        assert self._job.report is not None
+        try:
+            write_report(self._store.keeper.reader(), self._job.report)
+        except OSError as error:
+            logger.error("Cannot write the report %s: %s", self._job.report, error.strerror)
+            self._failure = self._failure or ExitCode.FAILED
+
+    def _exit_code(self, record: JobRecord, outcomes: dict[str, int]) -> ExitCode:
+        # While other workers are still leaving, the round has no final state yet.
+        left_open = record.state is RoundState.OPEN and "HOST_STOPPED" in outcomes
+        if not self.frontier.over or left_open or record.state is RoundState.STOPPED:
+            return ExitCode.UNFINISHED
+        counts = record.counts
+        if (
+            counts.pages
+            or counts.sitemaps
+            or counts.unchanged
+            or counts.items
+            or "LIMIT_REACHED" in outcomes
+        ):
+            return ExitCode.DONE
+        logger.error("No seed could be fetched.")
+        return ExitCode.FAILED
+
+    def _snapshot(self) -> Snapshot:
+        now = monotonic()
+        waits = [
+            HostWait(host.name, seconds, host.waiting_for)
+            for window in self.frontier.windows.values()
+            if window.queued and (seconds := (host := window.host).pace.ready_at - now) > 0
+        ]
+        fetching = sum(host.active for host in self._hosts.values())
+        return Snapshot(self.frontier.counts, fetching, waits)

@@ -1,0 +1,35 @@
+"""The store's thread. The database is never called from any other."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from crawlpolicy.frontier.keeping.keeper import Keeper
+from crawlpolicy.job import Job
+from crawlpolicy.store.location import connect
+
+T = TypeVar("T")
+
+
+class StoreThread:
+    def __init__(self, state: str, job: Job, options: dict[str, Any], stale_after: float) -> None:
+        """Open the store and begin the round. This blocks, so that a refusal precedes all else."""
+
+        def begin() -> Keeper:
+            database = connect(state, create=True)
+            try:
+                return Keeper(database, job, options, stale_after)
+            except BaseException:
+                database.close()
+                raise
+
+        self._executor = ThreadPoolExecutor(1, thread_name_prefix="store")
+        self.keeper = self._executor.submit(begin).result()
+
+    def run(self, work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._executor, work, *arguments)
+
+    def close(self) -> None:
+        self._executor.submit(self.keeper.database.close).result()
+        self._executor.shutdown()

@@ -1,0 +1,106 @@
+"""One URL's turn, from the queue to the commit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from crawlpolicy.document.sitemaps import MAX_SIZE
+from crawlpolicy.network.reading import Statements
+from crawlpolicy.network.ticket import Allowance, Ticket
+from crawlpolicy.store.packing import unpack
+from crawlpolicy.store.records import Flag, StoredPage
+
+_HTML = ("text/html", "application/xhtml+xml", "")
+_ARCHIVES = ("application/gzip", "application/x-gzip", "application/octet-stream")
+# Enough of an image for its size, and of an error page to keep the connection.
+_GLANCE = Allowance(64 * 1024, cut=True)
+_NOTHING = Allowance(0, cut=True)
+
+
+class Links(NamedTuple):
+    followed: Sequence[str] = ()
+    nofollow: Sequence[str] = ()
+    broken: Sequence[str] = ()
+    canonical: str | None = None
+    #: The place on the page, and the anchor text, of some of them.
+    contexts: Mapping[str, tuple[str, str]] = {}
+
+
+class Memory(NamedTuple):
+    """What is kept of a page besides its item."""
+
+    etag: str | None
+    modified: str | None
+    lastmod: str | None
+    statements: Statements
+    links: list[str]
+    nofollow: list[str]
+    broken: list[str]
+    canonical: str | None
+    follow: bool
+    is_sitemap: bool
+    #: Why its markup failed `html_patterns`, if it did.
+    mismatch: str | None = None
+
+    def to_follow(self, *, crawl: bool) -> Links:
+        """A page that is not crawled gives no links, but still names its canonical URL."""
+        if self.follow and crawl:
+            return Links(self.links, self.nofollow, self.broken, self.canonical)
+        if self.follow:
+            return Links(canonical=self.canonical)
+        seen = [*self.links, *self.nofollow] if crawl else []
+        return Links((), [*seen, self.canonical] if self.canonical else seen)
+
+    @classmethod
+    def of(cls, page: StoredPage) -> Self:
+        memory = cls(*unpack(page.memory))
+        return memory._replace(statements=Statements(*memory.statements))
+
+
+@dataclass(slots=True, eq=False)
+class Visit(Ticket):
+    hop: int = 0
+    flags: int = 0
+    lane: str = ""
+    lastmod: str | None = None
+    #: What an earlier round left of it.
+    stored: StoredPage | None = None
+    memory: Memory | None = None
+    #: Its sitemap vouches that it is as it was, so it need not be asked for.
+    unchanged: bool = False
+    #: Something to add to its row's reason.
+    note: str | None = None
+    #: Its host's window is waiting for it.
+    out: bool = False
+    #: Its end has been reported, or nothing about it may be any more.
+    closed: bool = False
+
+    def recall(self, stored: StoredPage, *, trust_lastmod: bool) -> None:
+        self.stored = stored
+        self.memory = memory = Memory.of(stored)
+        self.remembered = memory.statements
+        self.unchanged = trust_lastmod and bool(self.lastmod) and memory.lastmod == self.lastmod
+
+    def conditions(self) -> dict[str, bytes] | None:
+        """The headers that let an unchanged page cost a 304."""
+        if self.memory is None:
+            return None
+        known = {"If-None-Match": self.memory.etag, "If-Modified-Since": self.memory.modified}
+        return {name: value.encode("latin-1") for name, value in known.items() if value}
+
+    def allowance(self, status: int, media_type: str, usual: int) -> Allowance:
+        """Only what one of its roles can use is downloaded."""
+        if not 200 <= status < 300:
+            return _GLANCE
+        is_text = media_type.startswith("text/") or media_type.endswith(("xml", "json"))
+        if self.flags & Flag.SITEMAP:
+            return Allowance(max(usual, MAX_SIZE))
+        if media_type in _HTML:
+            return Allowance(usual)
+        if self.flags & Flag.START and (is_text or media_type in _ARCHIVES):
+            return Allowance(max(usual, MAX_SIZE))
+        if not self.flags & Flag.PROCESS:
+            return _NOTHING
+        if media_type.startswith("image/"):
+            return _GLANCE
+        return Allowance(usual) if is_text else _NOTHING

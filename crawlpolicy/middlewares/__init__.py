@@ -1,0 +1,1 @@
+"""One downloader or spider middleware a file, named for what it enforces."""

@@ -1,0 +1,136 @@
+"""robots.txt (RFC 9309): nothing is requested from an origin until its rules are known."""
+
+import asyncio
+import logging
+from time import monotonic
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from crawlpolicy.middlewares.base import Middleware
+from crawlpolicy.middlewares.responses import Unreachable
+from crawlpolicy.network.reading import redirect_target
+from crawlpolicy.network.sites import Site
+from crawlpolicy.network.ticket import Kind, Refused, Ticket, ticket_of
+from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.robots import Robots
+from crawlpolicy.policy.usage import TdmRep
+
+logger = logging.getLogger(__name__)
+
+_MOST_REDIRECTS = 5
+
+
+class RobotsMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._timeout = min(
+            crawler.settings.getfloat("CRAWLPOLICY_ROBOTS_TIMEOUT"),
+            crawler.settings.getfloat("DOWNLOAD_TIMEOUT"),
+        )
+        self._locks: dict[tuple[str, Kind], asyncio.Lock] = {}
+        if not self.network.obeys_robots:
+            logger.warning(
+                "ROBOTSTXT_OBEY is off: robots.txt is ignored. Use this on your own site."
+            )
+
+    async def process_request(self, request: Request) -> None:
+        ticket = ticket_of(request)
+        if ticket.kind is Kind.ROBOTS:
+            return
+        site = self.network.sites.known(ticket.origin) or await self._learn(ticket, Kind.ROBOTS)
+        if site.failure:
+            raise Refused(site.failure)
+        if not (verdict := site.robots.judge(ticket.url)).ok:
+            raise Refused(verdict)
+        if self.network.purpose and site.tdmrep is None and ticket.kind is Kind.PAGE:
+            await self._learn(ticket, Kind.RESOURCE)
+
+    async def _learn(self, ticket: Ticket, kind: Kind) -> Site:
+        """Fetch robots.txt or else tdmrep.json, once however many requests wait for it."""
+        key = (ticket.origin, kind)
+        self.network.hosts.count_waiting(+1)
+        try:
+            async with self._locks.setdefault(key, asyncio.Lock()):
+                site = self.network.sites.known(ticket.origin) or await self._read_robots(ticket)
+                if kind is Kind.RESOURCE and site.tdmrep is None:
+                    site.tdmrep = await self._read_tdmrep(ticket)
+                self._locks.pop(key, None)
+                return site
+        finally:
+            self.network.hosts.count_waiting(-1)
+
+    async def _read_robots(self, page: Ticket) -> Site:
+        network = self.network
+        if not network.obeys_robots:
+            return network.learn_robots(page.origin, b"")
+        host = network.hosts[page.host]
+        try:
+            body = await self._fetch(f"{page.origin}/robots.txt", Kind.ROBOTS, page)
+        except Refused as refusal:
+            outcome, reason = refusal.verdict
+            if outcome is Outcome.PENDING:
+                raise
+            # An address where nothing ever listened is a broken link, not a site in trouble.
+            broken = isinstance(refusal, Unreachable) and page.origin not in host.answered
+            if broken or outcome is Outcome.INSECURE:
+                site = Site(Robots.parse(b"", network.bot), monotonic(), failure=refusal.verdict)
+                network.sites[page.origin] = site
+                return site
+            host.stop(f"robots.txt is unavailable ({reason}), which allows nothing")
+            raise Refused(Verdict(Outcome.HOST_STOPPED, str(host.stopped))) from None
+        site = network.learn_robots(page.origin, body)
+        site.body = body
+        network.hosts.on_change(host)
+        return site
+
+    async def _read_tdmrep(self, page: Ticket) -> TdmRep:
+        try:
+            body = await self._fetch(f"{page.origin}/.well-known/tdmrep.json", Kind.RESOURCE, page)
+        except Refused as refusal:
+            if refusal.verdict.outcome in (Outcome.PENDING, Outcome.HOST_STOPPED):
+                raise
+            body = b""
+        return TdmRep.parse(body)
+
+    async def _fetch(self, url: str, kind: Kind, page: Ticket) -> bytes:
+        """The file's body, which is empty if the site has none."""
+        redirects = 0
+        upgraded = False
+        while redirects <= _MOST_REDIRECTS:
+            ticket = Ticket(url, kind, plain_http=page.plain_http)
+            response = await self._download(ticket)
+            if ticket.failure and (response.status >= 500 or response.status in (408, 429)):
+                raise Refused(ticket.failure)
+            if 200 <= response.status < 300:
+                # Half a rule would be another rule.
+                cut = "truncated" in response.flags
+                end = max(response.body.rfind(b"\n"), response.body.rfind(b"\r")) if cut else None
+                return response.body[:end]
+            if (target := _redirect_target(response)) is None:
+                return b""
+            url = target
+            upgraded |= "internal" in response.flags
+            redirects += "internal" not in response.flags
+        if upgraded:
+            raise Refused(Verdict(Outcome.INSECURE, "robots.txt keeps redirecting to plain HTTP"))
+        return b""
+
+    async def _download(self, ticket: Ticket) -> Response:
+        request = ticket.request()
+        request.meta.update(download_timeout=self._timeout, dont_redirect=True, dont_cache=True)
+        try:
+            return await self.crawler.engine.download_async(request)
+        except Refused:
+            raise
+        except IgnoreRequest as error:
+            raise Refused(Verdict(Outcome.INVALID_URL, str(error) or "it was ignored")) from None
+
+
+def _redirect_target(response: Response) -> str | None:
+    try:
+        return redirect_target(response)
+    except ValueError:
+        return None

@@ -1,0 +1,1 @@
+"""What the middlewares and the scheduler share: each host's state, and the connections."""

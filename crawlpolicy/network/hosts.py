@@ -1,0 +1,212 @@
+"""One gate for each host name, which every request to it passes."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable
+from math import inf
+from time import monotonic
+from typing import Any
+
+from crawlpolicy.network.ticket import Refused
+from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.pace import Pace
+
+logger = logging.getLogger(__name__)
+
+INTERRUPTED = Verdict(Outcome.PENDING, "the run ended before its turn")
+
+_PENALTY_LIFETIME = 3600
+
+
+class Host:
+    __slots__ = (
+        "_hosts", "_timer", "_waiters", "active", "answered", "back_offs", "held", "hsts", "name",
+        "pace", "requests", "stopped", "streak", "why",
+    )  # fmt: skip
+
+    def __init__(self, name: str, hosts: "Hosts") -> None:
+        self.name = name
+        self.pace = Pace(hosts.delay)
+        self.active = 0
+        self.requests = 0
+        self.back_offs = 0
+        #: Why it gets no more requests in this run.
+        self.stopped: str | None = None
+        #: What it is resting for.
+        self.why = ""
+        #: Whether this process may fetch from it. With a store, that needs a lease.
+        self.held = hosts.on_needed is None
+        self.hsts = False
+        #: The origins that have ever answered.
+        self.answered: tuple[str, ...] = ()
+        #: The URLs that have failed since the last success, with their attempts.
+        self.streak: dict[str, int] = {}
+        self._hosts = hosts
+        self._waiters: deque[asyncio.Future[None]] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def capacity(self) -> int:
+        """How many requests it takes at once: one, until its first answer has shown its wishes."""
+        return 1 if self.pace.gap or not self.answered else self._hosts.concurrency
+
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self._waiters)
+
+    @property
+    def waiting_for(self) -> str:
+        pace = self.pace
+        if self.why and pace.rest_until >= pace.ready_at:
+            return self.why
+        gaps = {"delay": pace.delay, "Crawl-delay": pace.crawl_delay, "429s": pace.penalty}
+        return next((name for name, gap in gaps.items() if gap == pace.gap), "slow answers")
+
+    async def enter(self) -> None:
+        """Wait for a turn, which `leave` must end."""
+        self._check()
+        if not self._waiters and self._has_room() and self.pace.ready_at <= monotonic():
+            self.active += 1
+            return
+        turn = asyncio.get_running_loop().create_future()
+        self._waiters = self._waiters or deque()
+        self._waiters.append(turn)
+        self._hosts.count_waiting(+1)
+        if not self.held and self._hosts.on_needed:
+            self._hosts.on_needed(self)
+        self.admit()
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if turn.done() and not turn.cancelled() and not turn.exception():
+                self.leave()
+            raise
+        finally:
+            self._hosts.count_waiting(-1)
+
+    def leave(self) -> None:
+        self.active -= 1
+        self.pace.ended(monotonic())
+        self.admit()
+
+    def admit(self) -> None:
+        """Let in the waiting requests whose time has come."""
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        while self._waiters:
+            try:
+                self._check()
+            except Refused as refusal:
+                if not (turn := self._waiters.popleft()).done():
+                    turn.set_exception(refusal)
+                continue
+            if not self._has_room():
+                return
+            # A timer may fire a moment early, so the clock has the last word.
+            if (wait := self.pace.ready_at - monotonic()) > 0:
+                self._timer = asyncio.get_running_loop().call_later(wait + 0.001, self.admit)
+                return
+            if not (turn := self._waiters.popleft()).done():
+                self.active += 1
+                turn.set_result(None)
+        self._waiters = None
+
+    def turn_away(self) -> None:
+        """Refuse the waiting requests, leaving their URLs queued."""
+        while self._waiters:
+            if not (turn := self._waiters.popleft()).done():
+                turn.set_exception(Refused(INTERRUPTED))
+
+    def rest(self, seconds: float, why: str) -> None:
+        """Leave the host alone. A wait that is too long to sit out stops it instead."""
+        self.pace.rest(monotonic(), seconds)
+        self.why = why
+        self.back_offs += 1
+        self.check_wait(max(seconds, self.pace.gap), why)
+        self._hosts.on_change(self)
+
+    def check_wait(self, seconds: float, why: str) -> None:
+        if seconds > (most := self._hosts.max_wait):
+            self.stop(f"{why} asks for {seconds:.0f} s, beyond CRAWLPOLICY_MAX_WAIT ({most:g} s)")
+
+    def stop(self, reason: str) -> None:
+        if self.stopped is None:
+            self.stopped = reason
+            logger.warning("Stopped %s for this run: %s", self.name, reason)
+            self.admit()
+            self._hosts.on_change(self)
+
+    def save(self) -> dict[str, Any]:
+        """The pace, for whoever has the host next. Times count from now, as clocks differ."""
+        now, pace = monotonic(), self.pace
+        return {
+            "idle": 0.0 if self.active else min(now - pace.ended_at, 1e9),
+            "gap": pace.gap,
+            "rest": max(0.0, pace.rest_until - now),
+            "why": self.why,
+            "penalty": pace.penalty,
+            "floor": pace.floor,
+            "hsts": self.hsts,
+        }
+
+    def restore(self, saved: dict[str, Any], age: float, idle: float | None) -> None:
+        """Go on from a pace saved *age* seconds ago, by a holder last active *idle* seconds ago."""
+        now, pace = monotonic(), self.pace
+        idle = saved.get("idle", inf) + age if idle is None else idle
+        pace.ended(now - idle)
+        # A Crawl-delay that stopped the host is read anew, in case the site has changed it.
+        if (gap := saved.get("gap", 0.0)) <= self._hosts.max_wait:
+            pace.rest(now, gap - idle)
+        if age < _PENALTY_LIFETIME:
+            pace.penalty = min(saved.get("penalty", 0.0), self._hosts.max_wait)
+            pace.floor = min(saved.get("floor", 0.0), pace.penalty)
+        self.hsts |= saved.get("hsts", False)
+        if (rest := saved.get("rest", 0.0) - age) > 0:
+            pace.rest(now, rest)
+            self.why = saved["why"]
+            self.check_wait(rest, f"an earlier {self.why} still")
+
+    def _has_room(self) -> bool:
+        leased = self.held and monotonic() < self._hosts.leased_until
+        return leased and self.active < self.capacity
+
+    def _check(self) -> None:
+        if self.stopped:
+            raise Refused(Verdict(Outcome.HOST_STOPPED, f"{self.name} is stopped: {self.stopped}"))
+        if self._hosts.closed:
+            raise Refused(INTERRUPTED)
+
+
+class Hosts(dict[str, Host]):
+    """The hosts met so far. Looking one up makes it."""
+
+    def __init__(self, *, delay: float, concurrency: int, max_wait: float) -> None:
+        self.delay = delay
+        self.concurrency = max(1, concurrency)
+        self.max_wait = max_wait
+        self.closed = False
+        #: Requests that are waiting at a gate.
+        self.waiting = 0
+        #: No request starts after this moment, unless the leases are renewed.
+        self.leased_until = inf
+        #: For a scheduler that keeps hosts in a store.
+        self.on_needed: Callable[[Host], None] | None = None
+        self.on_change: Callable[[Host], None] = lambda host: None
+        self.on_waiting: Callable[[], None] = lambda: None
+
+    def __missing__(self, name: str) -> Host:
+        host = self[name] = Host(name, self)
+        return host
+
+    def count_waiting(self, change: int) -> None:
+        self.waiting += change
+        if change > 0:
+            self.on_waiting()
+
+    def close(self) -> None:
+        """Refuse all that waits, so that a shutdown does not sit out a rest."""
+        self.closed = True
+        for host in self.values():
+            host.admit()
