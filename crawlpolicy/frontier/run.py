@@ -15,6 +15,7 @@ from crawlpolicy.frontier.thread import StoreThread
 from crawlpolicy.job import Job
 from crawlpolicy.network import engine
 from crawlpolicy.network.extension import Network
+from crawlpolicy.reporting import archive_failed
 from crawlpolicy.reporting.feeds import feed_failed
 from crawlpolicy.reporting.files import write_report
 from crawlpolicy.reporting.progress import HostWait, Progress, Snapshot
@@ -58,6 +59,7 @@ class Run:
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._end, signals.engine_stopped)
         crawler.signals.connect(self._feed_failed, feed_failed)
+        crawler.signals.connect(self._archive_failed, archive_failed)
 
     async def count_outcomes(self) -> None:
         """Put the ledger's totals into the stats, before Scrapy logs them."""
@@ -102,6 +104,9 @@ class Run:
     def _feed_failed(self, error: OSError) -> None:
         self.frontier.delivery.broken = True
         self._fail(StoreFull(f"Cannot write the items to {error.filename}: {error.strerror}"))
+
+    def _archive_failed(self, error: OSError) -> None:
+        self._fail(StoreFull(f"Cannot write to {error.filename}: {error.strerror}"))
 
     def _fail(self, error: Exception) -> None:
         if self._failure is not None:

@@ -49,12 +49,18 @@ def _rules(identity: dict[str, Any]) -> Iterator[tuple[str, str, Test]]:
         "pattern": _wildcard,
         "process_regex": _regex,
         "process_patterns": _substring,
-        "html_patterns": _markup,
     }
     for argument, make_test in tests.items():
         given = identity.get(argument) or []
         for text in [given] if isinstance(given, str) else given:
             yield argument, text, make_test(text)
+    # Markup is not kept, so the ledger tells which pattern excluded a page, but not which passed.
+    markup = identity.get("html_patterns") or []
+    if wanted := [text for text in markup if not text.startswith("!")]:
+        yield "html_patterns", " || ".join(wanted), _was_extracted
+    yield from (
+        ("html_patterns", text, _excluded_by(text)) for text in markup if text not in wanted
+    )
 
 
 def _substring(text: str) -> Test:
@@ -74,7 +80,10 @@ def _regex(text: str) -> Test:
     return lambda entry: timed_out not in entry.reason and check(entry.url).admits
 
 
-def _markup(text: str) -> Test:
-    """Markup is not kept, so here the reason is all that there is to go by."""
-    phrase = f"HTML pattern {text}"
+def _was_extracted(entry: LedgerEntry) -> bool:
+    return entry.processed or entry.outcome in (Outcome.UNCHANGED, Outcome.DUPLICATE)
+
+
+def _excluded_by(text: str) -> Test:
+    phrase = f"excluded by HTML pattern {text}"
     return lambda entry: entry.reason.endswith(phrase) or f"{phrase};" in entry.reason
