@@ -1,0 +1,114 @@
+"""Fetches single pages for `explain --fetch`, with the crawl's middlewares and no state."""
+
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+
+from scrapy import Spider
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import TextResponse
+from scrapy.settings import Settings
+
+from crawlpolicy.extraction.pool import ExtractionError, Pool
+from crawlpolicy.frontier.answers import end_of_error, end_of_response
+from crawlpolicy.frontier.keeping.seeding import open_starts
+from crawlpolicy.frontier.page import Page
+from crawlpolicy.frontier.visit import Visit
+from crawlpolicy.job import Job
+from crawlpolicy.network.extension import Network
+from crawlpolicy.pipelines.extraction import extract_fields, pool_for
+from crawlpolicy.pipelines.restrictions import restrict_fields
+from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.spiders.setup import configure
+from crawlpolicy.store.provenance import MOST_REDIRECTS
+from crawlpolicy.store.records import Flag
+
+Answer = dict[str, Any]
+
+_EMPTY = ("robots", "status", "redirected_to", "directives", "usage", "item")
+
+
+def probe(settings: Settings, job: Job, urls: Sequence[str]) -> list[Answer]:
+    """Blocks until every URL has its answer."""
+    settings = settings.copy()
+    configure(settings, job.model_copy(update={"warc": None}))
+    settings.setdict({"STATS_DUMP": False, "FEEDS": {}, "ITEM_PIPELINES": {}}, "cmdline")
+    settings.set("SCHEDULER", "scrapy.core.scheduler.Scheduler", "cmdline")
+    settings.set(
+        "SPIDER_MIDDLEWARES", {"crawlpolicy.middlewares.wishes.WishesMiddleware": None}, "cmdline"
+    )
+    answers = [{"url": url, **dict.fromkeys(_EMPTY)} for url in urls]
+    process = AsyncCrawlerProcess(settings)
+    crawling = process.crawl(_Probe, name="probe", job=job, answers=answers)
+    process.start()
+    crawling.result()
+    return answers
+
+
+class _Probe(Spider):
+    """It has no `name` of its own, so that Scrapy does not list it."""
+
+    job: Job
+    answers: list[Answer]
+
+    async def start(self) -> AsyncIterator[Any]:
+        self._roles = self.job.roles()
+        self._network = network = Network.of(self.crawler)
+        network.trust.scope = self._roles.scope
+        open_starts(self.job, network.trust)
+        pool = pool_for(self.job, self.settings)
+        try:
+            for answer in self.answers:
+                # A URL that the user typed is trusted like a seed.
+                self._roles.scope.open(answer["url"])
+                answer["outcome"], answer["reason"] = Outcome.PENDING, "the command was interrupted"
+                answer["outcome"], answer["reason"] = await self._follow(answer, pool)
+        finally:
+            await pool.close()
+        return
+        yield
+
+    async def _follow(self, answer: Answer, pool: Pool) -> Verdict:
+        url = answer["url"]
+        for _ in range(MOST_REDIRECTS):
+            visit = Visit(url, flags=Flag.CRAWL | Flag.PROCESS)
+            try:
+                response = await self.crawler.engine.download_async(visit.request())
+            except IgnoreRequest as error:
+                done = end_of_error(visit, error)
+            else:
+                ended = end_of_response(visit, response)
+                done = ended or (page := Page.of(visit, response)).done()
+            self._note(answer, visit)
+            if done.verdict is None:
+                return await self._process(page, answer, pool)
+            if done.location is None:
+                return done.verdict
+            url = answer["redirected_to"] = done.location
+            if not (verdict := self._roles.scope.judge(url)).ok:
+                return verdict
+        return Verdict(Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects")
+
+    def _note(self, answer: Answer, visit: Visit) -> None:
+        answer["status"] = visit.status
+        if site := self._network.sites.get(visit.origin):
+            verdict = site.failure or site.robots.judge(visit.url)
+            answer["robots"] = {"allowed": verdict.ok, "reason": verdict.reason}
+
+    async def _process(self, page: Page, answer: Answer, pool: Pool) -> Verdict:
+        reading, response = page.reading, page.response
+        answer.update(directives=reading.directives.as_dict(), usage=reading.usage)
+        verdict = reading.judge(self._network.purpose)
+        if verdict.ok and self._roles.needs_markup:
+            verdict = self._roles.judge_markup(
+                response.text if isinstance(response, TextResponse) else ""
+            )
+        if not verdict.ok:
+            return verdict
+        try:
+            await extract_fields(page, self.job, pool)
+        except ExtractionError as error:
+            return Verdict(Outcome.EXTRACT_FAILED, str(error))
+        if (verdict := restrict_fields(page, self.job)).ok:
+            answer["item"] = {"url": page.visit.url, **(page.fields or {})}
+        return verdict
