@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from crawlpolicy.reporting.logs import printable
@@ -22,12 +20,14 @@ Line = tuple[str, Text | str]
 
 def show_explanation(answer: dict[str, Any], out: Console) -> None:
     out.print(Text(printable(answer["url"]), "bold"), soft_wrap=True)
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim", no_wrap=True)
-    table.add_column(overflow="fold")
-    for label, value in _history(answer) if "path" in answer else _trial(answer):
-        table.add_row(printable(label), value if isinstance(value, Text) else printable(value))
-    out.print(Padding(table, (0, 0, 0, 2), expand=False))
+    lines = list(_history(answer) if "path" in answer else _trial(answer))
+    width = max(len(label) for label, _ in lines)
+    # No table, which would break a long URL so that it could not be copied.
+    for label, value in lines:
+        text = value if isinstance(value, Text) else printable(value)
+        line = Text.assemble((f"  {printable(label):{width}}  ", "dim"), text)
+        line.rstrip()
+        out.print(line, soft_wrap=True)
 
 
 def _trial(answer: dict[str, Any]) -> Iterator[Line]:

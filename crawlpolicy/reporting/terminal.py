@@ -1,10 +1,9 @@
 """Summaries and tables for a person at a terminal."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -62,16 +61,19 @@ def table(columns: Sequence[str], rows: Iterable[Mapping[str, object]], *, left:
 
 def show_summary(summary: "Summary", out: Console) -> None:
     out.print(Text(printable(summary.headline()), "bold"), soft_wrap=True)
-    table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True)
-    table.add_column(justify="right", no_wrap=True)
-    most = max(summary.outcomes.values(), default=1)
-    for outcome, count in summary.outcomes.items():
-        tone, words = meaning(outcome)
-        share = bar(max(count / most, 1 / _BAR_WIDTH), _BAR_WIDTH, COLOURS[tone])
-        cells = [outcome_label(outcome), Text(f"{count:,}"), share, Text(words, "dim")]
-        table.add_row(*(cell for cell in cells if out.is_terminal or cell is not share))
     if summary.outcomes:
-        out.print(Padding(table, (1, 0, 1, 2), expand=False))
+        out.print("", *_outcome_lines(summary.outcomes, bars=out.is_terminal), "", sep="\n")
     for note in summary.notes():
         out.print(Text(printable(note.text), "yellow" if note.warning else ""), soft_wrap=True)
+
+
+def _outcome_lines(outcomes: Mapping[str, int], *, bars: bool) -> Iterator[Text]:
+    most, width = max(outcomes.values()), max(map(len, outcomes))
+    for outcome, count in outcomes.items():
+        tone, words = meaning(outcome)
+        line = Text.assemble("  ", outcome_label(outcome), " " * (width - len(outcome)))
+        line.append(f"  {count:{len(f'{most:,}')},}  ")
+        if bars:
+            share = bar(max(count / most, 1 / _BAR_WIDTH), _BAR_WIDTH, COLOURS[tone])
+            line.append(share).append(" " * (_BAR_WIDTH + 2 - len(share)))
+        yield line.append(words, "dim")

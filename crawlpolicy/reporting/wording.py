@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from crawlpolicy.policy.outcomes import Outcome
 
-Tone = Literal["good", "skipped", "wish", "waiting", "failed"]
+Tone = Literal["good", "waiting", "wish", "failed", "skipped"]
 
 
 class Meaning(NamedTuple):

@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
+from typing import get_args
 
 from jinja2 import Environment, StrictUndefined
 
@@ -52,6 +53,7 @@ def render(reader: JobReader, *, running: bool = False) -> Iterator[str]:
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         record=reader.record,
         summary=summary,
+        outcomes=sorted(summary.outcomes.items(), key=lambda each: _place(each[0])),
         total=total,
         chart=progress_chart(reader),
         hosts=notable_hosts(reader),
@@ -59,6 +61,11 @@ def render(reader: JobReader, *, running: bool = False) -> Iterator[str]:
         rules=rules.counts,
         sample=sample,
     )
+
+
+def _place(outcome: str) -> int:
+    """Outcomes of one colour stand together."""
+    return get_args(wording.Tone).index(wording.meaning(outcome).tone)
 
 
 def _resource(name: str) -> str:

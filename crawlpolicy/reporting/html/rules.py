@@ -32,7 +32,8 @@ class RuleTally:
         self.counts = [RuleCount(*rule) for rule in _rules(identity)]
 
     def add(self, entry: LedgerEntry) -> None:
-        if entry.outcome == Outcome.OUT_OF_SCOPE:
+        malformed = entry.outcome == Outcome.INVALID_URL and not entry.attempts
+        if malformed or entry.outcome == Outcome.OUT_OF_SCOPE:
             return
         for rule in self.counts:
             if rule.test(entry):
