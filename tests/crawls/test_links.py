@@ -1,0 +1,62 @@
+"""Links are found and resolved as a browser would, and fetched as they were written."""
+
+from tests.harness import Response, page
+
+
+def test_links_of_every_kind(serve, crawl):
+    legacy = '<meta charset="windows-1252"><a href="/é?q=é">x</a>'.encode("cp1252")
+    home = page(
+        *["/Case", "/case", "/dir", "/dir/", "/q?b=2&a=1", "/q?a=1&b=2", "/q?a", "/x%2Fy|z"],
+        *["/part#one", "/part#two", "#top", " /spa\nced ", "\\back\\slash", "/a/../dots"],
+        *["mailto:a@b.test", "javascript:void(0)", "tel:123", "http://[bad", "/after-the-bad"],
+        *["/based", "/legacy", "/frames", "/refresh"],
+        '<map><area href="/area"></map><iframe src="/iframe"></iframe>',
+        '<img src="/no.png"><script src="/no.js"></script><!-- <a href="/no-comment"> -->',
+        '<form action="/no-form" method="post"><button>Send</button></form>',
+        "<div>" * 600 + '<a href="/nested">x</a>',
+        head='<link rel="next" href="/next"><link rel="stylesheet" href="/no.css">',
+    )
+    site = serve(
+        {
+            "/": home,
+            "/based": page("leaf", head='<base href="/elsewhere/">'),
+            "/legacy": Response(legacy, content_type="text/html"),
+            "/frames": '<html><frameset><frame src="/frame"></frameset></html>',
+            "/refresh": page(head='<meta http-equiv="Refresh" content="0; URL=\'/fresh\'">'),
+            "/robots.txt": 404,
+            "*": page(),
+        }
+    )
+    run = crawl(seeds=site.url(), concurrency=4)
+
+    expected = """
+        / /Case /case /dir /dir/ /q?b=2&a=1 /q?a=1&b=2 /q?a /x%2Fy|z /part /spaced /back/slash
+        /dots /after-the-bad /based /elsewhere/leaf /legacy /%C3%A9?q=%E9 /frames /frame
+        /refresh /fresh /area /iframe /nested /next
+    """
+    assert site.pages() == sorted(expected.split())
+    assert {r.method for r in site.log} == {"GET"}
+    others = {url: outcome for url, outcome in run.outcomes.items() if url not in site.urls()}
+    assert others in ({}, {"http://[bad": "INVALID_URL"})
+
+
+def test_a_body_that_no_role_can_use_is_not_downloaded(serve, crawl):
+    def large(content_type):
+        return Response(b"\0" * 400_000, content_type=content_type, drip=0.1, piece=1000)
+
+    site = serve(
+        {
+            "/": page("/download", "/watch", "/after"),
+            "/download": large("application/zip"),
+            "/watch": large("video/mp4"),
+            "/after": page(),
+        }
+    )
+    run = crawl(seeds=site.url(), extract="page")
+
+    assert run.paths == ["/", "/after"]
+    for path in "/download", "/watch":
+        [request] = site.requests(path)
+        assert request.sent < 400_000
+        assert run.row(path)["status"] == 200
+        assert not run.row(path)["processed"]

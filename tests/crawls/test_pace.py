@@ -1,0 +1,77 @@
+"""The gap between the end of a response and the next request to the same host."""
+
+from statistics import mean
+
+from tests.harness import fan, gaps, most_at_once, page, redirect, robots, status, wait_until
+
+
+def test_the_default_is_two_seconds(serve, crawl):
+    site = serve({"/": page()})
+    crawl(seeds=site.url(), delay=None)
+
+    assert site.paths() == ["/robots.txt", "/"]
+    assert gaps(site.log)[0] >= 2
+
+
+def test_the_gap_is_the_largest_of_delay_crawl_delay_and_response_time(serve, crawl):
+    web = serve(
+        fan(4)
+        | {
+            "asks.test/robots.txt": robots("User-agent: *", "Crawl-delay: 0.5"),
+            "asks-little.test/robots.txt": robots("User-agent: *", "Crawl-delay: 0.01"),
+            "hops.test/p/0": redirect("http://asks.test/landing"),
+            "hops.test/p/1": redirect("/landing"),
+            "hops.test/p/2": [status(500), page()],
+            "/landing": page(),
+            "slow.test/robots.txt": status(404, delay=0.4),
+            "drips.test/p/1": page(drip=0.1, piece=150),
+        }
+        | {f"slow.test{path}": answer for path, answer in fan(3, delay=0.4).items()}
+    )
+    hosts = ["asks.test", "asks-little.test", "hops.test", "slow.test", "drips.test"]
+    seeds = [f"http://{host}/" for host in hosts] + ["https://two.test/", "http://two.test:81/"]
+    run = crawl(seeds=seeds, delay=0.15, concurrency=8, proxy=web)
+
+    assert set(run.outcomes.values()) <= {"OK", "REDIRECTED"}
+    for host in hosts:
+        assert min(gaps(web.requests(host=host))) >= 0.15, host
+    assert min(gaps(web.requests(host="asks.test"))) >= 0.5
+    assert mean(gaps(web.requests(host="slow.test"))[1:]) >= 0.4
+    # Ports and schemes share the pace of their host name.
+    assert min(gaps(web.requests(host="two.test") + web.requests(host="two.test:81"))) >= 0.15
+
+
+def test_concurrency_counts_only_without_any_gap(serve, crawl):
+    def in_company(request):
+        wait_until(lambda: len(web.pages("open.test")) >= 5)
+        return page(delay=0.2)
+
+    web = serve(fan(12, delay=0.02) | {f"open.test/p/{n}": in_company for n in range(12)})
+    web.routes["asks.test/robots.txt"] = robots("User-agent: *", "Crawl-delay: 0.05")
+    crawl(seeds=["http://open.test/", "http://asks.test/"], concurrency=4, proxy=web)
+
+    assert most_at_once(web.requests(host="open.test")) == 4
+    assert min(gaps(web.requests(host="asks.test"))) >= 0.05
+
+
+def test_a_resting_or_silent_host_holds_up_no_other(serve, crawl):
+    queue = page(*(f"/p/{n}" for n in range(600)))
+    web = serve(fan(40))
+    web.routes |= {
+        "rests.test/": queue,
+        "rests.test/robots.txt": robots("User-agent: *"),
+        "silent.test/": queue,
+        **{f"rests.test/p/{n}": status(429, {"Retry-After": "500"}) for n in range(600)},
+        **{f"silent.test/p/{n}": page(delay=500) for n in range(600)},
+    }
+
+    def once_the_others_are_stuck(request):
+        wait_until(lambda: len(web.pages("rests.test")) == len(web.pages("silent.test")) == 2)
+        return web.routes["/"]
+
+    web.routes["quick.test/"] = once_the_others_are_stuck
+    seeds = [f"http://{name}.test/" for name in ("rests", "silent", "quick")]
+    process = crawl.start(seeds=seeds, proxy=web, settings={"DOWNLOAD_TIMEOUT": 500})
+    process.until(lambda: len(web.pages("quick.test")) == 41)
+
+    assert len(web.pages("rests.test")) == len(web.pages("silent.test")) == 2

@@ -1,0 +1,106 @@
+"""Running a job again, once it has finished."""
+
+import json
+
+from tests.harness import chain, fan, page, prose, sitemap
+
+
+def size_of(folder):
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def test_an_unchanged_site_costs_no_bodies_and_no_more_state(serve, crawl):
+    dated = {"Last-Modified": "Mon, 01 Jan 2024 00:00:00 GMT"}
+
+    def by_date(request):
+        unchanged = request.headers["If-Modified-Since"] == dated["Last-Modified"]
+        return 304 if unchanged else page("/behind", headers=dated)
+
+    site = serve(fan(150, etag=True))
+    site.routes |= {"/p/0": by_date, "/behind": page(etag=True), "/p/1": [403, page()]}
+    site.routes["/p/2"] = page("/unseen", robots="none", etag=True)
+    job = {"seeds": site.url(), "concurrency": 4, "extract": "page"}
+    first = crawl(**job)
+    sizes = []
+    for _ in range(3):
+        site.forget()
+        again = crawl(**job)
+        sizes.append(size_of(crawl.state))
+
+        assert {(r.status, r.sent) for r in site.log if r.path != "/robots.txt"} == {(304, 0)}
+        assert len(site.pages()) == 151
+        assert again.outcomes == first.outcomes
+        assert again.outcomes["/p/1"] == "ACCESS_DENIED"
+        assert {i["url"]: i["text"] for i in again.items} == {
+            i["url"]: i["text"] for i in first.items
+        }
+        assert len(again.items) == 150
+    assert sizes[-1] <= sizes[0] * 1.1
+
+    assert "/p/1" in crawl(**job, restart=True).paths
+
+
+def test_only_new_gives_what_was_added_or_says_something_else(serve, crawl):
+    paths = ["/tagged", "/same", "/noise", "/edited", "/removed"]
+    site = serve(dict.fromkeys(paths, page()) | {"/": page(*paths), "/tagged": page(etag=True)})
+    job = {"seeds": site.url(), "process_regex": r"/[a-z]+$", "only_new": True, "extract": "page"}
+    assert crawl(**job).paths == sorted(paths)
+
+    site.routes |= {
+        "/": page(*paths[:-1], "/added"),
+        "/noise": page(head="<script>var nonce = 2</script>"),
+        "/edited": page(text=prose("second edition")),
+        "/added": page(),
+    }
+    run = crawl(**job)
+
+    assert run.paths == ["/added", "/edited"]
+    assert [run.outcomes[path] for path in ("/tagged", "/same", "/noise")] == ["UNCHANGED"] * 3
+    assert site.url("/removed") not in run.ledger
+    for count in "1 new", "1 changed", "1 vanished":
+        assert count in run.output
+
+
+def test_an_unchanged_lastmod_saves_the_fetch(serve, crawl):
+    dates = {"/a": "2024-01-01", "/b": "2024-01-01", "/undated": None}
+    site = serve({"/sitemap.xml": sitemap(dates)} | dict.fromkeys(dates, page()))
+    job = {"seeds": site.url("/sitemap.xml"), "only_new": True}
+    assert crawl(**job).paths == ["/a", "/b", "/undated"]
+
+    site.routes |= {"/sitemap.xml": sitemap(dates | {"/b": "2024-02-01"}), "/b": page(text="New")}
+    site.forget()
+    run = crawl(**job)
+
+    assert site.pages() == ["/b", "/sitemap.xml", "/undated"]
+    assert run.paths == ["/b"]
+    assert run.outcomes["/a"] == "UNCHANGED"
+
+
+def test_a_raised_limit_continues_the_round_and_the_same_limit_begins_another(serve, crawl):
+    paths = [f"/{n}" for n in range(9)]
+    site = serve(chain(*paths))
+    assert crawl(seeds=site.url("/0"), max_crawl=3).paths == paths[:3]
+
+    assert crawl(seeds=site.url("/0"), max_crawl=7, delay=0.01).paths == paths[:7]
+    assert site.pages() == paths[:7]
+
+    site.forget()
+    assert crawl(seeds=site.url("/0"), max_crawl=7).paths == site.pages() == paths[:7]
+
+
+def test_a_dead_host_does_not_freeze_a_job(serve, crawl):
+    web = serve(fan(1) | {"dead.test/": 503})
+    job = {"seeds": ["http://dead.test/", "http://live.test/"], "proxy": web, "code": 3}
+    crawl(**job)
+    run = crawl(**job, settings={"CRAWLPOLICY_STALE_ROUND_HOURS": 0})
+
+    assert web.pages("live.test") == ["/", "/", "/p/0", "/p/0"]
+    assert run.paths == ["/", "/p/0"]
+
+
+def test_the_webhook_hears_of_the_end_even_if_it_fails_at_first(serve, crawl):
+    site, listener = serve(fan(2)), serve({"/hook": [500, 204]}, address="127.0.0.2")
+    crawl(seeds=site.url(), job_name="hooked", webhook=listener.url("/hook"))
+
+    assert [(r.method, r.path) for r in listener.log] == [("POST", "/hook")] * 2
+    assert "hooked" in json.loads(listener.log[1].body).values()

@@ -1,0 +1,21 @@
+import json
+
+from tests.harness import fan, page
+
+
+def test_each_round_ends_with_one_post_of_its_summary(serve, crawl):
+    site, hook = serve(fan(3)), serve({"/s3cret": [503, 200]})
+    arguments = {"seeds": site.url(), "webhook": hook.url("/s3cret"), "job_name": "daily"}
+    run = crawl(**arguments, extract="page", options=["-L", "DEBUG"])
+    assert "s3cret" not in run.output
+    refused, taken = (json.loads(request.body) for request in hook.log)
+    assert refused == taken
+    assert (taken["job"], taken["round"], taken["state"]) == ("daily", 1, "finished")
+    assert (taken["counts"]["items"], taken["outcomes"]) == (4, {"OK": 4})
+
+    hook.forget()
+    site.routes |= {"/p/0": page(text="Other words"), "/p/1": 404, "/p/2": 403}
+    crawl(**arguments, extract="page")
+    (summary,) = (json.loads(request.body) for request in hook.log)
+    changes = [summary[name] for name in ("round", "new", "changed", "vanished", "denied")]
+    assert changes == [2, 0, 1, 2, 1]
