@@ -59,5 +59,5 @@ def open_run(crawler: Crawler, job: Job, roles: Roles) -> Run:
     stale_after = 3600 * settings.getfloat("CRAWLPOLICY_STALE_ROUND_HOURS")
     store = StoreThread(find_state(job.state, settings), job, options, stale_after)
     store.keeper.patience = settings.getfloat("CRAWLPOLICY_STATE_PATIENCE")
-    store.keeper.prepare(roles, network)
+    store.keeper.prepare(roles, network, settings)
     return Run(crawler, job, store)

@@ -18,7 +18,9 @@ def copy_checkout(folder):
 
 
 def run_in(folder, *words, env=None):
-    done = subprocess.run(list(map(str, words)), cwd=folder, env=env, capture_output=True, text=True)
+    done = subprocess.run(
+        list(map(str, words)), cwd=folder, env=env, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from crawlpolicy.discovery.order import Order
+from scrapy.settings import BaseSettings
+
 from crawlpolicy.frontier.keeping import limits, rounds
 from crawlpolicy.frontier.keeping.admission import Admission
 from crawlpolicy.frontier.keeping.books import Books
@@ -30,7 +31,6 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_LONGEST_URL = 2083
 _RETRY_EVERY = 0.25
 
 
@@ -56,13 +56,12 @@ class Keeper:
         beginning = rounds.begin(self.database, self._job, options, stale_after)
         return beginning, Crew(self.database, beginning.record, alone=beginning.alone)
 
-    def prepare(self, roles: Roles, network: Network) -> None:
-        self._terms = Terms(
-            job=self._job,
-            roles=roles,
-            order=Order(self._job.order),
-            network=network,
-            longest_url=_LONGEST_URL,
+    def prepare(self, roles: Roles, network: Network, settings: BaseSettings) -> None:
+        self._terms = Terms.of(
+            self._job,
+            roles,
+            network,
+            settings,
             worker=self.crew.leases.worker,
             round=self.beginning.record.round,
             denied=self._denied,
