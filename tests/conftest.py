@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.harness import Runner, Server
+from tests.harness.postgresql import Cluster
 
 
 @pytest.fixture
@@ -17,3 +18,16 @@ def crawl(tmp_path):
     """A `Runner` with a state of its own."""
     with Runner(tmp_path / "crawl") as runner:
         yield runner
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A PostgreSQL server, which a test may stop if it starts it again."""
+    with Cluster() as server:
+        yield server
+
+
+@pytest.fixture
+def postgresql(cluster):
+    """The URL of a new, empty database."""
+    return cluster.create_database()

@@ -1,0 +1,96 @@
+"""A real PostgreSQL server on loopback that lasts as long as the tests need it."""
+
+import os
+import pwd
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import psycopg
+
+from tests.harness.needs import need
+from tests.harness.runner import wait_until
+
+USER, PASSWORD = "crawler", "s3cret-of-the-store"
+# No test site listens here, so none can take the port while the server restarts.
+ADDRESS = "127.0.54.32"
+
+
+class Cluster:
+    """`settings` are the server's. Its files are thrown away, so by default they are not synced."""
+
+    def __init__(self, **settings):
+        self._programs = need("postgresql")
+        self._folder = Path(tempfile.mkdtemp(prefix="postgresql-"))
+        self._numbers = count()
+        self._as_owner = {"cwd": self._folder}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            nobody = pwd.getpwnam("nobody")
+            os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
+            self._as_owner |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        with socket.create_server((ADDRESS, 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self._settings = {
+            "listen_addresses": ADDRESS,
+            "port": self.port,
+            "unix_socket_directories": "",
+            "fsync": "off",
+        } | settings
+        password = self._folder / "password"
+        password.write_text(PASSWORD)
+        password.chmod(0o644)
+        options = f"-D data -U {USER} -A scram-sha-256 --pwfile password -E UTF8 --no-locale -N"
+        initdb = [self._programs / "initdb", *options.split()]
+        subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, **self._as_owner)
+        self.start()
+
+    def url(self, database="postgres"):
+        return f"postgresql://{USER}:{PASSWORD}@{ADDRESS}:{self.port}/{database}"
+
+    def create_database(self):
+        """The URL of a new, empty database."""
+        name = f"crawl{next(self._numbers)}"
+        query(self.url(), f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def start(self):
+        options = [f"--{name}={value}" for name, value in self._settings.items()]
+        with (self._folder / "log").open("ab") as log:
+            self._server = subprocess.Popen(
+                [self._programs / "postgres", "-D", "data", *options],
+                stdout=log,
+                stderr=log,
+                **self._as_owner,
+            )
+        self.pid = self._server.pid
+        wait_until(self._answers)
+
+    def stop(self):
+        """End at once, as in a crash: the next start recovers from the write-ahead log."""
+        self._server.send_signal(signal.SIGQUIT)
+        self._server.wait()
+
+    def _answers(self):
+        assert self._server.poll() is None, (self._folder / "log").read_text()
+        try:
+            return query(self.url(), "SELECT 1")
+        except psycopg.OperationalError:
+            return None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+
+def query(url, sql, parameters=None):
+    """Run one statement, which sees the store's tables, and return its rows if it has any."""
+    with psycopg.connect(url, autocommit=True, options="-c search_path=crawlpolicy") as connection:
+        cursor = connection.execute(sql, parameters)
+        return cursor.fetchall() if cursor.description else None
