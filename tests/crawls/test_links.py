@@ -54,9 +54,8 @@ def test_a_body_that_no_role_can_use_is_not_downloaded(serve, crawl):
     )
     run = crawl(seeds=site.url(), extract="page")
 
-    assert run.paths == ["/", "/after"]
+    assert run.paths == ["/", "/after", "/download", "/watch"]
     for path in "/download", "/watch":
         [request] = site.requests(path)
         assert request.sent < 400_000
-        assert run.row(path)["status"] == 200
-        assert not run.row(path)["processed"]
+        assert (run.item(path)["status"], run.item(path)["text"]) == (200, None)

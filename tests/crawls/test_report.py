@@ -65,7 +65,7 @@ def test_the_report_tells_the_crawl_and_can_be_searched(serve, crawl, tmp_path):
             f"process_patterns {ATTACK} matched nothing",
             "html_patterns price 1",
         ]
-        assert "/p/ list 3 0 1 2" in texts(tab, "#tree summary")
+        assert "/p/ list 3 1 1 2" in texts(tab, "#tree summary")
         assert texts(tab, "#hosts .state") == ["1"]
         assert len(texts(tab, ".entry")) == 8
 

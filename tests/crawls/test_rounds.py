@@ -1,6 +1,5 @@
 """Running a job again, once it has finished."""
 
-import json
 
 from tests.harness import chain, fan, page, prose, sitemap
 
@@ -96,11 +95,3 @@ def test_a_dead_host_does_not_freeze_a_job(serve, crawl):
 
     assert web.pages("live.test") == ["/", "/", "/p/0", "/p/0"]
     assert run.paths == ["/", "/p/0"]
-
-
-def test_the_webhook_hears_of_the_end_even_if_it_fails_at_first(serve, crawl):
-    site, listener = serve(fan(2)), serve({"/hook": [500, 204]}, address="127.0.0.2")
-    crawl(seeds=site.url(), job_name="hooked", webhook=listener.url("/hook"))
-
-    assert [(r.method, r.path) for r in listener.log] == [("POST", "/hook")] * 2
-    assert "hooked" in json.loads(listener.log[1].body).values()

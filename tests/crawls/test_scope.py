@@ -35,7 +35,7 @@ def test_a_seed_opens_its_domain_or_its_subdomain(serve, crawl):
     run = crawl(
         seeds=["www.shop.test", *seeds[1:]],
         allowed_domains="friend.test",
-        process_patterns="/a||other.test",
+        process_patterns="/a$||other.test",
         proxy=web,
     )
 
