@@ -1,0 +1,81 @@
+"""What one command costs, with all the processes that it starts."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryFile
+from threading import Event, Thread
+from typing import NamedTuple
+
+import psutil
+
+from tests.harness import ROOT
+
+TITLE = {"extract": "custom", "rules": '{"title": "title::text"}'}
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    #: The peak of all its processes' resident memory together, in MB.
+    memory: float
+
+    @classmethod
+    def median(cls, costs: Iterable["Cost"]) -> "Cost":
+        return cls(*map(median, zip(*costs, strict=True)))
+
+
+def crawlpolicy(folder: Path, **arguments: object) -> list[str]:
+    """The command of a crawl whose state and items are in `folder`."""
+    words = [sys.executable, "-m", "scrapy", "crawl", "site", "-o", f"{folder}/items.jsonl"]
+    for name, value in ({"state": folder, "delay": 0, "concurrency": 16} | arguments).items():
+        words += ["-a", f"{name}={value}"]
+    return words
+
+
+def peer(name: str, folder: Path, start: str, *, extracting: bool = False) -> list[str]:
+    module, more = f"benchmarks.speed.peers.{name}", ["extracting"] * extracting
+    return [sys.executable, "-m", module, start, f"{folder}/items.jsonl", *more]
+
+
+def measure(
+    command: list[str], *, proxy: str = "", cores: int | None = None, seconds: float | None = None
+) -> Cost:
+    """Run a command to its end, or interrupt it after `seconds`."""
+    env = {name: value for name, value in os.environ.items() if "_proxy" not in name.lower()}
+    peak, ended = 0, Event()
+
+    def watch(process: psutil.Process) -> None:
+        nonlocal peak, seconds
+        while not ended.wait(0.1):
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            if seconds and time.monotonic() - started > seconds:
+                seconds = None
+                process.send_signal(signal.SIGINT)
+
+    with TemporaryFile("w+") as log:
+        started = time.monotonic()
+        process = psutil.Popen(
+            command,
+            cwd=ROOT,
+            env=env | ({"http_proxy": proxy} if proxy else {}),
+            stdout=log,
+            stderr=subprocess.STDOUT,
+        )
+        process.cpu_affinity(process.cpu_affinity()[:cores])
+        Thread(target=watch, args=[process]).start()
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.monotonic() - started
+        ended.set()
+        if os.waitstatus_to_exitcode(status) not in (0, 3):
+            log.seek(0)
+            sys.exit(f"{' '.join(command)} failed:\n{log.read()[-3000:]}")
+    return Cost(usage.ru_utime + usage.ru_stime, wall, peak / 1e6)

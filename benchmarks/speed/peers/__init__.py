@@ -1,0 +1,1 @@
+"""What a user would write instead. Each takes a start URL and a file for the items."""

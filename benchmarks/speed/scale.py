@@ -1,0 +1,97 @@
+"""Many hosts and long queues."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from tempfile import mkdtemp
+
+from benchmarks.speed import sites
+from benchmarks.speed.cost import TITLE, Cost, crawlpolicy, measure
+from benchmarks.speed.nginx import Hit, Nginx
+
+_RULES = """
+location /n/ {
+    if ($host ~ ^resting) { add_header Retry-After 60 always; return 429; }
+    if ($host ~ ^slow) { set $limit_rate 500; }
+    try_files /leaf.html =404;
+    sub_filter Leaf $host$request_uri;
+}
+"""
+_DELAY = 2
+_SECONDS, _WARM_UP = 60, 10
+# nginx logs milliseconds, by a clock that it reads once for many events.
+_CLOCK_ERROR = 0.005
+_TIMED_PAGES = 10_000
+
+
+def ceiling(folder: Path, runs: int) -> None:
+    """200 hosts at delay=2, beside 20 that ask for rests of 60 s and 20 that answer slowly."""
+    sites.hubs(folder / "site", links=1000)
+    kinds = {"healthy": 200, "resting": 20, "slow": 20}
+    seeds = _seeds(folder, (f"http://{k}{n}.test/" for k in kinds for n in range(kinds[k])))
+    with Nginx(folder, folder / "site", _RULES) as server:
+        command = crawlpolicy(folder, seeds_file=seeds, delay=_DELAY, **TITLE)
+        cost = measure(command, proxy=server.origin, seconds=_SECONDS)
+        log = server.take_log()
+    begin = min(hit.start for hit in log) + _WARM_UP
+    span = _SECONDS - 2 * _WARM_UP
+    served = sum(hit.host.startswith("healthy") and 0 <= hit.start - begin < span for hit in log)
+    by_host: dict[str, list[Hit]] = defaultdict(list)
+    for hit in sorted(log):
+        by_host[hit.host].append(hit)
+    gaps = [b.start - a.end for hits in by_host.values() for a, b in pairwise(hits)]
+    print(f"{served / (kinds['healthy'] * span / _DELAY):.1%} of the ceiling on the healthy hosts")
+    short = sum(gap < _DELAY - _CLOCK_ERROR for gap in gaps)
+    print(f"{short} of {len(gaps):,} gaps too short; the least was {min(gaps):.3f} s")
+    print(f"{cost.memory:.0f} MB")
+
+
+def queue(folder: Path, runs: int) -> None:
+    """100,000 and 1,000,000 queued URLs on one host."""
+    for size in 100_000, 1_000_000:
+        _grow(folder, runs, f"{size:,} URLs", (f"http://a.test/n/{n}" for n in range(size)))
+
+
+def hosts(folder: Path, runs: int) -> None:
+    """1,000 and 10,000 hosts, with 20 queued URLs each."""
+    for size in 1000, 10_000:
+        urls = (f"http://h{host}.test/n/{n}" for host in range(size) for n in range(20))
+        _grow(folder, runs, f"{size:,} hosts", urls, pages=size * 5)
+
+
+def _grow(
+    folder: Path, runs: int, label: str, urls: Iterable[str], pages: int = _TIMED_PAGES
+) -> None:
+    """Fill a queue, and raise its limit by one page and by many. The difference is their cost."""
+    folder = Path(mkdtemp(dir=folder))
+    sites.hubs(folder / "site", links=0)
+    seeds = _seeds(folder, urls)
+    with Nginx(folder, folder / "site", _RULES) as server:
+
+        def crawl(limit: int) -> tuple[Cost, float]:
+            command = crawlpolicy(folder, seeds_file=seeds, max_crawl=limit, **TITLE)
+            started = time.time()
+            cost = measure(command, proxy=server.origin)
+            return cost, min(hit.start for hit in server.take_log()) - started
+
+        filling = crawl(limit := 1)[0]
+        few, many = [], []
+        for _ in range(runs if pages <= _TIMED_PAGES else 1):
+            few.append(crawl(limit := limit + 1))
+            many.append(crawl(limit := limit + pages))
+    least, most = (Cost.median(cost for cost, _ in each) for each in (few, many))
+    print(
+        f"{label:>16}: {1000 * (most.cpu - least.cpu) / pages:.2f} ms of CPU a page, "
+        f"{max(filling.memory, most.memory):.0f} MB, queued in {filling.wall:.1f} s, "
+        f"resumed in {median(wait for _, wait in few + many):.1f} s"
+    )
+
+
+def _seeds(folder: Path, urls: Iterable[str]) -> Path:
+    path = folder / "seeds.txt"
+    with path.open("w") as file:
+        file.writelines(f"{url}\n" for url in urls)
+    return path
