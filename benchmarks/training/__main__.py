@@ -1,86 +1,15 @@
-"""Train the packaged models, or with --held-out the five sets that the benchmark needs."""
+"""Train the packaged models on all of the public sets."""
 
 import argparse
-import gc
-import gzip
-import json
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
 
-from benchmarks.extraction_metrics import FOLDS
-from benchmarks.training.boosting import fit_forest
-from benchmarks.training.examples import Example, load_examples
-from benchmarks.training.linear import LexiconTrainer, fit_types
-from crawlpolicy.extraction.learned.context import context_columns
-from crawlpolicy.extraction.learned.forest import Forest
-from crawlpolicy.extraction.learned.lexicon import Lexicon
-from crawlpolicy.extraction.learned.lines import lexicon_columns
-from crawlpolicy.extraction.learned.traits import page_traits, type_chances
+from benchmarks.training.examples import load_examples
+from benchmarks.training.linear import LexiconTrainer
+from benchmarks.training.stages import save, train
 
 PACKAGED = Path(__file__).parents[2] / "crawlpolicy/extraction/learned/models.json.gz"
-CREDIT = (
-    "Trained on parts of WCXB (Murrough Foley, CC-BY-4.0) and of Scrapinghub's "
-    "article-extraction-benchmark and product-extraction-benchmark (MIT)."
-)
-Output = TypeVar("Output")
-
-
-def train(examples: Sequence[Example], lexicons: LexiconTrainer) -> dict[str, Any]:
-    def stage(
-        fit: Callable[[Sequence[Example]], Any],
-        load: Callable[[Any], Any],
-        run: Callable[[Any, Example], Output],
-    ) -> tuple[Any, dict[Example, Output]]:
-        """A model, and for the next stage each page's output from one that never saw its site."""
-        outputs = {}
-        for fold in sorted({example.fold for example in examples}):
-            model = load(fit([example for example in examples if example.fold != fold]))
-            outputs |= {each: run(model, each) for each in examples if each.fold == fold}
-        return fit(examples), outputs
-
-    lexicon, columns = stage(
-        lexicons.fit,
-        Lexicon,
-        lambda model, page: page.columns | lexicon_columns(page.source.outline, page.layout, model),
-    )
-    first, chances = stage(
-        lambda pages: fit_forest(pages, columns, trees=120, rate=0.15),
-        Forest,
-        lambda model, page: model.predict(columns[page]),
-    )
-    traits = {page: page_traits(page.source, page.layout, chances[page]) for page in examples}
-    types, guesses = stage(
-        lambda pages: fit_types(pages, traits),
-        dict,
-        lambda model, page: type_chances(traits[page], model["names"], model["weights"]),
-    )
-    for page in examples:
-        columns[page] |= context_columns(page.layout, chances[page], guesses[page])
-    second = fit_forest(examples, columns, trees=150, rate=0.08)
-    return {"credit": CREDIT, "lexicon": lexicon, "first": first, "types": types, "second": second}
-
-
-def save(models: dict[str, Any], path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(gzip.compress(json.dumps(models, separators=(",", ":")).encode(), mtime=0))
-    print(f"{path}: {path.stat().st_size // 1000} kB")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.training", description=__doc__)
-    parser.add_argument("--held-out", type=Path, metavar="FOLDER", help="where to write them")
-    folder = parser.parse_args().held_out
-    gc.disable()  # The examples are millions of objects that all live to the end.
-    examples = load_examples()
-    lexicons = LexiconTrainer(examples)
-    if folder is None:
-        save(train(examples, lexicons), PACKAGED)
-        return
-    for fold in range(FOLDS):
-        others = [example for example in examples if example.fold != fold]
-        save(train(others, lexicons), folder / f"{fold}.json.gz")
-
 
 if __name__ == "__main__":
-    main()
+    argparse.ArgumentParser(prog="python -m benchmarks.training", description=__doc__).parse_args()
+    examples = load_examples()
+    save(train(examples, LexiconTrainer(examples)), PACKAGED)

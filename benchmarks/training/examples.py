@@ -1,5 +1,6 @@
 """The public sets as outlines whose lines are labelled by alignment with the reference text."""
 
+import gc
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,7 +34,12 @@ class Example:
 def load_examples() -> list[Example]:
     sets = ("pages", "articles", "products")
     found = (_example(name, row) for name in sets for row in rows(f"{name}.jsonl.xz"))
-    return [example for example in found if example is not None]
+    # These are millions of objects that all live to the end, so collecting would be in vain.
+    gc.disable()
+    examples = [example for example in found if example is not None]
+    gc.freeze()
+    gc.enable()
+    return examples
 
 
 def _example(dataset: str, row: dict[str, Any]) -> Example | None:

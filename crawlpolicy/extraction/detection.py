@@ -63,7 +63,9 @@ def _rare_type(page: Reading, counts: dict[str, int], likeliest: str) -> str | N
         return "video"
     if counts["article"]:
         return None
-    if counts["image"] == 1 and length < 1000 and _is_named_after(page, vocabulary.IMAGE):
+    is_sole = page.is_plain and len(page.schema.subjects) == 1
+    is_short = counts["image"] == 1 and length < 1000
+    if is_short and (is_sole or _is_named_after(page, vocabulary.IMAGE)):
         return "image"
     return _undeclared_job_or_event(page) if likeliest != "list" or page.is_plain else None
 
@@ -77,7 +79,8 @@ def _is_named_after(page: Reading, types: frozenset[str]) -> bool:
 
 
 def _undeclared_job_or_event(page: Reading) -> str | None:
-    has_job_path, has_event_path = _JOB_PATH.search(page.url), _EVENT_PATH.search(page.url)
+    url = page.address.geturl()
+    has_job_path, has_event_path = _JOB_PATH.search(url), _EVENT_PATH.search(url)
     short = [line.text.lower().rstrip(":") for line in page.outline.lines if len(line.text) < 30]
     sections = len(set(filter(_JOB_SECTION.fullmatch, short)))
     if not (has_job_path or has_event_path or page.is_plain or sections > 1):
@@ -120,7 +123,7 @@ def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
         return "discussion"
     lengths = [len(line.text) for line in page.outline.lines]
     is_listed = sum(sum(lengths[box.start : box.end]) for box in entries) > len(page.text) * 0.6
-    if len(entries) > 2 and is_listed:
+    if is_listed and sum(listing.is_entry(page, box) for box in entries[:10]) > 2:
         return "list"
     if _is_for_sale(page):
         return "product"

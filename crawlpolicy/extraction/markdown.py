@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from turbohtml import Element, Markdown
 
+from crawlpolicy.extraction.learned.roles import NEVER_CONTENT, roles_by_box
 from crawlpolicy.extraction.outline import Zone
 from crawlpolicy.extraction.pictures import content_pictures
 from crawlpolicy.extraction.reading import Reading
@@ -15,6 +16,7 @@ _NOISE = (
     "audio, source, .headerlink"
 )
 _CHROME = "nav, footer, [role=navigation], [role=contentinfo]"
+_STRUCTURE = Zone.LIST | Zone.TABLE | Zone.CODE | Zone.FIGURE
 _UNSAFE_IN_URL = re.compile(r"[\s()<>\\|]")
 _UNSAFE_IN_ALT = re.compile(r"[\s\[\]\\|]+")
 _STYLE = Markdown(
@@ -54,8 +56,20 @@ def to_markdown(page: Reading) -> str:
 
 
 def _with_structure(page: Reading) -> set[int]:
-    """The main lines, the headline, and the whole of each table or listing that is mostly kept."""
+    """The main lines, and the headline, captions, lists, tables and code that go with them."""
     kept = set(page.kept)
+    boxes = page.outline.boxes
+    texts = {page.outline.lines[index].text for index in kept}
+    roles = roles_by_box(page.outline)
+    for index in range(min(kept, default=0), max(kept, default=0)):
+        line = page.outline.lines[index]
+        is_structure = line.zones & _STRUCTURE or boxes[line.box].tag in ("h2", "h3", "h4")
+        is_frame = roles[line.box] & NEVER_CONTENT or line.zones & (Zone.HIDDEN | Zone.ASIDE)
+        is_copy = len(line.text) > 80 and line.text in texts
+        if not (is_frame or is_copy) and page.judgement.lines[index] > (
+            0.15 if is_structure else 0.5
+        ):
+            kept.add(index)
     if page.headline is not None and not page.outline.lines[page.headline].zones & Zone.HIDDEN:
         kept.add(page.headline)
     for box in page.outline.boxes:

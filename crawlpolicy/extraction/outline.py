@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from turbohtml import Document, Element, Text
 
-from crawlpolicy.extraction.text import BLOCKS, words
+from crawlpolicy.extraction.text import BLOCKS, word_gap, words
 
 
 class Zone(IntEnum):
@@ -64,6 +64,10 @@ _HIDDEN_ELEMENTS = (
     '[hidden], [aria-hidden="true"], [style*="display:none"], [style*="display: none"], '
     '[style*="visibility:hidden"], [style*="visibility: hidden"]'
 )
+_IN_LAYOUT = "div, p, table, ul, br"
+_INSIDE_CONTENT = Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE
+_CONTENT = Zone.MAIN | Zone.ARTICLE
+_MENU_NAME = re.compile(r"[mM]enu|[nN]av(?:bar|igation|(?![a-z]))|[fF]ooter")
 _OFF_SCREEN = re.compile(r"sr-only|visually-?hidden|screen-?reader|headerlink|editsection")
 
 
@@ -116,7 +120,10 @@ class Outline:
         self.boxes[0].end = len(self.lines)
 
     def _read(self, element: Element, box: int, zones: int, names: str, flat: bool) -> None:
-        """Add the children of *element*. In a *flat* element, nothing but a box ends the line."""
+        """Add the children of *element*. In a *flat* element, nothing but a box ends the line.
+
+        One frame a level, so that the parser's 512 levels stay within Python's recursion limit.
+        """
         pieces = self._pieces
         abutting = False
         for child in element:
@@ -146,7 +153,10 @@ class Outline:
                     pieces.append(" ")
                     self._read(child, box, zones, names, True)
                 elif tag in _BOXES or ("-" in tag and child.select_one("div, p")):
-                    self._read_box(child, tag, box, zones)
+                    if opened := self._open(child, tag, box, zones):
+                        is_flat = tag == "pre" or (tag == "tr" and not child.select_one(_IN_LAYOUT))
+                        self._read(child, opened, self.boxes[opened].zones, "", is_flat)
+                        self._close(opened)
                 else:
                     own = child.attr("class")
                     if own and not zones & _CODE and _OFF_SCREEN.search(own):
@@ -156,12 +166,12 @@ class Outline:
                         inner |= _HIDDEN
                     count = len(pieces)
                     self._read(child, box, inner, own or names, flat)
-                    # Adjacent elements are usually set apart by a style sheet that we do not see.
                     if abutting and 0 < count < len(pieces) and not zones & _CODE:
-                        pieces[count] = _gap(pieces[count - 1][-1:], pieces[count]) + pieces[count]
+                        pieces[count] = word_gap(pieces[count - 1], pieces[count]) + pieces[count]
                     abutting = True
 
-    def _read_box(self, element: Element, tag: str, parent: int, zones: int) -> None:
+    def _open(self, element: Element, tag: str, parent: int, zones: int) -> int | None:
+        """Start a box and return its index, unless it is part of the site's frame."""
         if self._pieces:
             self._end_line(parent)
         attr = element.attr
@@ -177,17 +187,19 @@ class Outline:
         is_chrome = kind == "nav" or (kind == "footer" and not zones & _INSIDE_CONTENT)
         # An unclosed <nav> swallows the page, and then holds its heading.
         if is_chrome and not element.select_one("h1, main, article"):
-            return
+            return None
+        if names and not zones & _CONTENT and _MENU_NAME.search(names) and _is_menu(element):
+            return None
         zones |= _ZONE_OF.get(kind, 0)
         if element in self._hidden:
             zones |= _HIDDEN
-        box = Box(element, tag, names, parent, zones, len(self.lines))
-        index = len(self.boxes)
-        self.boxes.append(box)
-        flat = tag == "pre" or (tag == "tr" and not element.select_one("div, p, table, ul, br"))
-        self._read(element, index, zones, "", flat)
+        self.boxes.append(Box(element, tag, names, parent, zones, len(self.lines)))
+        return len(self.boxes) - 1
+
+    def _close(self, index: int) -> None:
         if self._pieces:
             self._end_line(index)
+        box = self.boxes[index]
         box.end = len(self.lines)
         if box.end == box.start:
             del self.boxes[index:]
@@ -208,9 +220,9 @@ class Outline:
         self._pieces.clear()
 
 
-_INSIDE_CONTENT = Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE
-
-
-def _gap(before: str, after: str) -> str:
-    starts_word = after[:1].isupper() or (after[:1].isdigit() and before.isalpha())
-    return " " if starts_word and before.isalnum() else ""
+def _is_menu(element: Element) -> bool:
+    """Named so and made of links, unlike a restaurant's menu."""
+    if element.select_one("h1, main, article, table"):
+        return False
+    linked = " ".join([link.text for link in element.select("a")])
+    return len(linked.split()) >= len(element.text.split()) * 0.6 > 1

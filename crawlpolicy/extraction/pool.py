@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from typing import Any
 
+from crawlpolicy.extraction.head import head_reader
 from crawlpolicy.extraction.plan import Document, Plan
 from crawlpolicy.extraction.process import ExtractionError, Process, Task
 
@@ -11,6 +12,8 @@ __all__ = ["ExtractionError", "Pool"]
 
 # Starting a worker costs about this long, so a shorter wait is no reason for another.
 _PATIENCE = 0.25
+_SLOW = 1.5
+_START_TIMEOUT = 120.0
 
 
 class Pool:
@@ -18,6 +21,7 @@ class Pool:
 
     def __init__(self, plan: Plan, workers: int, timeout: float = 10) -> None:
         self._plan = plan
+        self._read_head = head_reader(plan)
         self._limit = max(1, workers)
         self._timeout = timeout
         self._processes: list[Process] = []
@@ -27,13 +31,15 @@ class Pool:
 
     def start(self) -> None:
         """Start the first worker, so that it loads while the first page downloads."""
-        if not self._processes and not self._closed:
+        if not (self._processes or self._closed or self._read_head):
             self._grow()
 
     async def extract(self, document: Document) -> dict[str, Any]:
         """Return the document's fields, or raise ExtractionError."""
         if self._closed:
             raise ExtractionError("the extraction pool is closed")
+        if self._read_head and (fields := self._read_head(document)):
+            return fields
         loop = asyncio.get_running_loop()
         task = Task(document, loop.create_future(), loop.time())
         self._waiting.append(task)
@@ -58,20 +64,31 @@ class Pool:
             task = self._waiting.popleft()
             if not task.result.done():
                 min(free, key=lambda process: len(process.tasks)).send(task)
-        if not self._waiting:
-            return
-        if not self._processes:
+        if self._waiting and not self._processes:
             self._grow()
-        elif self._review is None and len(self._processes) < self._limit:
-            self._review = asyncio.get_running_loop().call_later(_PATIENCE, self._review_backlog)
+        if self._review is None and (self._waiting or any(p.tasks for p in self._processes)):
+            self._review = asyncio.get_running_loop().call_later(_PATIENCE, self._review_workers)
 
-    def _review_backlog(self) -> None:
+    def _review_workers(self) -> None:
+        """One timer for all pages, since a timer each would cost more than a quick page does."""
         self._review = None
         now = asyncio.get_running_loop().time()
+        for process in list(self._processes):
+            self._check(process, now - process.busy_since)
+        self._dispatch()
         overdue = self._waiting and now - self._waiting[0].queued_at >= _PATIENCE
         if overdue and len(self._processes) < self._limit and all(p.ready for p in self._processes):
             self._grow()
-        self._dispatch()
+
+    def _check(self, process: Process, seconds: float) -> None:
+        if not process.ready and seconds > _START_TIMEOUT:
+            process.stop("it took too long")
+        elif process.tasks and seconds > self._timeout:
+            process.stop(f"extraction took over {self._timeout:g} s")
+        elif process.tasks and seconds > _SLOW and not process.is_slow:
+            # What was sent cannot be taken back, so the first answer to each page counts.
+            process.is_slow = True
+            self._waiting.extendleft(reversed(list(process.tasks)[1:]))
 
     def _grow(self) -> None:
         try:
@@ -86,7 +103,8 @@ class Pool:
         self._processes.remove(process)
         if process.tasks:
             process.tasks.popleft().settle(reason)
-            self._waiting.extendleft(reversed(process.tasks))
+            if not process.is_slow:
+                self._waiting.extendleft(reversed(process.tasks))
         elif not process.ready and not self._processes:
             # Without this, a worker that can never start would be restarted for ever.
             while self._waiting:

@@ -29,9 +29,10 @@ _SHARED = {
 _SIGN = "|".join(map(re.escape, sorted([*_CODES, *_SHARED], key=len, reverse=True)))
 _NUMBER = r"(?:\d{1,3}(?:(?:[., '’]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)|\d+)(?:[.,]\d\d?(?!\d))?"
 MONEY = re.compile(
-    rf"(?<![^\W\d])(?P<before>{_SIGN})\.? ?(?P<after_sign>{_NUMBER})"
+    rf"(?:(?<![^\W\d])|(?=[$€£¥₹]))(?P<before>{_SIGN})\.? ?(?P<after_sign>{_NUMBER})"
     rf"|(?<![\d.,])(?P<number>{_NUMBER})(?:[,.:][-–]+)? ?(?P<after>{_SIGN})"
-    r"(?![A-Za-z]| ?\d\d\d|\d+[.,]\d)"
+    # In `2 € 19,99` the sign is the second number's; in `149 € 199 €` each has its own.
+    rf"(?![A-Za-z]|(?<=[$£]) ?\d| ?\d[\d.,]*+(?! ?(?:\d{{3}}[\d.,]* ?)?(?:{_SIGN})))"
 )
 BARE_NUMBER = re.compile(rf"(?<![\w.,])(?:{_NUMBER})(?![\w%])")
 _PLAIN = re.compile(r"\d{1,15}(?:\.\d{1,20})?")

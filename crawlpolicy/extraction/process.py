@@ -19,7 +19,6 @@ _PROGRAM = (
     "import sys; sys.path[:] = sys.argv[3:]; "
     "from crawlpolicy.extraction.worker import serve; serve(int(sys.argv[1]), int(sys.argv[2]))"
 )
-_START_TIMEOUT = 120.0
 # Quick pages go in batches, so that a worker does not idle while the event loop is busy.
 _QUICK_SECONDS = 0.005
 _QUICK_BATCH = 16
@@ -57,7 +56,8 @@ class Process(asyncio.Protocol):
     ) -> None:
         self.tasks: deque[Task] = deque()
         self.ready = False
-        self._timeout = timeout
+        #: Its queued pages have been offered to other workers.
+        self.is_slow = False
         self._on_room = on_room
         self._on_exit = on_exit
         self._batch = _BATCH
@@ -68,18 +68,19 @@ class Process(asyncio.Protocol):
         rules = None if plan.rules is None else json.dumps(plan.rules.source)
         self._greeting = (str(plan.kind), [*map(str, plan.include)], rules, plan.extractor), timeout
         self._channel = self._spawn()
-        self._timer = self._loop.call_later(_START_TIMEOUT, self.stop, "it took too long")
+        #: When it began the first task, or to load.
+        self.busy_since = self._loop.time()
         self._connecting = self._loop.create_task(self._connect())
 
     @property
     def has_room(self) -> bool:
-        return self.ready and len(self.tasks) < self._batch
+        return self.ready and not self.is_slow and len(self.tasks) < self._batch
 
     def send(self, task: Task) -> None:
         assert self._transport is not None
         self.tasks.append(task)
         if len(self.tasks) == 1:
-            self._restart_clock()
+            self.busy_since = self._loop.time()
         page = task.document
         message = page.url, page.body, page.encoding, page.media_type, page.language
         if not self._transport.is_closing():  # Otherwise connection_lost() is about to be called.
@@ -90,7 +91,6 @@ class Process(asyncio.Protocol):
         if self._stopped:
             return
         self._stopped = True
-        self._timer.cancel()
         self._child.kill()
         code = self._child.wait()
         os.close(self._lifeline)
@@ -115,7 +115,7 @@ class Process(asyncio.Protocol):
                 self.stop(answer)
                 return
             self.ready = True
-        self._restart_clock()
+        self.busy_since, self.is_slow = self._loop.time(), False
         self._on_room()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -151,9 +151,3 @@ class Process(asyncio.Protocol):
 
     async def _connect(self) -> None:
         await self._loop.create_unix_connection(lambda: self, sock=self._channel)
-
-    def _restart_clock(self) -> None:
-        self._timer.cancel()
-        if self.tasks:
-            reason = f"extraction took over {self._timeout:g} s"
-            self._timer = self._loop.call_later(self._timeout, self.stop, reason)

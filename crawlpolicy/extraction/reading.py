@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from urllib.parse import urlsplit
 
 from turbohtml import Document
 
@@ -13,7 +12,9 @@ from crawlpolicy.extraction.selection import main_lines
 from crawlpolicy.extraction.source import Source
 
 _LANGUAGE_TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2,4}|\d{3}))?(?![a-zA-Z{])")
-_TITLE_SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
+_STUB = 200
+_SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
+_LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$")
 
 
 class Reading(Source):
@@ -33,7 +34,12 @@ class Reading(Source):
 
     @cached_property
     def text(self) -> str:
-        return "\n".join([self.outline.lines[index].text for index in self.kept])
+        text = "\n".join([self.outline.lines[index].text for index in self.kept])
+        if len(text) >= _STUB:
+            return text
+        # A page that scripts fill in may still give its text to search engines.
+        bodies = (thing.passage("articleBody") or "" for thing in self.schema.subjects)
+        return next((body for body in bodies if len(body) > len(text) + _STUB), text)
 
     @cached_property
     def site_name(self) -> str | None:
@@ -43,21 +49,27 @@ class Reading(Source):
     def title(self) -> str | None:
         """The page's own title, without the site's name where the page shows which part that is."""
         declared = self.meta("og:title", "twitter:title") or self.window_title
-        if self.headline is not None:
-            line = self.outline.lines[self.headline]
-            box = self.outline.boxes[line.box]
+        own = declared
+        if (tail := _LAST_PART.search(declared)) and self._names_site(tail[1]):
+            own = declared[: tail.start()]
+        if self.headline is None:
+            return own or None
+        line = self.outline.lines[self.headline]
+        box = self.outline.boxes[line.box]
+        shown = line.text
+        if box.tag == "h1" and shown not in _SEPARATOR.split(declared):
             shown = " ".join(each.text for each in self.outline.lines[box.start : box.end][:3])
-            shown = shown if box.tag == "h1" else line.text
-            parts = _TITLE_SEPARATOR.split(declared)
-            is_logo = shown == self.site_name or (
-                shown in parts[1:] and shown != max(parts, key=len)
-            )
-            agrees = shown.lower() in f"{declared}\n{self.window_title}".lower()
-            if not is_logo and (agrees or not declared or _shares_words(shown, declared)):
-                return shown
-        if self.site_name and (parts := _TITLE_SEPARATOR.split(declared))[-1] == self.site_name:
-            declared = declared[: -len(parts[-1])].rstrip(" |–—·•»:-") or declared
-        return declared or None
+        parts = _SEPARATOR.split(declared)
+        is_logo = shown != own and self._names_site(shown)
+        is_logo |= shown in parts[1:] and shown != max(parts, key=len)
+        agrees = shown.lower() in f"{declared}\n{self.window_title}".lower()
+        fits = agrees or not own or _shares_words(shown, own)
+        return shown if fits and not is_logo else own or shown
+
+    def _names_site(self, text: str) -> bool:
+        letters = "".join(filter(str.isalnum, text.lower()))
+        labels = (self.address.hostname or "").replace("-", "").split(".")
+        return text == self.site_name or letters in (*labels[:-1], "".join(labels[-2:]))
 
     @cached_property
     def language(self) -> str | None:
@@ -74,7 +86,7 @@ class Reading(Source):
     @cached_property
     def places(self) -> tuple[str, ...]:
         """Country and language codes that hint at the page's conventions, the best first."""
-        ending = (urlsplit(self.url).hostname or "").rpartition(".")[2]
+        ending = (self.address.hostname or "").rpartition(".")[2]
         language, _, region = (self.language or "").lower().partition("-")
         # "ar" and "ca" as languages are not Argentina and Canada.
         return tuple(filter(None, (ending, region, "" if language in ("ar", "ca") else language)))

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from html import unescape
 from typing import Any
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, parse_fragment
 
-from crawlpolicy.extraction.text import line_of, squeeze
+from crawlpolicy.extraction.text import line_of, squeeze, text_of
 
 # Numbers stay text: a price must keep its digits, and a product code its length.
 _DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_constant=str)
@@ -71,6 +71,18 @@ class Thing:
     def text(self, *names: str, inner: str = "name") -> str | None:
         """The first value of the first of these properties that has one."""
         return next((text for name in names for text in self.texts(name, inner)), None)
+
+    def passage(self, name: str) -> str | None:
+        """A longer text, which keeps its lines and loses any markup."""
+        value = next(iter(self._values(name)), None)
+        if isinstance(value, Element):
+            return value.attr("content") or text_of(value) or None
+        if not isinstance(value, str):
+            return None
+        value = _SURROGATE.sub("", value)
+        if "</" in value or "<br" in value:
+            return text_of(parse_fragment(value)) or None
+        return "\n".join(filter(None, map(squeeze, unescape(value).splitlines()))) or None
 
     def _values(self, name: str) -> list[Any]:
         value = self._data.get(name) or self._data.get(name.lower())

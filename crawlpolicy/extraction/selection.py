@@ -5,23 +5,26 @@ from collections.abc import Sequence
 from turbohtml import Element
 
 from crawlpolicy.extraction.learned.models import Judgement
-from crawlpolicy.extraction.learned.roles import NEVER_CONTENT, roles_by_box
+from crawlpolicy.extraction.learned.roles import COMMENTS, NEVER_CONTENT, roles_by_box
 from crawlpolicy.extraction.outline import Zone
 from crawlpolicy.extraction.source import Source
 
 _CONTENT = Zone.MAIN | Zone.ARTICLE
 _FRAME = Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL
+_FIGURES = Zone.FIGURE | Zone.TABLE | Zone.QUOTE | Zone.CODE
 _LEAST_COPY = 80
 
 
 def main_lines(source: Source, judgement: Judgement) -> list[int]:
     lines, chances = source.outline.lines, judgement.lines
     is_article = judgement.types.get("article", 0) > 0.5
+    if is_article:
+        chances = _without_extras(source, chances)
     lengths = [len(line.text) for line in lines]
     least = _best_threshold(chances, lengths, 0.7 if is_article else 1.0)
     kept = [index for index, chance in enumerate(chances) if chance >= least]
     if source.is_plain:
-        kept = _plain_lines(source, chances) or kept
+        kept = _plain_lines(source, chances, is_article) or kept
     if is_article and source.headline in kept and len(kept) > 1:
         kept.remove(source.headline)
     # Responsive pages hold a copy of their text for each size of screen.
@@ -54,6 +57,28 @@ def content_root(source: Source, kept: Sequence[int]) -> Element:
     return box.element
 
 
+def _without_extras(source: Source, chances: Sequence[float]) -> list[float]:
+    """Captions, comments and links to other stories stand amid an article but are not its text."""
+    boxes = source.outline.boxes
+    roles = roles_by_box(source.outline)
+    lowered = []
+    for line, chance in zip(source.outline.lines, chances, strict=True):
+        box = boxes[line.box]
+        is_caption = (
+            line.zones & _FIGURES == Zone.FIGURE or "caption" in f"{box.names}{line.names}".lower()
+        )
+        if is_caption or roles[line.box] & COMMENTS:
+            chance *= 0.3
+        elif (
+            line.link_length > len(line.text) * 0.85
+            and box.tag[0] != "h"
+            and "http" not in line.text
+        ):
+            chance *= 0.5
+        lowered.append(chance)
+    return lowered
+
+
 def _best_threshold(chances: Sequence[float], lengths: Sequence[int], thirst: float) -> float:
     """The least chance to keep for the best expected F score; *thirst* is the weight of recall.
 
@@ -69,13 +94,14 @@ def _best_threshold(chances: Sequence[float], lengths: Sequence[int], thirst: fl
     return least
 
 
-def _plain_lines(source: Source, chances: Sequence[float]) -> list[int]:
+def _plain_lines(source: Source, chances: Sequence[float], is_article: bool) -> list[int]:
     lines = source.outline.lines
     roles = roles_by_box(source.outline)
     has_content_tag = any(line.zones & _CONTENT for line in lines)
+    doubtful = NEVER_CONTENT | COMMENTS if is_article else NEVER_CONTENT
     kept = []
     for index, (line, chance) in enumerate(zip(lines, chances, strict=True)):
-        if line.zones & _FRAME or roles[line.box] & NEVER_CONTENT:
+        if line.zones & _FRAME or roles[line.box] & doubtful:
             is_content = chance > 0.8
         elif has_content_tag:
             is_content = bool(line.zones & _CONTENT) or chance > 0.8

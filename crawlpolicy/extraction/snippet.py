@@ -32,5 +32,6 @@ def without(passages: list[str], snippet: str) -> str | None:
     """For snippets that do not come straight from the tree, where the marks are."""
     snippet = squeeze(snippet)
     for passage in passages:
-        snippet = snippet.replace(passage, " ")
-    return squeeze(snippet).lstrip(".!? ") or None
+        first, *rest = snippet.split(passage)
+        snippet = " ".join([first, *(part.lstrip(".!?") for part in rest)])
+    return squeeze(snippet) or None

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from urllib.parse import SplitResult, urlsplit
 
 from turbohtml import Document
 
@@ -11,7 +12,7 @@ from crawlpolicy.extraction.text import squeeze
 from crawlpolicy.extraction.urls import absolute, base_of
 
 _WORD = re.compile(r"\w+")
-_HEADING_BONUS = {"h1": 0.45, "h2": 0.1, "h3": 0.05}
+_HEADING_BONUS = {"h1": 0.6, "h2": 0.1, "h3": 0.05}
 
 
 class Source:
@@ -43,6 +44,15 @@ class Source:
         return next((self.metas[name][0] for name in names if name in self.metas), None)
 
     @cached_property
+    def address(self) -> SplitResult:
+        """The URL that the page calls its own. It says more than a mirror's or a short link's."""
+        link = self.tree.select_one('link[rel~="canonical" i]')
+        declared = self.absolute(link.attr("href") if link else self.meta("og:url"))
+        own, fetched = urlsplit(declared or self.url), urlsplit(self.url)
+        # Some sites name their home page on every page.
+        return own if own.path.strip("/") or own.netloc != fetched.netloc else fetched
+
+    @cached_property
     def window_title(self) -> str:
         title = self.tree.select_one("title:not(svg title)")
         return squeeze(title.text) if title else ""
@@ -62,7 +72,7 @@ class Source:
             own = set(_WORD.findall(line.text.lower()))
             score = max((len(own & title) / len(own | title | {""}) for title in titles), default=0)
             score += (bonus or -0.1) - 0.1 * bool(line.zones & (Zone.LINK | Zone.HIDDEN))
-            if score > best_score:
+            if score > best_score + 0.1 * (best is not None):  # The earlier wins a close call.
                 best, best_score = index, score
         return best
 

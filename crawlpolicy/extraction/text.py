@@ -1,5 +1,7 @@
 """The text of an element, as a reader sees it."""
 
+from itertools import pairwise
+
 from turbohtml import Element, Node, Text
 
 
@@ -30,8 +32,19 @@ def text_of(node: Node) -> str:
 
 
 def line_of(node: Node) -> str:
-    """The node's text on one line."""
-    return text_of(node).replace("\n", " ")
+    """The node's text on one line, with adjacent elements kept apart as in `word_gap`."""
+    pieces: list[str] = []
+    _collect(node, pieces)
+    pieces = [piece for piece in pieces if piece]
+    spaced = (word_gap(before, piece) + piece for before, piece in pairwise(["", *pieces]))
+    return squeeze("".join(spaced).replace("\0", " "))
+
+
+def word_gap(before: str, after: str) -> str:
+    """A space if *after* starts a new word: a style sheet usually sets such elements apart."""
+    last, first = before[-1:], after[:1]
+    starts_word = first.isupper() or (first.isdigit() and last.islower())
+    return " " if starts_word and last.isalnum() else ""
 
 
 def _collect(node: Node, pieces: list[str]) -> None:

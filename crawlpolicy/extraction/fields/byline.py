@@ -1,6 +1,7 @@
 """Who published a page, and when."""
 
 import re
+from itertools import pairwise
 
 from turbohtml import Element
 
@@ -12,9 +13,12 @@ _AUTHOR_METAS = ("citation_author", "author", "article:author", "parsely-author"
 _PUBLISHED_METAS = """article:published_time og:article:published_time og:published_time
     citation_publication_date citation_date parsely-pub-date pubdate publishdate publish_date
     publish-date dc.date.issued dcterms.issued dcterms.created dc.date date""".split()  # noqa: SIM905
-_BYLINES = '[rel~=author], [itemprop~=author], [class*="author" i], [class*="byline" i]'
+_BYLINES = (
+    '[rel~=author], [itemprop~=author], [class*="author" i], [class*="byline" i], '
+    'a[href*="/author"]'
+)
 _ELSEWHERE = "nav, aside, [id^=comment], [class^=comment], [class^=related], body > footer"
-_BY = r"(?:(?:written|posted|words|story|published) )?(?:by|von|par|por|door|av|auth?or|автор)"
+_BY = r"(?:(?:written|posted|words|story|text|published) )?(?:by|von|par|por|door|av|auth?or|автор)"
 _LEAD_IN = re.compile(rf"{_BY}\b:?\s*", re.IGNORECASE)
 _SIGNED = re.compile(rf"(?:^|[|·•,] |\d )(?i:{_BY}):? (.+)")
 _AFTER_NAMES = re.compile(
@@ -22,6 +26,7 @@ _AFTER_NAMES = re.compile(
 )
 _MONTH_AT_END = re.compile(r",? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.? \d.*")
 _BETWEEN_NAMES = re.compile(r",? (?:and|und|et|&) |, (?=\S+ \S)|; ")
+_NOT_A_NAME = re.compile(r"(?i)\d+|(?:about )?(?:the )?authors?|posted|mon|tue|wed|thu|fri|sat|sun")
 _UPDATED = re.compile(r"updat|modifi|aktualis|mis à jour|actualiz|edited", re.IGNORECASE)
 _DATE_IN_PATH = re.compile(r"/(20\d\d)[/-]([01]\d)[/-]([0-3]\d)(?!\d)")
 
@@ -30,8 +35,11 @@ def authors(page: Reading, thing: Thing) -> list[str]:
     declared = thing.texts("author") or thing.texts("creator")
     for names in (declared, *(page.metas.get(name, ()) for name in _AUTHOR_METAS)):
         parts = (_BETWEEN_NAMES.split(_without_lead_in(name)) for name in names)
-        if found := [name for part in parts for name in part if _may_be_name(name)]:
-            return list(dict.fromkeys(found))
+        found = list(dict.fromkeys(name for part in parts for name in part if _may_be_name(name)))
+        if found:
+            # Publishing systems fill the meta tag with the site's name or an account's.
+            is_doubtful = not declared and (found == [page.site_name] or " " not in found[0])
+            return (_shown_authors(page) if is_doubtful else []) or found
     return _shown_authors(page)
 
 
@@ -43,7 +51,7 @@ def date_published(page: Reading, thing: Thing) -> str | None:
     )
     if found := next(filter(None, map(page.date, declared)), None) or _shown_date(page, False):
         return found
-    in_path = _DATE_IN_PATH.search(page.url)
+    in_path = _DATE_IN_PATH.search(page.address.path)
     return page.date("-".join(in_path.groups())) if in_path else None
 
 
@@ -60,7 +68,11 @@ def _shown_authors(page: Reading) -> list[str]:
         texts = [text_of(each) for each in inner[:6] or [element]]
         if found := [name for text in texts if len(text) < 200 for name in _names(text)]:
             return list(dict.fromkeys(found))
-    for line in page.around_headline(3, 8):
+    nearby = page.around_headline(4, 12)
+    for line, following in pairwise(nearby):
+        if _LEAD_IN.fullmatch(line.text) and (found := _names(following.text)):
+            return found
+    for line in nearby:
         is_candidate = len(line.text) < 150 and line.text != page.title
         if is_candidate and (signed := _SIGNED.search(line.text)) and (found := _names(signed[1])):
             return found
@@ -71,7 +83,7 @@ def _names(byline: str) -> list[str]:
     if signed := _SIGNED.search(byline):
         byline = signed[1]
     first = _without_lead_in(byline).partition("\n")[0]
-    names = _BETWEEN_NAMES.split(_AFTER_NAMES.sub("", _MONTH_AT_END.sub("", first)).strip(" ,.:"))
+    names = _BETWEEN_NAMES.split(_AFTER_NAMES.sub("", _MONTH_AT_END.sub("", first)).strip(" ,.:-"))
     return [
         n
         for n in names
@@ -85,11 +97,11 @@ def _without_lead_in(text: str) -> str:
 
 
 def _may_be_name(text: str) -> bool:
-    return 1 < len(text) < 80 and "/" not in text and not text.isdecimal()
+    return 1 < len(text) < 80 and "/" not in text and not _NOT_A_NAME.fullmatch(text)
 
 
 def _shown_date(page: Reading, of_update: bool) -> str | None:
-    for line in page.around_headline(5, 12):
+    for line in page.around_headline(6, 16):
         if len(line.text) > 160 or line.text == page.title:
             continue
         update = _UPDATED.search(line.text)

@@ -1,6 +1,7 @@
 """Forum threads, questions with answers, and comment sections."""
 
 import re
+from collections import defaultdict
 from heapq import nlargest
 from itertools import accumulate
 from typing import Any
@@ -11,7 +12,6 @@ from crawlpolicy.extraction.fields import vocabulary
 from crawlpolicy.extraction.fields.repeats import repeated_boxes
 from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.schema import Thing
 from crawlpolicy.extraction.text import line_of, text_of
 
 Post = dict[str, str | None]
@@ -22,12 +22,14 @@ _AUTHORS = (
     '[class*="author-name"], [class*="authorName"], [rel~=author], .author',
     'a[href*="/user"], a[href*="/member"], a[href*="/u/"], a[href*="profile"], a[href^="user"], '
     'a[href*="member.php"], a[href*="/~"]',
-    '[class*="author" i], [class*="poster" i], [class*="creator"], .user, .name, .who, .by, cite',
+    'dt strong, [class*="author" i], [class*="poster" i], [class*="creator"], '
+    ".user, .name, .who, .by, cite",
 )
 _DATES = 'time, [itemprop^=date], [class*="date" i], [class*="time" i], .age'
 _POST_NAME = re.compile(r"post|comment|message|reply|answer|review|comtr", re.IGNORECASE)
 _BODY_NAME = re.compile(r"body|content|text|cooked|prose|wrapper|message|\bpost\b", re.IGNORECASE)
-_LEAD_IN = re.compile(r"^(?:posted )?by:? |(?: says| wrote| said)?:$| (?:says|wrote)$", re.I)
+_NUMBERS = re.compile(r"\d+")
+_LEAD_IN = re.compile(r"^@|^(?:posted )?by:? |(?: says| wrote| said)?:$| (?:says|wrote)$", re.I)
 
 
 def read(page: Reading) -> dict[str, Any]:
@@ -68,7 +70,9 @@ def shown_posts(page: Reading) -> list[Post]:
         return []
     # A reply may be nested in the post it answers, which then ends where the reply starts.
     limits = [box.start for box in best[1:]] + [len(lines)]
-    posts = (_post(page, box, min(box.end, limit)) for box, limit in zip(best, limits, strict=True))
+    spans = [range(box.start, min(box.end, end)) for box, end in zip(best, limits, strict=True)]
+    bodies = _bodies(page, best, spans)
+    posts = (_post(page, *each) for each in zip(best, spans, bodies, strict=True))
     return [post for post in posts if post["text"] and (post["author"] or post["date"])]
 
 
@@ -78,9 +82,9 @@ def _declared(page: Reading) -> list[Post]:
     stack = page.schema.all(vocabulary.POST)[:1] or page.schema.all(frozenset({"comment"}))[::-1]
     while stack and len(seen) < 5000:
         thing = stack.pop()
-        author = thing.text("author", "creator")
+        author = thing.text("author", "creator") or thing.thing("author").text("alternateName")
         date = page.date(thing.text("datePublished", "dateCreated"))
-        text = _declared_text(thing)
+        text = thing.passage("text") or thing.passage("articleBody")
         if (author, date, text) not in seen:
             seen.add((author, date, text))
             stack += thing.things("acceptedAnswer", "suggestedAnswer", "comment")[::-1]
@@ -89,46 +93,46 @@ def _declared(page: Reading) -> list[Post]:
     return posts
 
 
-def _declared_text(thing: Thing) -> str | None:
-    text = thing.text("text", "articleBody", "description")
-    if text and "</" in text:
-        holder = Element("div")
-        holder.set_inner_html(text)
-        return text_of(holder)
-    return text
-
-
 def _is_same(one: Post, other: Post) -> bool:
     return one["author"] == other["author"] or (one["text"] or "")[:30] in (other["text"] or "")
 
 
-def _post(page: Reading, box: Box, end: int) -> Post:
+def _post(page: Reading, box: Box, span: range, body: range) -> Post:
     author = _author(box.element)
-    lines = page.outline.lines[box.start : end]
-    date, stamp = _date(page, box.element, lines)
-    body = [
-        (index, line)
-        for index, line in enumerate(lines, box.start)
-        if not _is_byline(line, author, stamp) and not line.zones & (Zone.CONTROL | Zone.HIDDEN)
+    lines = page.outline.lines
+    date, stamp = _date(page, box.element, lines[span.start : span.stop])
+    texts = [
+        line.text
+        for line in lines[body.start : body.stop]
+        if not _is_byline(line, author, stamp) and not line.zones & Zone.CONTROL
     ]
-    start, stop = _body_span(page, box, body)
-    text = "\n".join([line.text for index, line in body if start <= index < stop])
-    return {"author": author, "date": date, "text": text}
+    return {"author": author, "date": date, "text": "\n".join(texts)}
 
 
-def _body_span(page: Reading, post: Box, body: list[tuple[int, Line]]) -> tuple[int, int]:
-    """The innermost box named like a body around the likeliest line; else the post."""
-    if not body:
-        return 0, 0
-    chances = page.judgement.lines
-    _, line = max(body, key=lambda each: (chances[each[0]] + 0.05) * min(len(each[1].text), 200))
-    box = page.outline.boxes[line.box]
-    while box is not post and box.parent:
-        is_inner = box.zones & ~post.zones & (Zone.QUOTE | Zone.CODE)
-        if _BODY_NAME.search(box.names) and not is_inner and box.tag not in ("p", "li"):
-            break
-        box = page.outline.boxes[box.parent]
-    return box.start, box.end
+def _bodies(page: Reading, posts: list[Box], spans: list[range]) -> list[range]:
+    """The lines of each post's own words: the tightest kind of box that holds most of them all."""
+    lines, boxes = page.outline.lines, page.outline.boxes
+    worth: dict[str, float] = defaultdict(float)
+    ranges: dict[str, dict[int, range]] = defaultdict(dict)
+    for number, (post, span) in enumerate(zip(posts, spans, strict=True)):
+        for index in span:
+            box = boxes[lines[index].box]
+            kinds = set()
+            while box is not post and box.parent:
+                if _BODY_NAME.search(box.names) and not box.zones & ~post.zones & Zone.CODE:
+                    kind = _NUMBERS.sub("", box.names).partition(" ")[0]
+                    kinds.add(kind)
+                    start = ranges[kind].get(number, range(box.start, 0)).start
+                    ranges[kind][number] = range(start, index + 1)
+                box = boxes[box.parent]
+            for kind in kinds:
+                worth[kind] += len(lines[index].text) * (page.judgement.lines[index] + 0.1)
+    least = max(worth.values(), default=0) * 0.75
+    fitting = (
+        kind for kind in ranges if worth[kind] >= least and len(ranges[kind]) * 2 > len(posts)
+    )
+    best = min(fitting, key=worth.__getitem__, default="")
+    return [ranges[best].get(number, span) for number, span in enumerate(spans)]
 
 
 def _is_byline(line: Line, author: str | None, stamp: str) -> bool:

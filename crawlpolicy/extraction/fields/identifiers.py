@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from crawlpolicy.extraction.outline import Zone
 from crawlpolicy.extraction.reading import Reading
@@ -50,27 +50,27 @@ _ID_PARAMETER = re.compile(r"(?:^|&)(?:p|product|item|goods|sku)_?(?:id|no)?=([\
 _DIGIT = re.compile(r"\d|[A-Z]-[A-Z]")
 
 
-def identifiers(page: Reading, product: Thing, offer: Thing) -> dict[str, str | None]:
+def identifiers(
+    page: Reading, variant: Thing, product: Thing, offer: Thing
+) -> dict[str, str | None]:
+    def declared(*names: str) -> str | None:
+        return product.text(*names) or variant.text(*names) or offer.text(*names)
+
     texts = list(_short_texts(page))
-    declared = product.text("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "ean")
     gtins = (
-        declared or offer.text("gtin13", "gtin", "gtin12", "gtin14", "gtin8"),
+        declared("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "ean"),
         page.meta("product:ean", "product:upc", "product:gtin", "og:upc", "og:ean"),
         _labelled(_GTIN, texts),
     )
     digits = (re.sub(r"[ -]", "", code) for code in gtins if code)
     return {
-        "sku": _sku(page, product, offer, texts),
+        "sku": _sku(page, product, declared("sku") or product.text("productGroupID"), texts),
         "gtin": next((code for code in digits if code.isdecimal() and 8 <= len(code) <= 14), None),
-        "mpn": product.text("mpn")
-        or offer.text("mpn")
-        or page.meta("product:mfr_part_no")
-        or _labelled(_MPN, texts),
+        "mpn": declared("mpn") or page.meta("product:mfr_part_no") or _labelled(_MPN, texts),
     }
 
 
-def _sku(page: Reading, product: Thing, offer: Thing, texts: list[str]) -> str | None:
-    declared = product.text("sku") or offer.text("sku") or product.text("productGroupID")
+def _sku(page: Reading, product: Thing, declared: str | None, texts: list[str]) -> str | None:
     if declared and any(declared in text for text in texts):
         return declared
     # What a shop shows its customers as the code beats a database key that it shows to nobody.
@@ -111,7 +111,7 @@ def _marked(page: Reading) -> str | None:
 
 def _from_url(page: Reading) -> str | None:
     """A number in the URL, if the page uses it as a value of its own too."""
-    url = urlsplit(page.url)
+    url = page.address
     codes: list[str] = (
         _ID_PARAMETER.findall(url.query) + _ID_IN_URL.findall(unquote(url.path))[::-1]
     )

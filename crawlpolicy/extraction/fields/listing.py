@@ -1,5 +1,6 @@
 """Category pages, search results and other lists of links."""
 
+import re
 from heapq import nlargest
 from itertools import accumulate, pairwise
 from typing import Any
@@ -17,6 +18,7 @@ Entry = dict[str, str | None]
 
 _TITLES = 'h1, h2, h3, h4, h5, [class*="title" i], [class*="name" i]'
 _FRAME = Zone.ASIDE | Zone.HEADER | Zone.FOOTER | Zone.HIDDEN | Zone.CONTROL
+_CALL_TO_ACTION = re.compile(r"(?:read|learn|see|view|shop|more)\b.{0,10}|details", re.IGNORECASE)
 _LONGEST_ENTRY = 40
 
 
@@ -53,7 +55,7 @@ def entry_boxes(page: Reading) -> list[Box]:
         ]
         held = sum([running[box.end] - running[box.start] for box in entries])
         # Rows of a grid hold as much as its cells do; the cells are the entries.
-        return float(held * len(entries) ** 0.25 * len(entries) / len(group))
+        return float(held * min(len(entries), 30) ** 0.6 * len(entries) / len(group))
 
     def checked(group: list[Box]) -> float:
         sample = group[:: len(group) // 6 + 1]
@@ -62,8 +64,16 @@ def entry_boxes(page: Reading) -> list[Box]:
         rich = sum(bool(box.element.select_one("img, h2, h3, h4")) for box in sample) / len(sample)
         return weight(group) * share**2 * (1 + rich)
 
-    best = max(nlargest(5, repeated_boxes(page.outline, 2), key=weight), key=checked, default=[])
-    return best if weight(best or page.outline.boxes[:1]) else []
+    groups = nlargest(10, repeated_boxes(page.outline, 2), key=weight)
+    best = max(groups, key=checked, default=[])
+    return best if best and checked(best) else []
+
+
+def is_entry(page: Reading, box: Box) -> bool:
+    """Whether the box leads somewhere by its title, unlike a paragraph with a link in it."""
+    line = page.outline.lines[box.start]
+    is_prose = box.tag == "p" and line.link_length * 4 < len(line.text)
+    return not is_prose and _entry(page, box) is not None
 
 
 def _declared(page: Reading) -> list[Entry]:
@@ -85,17 +95,19 @@ def _declared(page: Reading) -> list[Entry]:
 def _entry(page: Reading, box: Box) -> Entry | None:
     element = box.element
     lines = page.outline.lines[box.start : box.end]
-    headings = element.select("h1, h2, h3, h4, h5") or element.select(_TITLES)
-    heading = next((each for each in headings if each.text.strip()), None)
-    link = (heading and (heading.closest("a[href]") or heading.select_one("a[href]"))) or _link(
-        element
+    heading = next(
+        (each for each in element.select("h1, h2, h3, h4, h5") if each.text.strip()), None
     )
+    heading = heading or max(element.select(_TITLES)[:6], key=_title_fit, default=None)
+    link = heading.closest("a[href]") or heading.select_one("a[href]") if heading else None
+    link = link or _link(element)
     url = page.absolute(link.attr("href")) if link else None
     if link is None or url is None or url.partition("#")[0] == page.url:
         return None
     title = line_of(heading or link)
-    if not title or (heading is None and len(lines) > 1 and lines[0].text in title):
-        title = lines[0].text
+    is_whole_card = heading is None and len(lines) > 1 and lines[0].text in title
+    if len(title) < 3 or is_whole_card or _CALL_TO_ACTION.fullmatch(title):
+        title = next((line.text for line in lines if len(line.text) > 5), lines[0].text)
     image = element.select_one("img") or link.select_one("img")
     return {
         "title": title,
@@ -103,6 +115,12 @@ def _entry(page: Reading, box: Box) -> Entry | None:
         "summary": _summary(lines, title),
         "image": image_url(page, image) if image else None,
     }
+
+
+def _title_fit(element: Element) -> tuple[bool, bool, int]:
+    length = len(element.text.strip())
+    is_linked = element.closest("a") or element.select_one("a")
+    return length > 3, is_linked is not None and not element.select_one(_TITLES), length
 
 
 def _link(element: Element) -> Element | None:

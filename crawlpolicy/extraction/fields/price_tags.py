@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
 
 from turbohtml import Element, Text
 
@@ -17,7 +18,7 @@ _PRICE_NAME = re.compile(r"pric|preis|prix|prec[io]|prezz|prijs|pris|cen[ay]|fiy
 _CURRENT_NAME = re.compile(r"current|final|special|sale|now|actual|our|main|new|offer|buy|promo")
 _FORMER_NAME = re.compile(
     r"(?<![a-z])(?:old|was|list|before|rrp|msrp|mrp|uvp|prev|retail|del)(?![a-z])|strike|compare"
-    r"|line-?through|cross|original|oldprice|listprice|wasprice|previous|former"
+    r"|line-?through|cross|original|oldprice|listprice|wasprice|previous|former|non-sale"
 )
 _OTHER_NAME = re.compile(
     r"ship|deliver|saving|(?<![a-z])(?:save|unit|tax|fee|per|ppu)(?![a-z])|install?ment|monthly|credit"
@@ -30,6 +31,7 @@ _ELSEWHERE_NAME = re.compile(
 _FORMER_WORDS = re.compile(
     r"\b(?:was|rrp|msrp|m\.?r\.?p|uvp|statt|list price|original(?:ly| price)|before|antes|avant"
     r"|au lieu de|old price|retail(?: price)?|compare at|regular(?: price)?|reg|previously)\W*$"
+    r"|(?:原[价價]|定価|정가)\D{0,4}$"
 )
 _OTHER_WORDS = re.compile(
     r"\b(?:sav(?:e|ings?)|shipping|delivery|postage|over|above|spend|sparen|versand\w*|livraison"
@@ -41,10 +43,11 @@ _OTHER_ENDING = re.compile(
     r" (?:off|shipping|delivery|postage|versand|rabatt|de desc|or more)"
 )
 _PRICE_WORD = re.compile(
-    r"price|preis|prix|precio|preço|prezzo|prijs|pris|cena|цена|fiyat|now|价|価|가"
+    r"price|preis|prix|precio|preço|prezzo|prijs|pris|cena|цена|fiyat|now|価格|价|價|판매가"
 )
 _DIGIT = re.compile(r"\d")
 _CENTS = re.compile(r"\d\d(?: ?\D{1,4})?")
+_IN_SCRIPT = re.compile(r"""rice["']?\s*[:=]\s*["']?([1-9]\d{0,8}(?:\.\d\d?)?)(?![\d,]\d)""")
 _REACH = 250
 
 
@@ -56,6 +59,8 @@ class PriceTag:
     score: float
     #: Struck out, or called the earlier or the list price.
     is_former: bool
+    #: Named the regular price, which it is whether or not there is a lower one.
+    is_regular: bool
 
     @property
     def value(self) -> Decimal:
@@ -69,14 +74,33 @@ def price_tags(page: Reading) -> list[PriceTag]:
     tags: list[PriceTag] = []
     for index in range(max(0, anchor - 25), min(len(lines), anchor + _REACH)):
         line = lines[index]
-        if len(line.text) < 200 and _DIGIT.search(line.text):
+        if len(line.text) < 300 and _DIGIT.search(line.text, 0, 100):
             distance = index - anchor if index >= anchor else 10 + (anchor - index) * 4
             # A product's own price comes before those of its neighbours.
             place = -((distance / 12) ** 0.5) - 0.2 * min(len(tags), 5) * (index > anchor)
             tags += _tags_in(page, index, place)
             if len(tags) >= 30:
                 break
-    return sorted(tags, key=lambda tag: -tag.score)
+    summary = f"{page.window_title} {page.meta('description', 'og:description') or ''}"
+    echoes = {written_amount(m["after_sign"] or m["number"]) for m in MONEY.finditer(summary)}
+    echoed = {Decimal(amount) for amount in echoes | _scripted(page) if amount} if tags else set()
+    return sorted((_among(tag, tags, echoed) for tag in tags), key=lambda tag: -tag.score)
+
+
+def _scripted(page: Reading) -> set[str]:
+    """The first prices that the page hands to its scripts, such as those for analytics."""
+    scripts = page.tree.select('script:not([src], [type*="ld+json"])')
+    found = (match[1] for each in scripts for match in _IN_SCRIPT.finditer(each.text, 0, 20_000))
+    return set(islice(found, 2))
+
+
+def _among(tag: PriceTag, tags: list[PriceTag], echoed: set[Decimal]) -> PriceTag:
+    """Judge a tag again, by the others."""
+    beside = (each for each in tags if abs(each.line - tag.line) <= 2 and not each.is_former)
+    is_undercut = any(each.value < tag.value and each.score > tag.score - 1.5 for each in beside)
+    if tag.is_regular and is_undercut and not tag.is_former:
+        return replace(tag, score=tag.score - 2, is_former=True)
+    return replace(tag, score=tag.score + 1) if tag.value in echoed and not tag.is_former else tag
 
 
 def _tags_in(page: Reading, index: int, place: float) -> Iterator[PriceTag]:
@@ -94,7 +118,7 @@ def _tags_in(page: Reading, index: int, place: float) -> Iterator[PriceTag]:
     if not found and len(text) < 25:
         found = [(match, match[0], None) for match in BARE_NUMBER.finditer(text)]
     place -= 1.5 * bool(line.zones & Zone.LINK) + 1.5 * bool(line.zones & Zone.HIDDEN)
-    place -= len(text) / 60 + 1.0 * bool(line.zones & (Zone.ASIDE | Zone.CONTROL))
+    place -= min(len(text), 60) / 100 + 1.0 * bool(line.zones & (Zone.ASIDE | Zone.CONTROL))
     place -= 2.5 * _is_elsewhere(page, line)
     for match, number, sign in found:
         amount = written_amount(number)
@@ -102,12 +126,14 @@ def _tags_in(page: Reading, index: int, place: float) -> Iterator[PriceTag]:
             continue
         digit = text.index(number, match.start())
         node = next(node for start, node in reversed(starts) if start <= digit)
-        named, struck = _markup(node)
+        named, struck, is_regular = _markup(node)
         before, after = text[: match.start()].lower()[-40:], text[match.end() :].lower()
         score = place + named + (1.0 if sign else -1.0) + 0.7 * bool(_PRICE_WORD.search(before))
-        score -= 3.0 * bool(_OTHER_WORDS.search(before) or _OTHER_ENDING.match(after))
+        score -= match.start() / 50 + 3.0 * bool(
+            _OTHER_WORDS.search(before) or _OTHER_ENDING.match(after)
+        )
         is_former = struck or bool(_FORMER_WORDS.search(before))
-        yield PriceTag(amount, sign, index, score - 2.0 * is_former, is_former)
+        yield PriceTag(amount, sign, index, score - 2.0 * is_former, is_former, is_regular)
 
 
 def _spaced(line: Line) -> tuple[str, list[tuple[int, Text]]]:
@@ -125,22 +151,23 @@ def _spaced(line: Line) -> tuple[str, list[tuple[int, Text]]]:
     return text, starts
 
 
-def _markup(node: Text) -> tuple[float, bool]:
-    """What the nearest elements' names add to the score, and whether they strike the price out."""
+def _markup(node: Text) -> tuple[float, bool, bool]:
+    """What the nearest elements add to the score; whether they make it former, or regular."""
     best = worst = 0.0
-    struck = False
+    struck = is_regular = False
     for depth, element in zip(range(4), node.ancestors, strict=False):
         if isinstance(element, Element):
             attr = element.attr
             names = f"{attr('class') or ''} {attr('id') or ''} {attr('itemprop') or ''}"
             score, former = _judge_names(names)
+            is_regular |= depth < 2 and "regular" in names.lower()
             best, worst = max(best, score - 0.3 * depth), min(worst, score + 0.5 * depth)
             struck |= element.tag in ("del", "s", "strike") or "line-through" in (
                 attr("style") or ""
             )
             # A wrapper such as `price--compare` may hold the current price as well.
             struck |= former and len(MONEY.findall(element.text[:300])) < 2
-    return best + worst, struck
+    return best + worst, struck, is_regular
 
 
 @lru_cache(maxsize=4096)
@@ -154,11 +181,21 @@ def _judge_names(names: str) -> tuple[float, bool]:
     return 0.0, former
 
 
+def _is_card(element: Element) -> bool:
+    """A linked heading, or a picture and words that link to the same place."""
+    links = element.select('a[href]:not([href^="#"], [href^="javascript"])')
+    pictured = {link.attr("href") for link in links if link.select_one("img")}
+    worded = (link for link in links if link.text.strip())
+    return any(link.attr("href") in pictured or link.closest("h2, h3, h4") for link in worded)
+
+
 def _is_elsewhere(page: Reading, line: Line) -> bool:
     """Whether the line is in a part about other products, which would not hold the headline."""
     box = page.outline.boxes[line.box]
     while box.parent and not box.start <= (page.headline or 0) < box.end:
         if _ELSEWHERE_NAME.search(box.names.lower()):
+            return True
+        if box.end - box.start <= 8 and _is_card(box.element):
             return True
         box = page.outline.boxes[box.parent]
     return False

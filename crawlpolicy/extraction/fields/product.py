@@ -46,18 +46,19 @@ _PLAUSIBLE = -2.5
 def read(page: Reading) -> dict[str, Any]:
     product = main_product(page)
     variant = _chosen(page, product.things("hasVariant"))
-    candidates = offers.offers_of(variant) + offers.offers_of(product)
+    variants = [variant, *product.things("hasVariant")[:200]]
+    candidates = [offer for each in (*variants, product) for offer in offers.offers_of(each)]
     if not product and len(loose := page.schema.all(frozenset({"offer"}))) == 1:
         candidates = loose
     offer = _chosen(page, [each for each in candidates if offers.price_of(each)] or candidates)
     labels = Labels(page)
-    codes = identifiers(page, product, offer)
     return {
         "name": product.text("name") or page.title,
         **_prices(page, offer or product, candidates),
-        "availability": _availability(page, offer),
-        **{name: code or variant.text(name) for name, code in codes.items()},
+        "availability": _availability(page, offer, candidates),
+        **identifiers(page, variant, product, offer),
         "brand": product.text("brand", "manufacturer")
+        or variant.text("brand")
         or page.meta("product:brand", "og:brand")
         or labels.get(_BRAND)
         or named_text(page, _BRAND_ELEMENTS, 40),
@@ -145,11 +146,14 @@ def _settle(declared: list[str], alternatives: list[str], tags: list[PriceTag]) 
     # A misplaced separator, or a price in cents, makes the declared one wrong by a power of ten.
     if best.value in (value * 1000, value / 100, value / 1000):
         return best.amount
-    is_confirmed = best.value in map(Decimal, declared + alternatives)
-    return best.amount if is_confirmed and best.score > 0 else declared[0]
+    confirmed = {Decimal(amount) for amount in declared + alternatives}
+    return best.amount if best.value in confirmed and best.score > _PLAUSIBLE else declared[0]
 
 
-def _availability(page: Reading, offer: Thing) -> str | None:
+def _availability(page: Reading, offer: Thing, others: list[Thing]) -> str | None:
+    is_selected = "?" in page.url and page.absolute(offer.text("url")) == page.url
+    if not is_selected and "InStock" in map(offers.availability_of, others):
+        return "InStock"
     meta = page.meta("product:availability", "og:availability")
     if declared := offers.availability_of(offer) or offers.stock_state(meta):
         return declared

@@ -33,8 +33,7 @@ class Forest:
             leaf = 0
             for question in questions:
                 leaf = leaf << 1 | answers[question]
-            votes.append(leaf.to_bytes(rows))
-            votes[-1] = votes[-1].translate(leaves)
+            votes.append(leaf.to_bytes(rows).translate(leaves))
         table = b"".join(votes)
         scale, bias = self._scale, self._bias
         return [1 / (1 + exp(-bias - scale * sum(table[row::rows]))) for row in range(rows)]

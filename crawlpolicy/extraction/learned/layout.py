@@ -26,7 +26,14 @@ def scores(values: Iterable[float]) -> bytes:
 
 def spread(column: bytes, indexes: Sequence[int]) -> bytes:
     """Give each line the value of the box or group that *indexes* names for it."""
+    if isinstance(indexes, bytes) and len(column) <= 256:
+        return indexes.translate(column.ljust(256))
     return bytes([column[index] for index in indexes])
+
+
+def _packed(indexes: list[int]) -> Sequence[int]:
+    """As bytes where they fit, for `spread` to be quick."""
+    return bytes(indexes) if max(indexes) < 256 else indexes
 
 
 def shifted(column: bytes, by: int) -> bytes:
@@ -47,7 +54,7 @@ class Layout:
             min(length - link - 40, 1500) if length - link > 40 else 0
             for length, link in zip(self.lengths, self.links, strict=True)
         ]
-        self.boxes = [line.box for line in lines]
+        self.boxes = _packed([line.box for line in lines])
         #: Each region's lines, and the region around it. The first is the whole page.
         self.spans = [(0, len(lines))]
         self.outer = [0]
@@ -55,7 +62,8 @@ class Layout:
         paths: dict[tuple[int, str], int] = {}
         kinds: dict[tuple[str, str, str], int] = {}
         path_of, kind_of = [0], [0]
-        for box in boxes[1:]:
+        first_names = [box.names.partition(" ")[0] for box in boxes]
+        for box, name in zip(boxes[1:], first_names[1:], strict=True):
             region = region_of[box.parent]
             if box.end - box.start > 1 and (box.start, box.end) != self.spans[region]:
                 self.spans.append((box.start, box.end))
@@ -63,16 +71,17 @@ class Layout:
                 region = len(self.outer) - 1
             region_of.append(region)
             path_of.append(paths.setdefault((path_of[box.parent], box.tag), len(paths) + 1))
-            kind = box.tag, box.names.partition(" ")[0], boxes[box.parent].names.partition(" ")[0]
+            kind = box.tag, name, first_names[box.parent]
             kind_of.append(kinds.setdefault(kind, len(kinds) + 1))
         near = [region_of[box] for box in self.boxes]
         middle = [self.outer[region] for region in near]
+        far = [self.outer[region] for region in middle]
         #: For each line, the regions around it, from the inside out.
-        self.rings = {"near": near, "middle": middle, "far": [self.outer[each] for each in middle]}
+        self.rings = {"near": _packed(near), "middle": _packed(middle), "far": _packed(far)}
         #: For each line, the group of lines with the same tag path, or the same classes.
         self.groups = {
-            "path": [path_of[box] for box in self.boxes],
-            "kind": [kind_of[box] for box in self.boxes],
+            "path": _packed([path_of[box] for box in self.boxes]),
+            "kind": _packed([kind_of[box] for box in self.boxes]),
         }
 
     def region_sums(self, values: Sequence[float]) -> list[float]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from crawlpolicy.extraction.learned.layout import Layout, counts, scores, shares, shifted, spread
@@ -127,7 +128,7 @@ def _surroundings(layout: Layout) -> dict[str, bytes]:
     prose = sum(layout.prose) + 1
     columns = {}
 
-    def describe(sums: list[list[float]], members: dict[str, list[int]]) -> None:
+    def describe(sums: list[list[float]], members: Mapping[str, Sequence[int]]) -> None:
         rows = [
             (length or 1, link, own, size or 1)
             for length, link, own, size in zip(*sums, strict=True)

@@ -19,8 +19,9 @@ _ROLES = {
     "filter": r"filter|facet|refine|\bsort|paginat|toolbar|dropdown|tooltip|drawer",
 }
 ROLE_NAMES = tuple(_ROLES)
-#: The bits of `frame` and `related`.
-NEVER_CONTENT = 0b11
+_BITS = {name: 1 << bit for bit, name in enumerate(ROLE_NAMES)}
+NEVER_CONTENT = _BITS["frame"] | _BITS["related"]
+COMMENTS = _BITS["comments"]
 _PATTERNS = [re.compile(pattern) for pattern in _ROLES.values()]
 _ANY = re.compile("|".join(_ROLES.values()))
 _BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")

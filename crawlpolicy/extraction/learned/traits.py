@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import exp, log2
-from urllib.parse import urlsplit
+from operator import mul
+from urllib.parse import SplitResult
 
 from crawlpolicy.extraction.learned.layout import Layout
 from crawlpolicy.extraction.learned.lexicon import name_tokens
@@ -30,12 +31,11 @@ def page_traits(source: Source, layout: Layout, chances: Sequence[float]) -> dic
         while box not in around:
             around.add(box)
             box = boxes[box].parent
-    url = urlsplit(source.url)
     labels = " ".join(
         [line.text for line in lines[headline : headline + 300] if len(line.text) < 30]
     )
     families = {
-        "path": _WORD.findall(url.path.lower()),
+        "path": _WORD.findall(source.address.path.lower()),
         "title": _WORD.findall(source.window_title.lower()),
         "label": _WORD.findall(labels.lower()),
         "top": _WORD.findall(" ".join([line.text[:60] for line in top]).lower()),
@@ -60,8 +60,10 @@ def page_traits(source: Source, layout: Layout, chances: Sequence[float]) -> dic
 def type_chances(
     traits: Mapping[str, float], names: Sequence[str], weights: Mapping[str, Sequence[float]]
 ) -> dict[str, float]:
-    rows = [(weights[trait], value) for trait, value in traits.items() if trait in weights]
-    logits = [sum([row[column] * value for row, value in rows]) for column in range(len(names))]
+    known = [trait for trait in traits if trait in weights]
+    values = [traits[trait] for trait in known]
+    by_type = zip(*[weights[trait] for trait in known], strict=True)
+    logits = [sum(map(mul, column, values)) for column in by_type]
     odds = [exp(logit - max(logits)) for logit in logits]
     return {name: each / sum(odds) for name, each in zip(names, odds, strict=True)}
 
@@ -70,15 +72,21 @@ def _tokens(names: set[str]) -> list[str]:
     return [token for each in sorted(names)[:80] for token in name_tokens(each)]
 
 
+def _shape(url: SplitResult) -> list[str]:
+    *folders, last = url.path.lower().strip("/").split("/")
+    shape = [f"folder {each}" for each in folders if len(each) > 1]
+    shape.append(f"subdomain {(url.hostname or '').partition('.')[0]}")
+    # A bare number is how any kind of page may be named.
+    if "-" in last or not any(map(str.isdigit, last)):
+        shape += [f"depth {min(len(folders) + bool(last), 4)}", f"slug {min(last.count('-'), 6)}"]
+        shape += [f"number {min(len(each), 6)}" for each in re.findall(r"\d+", url.path)]
+    return shape
+
+
 def _declared(source: Source) -> list[str]:
-    url = urlsplit(source.url)
-    segments = [each for each in url.path.lower().split("/") if each]
-    last = segments[-1] if segments else ""
+    # Every page has the trait "page", which is the model's intercept.
     declared = ["page", f"og {(source.meta('og:type') or '').lower()}"]
-    declared += [f"folder {each}" for each in segments[:-1]]
-    declared += [f"depth {min(len(segments), 4)}", f"slug {min(last.count('-'), 6)}"]
-    declared += [f"number {min(len(each), 6)}" for each in re.findall(r"\d+", url.path)]
-    declared.append(f"subdomain {(url.hostname or '').partition('.')[0]}")
+    declared += [f"path {each}" for each in _shape(source.address)]
     declared += [f"generator {each}" for each in name_tokens(source.meta("generator") or "")[:1]]
     subjects = Counter(name for thing in source.schema.subjects for name in sorted(thing.types))
     declared += [f"subject {name} {count > 2}" for name, count in subjects.items()]

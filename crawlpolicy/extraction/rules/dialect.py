@@ -29,7 +29,8 @@ def _rewrite(part: re.Match[str]) -> str:
         formula = {"eq": f"{number + 1}", "lt": f"-n+{number}", "gt": f"n+{number + 2}"}
         return f":nth-child({formula[part['index']]})"
     if part["search"]:
-        words = part["words"].replace("\\", "\\\\").replace('"', '\\"')
+        # cssselect unescapes a string twice, code points first, so a backslash needs two.
+        words = part["words"].replace("\\", r"\5c \5c ").replace('"', '\\"')
         # cssselect keeps the name `matches` for an old spelling of :is().
         return f':{part["search"].replace("matches", "regex")}("{words}")'
     if part["edge"]:

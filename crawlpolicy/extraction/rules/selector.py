@@ -16,6 +16,10 @@ _POSITION = re.compile(r"(.*\S):(first|last)", re.DOTALL)
 _ROW_STEP = re.compile(r"(?<=[\w\])])(/|\s*>\s*)(?=tr\b)")
 _LITERAL = re.compile(r"\"[^\"]*\"|'[^']*'")
 _CALL = re.compile(r"((?:[a-z]+:)?[a-z][\w-]*)\s*\(")
+_HEAD_TAG = re.compile(
+    r"(?:head[ >]+)?(?:title(?:::text)?|meta(?:\[[^\]]+\])+::attr\(content\))"
+    r"|(?://|//head/|/html/head/)title(?:/text\(\))?"
+)
 _PROBE = parse("<p>")
 
 
@@ -27,6 +31,8 @@ class Selector:
             raise ValueError(f"expected a CSS or XPath selector, not {expression!r}")
         #: The attribute that the expression itself reads, if any.
         self.attribute: str | None = None
+        #: Whether it asks only for a `title` or `meta` tag, whatever stands around that.
+        self.is_for_head = _HEAD_TAG.fullmatch(expression.strip()) is not None
         self._css = self._xpath = ""
         self._own_text = False
         self._slice = slice(None)

@@ -1,0 +1,45 @@
+"""Small pages for the tests, inside a site's usual frame."""
+
+import json
+
+from crawlpolicy.extraction.page import extract
+from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.rules import Rules
+
+URL = "https://site.example/section/one"
+PARAGRAPHS = [
+    "The harbour froze in the second week of January, and the ferries stayed at the quay until "
+    "the council sent for an icebreaker from further up the coast.",
+    "Fishermen, who had expected a short winter, mended nets in the old customs house and argued "
+    "about whether the cod would come back before Easter.",
+    "By March the ice had gone as quickly as it came, leaving a broken jetty, a large bill and a "
+    "story that every child in the town can now tell.",
+]
+PROSE = "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS)
+
+
+def framed(main, head="", lang="en"):
+    return f"""<!doctype html><html lang="{lang}"><head><meta charset="utf-8">{head}</head><body>
+    <header><a href="/"><img src="/logo.png" alt="">Site</a>
+    <nav><a href="/">Home</a> <a href="/about">About us</a></nav></header>
+    <main>{main}</main>
+    <aside><h3>Most read</h3><ul><li><a href="/a">Another story</a></li></ul></aside>
+    <footer><p>Copyright 2024 Site. All rights reserved.</p></footer></body></html>"""
+
+
+def json_ld(*things):
+    graph = {"@context": "https://schema.org", "@graph": things}
+    return f'<script type="application/ld+json">{json.dumps(graph)}</script>'
+
+
+def document(markup, url=URL):
+    return Document(url=url, body=markup.encode(), encoding="utf-8", media_type="text/html")
+
+
+def fields_of(markup, kind="auto", *, url=URL, rules=None, include=()):
+    plan = Plan(kind=kind, include=frozenset(include), rules=rules and Rules.parse(rules))
+    return extract(document(markup, url), plan)
+
+
+def subset(fields, expected):
+    return {name: fields.get(name, "absent") for name in expected}

@@ -1,0 +1,95 @@
+"""Dates, durations and prices."""
+
+import pytest
+
+from crawlpolicy.extraction.dates import iso_date, seconds
+from crawlpolicy.extraction.prices import MONEY, currency_code, declared_amount, written_amount
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-03-05",
+        "20240305",
+        "Posted 2024/3/5",
+        "Tuesday, March 5th, 2024",
+        "5 Mar. 2024",
+        "5. März 2024",
+        "le 5 mars 2024",
+        "5 de marzo de 2024",
+        "5 de março de 2024",
+        "5 marca 2024 r.",
+        "5. března 2024",
+        "5 марта 2024 г.",
+        "5 Μαρτίου 2024",
+        "٥ مارس ٢٠٢٤",
+        "2024. március 5.",
+        "2024年3月5日",
+        "2024년 3월 5일",
+        "5 tháng 3, 2024",
+        "05.03.2024",
+        "05/03/2024",
+    ],
+)
+def test_one_day_in_many_locales(text):
+    assert iso_date(text) == "2024-03-05"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("05/03/2024", "2024-05-03"),
+        ("25/03/2024", "2024-03-25"),
+        ("05.03.2024", "2024-03-05"),
+        ("3 juillet 2024 à 14h30", "2024-07-03T14:30:00"),
+        ("Mar 5, 2024, 12:05 a.m.", "2024-03-05T00:05:00"),
+        ("Tue, 05 Mar 2024 10:00:00 PST", "2024-03-05T10:00:00-08:00"),
+        ("1709632800", "2024-03-05T10:00:00+00:00"),
+        ("30 February 2024", None),
+        ("0001-01-01T00:00:00", None),
+        ("3 days ago", None),
+        ("March 5", None),
+        ("Top 10 films 2024", None),
+    ],
+)
+def test_dates_on_an_american_page(text, expected):
+    assert iso_date(text, month_first=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("PT1H2M3S", 3723), ("P0DT90.5S", 90), ("1:02:03", 3723), ("75", 75), ("long", None)],
+)
+def test_seconds(text, expected):
+    assert seconds(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "places", "amount", "currency"),
+    [
+        ("$1,299.99", (), "1299.99", "USD"),
+        ("$1,299.99", ("ca",), "1299.99", "CAD"),
+        ("1.299,99 €", (), "1299.99", "EUR"),
+        ("1 299 ₽", (), "1299", "RUB"),
+        ("CHF 1'299.50", (), "1299.50", "CHF"),
+        ("R$ 59,90", (), "59.90", "BRL"),
+        ("₹1,29,999", (), "129999", "INR"),
+        ("1,980円", (), "1980", "JPY"),
+        ("499,- Kč", (), "499", "CZK"),
+        ("499 kr", ("com", "sv"), "499", "SEK"),
+        ("499 kr", (), "499", None),
+        ("Pack of 2 € 19,99", (), "19.99", "EUR"),
+    ],
+)
+def test_written_prices(text, places, amount, currency):
+    match = MONEY.search(text)
+    assert written_amount(match["after_sign"] or match["number"]) == amount
+    assert currency_code(match["before"] or match["after"], places) == currency
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("19.9", "19.9"), ("19.9900", "19.99"), ("1.299", "1299"), ("19,90", "19.90"), ("ask", None)],
+)
+def test_declared_prices(text, expected):
+    assert declared_amount(text) == expected
