@@ -81,10 +81,13 @@ class Delivery:
         if keeper.beginning.resumed and keeper.beginning.record.counts.items and (anew or marks):
             owed = " OR ".join(f"(worker = {each} AND serial > {marks[each]})" for each in marks)
             reader = await store.run(keeper.reader)
-            stored = reader.items("serial IS NOT NULL" if anew else f"({owed})")
+            # Later items are in the feeds of the workers that have joined since.
+            earlier = f"serial <= {keeper.beginning.record.counts.serial}"
+            stored = reader.items(earlier if anew else f"{earlier} AND ({owed})")
             while some := await store.run(lambda: list(islice(stored, _REPLAYED_AT_ONCE))):
                 if is_closing(self._crawler):
                     return
+                await store.run(keeper.stay)
                 for row, fields in some:
                     missing = row.worker in marks and (row.serial or 0) > marks[row.worker or 0]
                     await (self._send(fields) if missing else self._send_anew(fields))

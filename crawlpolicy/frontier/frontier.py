@@ -34,7 +34,8 @@ class Frontier:
         self._store = store
         self._network = network = Network.of(crawler)
         self.windows = Windows(on_ready=self._wake, on_hungry=self._sync_in, on_dropped=self._drop)
-        self.tenancy = Tenancy(network, self.windows, shared=store.keeper.database.shared)
+        lease = store.keeper.crew.leases.seconds if store.keeper.database.shared else None
+        self.tenancy = Tenancy(network, self.windows, lease)
         self.delivery = Delivery(crawler)
         self.counts = store.keeper.beginning.record.counts
         self.round = store.keeper.beginning.record.round
@@ -110,7 +111,8 @@ class Frontier:
             for future in stored:
                 future.set_result(None)
         self._apply(result)
-        self.tenancy.renewed(asked_at)
+        if not result.over:
+            self.tenancy.renewed(asked_at)
         done = (event.visit.url for event in batch.events if type(event) is Done)
         await self.delivery.hand_out(result.given, done)
         self._sync_in(0 if result.unfinished and not closing else _HEARTBEAT)
@@ -157,7 +159,7 @@ class Frontier:
             pages=len(self._taken),
             items=sum(1 for visit in self._taken if visit.flags & Flag.PROCESS),
             reports=reports,
-            needed=list(self.tenancy.needed),
+            needed=self.tenancy.still_needed(),
             released=released,
             exported=self.delivery.exported(),
             closing=closing,
@@ -168,11 +170,15 @@ class Frontier:
         for warning in result.warnings:
             logger.warning("%s", warning)
         if result.evicted:
-            logger.warning("This worker was away for too long, and others have taken its hosts.")
+            if self.tenancy.holds_any:
+                logger.warning("This worker was away for too long, and others took its hosts.")
             self.abandon()
             self.tenancy.evicted()
         for name, lease in result.leases.items():
-            self.tenancy.adopt(name, lease)
+            self._stopped.discard(name)
+            # The store may not know that it is stopped, and would wait for its queue for ever.
+            if (host := self.tenancy.adopt(name, lease).host).stopped:
+                self._host_changed(host)
         for name, visits in result.visits.items():
             self._taken.update(visits)
             self.windows.fill(self.windows[name], visits)

@@ -56,6 +56,10 @@ class Run:
         logger.info(
             "%s round %d of the job %s, with its state in %s", verb, record.round, job.name, state
         )
+        if record.state is not RoundState.OPEN and not alone:
+            logger.info("Other workers have ended that round since this one was started.")
+        elif job.restart and not alone:
+            logger.info("restart=true has no effect while other workers are running the round.")
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._end, signals.engine_stopped)
         crawler.signals.connect(self._feed_failed, feed_failed)
@@ -156,10 +160,10 @@ class Run:
             self._failure = self._failure or ExitCode.FAILED
 
     def _exit_code(self, record: JobRecord, outcomes: dict[str, int]) -> ExitCode:
-        # While other workers are still leaving, the round has no final state yet.
-        left_open = record.state is RoundState.OPEN and "HOST_STOPPED" in outcomes
-        if not self.frontier.over or left_open or record.state is RoundState.STOPPED:
+        if not self.frontier.over or record.state is RoundState.STOPPED:
             return ExitCode.UNFINISHED
+        if record.round != self.frontier.round:
+            return ExitCode.DONE
         counts = record.counts
         if (
             counts.pages

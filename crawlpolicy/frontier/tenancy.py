@@ -7,10 +7,7 @@ from crawlpolicy.frontier.messages import HostReport, Lease
 from crawlpolicy.frontier.windows import Window, Windows
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import Host
-from crawlpolicy.store.leases import LEASE_SECONDS
 
-# Fetching stops this long before the lease ends, so a request has time to finish.
-_MARGIN = 5.0
 _IDLE = 1.0
 #: The least that a worker has of a host that another wants.
 _TURN = 2.0
@@ -20,11 +17,13 @@ _NOTES_EVERY = 5.0
 
 
 class Tenancy:
-    def __init__(self, network: Network, windows: Windows, *, shared: bool) -> None:
+    def __init__(self, network: Network, windows: Windows, lease: float | None) -> None:
+        """*lease* is in seconds. In a folder there is none, as nobody else takes a host."""
         self._network = network
         self._hosts = network.hosts
         self._windows = windows
-        self._shared = shared
+        self._lease = lease
+        self._shared = lease is not None
         #: Hosts that a request is waiting for and that are not held.
         self.needed: dict[str, Host] = {}
         #: Hosts with news for the store.
@@ -33,6 +32,14 @@ class Tenancy:
         self._since: dict[str, tuple[float, int]] = {}
         self._recalled: dict[str, float] = {}
         self._noted_at = self._swept_at = monotonic()
+
+    @property
+    def holds_any(self) -> bool:
+        return bool(self._since)
+
+    def still_needed(self) -> list[str]:
+        self.needed = {name: host for name, host in self.needed.items() if host.is_wanted}
+        return list(self.needed)
 
     def used(self, host: Host) -> None:
         self._used[host.name] = host
@@ -54,11 +61,9 @@ class Tenancy:
         return window
 
     def renewed(self, asked_at: float) -> None:
-        if self._shared:
-            lapsed = self._hosts.leased_until <= monotonic()
-            self._hosts.leased_until = asked_at + LEASE_SECONDS - _MARGIN
-            for host in self._hosts.values() if lapsed else ():
-                host.admit()
+        if self._lease:
+            # Requests stop starting well before the lease ends, so most have time to finish.
+            self._hosts.lease(asked_at + self._lease * 2 / 3, asked_at + self._lease * 0.9)
 
     def recall(self, name: str) -> None:
         """Stop taking a host's URLs once it has had its turn, so that it can be handed over."""
@@ -66,15 +71,16 @@ class Tenancy:
             since, requests = self._since[name]
             host, window, now = self._hosts[name], self._windows[name], monotonic()
             served = host.requests > requests or not (window.queued or host.is_wanted)
-            if host.stopped or (now - since >= _TURN and (served or now - since >= 5 * _TURN)):
+            wasted = now - max(since, host.pace.ready_at) >= 5 * _TURN
+            if host.stopped or (now - since >= _TURN and (served or wasted)):
                 self._recalled[name] = now
                 window.closed = True
                 self._windows.review(window)
 
     def evicted(self) -> None:
         for name in list(self._since):
-            self._let_go(name)
             self._hosts[name].turn_away()
+            self._let_go(name)
 
     def handover(self, *, everything: bool = False) -> tuple[dict[str, HostReport], list[str]]:
         """The reports for the next batch, and the hosts that it gives up."""
@@ -95,8 +101,7 @@ class Tenancy:
         names = {
             name
             for name, since in self._recalled.items()
-            if self._is_quiet(name)
-            or (now - since > _LONGEST_HANDOVER and not self._hosts[name].active)
+            if self._is_quiet(name) or (now - since > _LONGEST_HANDOVER and self._is_stuck(name))
         }
         crowded = len(self._since) > MOST_HOSTS // 2
         if (self._shared or crowded) and now - self._swept_at >= _IDLE:
@@ -104,7 +109,7 @@ class Tenancy:
             names.update(
                 name
                 for name, (since, _) in self._since.items()
-                if not self._windows[name].queued
+                if (self._hosts[name].stopped or not self._windows[name].queued)
                 and self._is_quiet(name)
                 and now - max(since, self._hosts[name].pace.ended_at) >= _IDLE
             )
@@ -113,6 +118,9 @@ class Tenancy:
     def _is_quiet(self, name: str) -> bool:
         host = self._hosts[name]
         return not (self._windows[name].busy or host.active or host.is_wanted)
+
+    def _is_stuck(self, name: str) -> bool:
+        return not (self._hosts[name].active or self._windows[name].waiting)
 
     def _let_go(self, name: str) -> None:
         host, window = self._hosts[name], self._windows[name]

@@ -35,7 +35,7 @@ class Window:
         #: The store's count of its queued URLs, and whether uncommitted links may add to it.
         self.queued = 0
         self.fresh = False
-        #: It takes no more visits, as its host is being handed over.
+        #: It only finishes the visits that have begun, as its host is being handed over.
         self.closed = False
         self.ready = False
         self.timer: asyncio.TimerHandle | None = None
@@ -115,7 +115,9 @@ class Windows(dict[str, Window]):
             window.timer.cancel()
             window.timer = None
         host = window.host
-        if host.stopped or window.closed or not host.held:
+        # A URL whose retries were cut short at each turn would never be done with.
+        retrying = window.waiting and window.waiting[0][1]
+        if host.stopped or not host.held or (window.closed and not retrying):
             self._hungry.pop(window, None)
             self.drop(window)
             return
@@ -137,7 +139,7 @@ class Windows(dict[str, Window]):
             if capacity > 1
             else not (window.waiting or window.out)
         )
-        if not (low and (window.fresh or window.queued > len(window.busy))):
+        if window.closed or not (low and (window.fresh or window.queued > len(window.busy))):
             self._hungry.pop(window, None)
         elif wait > _LEAD:
             self._hungry.pop(window, None)

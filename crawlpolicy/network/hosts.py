@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 INTERRUPTED = Verdict(Outcome.PENDING, "the run ended before its turn")
 
 _PENALTY_LIFETIME = 3600
+_LATENCY_LIFETIME = 60
 
 
 class Host:
@@ -144,6 +145,7 @@ class Host:
         return {
             "idle": 0.0 if self.active else min(now - pace.ended_at, 1e9),
             "gap": pace.gap,
+            "latency": pace.latency,
             "rest": max(0.0, pace.rest_until - now),
             "why": self.why,
             "penalty": pace.penalty,
@@ -159,6 +161,9 @@ class Host:
         # A Crawl-delay that stopped the host is read anew, in case the site has changed it.
         if (gap := saved.get("gap", 0.0)) <= self._hosts.max_wait:
             pace.rest(now, gap - idle)
+        if age < _LATENCY_LIFETIME and (latency := saved.get("latency")):
+            for _ in range(3):
+                pace.answered(latency)
         if age < _PENALTY_LIFETIME:
             pace.penalty = min(saved.get("penalty", 0.0), self._hosts.max_wait)
             pace.floor = min(saved.get("floor", 0.0), pace.penalty)
@@ -191,6 +196,8 @@ class Hosts(dict[str, Host]):
         self.waiting = 0
         #: No request starts after this moment, unless the leases are renewed.
         self.leased_until = inf
+        #: From this moment on, nothing may be under way either.
+        self.cut_off_at = inf
         #: For a scheduler that keeps hosts in a store.
         self.on_needed: Callable[[Host], None] | None = None
         self.on_change: Callable[[Host], None] = lambda host: None
@@ -199,6 +206,12 @@ class Hosts(dict[str, Host]):
     def __missing__(self, name: str) -> Host:
         host = self[name] = Host(name, self)
         return host
+
+    def lease(self, until: float, cut_off_at: float) -> None:
+        lapsed = self.leased_until <= monotonic()
+        self.leased_until, self.cut_off_at = until, cut_off_at
+        for host in self.values() if lapsed else ():
+            host.admit()
 
     def count_waiting(self, change: int) -> None:
         self.waiting += change

@@ -1,12 +1,19 @@
 """The little that the store asks of a database engine."""
 
+import logging
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _VALUES_PER_STATEMENT = 20_000
+_RETRY_EVERY = 0.25
 
 
 class StoreError(Exception):
@@ -34,9 +41,12 @@ class Database(ABC):
     label: str
     #: The engine's spelling of what the schema leaves open.
     dialect: dict[str, str]
+    #: How long `retrying` goes on while the database is away.
+    patience = 0.0
 
     @abstractmethod
-    def transaction(self) -> AbstractContextManager[None]: ...
+    def transaction(self, limit: float | None = None) -> AbstractContextManager[None]:
+        """On a shared database, one that others wait for fails after about *limit* seconds."""
 
     @abstractmethod
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> int:
@@ -58,6 +68,10 @@ class Database(ABC):
         """Say that this process runs the job; false if another does and they cannot share it."""
 
     @abstractmethod
+    def attend(self, worker: int) -> None:
+        """Show others that this worker is connected, for as long as it is."""
+
+    @abstractmethod
     def is_running(self, job: int) -> bool:
         """Whether another process is at work on the job."""
 
@@ -66,6 +80,19 @@ class Database(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def retrying(self, work: Callable[[], T]) -> T:
+        since = None
+        while True:
+            try:
+                return work()
+            except StoreUnavailable as error:
+                if not self.patience or (since and time.monotonic() - since > self.patience):
+                    raise
+                if since is None:
+                    since = time.monotonic()
+                    logger.warning("%s; trying again", error)
+                time.sleep(_RETRY_EVERY)
 
     def select(
         self, columns: str, rest: str, parameters: Sequence[object] = ()
@@ -102,3 +129,11 @@ class Database(ABC):
             end = start + count * width
             self.execute(head + ",".join([row] * count) + tail, values[start:end])
             start = end
+
+
+def storable(value: object) -> object:
+    """Text without NUL and halves of surrogate pairs, which a site can put into a reason."""
+    if isinstance(value, str):
+        text = value.replace("\0", "")
+        return text if text.isascii() else text.encode(errors="replace").decode()
+    return list(map(storable, value)) if type(value) is list else value

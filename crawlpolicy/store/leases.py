@@ -6,9 +6,25 @@ from typing import Any, NamedTuple
 
 from crawlpolicy.store.database import Database
 from crawlpolicy.store.packing import compress, decompress, to_json
+from crawlpolicy.store.processes import has_ended, this_process
 
 LEASE_SECONDS = 15.0
 
+#: On PostgreSQL each worker's connection holds an advisory lock of this class, with its id.
+ATTENDANCE = 0x63726177
+CONNECTED = f"""id IN (
+    SELECT objid::bigint FROM pg_locks JOIN pg_database ON pg_database.oid = database
+    WHERE locktype = 'advisory' AND classid = {ATTENDANCE} AND datname = current_database()
+)"""
+
+# What is known of a host is forgotten this long after its last visit, or its last rest.
+_KEPT = 30 * 86400
+_HOST_COLUMNS = ("name", "saved_at", "kept_until", "pace")
+_OPEN_QUEUES = """
+FROM queues LEFT JOIN hosts ON hosts.name = queues.host
+LEFT JOIN workers ON workers.id = hosts.worker AND expires IS NOT NULL
+WHERE queues.job = ? AND queued > 0 AND halt IS NULL
+"""
 # A worker is dead once another has cleared its `expires`. Until then it can still renew.
 _ALIVE = "IN (SELECT id FROM workers WHERE expires IS NOT NULL)"
 
@@ -21,26 +37,38 @@ class SavedHost(NamedTuple):
     pace: dict[str, Any]
 
 
-class Holding(NamedTuple):
-    """Who holds a host that has URLs to fetch."""
+class Load(NamedTuple):
+    """How many of the job's hosts with URLs to fetch are in the same hands."""
 
-    host: str
+    #: A live worker, of any job, or None.
     worker: int | None
-    #: That worker's job, if it is alive.
-    job: int | None
-    heir: int | None
+    #: How many of them this worker is next in line for.
+    promised: int
+    hosts: int
+
+
+class Colleague(NamedTuple):
+    id: int
+    alive: bool
+    #: What it has reserved of the limits.
+    pages: int
+    items: int
+    #: The number up to which its items have reached its feeds.
+    exported: int
 
 
 class Leases:
     def __init__(self, database: Database, job: int, now: float) -> None:
+        self.seconds = LEASE_SECONDS
         self._database = database
         self._job = job
         self._skip_locked = database.dialect["skip_locked"]
         self.worker: int = database.value(
-            "INSERT INTO workers (job, expires, batch, pages, items, exported) "
-            "VALUES (?, ?, 0, 0, 0, 0) RETURNING id",
-            [job, now + LEASE_SECONDS],
+            "INSERT INTO workers (job, process, expires, batch, pages, items, exported) "
+            "VALUES (?, ?, ?, 0, 0, 0, 0) RETURNING id",
+            [job, this_process() if database.shared else None, now + self.seconds],
         )
+        database.attend(self.worker)
 
     def standing(self) -> tuple[bool, int]:
         """Whether this worker still counts as alive, and its last committed batch."""
@@ -52,16 +80,20 @@ class Leases:
         self._database.execute(
             "UPDATE workers SET expires = ?, batch = ?, pages = ?, items = ?, exported = ? "
             "WHERE id = ?",
-            [now + LEASE_SECONDS, batch, pages, items, exported, self.worker],
+            [now + self.seconds, batch, pages, items, exported, self.worker],
         )
+
+    def prolong(self, now: float) -> None:
+        sql = "UPDATE workers SET expires = ? WHERE id = ? AND expires IS NOT NULL"
+        self._database.execute(sql, [now + self.seconds, self.worker])
 
     def rejoin(self, now: float) -> None:
         """Come back from the dead, with no host. Those still in its name stay marked as dropped."""
         self._database.execute("UPDATE hosts SET worker = 0 WHERE worker = ?", [self.worker])
         self._database.execute(
-            "INSERT INTO workers (id, job, expires, batch, pages, items, exported) "
-            "OVERRIDING SYSTEM VALUE VALUES (?, ?, ?, 0, 0, 0, 0) ON CONFLICT (id) DO NOTHING",
-            [self.worker, self._job, now],
+            "INSERT INTO workers (id, job, process, expires, batch, pages, items, exported) "
+            "OVERRIDING SYSTEM VALUE VALUES (?, ?, ?, ?, 0, 0, 0, 0) ON CONFLICT (id) DO NOTHING",
+            [self.worker, self._job, this_process(), now],
         )
 
     def leave(self, *, owing: int | None) -> None:
@@ -72,40 +104,51 @@ class Leases:
             sql = "UPDATE workers SET expires = NULL, exported = ? WHERE id = ?"
             self._database.execute(sql, [owing, self.worker])
 
-    def reap(self, now: float) -> None:
-        self._database.execute(
-            "UPDATE workers SET expires = NULL WHERE id IN "
-            f"(SELECT id FROM workers WHERE expires < ? {self._skip_locked})",
-            [now],
-        )
+    def reap(self, before: float) -> None:
+        """Declare dead those whose lease ended before then, and those that are seen to be gone."""
+        database = self._database
+        sql = "SELECT id, process, expires FROM workers WHERE expires IS NOT NULL"
+        alive = database.fetch(sql)
+        gone = [id_ for id_, process, _ in alive if has_ended(process)]
+        if gone or any(expires < before for _, _, expires in alive):
+            database.execute(
+                "UPDATE workers SET expires = NULL WHERE id IN (SELECT id FROM workers WHERE "
+                f"expires < ? OR (id = ANY(?) AND NOT {CONNECTED}) {self._skip_locked})",
+                [before, gone],
+            )
 
-    def others(self) -> list[tuple[int, bool, int, int, int]]:
-        """The job's other workers: id, whether alive, reserved pages and items, exported."""
+    def others(self) -> list[Colleague]:
+        """The job's other workers."""
         sql = "SELECT id, expires, pages, items, exported FROM workers WHERE job = ? AND id <> ?"
         found = self._database.fetch(sql, [self._job, self.worker])
-        return [
-            (id_, expires is not None, pages, items, mark)
-            for id_, expires, pages, items, mark in found
-        ]
+        return [Colleague(id_, expires is not None, *rest) for id_, expires, *rest in found]
 
-    def settle(self, workers: Collection[int], now: float) -> None:
+    def settle(self, workers: Collection[int]) -> None:
         """Note that these workers' items are in the feeds. Their leases run out as they would."""
-        if self._database.shared:
-            sql = "UPDATE workers SET exported = ? WHERE id = ANY(?)"
-            self._database.execute(sql, [2**62, list(workers)])
-        expired = "AND (expires IS NULL OR expires < ?)" if self._database.shared else "AND ? > 0"
-        self._database.execute(
-            f"DELETE FROM workers WHERE id = ANY(?) {expired}", [list(workers), now]
-        )
+        database = self._database
+        database.execute("UPDATE workers SET exported = ? WHERE id = ANY(?)", [2**62, [*workers]])
+        dead = " AND expires IS NULL" * database.shared
+        database.execute(f"DELETE FROM workers WHERE id = ANY(?){dead}", [list(workers)])
 
-    def holdings(self) -> list[Holding]:
-        rest = (
-            "FROM queues LEFT JOIN hosts ON hosts.name = queues.host "
-            "LEFT JOIN workers ON workers.id = hosts.worker AND expires IS NOT NULL "
-            "WHERE queues.job = ? AND queued > 0 AND halt IS NULL ORDER BY host"
-        )
-        sql = f"SELECT host, worker, workers.job, heir {rest}"
-        return [Holding(*each) for each in self._database.fetch(sql, [self._job])]
+    def loads(self) -> list[Load]:
+        columns = "workers.id, count(*) FILTER (WHERE heir = ?), count(*)"
+        sql = f"SELECT {columns} {_OPEN_QUEUES} GROUP BY workers.id"
+        return [Load(*each) for each in self._database.fetch(sql, [self.worker, self._job])]
+
+    def open_hosts(self) -> list[str]:
+        """The job's hosts that have URLs to fetch."""
+        return self._open("ORDER BY host")
+
+    def own(self) -> list[str]:
+        return self._open("AND worker = ? ORDER BY host", self.worker)
+
+    def free(self, most: int) -> list[str]:
+        return self._open("AND workers.id IS NULL LIMIT ?", most)
+
+    def foreign(self, most: int) -> list[str]:
+        """Some that another job holds, and that nobody is waiting for yet."""
+        where = f"AND workers.job <> ? AND (heir IS NULL OR NOT heir {_ALIVE}) LIMIT ?"
+        return self._open(where, self._job, most)
 
     def mine(self) -> dict[str, bool]:
         """The hosts in this worker's name, and whether a live worker is waiting for each."""
@@ -117,13 +160,8 @@ class Leases:
         database, names = self._database, sorted(hosts)
         known = database.select("name", "FROM hosts WHERE name = ANY(?)", [names])
         new = sorted(set(names) - {name for (name,) in known})
-        database.put(
-            "hosts",
-            ("name", "saved_at", "pace"),
-            1,
-            ((name, now, "{}") for name in new),
-            replace=False,
-        )
+        rows = ((name, now, now + _KEPT, "{}") for name in new)
+        database.put("hosts", _HOST_COLUMNS, 1, rows, replace=False)
         free = f"AND (worker IS NULL OR worker = {self.worker} OR NOT worker {_ALIVE})"
         rest = f"FROM hosts WHERE name = ANY(?) {free * database.shared} {self._skip_locked}"
         found = database.select("name, worker, saved_at, pace", rest, [names])
@@ -145,8 +183,18 @@ class Leases:
         )
 
     def save(self, paces: Mapping[str, dict[str, Any]], now: float) -> None:
-        rows = ((name, now, to_json(paces[name])) for name in sorted(paces))
-        self._database.put("hosts", ("name", "saved_at", "pace"), 1, rows)
+        rows = (
+            (name, now, now + pace.get("rest", 0.0) + _KEPT, to_json(pace))
+            for name, pace in sorted(paces.items())
+        )
+        self._database.put("hosts", _HOST_COLUMNS, 1, rows)
+
+    def forget_old_hosts(self, now: float) -> None:
+        self._database.execute(
+            "DELETE FROM hosts WHERE name IN (SELECT name FROM hosts WHERE kept_until < ? "
+            f"AND (worker IS NULL OR NOT worker {_ALIVE}) {self._skip_locked})",
+            [now],
+        )
 
     def release(self, hosts: Collection[str]) -> None:
         """Hand hosts to whoever is next in line."""
@@ -164,3 +212,7 @@ class Leases:
     def put_robots(self, files: Collection[tuple[str, str, float, bytes]]) -> None:
         rows = ((self._job, host, origin, at, compress(body)) for host, origin, at, body in files)
         self._database.put("robots", ("job", "host", "origin", "fetched_at", "body"), 3, rows)
+
+    def _open(self, rest: str, *parameters: object) -> list[str]:
+        found = self._database.select("host", f"{_OPEN_QUEUES} {rest}", [self._job, *parameters])
+        return [host for (host,) in found]

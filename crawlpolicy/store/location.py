@@ -1,6 +1,7 @@
 """Finding and opening the state."""
 
 import os
+import re
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -10,6 +11,9 @@ from scrapy.utils.project import project_data_dir
 
 from crawlpolicy.store.database import Database, StoreError
 from crawlpolicy.store.sqlite import SQLite
+
+# Taken for a folder, a mistyped URL would put its password into the log and onto the disk.
+_MISTYPED = re.compile(r"^\s*postgres(ql)?(:|//)|\bpassword=|:[^/\\]*@", re.IGNORECASE)
 
 
 def find_state(given: str | None, settings: BaseSettings) -> str:
@@ -24,9 +28,9 @@ def find_state(given: str | None, settings: BaseSettings) -> str:
 
 def connect(state: str, *, create: bool) -> Database:
     scheme, is_url, _ = state.partition("://")
-    if not is_url:
+    if not (is_url or _MISTYPED.search(state)):
         return SQLite(Path(state).expanduser().absolute(), create=create)
-    if scheme not in ("postgresql", "postgres"):
+    if not is_url or scheme not in ("postgresql", "postgres"):
         raise StoreError("The state must be a folder or a postgresql:// URL.")
     # A crawl on a folder does not pay for importing the driver.
     from crawlpolicy.store.postgres import PostgreSQL

@@ -1,41 +1,31 @@
 """The store in PostgreSQL, which workers on several machines share."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from time import monotonic
 from typing import Any
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
 
 from crawlpolicy.store import schema
-from crawlpolicy.store.database import (
-    Database,
-    StoreError,
-    StoreFull,
-    StoreMissing,
-    StoreUnavailable,
-)
+from crawlpolicy.store.database import Database, StoreError, StoreMissing
+from crawlpolicy.store.leases import ATTENDANCE, CONNECTED, LEASE_SECONDS
+from crawlpolicy.store.processes import has_ended
+from crawlpolicy.store.session import Session
 
 _SETUP_LOCK = 0x637261776C
-_CONNECTION = {
-    "connect_timeout": 5,
-    "application_name": "crawlpolicy",
-    "keepalives_idle": 5,
-    "keepalives_interval": 2,
-    "keepalives_count": 3,
-    "tcp_user_timeout": 15_000,
-}
-# A worker that freezes inside a transaction must not keep the others from their job.
-_SESSION = """
-SET search_path = crawlpolicy; SET idle_in_transaction_session_timeout = '5s'; SET jit = off
+# A worker that freezes inside a transaction must not keep the others from their job. The server
+# ends it if it sends nothing, and whoever has waited in vain ends it if it reads nothing.
+_BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = ?; SET LOCAL lock_timeout = ?"
+_END_STUCK = """
+SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+WHERE datname = current_database() AND usename = current_user
+AND application_name = current_setting('application_name') AND backend_xid IS NOT NULL
+AND wait_event = 'ClientWrite' AND query_start < now() - make_interval(secs => ?)
 """
-_CLAIM = "SELECT pg_advisory_lock_shared(1668440439, %s::int)"
-_RUNNING = """
-SELECT EXISTS (
-    SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database
-    WHERE locktype = 'advisory' AND classid = 1668440439 AND objid = ? AND objsubid = 2
-    AND datname = current_database() AND pid <> pg_backend_pid()
-) AND EXISTS (SELECT 1 FROM workers WHERE job = ? AND expires > ?)
+_UNEXPIRED = f"""
+SELECT process, {CONNECTED}, now() - pg_postmaster_start_time() < make_interval(secs => ?)
+FROM workers WHERE job = ? AND expires > extract(epoch FROM clock_timestamp())
 """
 
 
@@ -51,48 +41,60 @@ class PostgreSQL(Database):
     }
 
     def __init__(self, url: str, *, create: bool) -> None:
-        try:
-            given = conninfo_to_dict(url)
-        except psycopg.Error:
-            # libpq's message quotes the URL, password and all.
-            raise StoreError("The state is not a valid postgresql:// URL.") from None
-        port = f":{given['port']}" if "port" in given else ""
-        self.label = f"postgresql://{given.get('host', '')}{port}/{given.get('dbname', '')}"
-        self._options: dict[str, Any] = _CONNECTION | given
-        self._connection: psycopg.Connection[Any] | None = None
+        self._session = Session(url)
+        self.label = self._session.label
         self._in_transaction = False
-        self._claimed: int | None = None
+        self._failed = False
+        self._stretch = 1
         try:
-            self._prepare(create)
-        except StoreError as error:
+            if not self._has_tables():
+                if not create:
+                    raise StoreMissing(f"No job has run with the state in {self.label}.")
+                self._create()
+            schema.check_format(self.value("SELECT version FROM format"), self.label)
+        except StoreError:
             self.close()
-            if isinstance(error, StoreMissing):
-                raise
-            raise StoreError(str(error)) from None
+            raise
 
-    def _prepare(self, create: bool) -> None:
+    def _has_tables(self) -> bool:
+        where = "schemaname = 'crawlpolicy' AND tablename = 'format'"
+        return bool(self.value(f"SELECT 1 FROM pg_tables WHERE {where}"))
+
+    def _create(self) -> None:
+        if (encoding := self.value("SHOW server_encoding")) not in ("UTF8", "SQL_ASCII"):
+            raise StoreError(f"The state in {self.label} needs the encoding UTF8, not {encoding}.")
         with self.transaction():
             self.execute("SELECT pg_advisory_xact_lock(?)", [_SETUP_LOCK])
-            tables = "FROM pg_tables WHERE schemaname = 'crawlpolicy' AND tablename = 'format'"
-            if self.value(f"SELECT 1 {tables}"):
-                schema.check_format(self.value("SELECT version FROM format"), self.label)
-                return
-            if not create:
-                raise StoreMissing(f"No job has run with the state in {self.label}.")
-            if not self.value("SELECT 1 FROM pg_namespace WHERE nspname = 'crawlpolicy'"):
-                self.execute("CREATE SCHEMA crawlpolicy")
-            self.execute(f"CREATE TABLE format AS SELECT {schema.FORMAT} AS version")
-            schema.create(self)
+            if not self._has_tables():
+                # IF NOT EXISTS would need the right to create one even where it is there.
+                if not self.value("SELECT 1 FROM pg_namespace WHERE nspname = 'crawlpolicy'"):
+                    self.execute("CREATE SCHEMA crawlpolicy")
+                self.execute(
+                    f"CREATE TABLE crawlpolicy.format AS SELECT {schema.FORMAT} AS version"
+                )
+                schema.create(self)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self.execute("BEGIN")
+    def transaction(self, limit: float | None = None) -> Iterator[None]:
+        seconds = (limit or LEASE_SECONDS) * self._stretch
+        idle, locked = seconds / 3, seconds / 2
+        working_since = None
         self._in_transaction = True
         try:
-            yield
-            self.execute("COMMIT")
+            with self._session.deadline(seconds) if limit else nullcontext():
+                if self._failed:
+                    self.execute(_END_STUCK, [idle / self._stretch])
+                self.execute(_BEGIN, [int(1000 * idle), int(1000 * locked) if limit else 0])
+                working_since = monotonic()
+                yield
+                self.execute("COMMIT")
+            self._failed, self._stretch = False, 1
         except BaseException:
             self.close()
+            self._failed = True
+            # Work that is merely slow must not fail for ever.
+            if working_since and monotonic() - working_since > idle:
+                self._stretch = min(2 * self._stretch, 64)
             raise
         finally:
             self._in_transaction = False
@@ -110,48 +112,27 @@ class PostgreSQL(Database):
         self.execute("SELECT 1 FROM jobs WHERE id = ? FOR UPDATE", [job])
 
     def claim(self, job: int) -> bool:
-        self.execute(_CLAIM.replace("%s", "?"), [job])
-        self._claimed = job
         return True
 
+    def attend(self, worker: int) -> None:
+        self._session.greeting = f"SELECT pg_advisory_lock_shared({ATTENDANCE}, {worker})"
+        self.execute(self._session.greeting)
+
     def is_running(self, job: int) -> bool:
-        # A killed worker loses its lock before its lease, and a frozen one its lease first.
-        return bool(self.value(_RUNNING, [job, job, self.now()]))
+        # A killed worker loses its connection before its lease, and a frozen one its lease first.
+        # Just after the server's start, a live one may not have connected again yet.
+        return any(
+            connected or (restarted and not has_ended(process))
+            for process, connected, restarted in self.fetch(_UNEXPIRED, [LEASE_SECONDS, job])
+        )
 
     def reclaim_space(self) -> None:
         """Autovacuum does."""
 
     def close(self) -> None:
-        if self._connection is not None:
-            self._connection.close()
-            self._connection = None
+        self._session.close()
 
     def _run(self, sql: str, parameters: Sequence[object]) -> psycopg.Cursor[Any]:
-        # PostgreSQL's text has no room for NUL, which a site can put into a reason.
-        values = [each.replace("\0", "") if isinstance(each, str) else each for each in parameters]
-        try:
-            if self._connection is None:
-                assert not self._in_transaction
-                # A client-side cursor sends a statement as one message, so a frozen worker is
-                # always seen as idle, and each is planned for the tables' size at that moment.
-                self._connection = psycopg.connect(
-                    **self._options, autocommit=True, cursor_factory=psycopg.ClientCursor
-                )
-                self._connection.execute(_SESSION)
-                if self._claimed is not None:
-                    self._connection.execute(_CLAIM, [self._claimed])
-            return self._connection.execute(sql.replace("?", "%s"), values)
-        except psycopg.Error as error:
-            passing = isinstance(error, psycopg.OperationalError) or (
-                self._connection is not None and self._connection.broken
-            )
-            self.close()
-            kind = StoreUnavailable if passing else StoreError
-            raise (StoreFull if isinstance(error, psycopg.errors.DiskFull) else kind)(
-                f"The state in {self.label} cannot be used: {self._one_line(error)}"
-            ) from None
-
-    def _one_line(self, error: psycopg.Error) -> str:
-        line = " ".join(str(error).partition("\n")[0].split())
-        password = self._options.get("password")
-        return line.replace(password, "***") if password else line
+        if self._in_transaction:
+            return self._session.run(sql, parameters)
+        return self.retrying(lambda: self._session.run(sql, parameters))

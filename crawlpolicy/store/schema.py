@@ -39,7 +39,7 @@ CREATE TABLE queues (
     PRIMARY KEY (job, host)
 ) {clustered};
 CREATE TABLE lanes (
-    job BIGINT, host {key}, name TEXT, queued BIGINT NOT NULL, notes TEXT NOT NULL,
+    job BIGINT, host {key}, name {key}, queued BIGINT NOT NULL, notes TEXT NOT NULL,
     PRIMARY KEY (job, host, name)
 ) {clustered};
 CREATE TABLE openings (
@@ -54,12 +54,12 @@ CREATE TABLE robots (
     PRIMARY KEY (job, host, origin)
 );
 CREATE TABLE workers (
-    id {serial}, job BIGINT NOT NULL, expires {real}, batch BIGINT NOT NULL,
+    id {serial}, job BIGINT NOT NULL, process TEXT, expires {real}, batch BIGINT NOT NULL,
     pages BIGINT NOT NULL, items BIGINT NOT NULL, exported BIGINT NOT NULL
 );
 CREATE TABLE hosts (
     name {key} PRIMARY KEY, worker BIGINT, heir BIGINT, saved_at {real} NOT NULL,
-    pace TEXT NOT NULL
+    kept_until {real} NOT NULL, pace TEXT NOT NULL
 ) {clustered};
 CREATE INDEX hosts_leased ON hosts (worker) WHERE worker IS NOT NULL
 """

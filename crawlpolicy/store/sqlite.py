@@ -15,6 +15,7 @@ from crawlpolicy.store.database import (
     StoreFull,
     StoreMissing,
     StoreUnavailable,
+    storable,
 )
 
 FILE_NAME = "crawlpolicy.sqlite3"
@@ -78,7 +79,7 @@ class SQLite(Database):
         return schema.FORMAT
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, limit: float | None = None) -> Iterator[None]:
         self.execute("BEGIN IMMEDIATE")
         try:
             yield
@@ -119,6 +120,9 @@ class SQLite(Database):
             self._claims[job] = lock
         return job in self._claims
 
+    def attend(self, worker: int) -> None:
+        """The claim shows that already."""
+
     def is_running(self, job: int) -> bool:
         if job in self._claims:
             return False
@@ -151,7 +155,10 @@ class SQLite(Database):
         if "ANY(?)" in sql:
             sql = sql.replace("= ANY(?)", "IN (SELECT value FROM json_each(?))")
             parameters = [json.dumps(each) if type(each) is list else each for each in parameters]
-        return self._connection.execute(sql, parameters)
+        try:
+            return self._connection.execute(sql, parameters)
+        except UnicodeEncodeError:
+            return self._connection.execute(sql, list(map(storable, parameters)))
 
     def _explained(self, error: sqlite3.DatabaseError) -> Exception:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:

@@ -1,22 +1,22 @@
 """Which hosts this worker holds. On a folder it is alone, and holds whatever it needs."""
 
 import json
-from collections import Counter
 from math import ceil
 
 from crawlpolicy.frontier.keeping.queues import Queues
 from crawlpolicy.frontier.messages import Batch, HostReport, Lease, Result
 from crawlpolicy.store.database import Database
-from crawlpolicy.store.leases import LEASE_SECONDS, Leases, SavedHost
+from crawlpolicy.store.leases import Leases, SavedHost
 from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.records import JobRecord
 
 #: The most hosts that one worker holds. The rest of a wider crawl wait in the store.
 MOST_HOSTS = 20_000
 
+# A review reads all of the job's open queues, so a wide crawl has fewer.
 _REVIEW_EVERY = 0.4
-# After an outage of the database, every worker's lease may look lost. Let them all come back.
-_GRACE = 5.0
+_REVIEW_AT_LEAST_EVERY = 5.0
+_HOSTS_REVIEWED_A_SECOND = 5000
 
 
 class Crew:
@@ -25,40 +25,29 @@ class Crew:
         self._job = record.id
         self._last_active = record.active_at
         self._renewed_at = now = database.now()
-        self._reaps_from = self._reviewed_at = 0.0
+        self._reaps_from = self._review_at = 0.0
         self._has_more_hosts = True
         self.leases = Leases(database, record.id, now)
         self.held: set[str] = set()
         #: The earlier workers of the job, and up to which number their items reached the feeds.
-        self.predecessors = {each[0]: each[4] for each in self.leases.others()} if alone else {}
+        self.predecessors: dict[int, int] = {}
+        if alone:
+            self.predecessors = {each.id: each.exported for each in self.leases.others()}
+            self.leases.forget_old_hosts(now)
         self._settled = not self.predecessors
 
     def reserved(self) -> tuple[int, int]:
         """The pages and items that the job's other workers have under way."""
-        others = [each for each in self.leases.others() if each[1]] if self._shared else []
-        return sum(each[2] for each in others), sum(each[3] for each in others)
+        others = [each for each in self.leases.others() if each.alive] if self._shared else []
+        return sum(each.pages for each in others), sum(each.items for each in others)
 
     def exchange(self, batch: Batch, result: Result, queues: Queues, now: float) -> None:
         """Store what the loop reports of its hosts, and find it the ones it should have."""
         self.save(batch, queues, now)
+        if not batch.closing:
+            self._gain(batch, result, queues, now)
         if batch.exported is not None and not self._settled:
-            self.leases.settle(self.predecessors, now)
-        if batch.closing:
-            return
-        held = self.held.difference(batch.released) if batch.released else self.held
-        wanted = {host for host in batch.needed if host not in held}
-        if self._shared:
-            if now - self._reviewed_at >= _REVIEW_EVERY:
-                self._reviewed_at = now
-                wanted |= self._share(held, result, now)
-        else:
-            wanted |= self._unheld(held, queues)
-        # A host that was just given back is not taken again before another has had its chance.
-        if wanted := wanted.difference(batch.released):
-            gained = self.leases.acquire(wanted, now)
-            self._lease(gained, result, queues, now)
-            if refused := wanted.intersection(batch.needed) - result.leases.keys():
-                self.leases.ask_for(refused)
+            self.leases.settle(self.predecessors)
 
     def save(self, batch: Batch, queues: Queues, now: float) -> None:
         reports = {host: report for host, report in batch.reports.items() if host in self.held}
@@ -90,54 +79,76 @@ class Crew:
 
     def failed(self) -> None:
         self._has_more_hosts = True
+        self._review_at = 0.0
+
+    def _gain(self, batch: Batch, result: Result, queues: Queues, now: float) -> None:
+        held = self.held.difference(batch.released) if batch.released else self.held
+        wanted = {host for host in batch.needed if host not in held}
+        asked: set[str] = set()
+        if not self._shared:
+            wanted |= self._unheld(held, queues)
+        elif now >= self._review_at:
+            self._reap(now)
+            mine = self.leases.mine()
+            result.recalled += [host for host, awaited in mine.items() if awaited and host in held]
+            free, asked = self._share(result, now)
+            wanted |= free | (mine.keys() - held)
+        # A host that was just given back is not taken again before another has had its chance.
+        if wanted := wanted.difference(batch.released):
+            self._lease(self.leases.acquire(wanted, now), result, queues, now)
+            asked |= wanted.intersection(batch.needed) - result.leases.keys()
+        if asked := asked.difference(batch.released):
+            self.leases.ask_for(asked)
 
     def _unheld(self, held: set[str], queues: Queues) -> set[str]:
         room = max(0, MOST_HOSTS - len(held))
         hosts = [host for host, queue in queues.seen.items() if queue.queued and not queue.halt]
         if self._has_more_hosts and room >= MOST_HOSTS // 10:
             self._has_more_hosts = False
-            hosts += [each.host for each in self.leases.holdings()]
+            hosts += self.leases.open_hosts()
         unheld = [host for host in dict.fromkeys(hosts) if host not in held]
         self._has_more_hosts |= len(unheld) > room
         return set(unheld[:room])
 
-    def _share(self, held: set[str], result: Result, now: float) -> set[str]:
-        """Spread the job's hosts evenly over its workers, and take turns with other jobs."""
-        leases, me = self.leases, self.leases.worker
-        if now - self._renewed_at > _GRACE:
-            self._reaps_from = now + _GRACE
+    def _reap(self, now: float) -> None:
+        # After an outage of the database every lease looks lost. Let all the workers come back.
+        grace = self.leases.seconds / 3
+        if now - self._renewed_at > 2 * grace:
+            self._reaps_from = now + grace
         if now >= self._reaps_from:
-            leases.reap(now)
-        mine = leases.mine()
-        result.recalled += [host for host, asked in mine.items() if asked and host in held]
-        inherited = mine.keys() - held
+            self.leases.reap(now)
 
-        holdings = leases.holdings()
-        workers = 1 + sum(each[1] for each in leases.others())
-        share = min(MOST_HOSTS, ceil(len(holdings) / workers))
-        own = [each.host for each in holdings if each.host in mine]
-        result.recalled += own[share:]
-        loads = Counter(each.worker for each in holdings if each.job == self._job)
-        # With a remainder, the others could each keep their full share and leave one with none.
-        fair = len(holdings) // workers
-        starved = len(loads) < min(workers, len(holdings)) or min(loads.values(), default=0) < fair
-        if starved and len(own) == share > fair > 0 and all(each.job for each in holdings):
-            result.recalled.append(own[-1])
-        room = max(0, share - len(own) - sum(each.heir == me for each in holdings))
-        free = [each.host for each in holdings if each.job is None][:room]
-        foreign = [each.host for each in holdings if each.job not in (None, self._job)]
-        if asked := foreign[: room - len(free)]:
-            leases.ask_for(asked)
+    def _share(self, result: Result, now: float) -> tuple[set[str], set[str]]:
+        """Spread the job's hosts evenly. Return those to take, and those to ask other jobs for."""
+        leases = self.leases
+        loads, own = leases.loads(), leases.own()
+        total = sum(load.hosts for load in loads)
+        pause = max(_REVIEW_EVERY, total / _HOSTS_REVIEWED_A_SECOND)
+        self._review_at = now + min(pause, _REVIEW_AT_LEAST_EVERY)
         # Other workers may have added to the queues of this one's hosts.
         result.queued.update(dict.fromkeys(own, 0))
-        return inherited | set(free)
+
+        hosts_of = {load.worker: load.hosts for load in loads}
+        others = [hosts_of.get(each.id, 0) for each in leases.others() if each.alive]
+        unheld = hosts_of.get(None, 0)
+        foreign = total - unheld - len(own) - sum(others)
+        # The remainder goes to whoever comes first, but only once each can have its even part.
+        even = total // (len(others) + 1)
+        lacking = sum(max(0, even - hosts) for hosts in others)
+        spare = unheld + foreign - lacking
+        share = min(MOST_HOSTS, ceil(total / (len(others) + 1)), max(even, len(own) + spare))
+        result.recalled += own[share:]
+        room = max(0, share - len(own))
+        free = leases.free(room) if room and unheld else []
+        room -= len(free) + sum(load.promised for load in loads)
+        return set(free), set(leases.foreign(room) if room > 0 and foreign else ())
 
     def _lease(self, gained: list[SavedHost], result: Result, queues: Queues, now: float) -> None:
         queues.load(each.name for each in gained)
         for name, dropped_by, saved_at, pace in gained:
             idle = None if dropped_by is None else 0.0
             if dropped_by in self.predecessors:
-                idle = max(0.0, now - self._last_active - LEASE_SECONDS)
+                idle = max(0.0, now - self._last_active - self.leases.seconds)
             notes = json.loads(queue.notes) if (queue := queues.seen.get(name)) else {}
             result.leases[name] = Lease(HostReport(pace, notes, {}), max(0.0, now - saved_at), idle)
         if self._shared:

@@ -1,7 +1,5 @@
 """The single commit point: a batch of events in, one transaction, the next URLs out."""
 
-import logging
-import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -22,27 +20,35 @@ from crawlpolicy.job import Job
 from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.roles import Roles
-from crawlpolicy.store.database import Database, StoreUnavailable
+from crawlpolicy.store.database import Database
+from crawlpolicy.store.leases import LEASE_SECONDS
 from crawlpolicy.store.reading import JobReader
 from crawlpolicy.store.records import Counts, Flag, RoundState
 from crawlpolicy.store.tables import Tables
 
-logger = logging.getLogger(__name__)
-
 T = TypeVar("T")
 
-_RETRY_EVERY = 0.25
+# Three heartbeats must fit into the part of a lease in which a worker may fetch.
+_SHORTEST_LEASE = 3.0
 
 
 class Keeper:
     def __init__(
-        self, database: Database, job: Job, options: dict[str, Any], stale_after: float
+        self,
+        database: Database,
+        job: Job,
+        options: dict[str, Any],
+        stale_after: float,
+        launched: float,
     ) -> None:
+        def begin() -> tuple[rounds.Beginning, Crew]:
+            beginning = rounds.begin(database, job, options, stale_after, launched)
+            return beginning, Crew(database, beginning.record, alone=beginning.alone)
+
         self.database = database
-        #: How long a transaction is tried again while the database is away.
         self.patience = 60.0
         self._job = job
-        self.beginning, self.crew = self._transact(lambda: self._begin(options, stale_after))
+        self.beginning, self.crew = self._transact(begin)
         self._tables = Tables(database, self.beginning.record.id)
         self._denied = self._transact(self._tables.denied)
         self._seeding = Seeding(job)
@@ -50,13 +56,24 @@ class Keeper:
         self._openings = 0
         self._batch = 0
         self._exported = 0
-        self._attempt: tuple[int, Result, float] | None = None
+        #: The last try at this batch that got as far as its commit.
+        self._attempt: tuple[Result, float] | None = None
+        #: What is cached may be ahead of the database, after a transaction that was undone.
+        self._unsure = False
+        self._final_state: RoundState | None = None
 
-    def _begin(self, options: dict[str, Any], stale_after: float) -> tuple[rounds.Beginning, Crew]:
-        beginning = rounds.begin(self.database, self._job, options, stale_after)
-        return beginning, Crew(self.database, beginning.record, alone=beginning.alone)
+    @property
+    def patience(self) -> float:
+        """How long work is tried again while the database is away."""
+        return self.database.patience
+
+    @patience.setter
+    def patience(self, seconds: float) -> None:
+        self.database.patience = seconds
 
     def prepare(self, roles: Roles, network: Network, settings: BaseSettings) -> None:
+        lease = settings.getfloat("CRAWLPOLICY_LEASE_SECONDS", LEASE_SECONDS)
+        self.crew.leases.seconds = max(lease, _SHORTEST_LEASE)
         self._terms = Terms.of(
             self._job,
             roles,
@@ -68,71 +85,85 @@ class Keeper:
         )
 
     def reader(self) -> JobReader:
-        return JobReader.open(self.database, self._job.name)
+        reader = JobReader.open(self.database, self._job.name)
+        # The last worker to leave stores how the round ended. The others know it too.
+        reader.record.state = self._final_state or reader.record.state
+        return reader
 
     def commit(self, batch: Batch) -> Result:
         self._batch += 1
-        result, now = self._transact(lambda: self._commit(batch))
+        self._attempt = None
+        result, now = self._transact(lambda: self._commit(batch), self.crew.leases.seconds)
         self.crew.committed(batch, result, now)
+        self._unsure = result.evicted
         return result
+
+    def stay(self) -> None:
+        """Show that this worker is alive before it has anything to commit."""
+        if self.database.shared:
+            self._transact(lambda: self.crew.leases.prolong(self.database.now()))
 
     def leave(self, batch: Batch, *, over: bool, owing: bool) -> bool:
         """Give the hosts back. Return whether this ends the round, as the last worker's leaving."""
+        database, tables, leases = self.database, self._tables, self.crew.leases
+        ends = False
 
-        def leave() -> bool:
-            database, leases = self.database, self.crew.leases
-            database.lock(self._tables.job)
-            if leases.standing()[0] and self._is_current():
-                queues = Queues(self._tables, self._terms.order, Counts(), self._lanes)
+        def leave() -> None:
+            nonlocal ends
+            database.lock(tables.job)
+            alive, current = leases.standing()[0], self._is_current()
+            if ends and not (alive or current):
+                return  # Only the answer to the commit was lost.
+            if alive and current:
+                self._lanes.clear()
+                queues = Queues(tables, self._terms.order, Counts(), self._lanes)
                 self.crew.exchange(batch, Result(Counts()), queues, database.now())
                 queues.flush()
             leases.leave(owing=max(self._exported, batch.exported or 0) if owing else None)
-            if ends := over and self._is_current() and not database.is_running(self._tables.job):
-                rounds.end(self._tables, self._job)
-            return ends
+            ends = False
+            if over and current and not tables.has_open_queue():
+                self._final_state = rounds.final_state(tables, self._job)
+                if ends := not database.is_running(tables.job):
+                    rounds.end(tables, self._final_state)
 
-        return self._transact(leave)
+        self._transact(leave)
+        return ends
 
-    def _transact(self, work: Callable[[], T]) -> T:
-        since = None
-        while True:
-            try:
-                with self.database.transaction():
-                    return work()
-            except StoreUnavailable as error:
-                if since is None:
-                    since = time.monotonic()
-                    logger.warning("%s; trying again", error)
-                elif time.monotonic() - since > self.patience:
-                    raise
-                time.sleep(_RETRY_EVERY)
+    def _transact(self, work: Callable[[], T], limit: float | None = None) -> T:
+        def attempt() -> T:
+            with self.database.transaction(limit):
+                return work()
+
+        return self.database.retrying(attempt)
 
     def _commit(self, batch: Batch) -> tuple[Result, float]:
         database, leases = self.database, self.crew.leases
         database.lock(self._tables.job)
         now = database.now()
-        alive, last_batch = leases.standing() if database.shared else (True, 0)
-        if self._attempt and self._attempt[0] == self._batch:
-            # The connection may have broken between the commit and its answer.
-            if last_batch == self._batch and self._attempt[2]:
-                return self._attempt[1:]
+        alive, stored = leases.standing() if database.shared else (True, self._batch - 1)
+        # The connection may have broken between the commit and its answer.
+        if self._attempt and stored == self._batch:
+            return self._attempt
+        if database.shared and not self._is_current():
+            return Result(self.beginning.record.counts, evicted=True, over=True), now
+        if self._unsure:
             self._lanes.clear()
             self.crew.failed()
+        self._unsure = True
         result = Result(self._tables.counts())
-        self._attempt = (self._batch, result, 0.0)
-        if alive:
+        # A database that has lost commits, as in a failover, knows less than this worker does.
+        if alive := alive and stored == self._batch - 1:
             self._apply(batch, result, now)
         else:
             result.evicted = True
-            result.over = not self._is_current()
             leases.rejoin(now)
         self._exported = max(self._exported, batch.exported or 0)
         taken = [visit for visits in result.visits.values() for visit in visits]
         pages = alive * batch.pages + len(taken)
         items = alive * batch.items + sum(bool(visit.flags & Flag.PROCESS) for visit in taken)
         leases.renew(now, self._batch, pages, items, self._exported)
-        self._attempt = (self._batch, result, now)
-        return result, now
+        self._attempt = (result, now)
+        return self._attempt
 
     def _apply(self, batch: Batch, result: Result, now: float) -> None:
         terms, tables, counts = self._terms, self._tables, result.counts
@@ -164,7 +195,7 @@ class Keeper:
         result.unfinished = counts.urgent or not counts.seeded
         if not (batch.pages or batch.closing or result.visits or result.unfinished):
             queues.flush()
-            if not tables.has_open_queue():
+            if not (tables.has_open_queue() or self.crew.reserved()[0]):
                 result.unfinished = events.refresh_stale(all_of_them=True)
                 if not result.unfinished:
                     items.release_held()

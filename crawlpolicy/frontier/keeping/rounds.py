@@ -1,6 +1,7 @@
 """Whether a run resumes a job's round, joins it or begins the next, and how a round ends."""
 
 from dataclasses import asdict
+from time import monotonic
 from typing import Any, NamedTuple
 
 from crawlpolicy.frontier.keeping import limits
@@ -20,8 +21,11 @@ class Beginning(NamedTuple):
     alone: bool
 
 
-def begin(database: Database, job: Job, options: dict[str, Any], stale_after: float) -> Beginning:
-    """Run inside a transaction."""
+def begin(
+    database: Database, job: Job, options: dict[str, Any], stale_after: float, launched: float
+) -> Beginning:
+    """Run inside a transaction. *launched* is when this run was started, by `monotonic`."""
+    age = monotonic() - launched
     now, identity = database.now(), job.identity()
     database.execute(
         "INSERT INTO jobs (name, identity, options, round, state, started_at, active_at, counts) "
@@ -38,14 +42,22 @@ def begin(database: Database, job: Job, options: dict[str, Any], stale_after: fl
     if changes and not (job.restart and alone):
         raise ArgumentError(
             f"job_name: {job.name} was begun with other rules ({'; '.join(changes)}); "
-            "add restart=true to begin it again with these, or choose another name"
+            f"{'' if alone else 'stop its workers and '}add restart=true to begin it again with "
+            "these, or choose another name"
         )
-    if not alone and record.state is RoundState.OPEN:
+    raised = bool(record.round) and limits.raised(record.options["limits"], job.limits())
+    if record.state is RoundState.OPEN:
+        joins = not alone
+    else:
+        # Workers that are started together do one round, even if it is over before all are up.
+        late = database.shared and record.round > 0 and record.active_at > now - age
+        joins = late and not (changes or raised)
+    if joins:
         return Beginning(record, resumed=False, alone=False)
 
-    resumed = not job.restart and _goes_on(record, job, now - stale_after)
+    resumed = not job.restart and _goes_on(record, raised, now - stale_after)
     if resumed:
-        _reopen(database, record, limits.raised(record.options["limits"], job.limits()))
+        _reopen(database, record, raised)
     else:
         if changes:
             history.forget_all(database, job_id)
@@ -65,26 +77,28 @@ def begin(database: Database, job: Job, options: dict[str, Any], stale_after: fl
     return Beginning(record, resumed, alone=True)
 
 
-def end(tables: Tables, job: Job) -> None:
-    """Note how a round in which nothing can be fetched has ended."""
-    database, counts = tables.database, tables.counts()
+def final_state(tables: Tables, job: Job) -> RoundState:
+    """How a round in which nothing can be fetched has ended."""
+    counts = tables.counts()
     sql = "SELECT DISTINCT halt FROM queues WHERE job = ? AND queued > 0"
-    halts = {halt for (halt,) in database.fetch(sql, [tables.job])}
+    halts = {halt for (halt,) in tables.database.fetch(sql, [tables.job])}
     at_limit = limits.page_limit(job, counts) or limits.item_limit(job, counts)
     if "HOST_STOPPED" in halts and not at_limit:
-        state = RoundState.STOPPED
-    elif halts or _has_surplus(tables, job):
-        state = RoundState.LIMITED
-    else:
-        state = RoundState.FINISHED
+        return RoundState.STOPPED
+    return RoundState.LIMITED if halts or _has_surplus(tables, job) else RoundState.FINISHED
+
+
+def end(tables: Tables, state: RoundState) -> None:
+    database, counts = tables.database, tables.counts()
+    if state is RoundState.FINISHED:
         counts.vanished = history.count_vanished(database, tables.job)
     tables.put_counts(counts, database.now())
     database.execute("UPDATE jobs SET state = ? WHERE id = ?", [str(state), tables.job])
 
 
-def _goes_on(record: JobRecord, job: Job, stale_before: float) -> bool:
+def _goes_on(record: JobRecord, raised: bool, stale_before: float) -> bool:
     if record.state is RoundState.LIMITED:
-        return limits.raised(record.options["limits"], job.limits())
+        return raised
     if record.state is RoundState.STOPPED:
         # One dead host must not freeze a daily job.
         return record.active_at >= stale_before
