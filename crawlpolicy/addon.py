@@ -65,13 +65,18 @@ _SITE_DEFAULTS: dict[str, Any] = {
     # Asking for English would make some sites redirect away from the language that was linked.
     "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"},
     "CRAWLPOLICY_RENDER": "never",
+    "CRAWLPOLICY_RENDER_TIMEOUT": 20,
+    "CRAWLPOLICY_RENDER_SCROLLS": 20,
+    "CRAWLPOLICY_RENDER_CACHE_SIZE": 32 * 2**20,
     "CRAWLPOLICY_EXTRACT_TIMEOUT": 10,
     "CRAWLPOLICY_STALE_ROUND_HOURS": 12,
     "CRAWLPOLICY_STATE_PATIENCE": 300,
 }
 _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
+        "crawlpolicy.middlewares.rendering.RenderedMiddleware": 630,
         "crawlpolicy.middlewares.warc.WarcMiddleware": 635,
+        "crawlpolicy.middlewares.rendering.RenderingMiddleware": 637,
         "crawlpolicy.middlewares.unchanged.UnchangedMiddleware": 660,
         # The frontier and the handler do their work.
         "crawlpolicy.middlewares.outcomes.OutcomesMiddleware": None,

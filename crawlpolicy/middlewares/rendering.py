@@ -1,0 +1,104 @@
+"""Pages go on as a browser shows them.
+
+It takes two steps, one on each side of the archive. That keeps what the site sent, but must know
+of a `noarchive` that only a script has added.
+"""
+
+import asyncio
+import logging
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import HtmlResponse, Response
+
+from crawlpolicy.frontier.visit import Visit
+from crawlpolicy.middlewares.base import Middleware
+from crawlpolicy.network.engine import is_closing
+from crawlpolicy.network.hosts import INTERRUPTED
+from crawlpolicy.network.ticket import META_KEY, Refused
+from crawlpolicy.rendering.automatic import AutomaticRenderer
+from crawlpolicy.rendering.errors import NoBrowser
+from crawlpolicy.rendering.installed import HOW_TO_INSTALL
+from crawlpolicy.rendering.renderer import Renderer, Rendering
+from crawlpolicy.rendering.resources import ABANDONED, Loader, Resource, Resources
+
+logger = logging.getLogger(__name__)
+
+_RENDERERS = {"always": Renderer, "auto": AutomaticRenderer}
+
+
+class RenderingMiddleware(Middleware):
+    """A page's host is free again by now, so the page's own requests can have their turns."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        if (renderer := _RENDERERS.get(crawler.settings["CRAWLPOLICY_RENDER"])) is None:
+            raise NotConfigured
+        super().__init__(crawler)
+        self.renderings: WeakKeyDictionary[Request, Rendering] = WeakKeyDictionary()
+        self._renderer = renderer(crawler)
+        self._resources = Resources(crawler)
+        self._closing: asyncio.Task[None] | None = None
+        crawler.signals.connect(self._renderer.close, signals.spider_closed)
+
+    def process_request(self, request: Request) -> None:
+        if isinstance(ticket := request.meta.get(META_KEY), Resource) and ticket.loader.closed:
+            raise Refused(ABANDONED)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        ticket = request.meta.get(META_KEY)
+        if isinstance(ticket, Resource):
+            # What a page loads is part of that page.
+            if ticket.reading and (page := ticket.loader.page.reading):
+                directives = ticket.reading.directives.stricter(page.directives)
+                ticket.reading = replace(ticket.reading, directives=directives)
+        elif isinstance(ticket, Visit) and _is_page(response):
+            assert isinstance(response, HtmlResponse)
+            await self._render(request, response, ticket)
+        return response
+
+    async def _render(self, request: Request, response: HtmlResponse, visit: Visit) -> None:
+        assert visit.reading is not None
+        agent = (request.headers.get(b"User-Agent") or b"").decode("latin-1")
+        loader = Loader(self._resources, visit, agent)
+        try:
+            rendering = await self._renderer.render(response, visit.reading, loader)
+        except NoBrowser as error:
+            self._give_up(error)
+            raise Refused(INTERRUPTED) from None
+        finally:
+            loader.closed = True
+        visit.reading, visit.note = rendering.reading, rendering.note
+        self.renderings[request] = rendering
+
+    def _give_up(self, error: NoBrowser) -> None:
+        """Plain pages in place of every rendered one would pass for a finished round."""
+        if self._closing is None and not is_closing(self.crawler):
+            logger.error("The browser does not start (%s). To get one, %s.", error, HOW_TO_INSTALL)
+            closing = self.crawler.engine.close_spider_async(reason="no_browser")
+            self._closing = asyncio.create_task(closing)
+
+
+class RenderedMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        if crawler.settings["CRAWLPOLICY_RENDER"] not in _RENDERERS:
+            raise NotConfigured
+        super().__init__(crawler)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        first = self.crawler.get_downloader_middleware(RenderingMiddleware)
+        if first is None or (rendering := first.renderings.pop(request, None)) is None:
+            return response
+        if rendering.is_doubtful:
+            # With nothing to confirm it by, the next round fetches it and judges it anew.
+            request.meta[META_KEY].lastmod = None
+            for name in (b"Etag", b"Last-Modified"):
+                rendering.response.headers.pop(name, None)
+        return rendering.response
+
+
+def _is_page(response: Response) -> bool:
+    whole = bool(response.body) and "truncated" not in response.flags
+    return isinstance(response, HtmlResponse) and 200 <= response.status < 300 and whole

@@ -1,0 +1,74 @@
+"""What pages have loaded, kept in memory for the pages after them."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from crawlpolicy.policy.responses import rule_status
+
+_LIFETIME = 3600.0
+_MAX_AGE = re.compile(r"""\bmax-age\s*=\s*"?(\d{1,12})""")
+# An entry weighs more than its body.
+_OVERHEAD = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """One response, with its headers' names in lower case."""
+
+    status: int
+    headers: dict[str, str]
+    body: bytes
+    #: Where it redirects to.
+    location: str | None = None
+
+    @property
+    def is_passing(self) -> bool:
+        """Whether it is a failure that the next request may not meet."""
+        return rule_status(self.status, True).retried
+
+    def lifetime(self, *, is_code: bool) -> float:
+        """For how many seconds other pages may be given it."""
+        if self.is_passing:
+            return 0
+        # Sites forbid keeping code so that a new release shows at once, not because it differs
+        # from page to page.
+        if is_code:
+            return _LIFETIME
+        control, vary = (self.headers.get(name, "").lower() for name in ("cache-control", "vary"))
+        if "no-store" in control or "no-cache" in control or "*" in vary or "referer" in vary:
+            return 0
+        return min(int(age[1]), _LIFETIME) if (age := _MAX_AGE.search(control)) else _LIFETIME
+
+
+class Cache:
+    """Holds *size* bytes, dropping what has not been used for longest."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._used = 0
+        self._entries: OrderedDict[Hashable, tuple[Answer, float]] = OrderedDict()
+
+    def get(self, key: Hashable, now: float) -> Answer | None:
+        if key not in self._entries:
+            return None
+        answer, expiry = self._entries[key]
+        self._entries.move_to_end(key)
+        return answer if now < expiry else None
+
+    def put(self, key: Hashable, answer: Answer, expiry: float) -> None:
+        self._forget(key)
+        if _weight(answer) <= self._size:
+            self._entries[key] = answer, expiry
+            self._used += _weight(answer)
+        while self._used > self._size:
+            self._forget(next(iter(self._entries)))
+
+    def _forget(self, key: Hashable) -> None:
+        if entry := self._entries.pop(key, None):
+            self._used -= _weight(entry[0])
+
+
+def _weight(answer: Answer) -> int:
+    return len(answer.body) + _OVERHEAD

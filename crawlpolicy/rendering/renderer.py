@@ -1,0 +1,91 @@
+"""Renders a fetched page, starting the browser when the first one comes."""
+
+import asyncio
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakValueDictionary
+
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+
+from crawlpolicy.network.extension import Network
+from crawlpolicy.network.hosts import INTERRUPTED
+from crawlpolicy.network.reading import Reading
+from crawlpolicy.network.ticket import Refused
+from crawlpolicy.rendering.errors import BrowserLost, RenderFailed
+from crawlpolicy.rendering.resources import Loader
+from crawlpolicy.rendering.snapshot import Snapshot, reread
+
+if TYPE_CHECKING:
+    from crawlpolicy.rendering.browser import Browser
+
+_TABS = 8
+_LONGEST_URL = 200
+
+
+class Rendering(NamedTuple):
+    """What the crawl goes on with."""
+
+    response: Response
+    reading: Reading
+    #: Something for the page's row.
+    note: str | None = None
+    #: The page is plain but may have needed a browser, so no later round may take it on trust.
+    is_doubtful: bool = False
+
+
+class Renderer:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._network = Network.of(crawler)
+        tabs = crawler.settings.getint("PLAYWRIGHT_MAX_CONTEXTS") or _TABS
+        self._tabs = asyncio.Semaphore(tabs)
+        # A tab stays open while its requests wait, so no one host may have them all.
+        self._tabs_per_host = max(1, tabs // 2)
+        self._shares: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+        self._browser: Browser | None = None
+
+    async def render(self, plain: HtmlResponse, reading: Reading, loader: Loader) -> Rendering:
+        """Raise Refused if the page must stay queued, and NoBrowser if there is none."""
+        stats, page = self._crawler.stats, loader.page
+        share = self._shares.setdefault(page.host, asyncio.Semaphore(self._tabs_per_host))
+        try:
+            async with share, self._tabs:
+                try:
+                    snapshot = await self._show(plain, loader)
+                except BrowserLost:
+                    snapshot = await self._show(plain, loader)
+        except RenderFailed as failure:
+            stats.inc_value("crawlpolicy/render/failed")
+            note = f"the plain HTML was used, as rendering failed: {failure}"
+            return Rendering(plain, reading, note, is_doubtful=True)
+        stats.inc_value("crawlpolicy/render/pages")
+        response = snapshot.response(plain)
+        if isinstance(response, HtmlResponse):
+            reading = reread(reading, response, page.url, self._network.bot)
+        return Rendering(response, reading, _note(snapshot, loader))
+
+    async def close(self) -> None:
+        if self._browser:
+            await self._browser.close()
+
+    async def _show(self, plain: HtmlResponse, loader: Loader) -> Snapshot:
+        from crawlpolicy.rendering.browser import Browser
+        from crawlpolicy.rendering.tab import Tab
+
+        if self._network.hosts.closed:
+            raise Refused(INTERRUPTED)
+        self._browser = self._browser or Browser(self._crawler)
+        async with self._browser.context(loader.user_agent) as context:
+            return await Tab(self._crawler, plain, loader).show(context)
+
+
+def _note(snapshot: Snapshot, loader: Loader) -> str:
+    note = "rendered"
+    if snapshot.cut_at:
+        note += f", still growing after {snapshot.cut_at} scrolls"
+    if loader.missing:
+        url, reason = next(iter(loader.missing.items()))
+        more = f" and {len(loader.missing) - 1} more" if len(loader.missing) > 1 else ""
+        note += f", without {url[:_LONGEST_URL]} ({reason}){more}"
+    return note

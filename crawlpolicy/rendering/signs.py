@@ -1,0 +1,145 @@
+"""What a page's HTML and the text of its scripts tell of its need for a browser."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+from zlib import crc32
+
+from turbohtml import Element
+
+from crawlpolicy.document.tree import build_tree
+from crawlpolicy.document.urls import host_of, resolve
+
+_TYPES = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script.*")
+# Counters and advertising, told by their address, so that they are not fetched only to be read.
+_TRACKER = re.compile(
+    r"analytics|googletagmanager|gtag/js|doubleclick|adsbygoogle|fbevents|matomo|piwik|plausible\.io"
+    r"|hotjar|clarity\.ms|cloudflareinsights|statcounter|goatcounter|/ga\.js",
+    re.IGNORECASE,
+)
+_WRITES = re.compile(
+    r"""\b(?:(?:inner|outer)(?:HTML|Text)|textContent|nodeValue|document\.title)\s*\+?=(?!=)
+    | \b(?:insertAdjacent\w+|createTextNode|cloneNode|importNode|replaceChildren|replaceWith
+        |setHTML\w*|attachShadow|createContextualFragment|document\.write(?:ln)?|eval)\s*\(
+    | \bcreateElement(?:NS)?\s*\(\s*["'`](?!(?:script|img|iframe|style|canvas)["'`])
+    | \.(?:html|text|append|prepend|appendTo|load)\s*\(\s*[^\s)]
+    | \blocation(?:\.(?:href|pathname|search))?\s*=(?!=) | \blocation\.(?:assign|replace)\s*\(
+    | \.(?:href|content|rel)\s*=(?!=) | \bsetAttribute\s*\(\s*["'](?:href|content|rel)["']
+    | \.content\s*\)
+    # Code that it brings in could do anything.
+    | \bimport\s*[("'{*] | \bimport\s+\w+\s*(?:,|from\b)""",
+    re.VERBOSE,
+)
+# This is also how a counter's snippet brings in the counter.
+_MAY_LOAD_CODE = re.compile(r"""\bcreateElement(?:NS)?\s*\(\s*(?:["'`]script|[\w$])""")
+_NAME = re.compile(r"""["'`#.\[]([A-Za-z_][\w-]{1,60})""")
+_LITERAL = re.compile(r""""[^"\n]*"|'[^'\n]*'|\d+""")
+_DIGITS = re.compile(r"\d+")
+_CONTAINERS = frozenset({"article", "div", "main", "nav", "ol", "section", "span", "tbody", "ul"})
+_PLACEHOLDER = re.compile(r"\s*(?:(?:loading|please wait)\b[^.…]{0,30})?[.…\s]*", re.IGNORECASE)
+_UNSEEN = "script, style, noscript, template"
+_SHELL_TEXT = 40
+
+
+class Script(NamedTuple):
+    #: The same for scripts that differ only in their data.
+    identity: int
+    #: Whether it could add links, content or directives, or redirect.
+    writes: bool
+    #: The words that it may find elements by.
+    names: frozenset[str]
+
+    @classmethod
+    def of(cls, code: str) -> Self:
+        writes = _WRITES.search(code) or (_MAY_LOAD_CODE.search(code) and not _TRACKER.search(code))
+        outline = "".join(dict.fromkeys(_LITERAL.split(code)))
+        identity = crc32(outline.encode(errors="replace"))
+        return cls(identity, bool(writes), frozenset(_NAME.findall(code)))
+
+
+class Signs(NamedTuple):
+    """Pages with equal signs run the same scripts on the same elements."""
+
+    scripts: frozenset[int]
+    #: The elements that a script names, and those among them that are empty.
+    hooks: frozenset[str]
+    gaps: frozenset[str]
+    is_shell: bool
+
+    @property
+    def are_strong(self) -> bool:
+        return self.is_shell or bool(self.gaps)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A page as it was served."""
+
+    inline: list[str]
+    #: The URLs of its other scripts.
+    linked: list[str]
+    _body: Element | None
+
+    @classmethod
+    def of(cls, markup: str, url: str) -> Self:
+        tree = build_tree(markup)
+        base = url
+        if element := tree.select_one("base[href]"):
+            with suppress(ValueError):
+                base = resolve(element.attr("href") or "", url) or url
+        inline = [each.attr("onload") or "" for each in tree.select("body[onload]")]
+        linked = []
+        for script in tree.select("script:not([nomodule])"):
+            if not _TYPES.fullmatch((script.attr("type") or "").strip().lower()):
+                continue
+            if not (source := script.attr("src")):
+                inline.append(script.text)
+                continue
+            with suppress(ValueError):
+                if (target := resolve(source, base)) and not _is_tracker(target, url):
+                    linked.append(target)
+        for each in tree.select(_UNSEEN):
+            each.extract()
+        return cls(inline, list(dict.fromkeys(linked)), tree.select_one("body"))
+
+    def signs(self, linked: Iterable[Script]) -> Signs | None:
+        """None if no script could change what the page says."""
+        scripts = [*map(Script.of, self.inline), *linked]
+        body = self._body
+        if body is None:
+            return None
+        letters = len("".join(body.text.split()))
+        is_shell = letters < _SHELL_TEXT and body.select_one("a[href]") is None
+        # With nothing else to show, even a script that gives no sign deserves a try.
+        if not any(script.writes or (is_shell and not letters) for script in scripts):
+            return None
+        hooks: set[str] = set()
+        gaps: set[str] = set()
+        for element in body.select("*"):
+            is_empty = _is_empty(element)
+            for name in _names_of(element) if is_empty else filter(None, [element.attr("id")]):
+                if any(name in script.names for script in scripts):
+                    hooks.add(name := _DIGITS.sub("", name))
+                    gaps.update([name] if is_empty else ())
+        # A script that only passes a page's data to a library is part of what runs, too.
+        identities = frozenset(each.identity for each in scripts)
+        return Signs(identities, frozenset(hooks), frozenset(gaps), is_shell)
+
+
+def _is_tracker(script: str, page: str) -> bool:
+    return host_of(script) != host_of(page) and bool(_TRACKER.search(script))
+
+
+def _is_empty(element: Element) -> bool:
+    if element.tag not in _CONTAINERS and "-" not in element.tag and not element.attr("id"):
+        return False
+    if element.tag in ("a", "br", "hr", "img", "input", "textarea", "button"):
+        return False
+    return element.select_one("*") is None and bool(_PLACEHOLDER.fullmatch(element.text))
+
+
+def _names_of(element: Element) -> list[str]:
+    names = [*(element.attr("id") or "").split(), *(element.attr("class") or "").split()]
+    return names + [each for each in (element.tag, *element.attrs) if "-" in each]

@@ -1,0 +1,47 @@
+"""What the browser made of a page, and the response and the reading that follow from it."""
+
+from dataclasses import dataclass
+
+from scrapy.http import HtmlResponse, Response
+
+from crawlpolicy.document.scan import scan
+from crawlpolicy.network.reading import Reading, Statements
+from crawlpolicy.policy.usage import combined
+
+FLAG = "rendered"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot:
+    markup: str = ""
+    #: Where a script sent the browser instead.
+    location: str | None = None
+    #: After how many scrolls the page was still growing, if it was.
+    cut_at: int = 0
+
+    def response(self, plain: HtmlResponse) -> Response:
+        flags = [*plain.flags, FLAG]
+        if self.location:
+            return Response(plain.url, 302, {"Location": self.location}, flags=flags)
+        # The page's own encoding decides how the queries of its links are sent.
+        try:
+            encoding, body = plain.encoding, self.markup.encode(plain.encoding)
+        except UnicodeEncodeError:
+            encoding, body = "utf-8", self.markup.encode(errors="replace")
+        response = plain.replace(body=body, encoding=encoding, flags=flags)
+        response.headers.pop(b"Content-Length", None)
+        return response
+
+
+def reread(plain: Reading, response: HtmlResponse, url: str, bot: str) -> Reading:
+    """Read the rendered page. A script can add to the site's wishes, but never take one back."""
+    page = scan(response.body, url, response.encoding)
+    if plain.scan:
+        # A link that lost its rel=nofollow is one such wish.
+        marked = set(plain.scan.nofollow).intersection(page.links)
+        page.nofollow.extend(each for each in page.links if each in marked)
+        page.links[:] = [each for each in page.links if each not in marked]
+    said = Statements.of(response, page, bot)
+    directives = plain.directives.stricter(said.directives(bot))
+    usage = combined([*plain.usage.items(), *said.usage({}, None, directives.noai).items()])
+    return Reading(scan=page, statements=said, directives=directives, usage=usage)
