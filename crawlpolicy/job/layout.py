@@ -57,7 +57,10 @@ class Table:
         return [text] if text and text != self.header else []
 
 
-def detect_layout(rows: list[str], suffix: str) -> PlainList | Table:
+Layout = PlainList | Table
+
+
+def detect_layout(rows: list[str], suffix: str) -> Layout:
     tables = [table for each in _DELIMITERS if (table := _table(rows, each, suffix))]
     if tables:
         return max(tables, key=lambda table: _url_count(table, rows))

@@ -1,6 +1,6 @@
 """The validated arguments of one crawl."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from crawlpolicy.job import documents, identity, urls, values
 from crawlpolicy.job.errors import nearest, quoted
-from crawlpolicy.job.seeds import SeedSummary, summarise_seeds
+from crawlpolicy.job.seeds import SeedSummary, read_seeds, summarise_seeds
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.policy.scope import Mode, Scope
@@ -147,10 +147,18 @@ class Job(_Frozen):
             "max_process_per_host": self.max_process_per_host,
         }
 
+    def sites(self) -> Iterator[str]:
+        """URLs that open the same scope as all the seeds, and carry the same credentials."""
+        yield from self.seeds
+        if self.seeds_file and self.scope == "subtree":
+            yield from (line.url for line in read_seeds(self.seeds_file) if line.url)
+        elif self.seed_summary:
+            yield from sorted(self.seed_summary.roots)
+
     def roles(self) -> Roles:
-        """The URL rules. The seeds of `seeds_file` are left for whoever streams them to open."""
+        """The URL rules, with the scope that the seeds and the patterns open."""
         scope = Scope(self.scope, self.allowed_domains, seed_links_leave=not self.restrict_domain)
-        for seed in self.seeds:
+        for seed in self.sites():
             scope.open(seed)
         for text in self.pattern:
             scope.open_pattern(Wildcard(text))

@@ -1,20 +1,25 @@
 """Seed files, streamed: plain lists and spreadsheets' exports."""
 
-import hashlib
 import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from heapq import nsmallest
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from crawlpolicy.job.documents import unreadable
 from crawlpolicy.job.errors import ArgumentError, quoted, redacted
-from crawlpolicy.job.layout import detect_layout
-from crawlpolicy.job.urls import absolute_url, without_credentials
+from crawlpolicy.job.layout import Layout, PlainList, detect_layout
+from crawlpolicy.job.urls import absolute_url, are_normal, without_credentials
+
+#: Rows of text, each with the number of its first line.
+Rows = list[tuple[int, str]]
 
 _SAMPLED_ROWS = 200
+_ROWS_AT_ONCE = 1000
 _LINES_IN_A_CELL = 200
 _BLANK_OR_COMMENT = re.compile(r"""[\s,;"]*$|\s*(?:"?#|```)""")
 _OPENS_CELL = re.compile(r'(?:^|[,;\t]) *"(?:[^"]|"")*+$')
@@ -33,24 +38,17 @@ class SeedSummary(NamedTuple):
     digest: str
     first_url: str
     """First in sorted order, so that like the digest it ignores the order of the lines."""
+    roots: frozenset[str]
+    """The root URL of each origin, with the credentials that its seeds have."""
 
 
 def read_seeds(path: str | os.PathLike[str]) -> Iterator[SeedLine]:
     """Yield the file's seeds and its bad lines, but no title, header, comment or blank row."""
-    path = Path(path)
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            rows = _rows(file)
-            sample = list(islice(rows, _SAMPLED_ROWS))
-            layout = detect_layout([row for _, row in sample], path.suffix.lower())
-            for number, row in chain(sample[layout.first_row :], rows):
-                for text in layout.entries(row):
-                    url = absolute_url(text)
-                    if url is None or ("@" in url and url != without_credentials(url)):
-                        text = redacted(text)
-                    yield SeedLine(text, url, number)
-    except (OSError, UnicodeError) as error:
-        raise ArgumentError(f"seeds_file: {unreadable(path, error)}") from None
+    for layout, rows in _batches(Path(path)):
+        if _are_urls(layout, rows):
+            yield from (SeedLine(row, row, number) for number, row in rows)
+        else:
+            yield from _lines(layout, rows)
 
 
 def summarise_seeds(path: Path) -> SeedSummary:
@@ -58,18 +56,50 @@ def summarise_seeds(path: Path) -> SeedSummary:
         raise ArgumentError(f"seeds_file: {quoted(path)} must be a file, as it is read twice")
     # A sum, so that sorting the file does not make it another job.
     total = 0
-    first = ""
-    for line in read_seeds(path):
-        if line.url:
-            url = without_credentials(line.url)
-            total += int.from_bytes(hashlib.blake2b(url.encode(), digest_size=16).digest())
-            first = min(first or url, url)
-    if not first:
+    firsts: list[str] = []
+    roots: set[str] = set()
+    for layout, rows in _batches(path):
+        if _are_urls(layout, rows):
+            urls = public = [row for _, row in rows]
+        else:
+            urls = [line.url for line in _lines(layout, rows) if line.url]
+            public = list(map(without_credentials, urls))
+        total += sum(map(crc32, map(str.encode, public)))
+        firsts += nsmallest(1, public)
+        roots.update(url[: url.index("/", len("https://")) + 1] for url in urls)
+    if not firsts:
         raise ArgumentError(
             f"seeds_file: {quoted(path)} holds no URL; "
             "expected one URL a line, or a CSV with a column of URLs"
         )
-    return SeedSummary(f"{total % 2**128:032x}", first)
+    return SeedSummary(f"{total:x}", min(firsts), frozenset(roots))
+
+
+def _batches(path: Path) -> Iterator[tuple[Layout, Rows]]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            rows = _rows(file)
+            sample = list(islice(rows, _SAMPLED_ROWS))
+            layout = detect_layout([row for _, row in sample], path.suffix.lower())
+            yield layout, sample[layout.first_row :]
+            while batch := list(islice(rows, _ROWS_AT_ONCE)):
+                yield layout, batch
+    except (OSError, UnicodeError) as error:
+        raise ArgumentError(f"seeds_file: {unreadable(path, error)}") from None
+
+
+def _are_urls(layout: Layout, rows: Rows) -> bool:
+    """A long list is mostly a program's work, and need not be parsed line by line."""
+    return isinstance(layout, PlainList) and are_normal([row for _, row in rows])
+
+
+def _lines(layout: Layout, rows: Rows) -> Iterator[SeedLine]:
+    for number, row in rows:
+        for text in layout.entries(row):
+            url = absolute_url(text)
+            if url is None or ("@" in url and url != without_credentials(url)):
+                text = redacted(text)
+            yield SeedLine(text, url, number)
 
 
 def _rows(file: Iterable[str]) -> Iterator[tuple[int, str]]:

@@ -18,6 +18,11 @@ _BARE = re.compile(
     (?::\d+)?(?:[/?\#]|$)""",
     re.IGNORECASE | re.VERBOSE,
 )
+# An origin, then a path and a query that the URL standard would leave as they are.
+_PLAIN = re.compile(
+    r"^(https?://[a-z0-9.:-]++/)(?:(?!\.|%2[eE])[\w.~%+=&-]*+(?:/|\?[\w.~%+=&/-]*+$|$))++$",
+    re.ASCII | re.MULTILINE,
+)
 
 
 def absolute_url(text: str) -> str | None:
@@ -32,6 +37,14 @@ def absolute_url(text: str) -> str | None:
         return None
     # The URL standard lets commas, quotes and stars into a host; DNS does not.
     return url.partition("#")[0] if _NORMAL.match(url) else None
+
+
+def are_normal(lines: list[str]) -> bool:
+    """A quick test that each line is its own `absolute_url`. It may say no in vain."""
+    text = "\n".join(lines)
+    roots = _PLAIN.findall(text)
+    whole = len(roots) == len(lines) == text.count("\n") + 1
+    return whole and all(absolute_url(root) == root for root in set(roots))
 
 
 def without_credentials(url: str) -> str:

@@ -28,10 +28,8 @@ def verdicts(job: Job, urls: Collection[str]) -> Iterator[dict[str, Any]]:
     if not job.explicit:
         starts.update(url for text in job.pattern for url in guesses(Wildcard(text)))
     for line in read_seeds(job.seeds_file) if job.seeds_file else ():
-        if line.url:
-            roles.scope.open(line.url)
-            if (seed := without_credentials(line.url)) in urls:
-                starts.add(seed)
+        if line.url and (seed := without_credentials(line.url)) in urls:
+            starts.add(seed)
     for url in urls:
         verdict = _verdict(job, roles, url, start=url in starts)
         if not bound:

@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
 from crawlpolicy.job import ArgumentError, SeedLine, parse_job, read_seeds
+from crawlpolicy.job.urls import absolute_url, are_normal
 
 A, B = "https://a.test/x", "https://b.test/y"
 
@@ -103,3 +106,28 @@ def test_a_useless_file_stops_the_job(tmp_path, content, cause):
     (tmp_path / "seeds.csv").write_bytes(content)
     with pytest.raises(ArgumentError, match=f"seeds_file: .*{cause}"):
         parse_job({"seeds_file": tmp_path / "seeds.csv"})
+
+
+def test_a_line_that_skips_parsing_is_what_parsing_would_give():
+    chance = random.Random(0)
+    roots = ["https://a.test", "http://a.test:80", "http://127.1", "https://A.test", "http://a:81"]
+    pieces = [*"///aZ0._-~%?=&+#, é\\", "..", "%2e", "%2E", "\n"]
+    lines = [
+        f"{chance.choice(roots)}/{''.join(chance.choices(pieces, k=chance.randrange(7)))}"
+        for _ in range(20_000)
+    ]
+    plain = [line for line in lines if are_normal([line])]
+    assert len(plain) > 1000
+    assert plain == list(map(absolute_url, plain))
+    assert are_normal(plain)
+    assert not are_normal([*plain, "https://a.test/a/../b"])
+
+
+def test_a_long_file_is_the_same_job_with_a_remark_on_one_line(tmp_path):
+    lines = [f"https://h{n % 7}.test/{n}" for n in range(3000)]
+    path, jobs = tmp_path / "seeds.txt", []
+    for some in lines, [f"{lines[-1]} # the last", *lines[:-1]], lines[1:]:
+        path.write_text("\n".join(some))
+        jobs.append(parse_job({"seeds_file": path})[0])
+    assert jobs[0].name == jobs[1].name != jobs[2].name
+    assert jobs[0].roles().scope.judge("https://h6.test/other").ok
