@@ -49,6 +49,8 @@ def measure(
 ) -> Cost:
     """Run a command to its end, or interrupt it after `seconds`."""
     env = {name: value for name, value in os.environ.items() if "_proxy" not in name.lower()}
+    # The peers are installed, and so compiled.
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
     peak, ended = 0, Event()
 
     def watch(process: psutil.Process) -> None:

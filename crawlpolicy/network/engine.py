@@ -1,8 +1,11 @@
 """Every use of Scrapy's private attributes. requirements.txt bounds its version for their sake."""
 
-from scrapy import Request
+from functools import partial
+
+from scrapy import Request, signals
 from scrapy.core.downloader import Downloader as ScrapyDownloader
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.utils.asyncio import create_looping_call
 
 from crawlpolicy.network.extension import Network
@@ -63,6 +66,19 @@ class Downloader(ScrapyDownloader):
         self._hosts.close()
         if self._watch.running:
             self._watch.stop()
+
+    async def _enqueue_request(self, request: Request) -> Response:
+        # Scrapy's own scheduler reads the slots. Under ours they would only cost time and memory.
+        if not self._hosts.on_needed:
+            return await super()._enqueue_request(request)
+        send = partial(self.signals.send_catch_log, request=request, spider=self.crawler.spider)
+        send(signals.request_reached_downloader)
+        try:
+            response = await self.handlers.download_request_async(request)
+            send(signals.response_downloaded, response=response)
+            return response
+        finally:
+            send(signals.request_left_downloader)
 
     def _check_closing(self) -> None:
         if not self._hosts.closed and is_closing(self.crawler):

@@ -45,6 +45,8 @@ def quieten(settings: BaseSettings) -> None:
     """Leave Scrapy's account of its own start out of the log, unless the user is debugging."""
     if settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG):
         return
+    # Scrapy would build a record for every page and item, only for its handler to drop it.
+    logging.disable(logging.DEBUG)
     routine = _ROUTINE
     if logs_to_terminal(settings):
         routine = routine | {"scrapy.statscollectors": ""}

@@ -225,6 +225,8 @@ class Runner:
             for name, value in os.environ.items()
             if not re.search(r"_proxy$|^(scrapy|crawlpolicy|ssl_cert)_", name, re.IGNORECASE)
         }
+        # Compiling the sources anew would add a fifth to every command's time.
+        env.pop("PYTHONDONTWRITEBYTECODE", None)
         env["PATH"] = os.pathsep.join([str(SCRIPTS), env.get("PATH", os.defpath)])
         env["SSL_CERT_FILE"] = str(self.folder / "authority.pem")
         if proxy:
