@@ -2,13 +2,17 @@
 
 import os
 import pwd
+import select
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
+import threading
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 
@@ -87,6 +91,51 @@ class Cluster:
     def __exit__(self, *exception):
         self.stop()
         shutil.rmtree(self._folder)
+
+
+class Relay:
+    """Stands between a client and the database at `url`, as a network that can go wrong."""
+
+    def __init__(self, url):
+        target = urlsplit(url)
+        self._target = (target.hostname, target.port)
+        self._listener = socket.create_server((ADDRESS, 0))
+        self.url = url.replace(f":{target.port}/", f":{self._listener.getsockname()[1]}/")
+        #: While set, whatever is sent is swallowed. A connection that lost something stays dead.
+        self.silent = False
+        #: Hang up once, `before` or `after` the database has had the next COMMIT.
+        self.break_commit = None
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                client, _ = self._listener.accept()
+                threading.Thread(target=self._carry, args=[client], daemon=True).start()
+
+    def _carry(self, client):
+        with client, suppress(OSError), socket.create_connection(self._target) as server:
+            while True:
+                source = select.select([client, server], [], [])[0][0]
+                if not (data := source.recv(2**16)):
+                    return
+                if self.silent:
+                    while client.recv(2**16):
+                        pass
+                    return
+                if self.break_commit == ("before" if source is client else "after") and (
+                    b"COMMIT\0" in data
+                ):
+                    self.break_commit = None
+                    return
+                (server if source is client else client).sendall(data)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
 
 
 def query(url, sql, parameters=None):
