@@ -15,6 +15,14 @@ LOW = "low"
 #: URLs that were under way when their host had to be stopped.
 RETURNED = "returned"
 
+#: How the names begin of the lanes that the bandit ranks, and of those for likely traps.
+RANKED = "~"
+DOUBTED = "?"
+
+#: These hold no URLs, only notes: the fixed words of the host's URLs, and the traps just found.
+WORDS = "words"
+TO_CUT = "to cut"
+
 
 @dataclass(slots=True)
 class Lane:

@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from turbohtml import Element
 
+from crawlpolicy.document.tree import build_tree
+
 _ANCESTORS = 4
 _WORDS_PER_ELEMENT = 3
 _LONGEST_NAME = 80
@@ -40,6 +42,13 @@ def anchor_text_of(link: Element) -> str:
     if not text and (image := link.select_one("img[alt]")):
         text = image.attr("alt")
     return " ".join((text or "")[: 10 * _LONGEST_TEXT].split())[:_LONGEST_TEXT]
+
+
+def passages_of(markup: str) -> list[str]:
+    """Return each run of text that the page shows."""
+    tree = build_tree(markup)
+    tree.remove("script, style")
+    return list(tree.stripped_strings)
 
 
 def _label(element: Element) -> str:

@@ -1,6 +1,6 @@
 """One URL's turn, from the queue to the commit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -22,8 +22,15 @@ class Links(NamedTuple):
     nofollow: Sequence[str] = ()
     broken: Sequence[str] = ()
     canonical: str | None = None
-    #: The place on the page, and the anchor text, of some of them.
+    #: The page says nothing that its site had not said before. None if it is no HTML page.
+    dull: bool | None = None
+    #: Those that the process rule admits, if the order or the traps need to know.
+    wanted: Collection[str] = ()
+    #: The place on the page, and the anchor text, of those that the order has to rank.
     contexts: Mapping[str, tuple[str, str]] = {}
+    #: Those that repeat the page's own folders, and those that only have a new session id.
+    echoes: Collection[str] = ()
+    twins: Collection[str] = ()
 
 
 class Memory(NamedTuple):
@@ -41,11 +48,12 @@ class Memory(NamedTuple):
     is_sitemap: bool
     #: Why its markup failed `html_patterns`, if it did.
     mismatch: str | None = None
+    dull: bool | None = None
 
     def to_follow(self, *, crawl: bool) -> Links:
         """A page that is not crawled gives no links, but still names its canonical URL."""
         if self.follow and crawl:
-            return Links(self.links, self.nofollow, self.broken, self.canonical)
+            return Links(self.links, self.nofollow, self.broken, self.canonical, self.dull)
         if self.follow:
             return Links(canonical=self.canonical)
         seen = [*self.links, *self.nofollow] if crawl else []

@@ -1,6 +1,6 @@
 """The spider middleware that splits a page into links to crawl and a page to process."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from itertools import islice
 from typing import Any
 
@@ -8,16 +8,16 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
 from crawlpolicy.document.sitemaps import SitemapTooLarge, read_sitemap
+from crawlpolicy.frontier.keeping.terms import traps_of
 from crawlpolicy.frontier.messages import Done
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.frontier.scheduler import job_spider
-from crawlpolicy.frontier.visit import Links
+from crawlpolicy.frontier.sifting import Sifter
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.store.records import Flag
 
-_MOST_SEEN = 100_000
 _ENTRIES_AT_ONCE = 2000
 _FAR = 2**31
 
@@ -28,10 +28,7 @@ class RolesMiddleware(Middleware):
         spider = job_spider(crawler)
         self._job, self._roles, self._frontier = spider.job, spider.roles, spider.run.frontier
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE") or _FAR
-        # Most of a page's links were on the pages before it. These are the ones that the store has
-        # lately been told of, with the least hop.
-        self._seen: dict[str, int] = {}
-        self._epoch = 0
+        self._sifter = Sifter(self._job, self._roles, traps_of(crawler.settings))
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
@@ -44,7 +41,7 @@ class RolesMiddleware(Middleware):
             elif done := self._unusable(each):
                 self._frontier.finish(done)
             else:
-                self._frontier.read(each.visit, self._new_links(each))
+                self._frontier.read(each.visit, self._sifter.links(each, self._frontier.epoch))
                 if done := self._unprocessed(each):
                     self._frontier.finish(done)
                 else:
@@ -72,38 +69,6 @@ class RolesMiddleware(Middleware):
         else:
             return None
         return Done(visit=page.visit, verdict=verdict, fetched_at=page.fetched_at)
-
-    def _new_links(self, page: Page) -> Links:
-        visit, memory, scan = page.visit, page.memory, page.reading.scan
-        crawl = bool(visit.flags & Flag.CRAWL) and self._job.sitemaps != "only"
-        page.crawled = crawl and memory.follow and bool(scan or memory.links)
-        links = memory.to_follow(crawl=crawl)
-        if visit.flags & Flag.START and self._roles.scope.seed_links_leave:
-            return links
-        if len(self._seen) > _MOST_SEEN or self._epoch != self._frontier.epoch:
-            self._seen, self._epoch = {}, self._frontier.epoch
-        hop, known = visit.hop + 1, self._seen.get
-        followed = [url for url in links.followed if known(url, _FAR) > hop]
-        nofollow = [url for url in links.nofollow if known(url) is None]
-        if not visit.closed:
-            self._seen.update(dict.fromkeys(nofollow, _FAR))
-            self._seen.update(dict.fromkeys(followed, hop))
-        return Links(
-            followed, nofollow, links.broken, links.canonical, self._contexts(page, followed)
-        )
-
-    def _contexts(self, page: Page, urls: Sequence[str]) -> dict[str, tuple[str, str]]:
-        """Where the links stand that the order has to rank: those to crawl that are not wanted."""
-        scan = page.reading.scan
-        if not (scan and self._job.order == "learned" and self._roles.has_process_rule):
-            return {}
-        judgements = (self._roles.judge(url, page.visit.hop + 1) for url in urls)
-        ranked = [
-            url
-            for url, each in zip(urls, judgements, strict=True)
-            if each.crawl and not each.process
-        ]
-        return dict(zip(ranked, scan.contexts(ranked), strict=True))
 
     def _unprocessed(self, page: Page) -> Done | None:
         """The page's end, unless it goes on to the pipelines."""

@@ -4,7 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.order import Candidate
+from crawlpolicy.discovery.order import UNSEEN, Candidate, Sighting
 from crawlpolicy.document.urls import host_of, origin_of, resolve
 from crawlpolicy.frontier.keeping.books import Books
 from crawlpolicy.frontier.keeping.items import Items
@@ -19,7 +19,6 @@ LATER = 2**40
 
 _LONGEST_KEY = 2000
 _HANDED_ON = Flag.START | Flag.FOLLOWED | Flag.ON_START_PAGE | Flag.SITEMAP
-_NO_CONTEXT = ("", "")
 
 
 class Way(NamedTuple):
@@ -38,9 +37,7 @@ class Admission:
         self._books = books
         self._items = items
 
-    def meet(
-        self, url: str, way: Way, inherited: int = 0, context: tuple[str, str] = _NO_CONTEXT
-    ) -> Row:
+    def meet(self, url: str, way: Way, inherited: int = 0, sighting: Sighting = UNSEEN) -> Row:
         """Record a URL, or what is new about it, and queue it if it has a role."""
         if len(url) > self._terms.longest_url:
             return self.reject(url, way, f"is longer than {self._terms.longest_url} characters")
@@ -55,12 +52,12 @@ class Admission:
         ):
             row.source, row.hop, row.parent, row.seed = way[:4]
             shorter = True
-        elif not (way.flags | inherited) & ~row.flags:
+        elif not ((way.flags | inherited) & ~row.flags or _is_revived(row, sighting)):
             return row
         gained = way.flags & ~row.flags
         row.flags |= way.flags
         self._books.touch(row)
-        self.review(row, inherited, gained, shorter, context)
+        self.review(row, inherited, gained, shorter, sighting)
         return row
 
     def reject(self, text: str, way: Way, reason: str) -> Row:
@@ -100,7 +97,7 @@ class Admission:
         inherited: int = 0,
         gained: int = 0,
         shorter: bool = False,
-        context: tuple[str, str] = _NO_CONTEXT,
+        sighting: Sighting = UNSEEN,
     ) -> None:
         """Give a row the roles that it has now, and act on those that it has gained."""
         judgement = self.judge(row)
@@ -109,15 +106,17 @@ class Admission:
             row.flags |= gained
         if row.flags & Flag.VISITED:
             self.revisit(row, gained, shorter)
-        elif row.lane is not None and not gained & (Flag.ROLES | Flag.START):
-            if shorter:
+        elif (row.lane is not None or row.outcome == Outcome.TRAP) and not (
+            gained & (Flag.ROLES | Flag.START) or _is_revived(row, sighting)
+        ):
+            if shorter and row.lane is not None:
                 self._books.enqueue(row, row.lane, row.reason)
         elif self._needs_tls(row, judgement):
             self.redirect(row, _secure(row.url), "plain HTTP is fetched as HTTPS", upgrade=True)
-        elif verdict := self._obstacle(row, judgement):
+        elif verdict := self._obstacle(row, judgement) or self._trap(row, sighting):
             self._books.settle(row, *verdict)
         else:
-            self._admit(row, judgement, context)
+            self._admit(row, judgement, sighting)
 
     def revisit(self, row: Row, gained: int, shorter: bool) -> None:
         """Act on a role or a shorter path that came after the URL's visit began."""
@@ -233,19 +232,44 @@ class Admission:
             return verdict
         return None
 
-    def _admit(self, row: Row, judgement: Judgement, context: tuple[str, str]) -> None:
+    def _trap(self, row: Row, sighting: Sighting) -> Verdict | None:
+        if row.flags & Flag.START or row.source == Source.SITEMAP:
+            return None
+        traps = self._terms.traps
+        reason = sighting.trap or traps.repeat_reason(row.url)
+        if sighting.doubt and not reason:
+            reason = traps.cut_reason(self._books.queues.lanes(row.host), sighting.doubt)
+        return Verdict(Outcome.TRAP, reason) if reason else None
+
+    def _admit(self, row: Row, judgement: Judgement, sighting: Sighting) -> None:
         reason = self.reason(row, judgement)
         wanted = bool(row.flags & Flag.PROCESS)
         on_sight = wanted and self._terms.items_on_sight and not row.flags & Flag.START
         if row.flags & (Flag.CRAWL | Flag.SITEMAP) or not on_sight:
-            is_sitemap = bool(row.flags & Flag.SITEMAP)
-            link = Candidate(row.url, row.source, wanted, is_sitemap, judgement.priority, context)
+            link = Candidate(
+                row.url,
+                row.source,
+                wanted and not on_sight,
+                bool(row.flags & Flag.SITEMAP),
+                judgement.priority,
+                row.seed or "",
+                sighting,
+            )
             lane = self._terms.order.lane(self._books.queues.lanes(row.host), link)
             self._books.enqueue(row, lane, reason)
         elif row.fingerprint is None:
             self._books.describe(row, Outcome.OK, reason)
         if on_sight:
             self._items.give_url(row, reason)
+
+
+def _is_revived(row: Row, sighting: Sighting) -> bool:
+    """Whether a page with content links to a URL that was put last or cut."""
+    return sighting.vouches and (
+        row.outcome == Outcome.TRAP
+        or row.lane == lanes.SPARE
+        or (row.lane or "").startswith(lanes.DOUBTED)
+    )
 
 
 def _roles(judgement: Judgement, inherited: int = 0) -> int:

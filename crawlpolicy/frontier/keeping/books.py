@@ -37,11 +37,12 @@ class Books:
 
     def find(self, where: str, *parameters: object, index: str | None = None) -> list[Row]:
         self.flush()
-        found = self.tables.rows(where, *parameters, index=index)
-        for row in found:
-            if self._rows.get(row.url) is None:
-                self._rows[row.url] = row
-        return [self._rows[row.url] or row for row in found]
+        return [self.adopt(row) for row in self.tables.rows(where, *parameters, index=index)]
+
+    def adopt(self, row: Row) -> Row:
+        """This transaction's one copy of a row that was read from the tables."""
+        own = self._rows[row.url] = self._rows.get(row.url) or row
+        return own
 
     def add(self, row: Row) -> Row:
         self._rows[row.url] = self._changed[row.url] = row

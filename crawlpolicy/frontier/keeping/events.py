@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from crawlpolicy.discovery import lanes, starts
+from crawlpolicy.discovery.order import Sighting
 from crawlpolicy.document.urls import host_of
 from crawlpolicy.frontier.keeping.admission import LATER, Admission, Way
 from crawlpolicy.frontier.keeping.books import Books
 from crawlpolicy.frontier.keeping.items import Items
+from crawlpolicy.frontier.keeping.lessons import Lesson, is_news
 from crawlpolicy.frontier.keeping.limits import page_limit
 from crawlpolicy.frontier.keeping.terms import Terms
 from crawlpolicy.frontier.messages import Arrived, Done, Event, Listed, Read, Stopped
@@ -40,7 +42,9 @@ class Events:
             elif isinstance(event, Done):
                 self._done(row, event)
             elif isinstance(event, Read):
-                self._read(row, event.links)
+                lesson = Lesson(self._terms, books, row, event.links, event.visit.lane)
+                lesson.learn()
+                self._read(row, event.links, lesson)
             elif isinstance(event, Listed):
                 self._listed(row, event)
             else:
@@ -64,12 +68,12 @@ class Events:
                 links = memory.to_follow(crawl=crawl)
                 row.flags |= Flag.CRAWLED if links.followed else 0
                 books.load((*links.followed, *links.nofollow))
-                self._read(row, links)
+                self._read(row, links, Lesson(self._terms, books, row, links))
         if not rows:
             books.counts.urgent = False
         return bool(rows)
 
-    def _read(self, row: Row, links: Links) -> None:
+    def _read(self, row: Row, links: Links, lesson: Lesson) -> None:
         meet = self._admission.meet
         flags = Flag.FOLLOWED
         if row.flags & Flag.START and self._terms.roles.scope.seed_links_leave:
@@ -81,7 +85,7 @@ class Events:
                 self._books.enqueue(original, lanes.NEXT, original.reason)
         way = Way(Source.LINK, row.hop + 1, row.url, row.seed, flags)
         for url in links.followed:
-            meet(url, way, context=links.contexts.get(url, ("", "")))
+            meet(url, way, sighting=lesson.sighting(url))
         for url in links.nofollow:
             meet(url, way._replace(flags=0))
         for text in links.broken:
@@ -90,14 +94,21 @@ class Events:
     def _listed(self, row: Row, event: Listed) -> None:
         page = Way(Source.SITEMAP, 0, row.url, row.seed, Flag.FOLLOWED)
         self._items.load_past([entry.url for entry in event.entries if self._terms.items_on_sight])
+        child = Sighting(feeder=event.visit.lane)
+        found = 0
         for url, is_sitemap, lastmod in event.entries:
             if is_sitemap and host_of(url) == row.host:
-                self._admission.meet(url, _sitemap_way(row, event.visit.plain_http))
+                self._admission.meet(url, _sitemap_way(row, event.visit.plain_http), 0, child)
             elif is_sitemap and self._terms.roles.scope.judge(url).ok:
                 self._admission.meet(url, _sitemap_way(row, plain_http=False))
-            elif (entry := self._admission.meet(url, page)).lastmod != lastmod and lastmod:
-                entry.lastmod = lastmod
-                self._books.touch(entry)
+            else:
+                news = is_news(self._books, url, self._terms.longest_url)
+                entry = self._admission.meet(url, page)
+                found += news and bool(entry.flags & Flag.PROCESS)
+                if lastmod and entry.lastmod != lastmod:
+                    entry.lastmod = lastmod
+                    self._books.touch(entry)
+        self._terms.order.learn(self._books.queues.lanes(row.host), event.visit.lane, found)
 
     def _arrived(self, row: Row, event: Arrived) -> None:
         job, roles = self._terms.job, self._terms.roles
@@ -131,9 +142,10 @@ class Events:
                 self._put_back(row)
             return
         if done.location:
-            reason = verdict.reason if verdict else ""
-            self._admission.redirect(row, done.location, reason, upgrade=not visit.attempts)
+            self._redirected(row, done, done.location)
             return
+        if not done.page:
+            self._terms.order.learn(books.queues.lanes(row.host), visit.lane, 0)
         if done.page and not self._count(row, done):
             return
 
@@ -161,6 +173,22 @@ class Events:
             gained &= ~Flag.PROCESS
         if gained or row.hop < visit.hop:
             self._admission.revisit(row, gained, row.hop < visit.hop)
+
+    def _redirected(self, row: Row, done: Done, location: str) -> None:
+        books, lane = self._books, done.visit.lane
+        news = is_news(books, location, self._terms.longest_url)
+        reason = done.verdict.reason if done.verdict else ""
+        self._admission.redirect(row, location, reason, upgrade=not done.visit.attempts)
+        if not lane.startswith(lanes.RANKED):
+            return
+        target = books.get(location) if news else None
+        wanted = bool(target and target.flags & Flag.PROCESS)
+        if target and target.lane == lanes.NEXT and target.host == row.host and not wanted:
+            # The lane is judged by the page that its link leads to, which is its next.
+            books.enqueue(target, lane, target.reason)
+            target.rank = self._terms.order.first_rank(books.counts.serial)
+        else:
+            self._terms.order.learn(books.queues.lanes(row.host), lane, wanted)
 
     def _count(self, row: Row, done: Done) -> bool:
         """Keep what the visit left and count it, unless a lost reservation leaves no room."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from crawlpolicy.discovery.lanes import Lane, Lanes
-from crawlpolicy.discovery.order import Order
+from crawlpolicy.discovery.order import Order, Room
 from crawlpolicy.frontier.messages import Want
 from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.records import Counts, Queue, Row
@@ -91,9 +91,9 @@ class Queues:
         taken = {visit.url for visit in want.busy}
         busy = Counter(visit.lane for visit in want.busy)
         urls = []
-        for lane, count in self.order.choose(
-            self.lanes(want.host), busy, most, want.capacity
-        ).items():
+        unread = Counter(visit.lane for visit in want.busy if visit.reading is None)
+        room = Room(most, want.capacity)
+        for lane, count in self.order.choose(self.lanes(want.host), busy, unread, room).items():
             head = self._tables.lane_head(want.host, lane, count + busy[lane])
             urls += [url for url in head if url not in taken][:count]
         return urls

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from crawlpolicy.frontier.keeping.books import Books
+from crawlpolicy.frontier.keeping.cutting import cut_traps
 from crawlpolicy.frontier.keeping.limits import Budget
 from crawlpolicy.frontier.keeping.terms import Terms
 from crawlpolicy.frontier.messages import Want
@@ -26,6 +27,7 @@ def take(
     queues.load_lanes(want.host for want, _ in open_wants)
     chosen: dict[str, list[str]] = {}
     for want, queue in open_wants:
+        cut_traps(terms.traps, books, want)
         if (most := budget.allowed(want, queue)) > 0 and (urls := queues.next_urls(want, most)):
             chosen[want.host] = urls
             budget.reserve(len(urls), len(urls))

@@ -6,6 +6,7 @@ from typing import Self
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.discovery.order import Order
+from crawlpolicy.discovery.traps import Traps
 from crawlpolicy.job import Job
 from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.roles import Roles
@@ -13,11 +14,20 @@ from crawlpolicy.policy.roles import Roles
 _LONGEST_URL = 2083
 
 
+def traps_of(settings: BaseSettings) -> Traps:
+    usual = Traps()
+    return Traps(
+        repeats=max(0, settings.getint("CRAWLPOLICY_TRAP_REPEATS", usual.repeats)),
+        pages=max(0, settings.getint("CRAWLPOLICY_TRAP_PAGES", usual.pages)),
+    )
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Terms:
     job: Job
     roles: Roles
     order: Order
+    traps: Traps
     #: Only read here, for robots.txt files that are known already and for plain HTTP.
     network: Network
     longest_url: int
@@ -41,7 +51,14 @@ class Terms:
         return cls(
             job=job,
             roles=roles,
-            order=Order(job.order),
+            order=Order(
+                job.order,
+                selective=roles.has_process_rule,
+                hints=roles.hints,
+                # Only a sitemap that is read before a page can save its fetch.
+                sitemaps_first=job.only_new and round > 1,
+            ),
+            traps=traps_of(settings),
             network=network,
             longest_url=min(_LONGEST_URL, settings.getint("URLLENGTH_LIMIT") or _LONGEST_URL),
             worker=worker,

@@ -1,0 +1,140 @@
+"""Learns which lanes lead to new wanted URLs. It uses neither chance nor a clock.
+
+A lane's notes hold its `tries`, the wanted URLs `found` by them, their `recent` mean, the `dry`
+tries since the last find, and its `feeders`: the lanes whose pages showed its links.
+"""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from crawlpolicy.discovery import lanes
+from crawlpolicy.discovery.lanes import Lanes
+from crawlpolicy.discovery.traits import Traits
+
+#: The weight of the latest try in a lane's recent mean.
+_RECENCY = 0.4
+#: What a lane of no particular promise is expected to yield, until its kin have been tried.
+_HOPE = 0.3
+#: No lane speaks for its kin with more than this many tries.
+_VOICE = 3
+_CREDIT_HOPS = 3
+_MOST_FEEDERS = 3
+#: One choice in so many goes to the least known lane, however well the best one does.
+_EXPLORE_EVERY = 12
+
+
+def learn(host: Lanes, name: str, found: int) -> None:
+    notes = host.edit(name).notes
+    tries = notes["tries"] = notes.get("tries", 0) + 1
+    if found or "found" in notes:
+        recent = notes.get("recent", 0.0)
+        notes["recent"] = round(recent + max(_RECENCY, 1 / tries) * (found - recent), 4)
+        notes["found"] = notes.get("found", 0) + found
+        notes["dry"] = 0 if found else notes["dry"] + 1
+
+
+def note_feeder(host: Lanes, name: str, feeder: str) -> None:
+    """A page of the lane `feeder` has added a link to the lane `name`."""
+    feeders = host.edit(name).notes.setdefault("feeders", {})
+    if feeder not in feeders and len(feeders) >= _MOST_FEEDERS:
+        del feeders[min(feeders, key=lambda each: feeders[each][0])]
+    links, _ = feeders.get(feeder, (0, 0))
+    feeders[feeder] = [links + 1, host[feeder].notes.get("tries", 0)]
+
+
+def own_yield(notes: Mapping[str, Any]) -> float:
+    """A lane that finds in bursts is given up slowly, one that has run dry for good quickly."""
+    if "found" not in notes:
+        return 0.0
+    lifelong = notes["found"] / notes["tries"] / (1 + notes["dry"]) ** 1.5
+    return float(0.8 * notes["recent"] + 0.2 * lifelong)
+
+
+class Bandit:
+    """One host's ranked lanes, as they stand for one choice."""
+
+    def __init__(self, host: Lanes) -> None:
+        self._host = host
+        self._tries = {
+            name: lane.notes["tries"]
+            for name, lane in host.items()
+            if "tries" in lane.notes and name.startswith(lanes.RANKED)
+        }
+        self.tries: int = sum(self._tries.values())
+        self._yields = self._with_credit()
+        self._kin: defaultdict[str, list[float]] = defaultdict(lambda: [_HOPE, 1.0])
+        for name, tries in self._tries.items():
+            voice = min(tries, _VOICE)
+            found = voice * self._yields.get(name, 0.0)
+            for kinship in _facts(name)[1]:
+                sums = self._kin[kinship]
+                sums[0] += found
+                sums[1] += voice
+
+    def choose(
+        self, free: Mapping[str, int], busy: Mapping[str, int], count: int, least: float = 0.0
+    ) -> dict[str, int]:
+        """Share `count` fetches out. Those under way or chosen count as tries without a result."""
+        hopes = {name: self._hope(name) for name in free}
+        pending = Counter(busy)
+        chosen: Counter[str] = Counter()
+
+        def curiosity(name: str) -> float:
+            return hopes[name] / math.pow(1 + self._tries.get(name, 0) + pending[name], 1.5)
+
+        def entry(name: str) -> tuple[float, str]:
+            tries = self._tries.get(name, 0)
+            known = self._yields.get(name, 0.0) * tries / (tries + 0.25 + pending[name] / 2)
+            return -known - curiosity(name), name
+
+        heap = [entry(name) for name in free]
+        heapq.heapify(heap)
+        turn = self.tries + sum(busy.get(name, 0) for name in free)
+        while heap and chosen.total() < count and -heap[0][0] >= least:
+            turn += 1
+            if turn % _EXPLORE_EVERY:
+                name = heapq.heappop(heap)[1]
+            else:
+                name = max(heap, key=lambda each: (curiosity(each[1]), each[1]))[1]
+                heap = sorted(each for each in heap if each[1] != name)
+            chosen[name] += 1
+            pending[name] += 1
+            if chosen[name] < free[name]:
+                heapq.heappush(heap, entry(name))
+        return chosen
+
+    def _hope(self, name: str) -> float:
+        """What an untried lane would yield, by its promise and the geometric mean of its kin."""
+        promise, kinships = _facts(name)
+        product = 1.0
+        for kinship in kinships:
+            found, tries = self._kin[kinship]
+            product *= found / tries
+        return float(promise * product ** (1 / len(kinships)))
+
+    def _with_credit(self) -> dict[str, float]:
+        """Wanted URLs a fetch, counting the lanes that a lane feeds and the fetches they cost."""
+        host = self._host
+        own = {name: own_yield(host[name].notes) for name in sorted(self._tries)}
+        best = improved = {name: value for name, value in own.items() if value}
+        for _ in range(_CREDIT_HOPS):
+            passed: dict[str, float] = {}
+            for name, value in improved.items():
+                for feeder, (links, last) in host[name].notes.get("feeders", {}).items():
+                    if tries := self._tries.get(feeder):
+                        fed = links / tries / (1 + tries - last) ** 2
+                        rate = 0.8 * (own[feeder] + fed * value) / (1 + fed)
+                        if rate > max(best.get(feeder, 0.0), passed.get(feeder, 0.0)):
+                            passed[feeder] = rate
+            best, improved = best | passed, passed
+        return best
+
+
+@lru_cache(maxsize=20_000)
+def _facts(name: str) -> tuple[float, tuple[str, ...]]:
+    traits = Traits.of_lane(name)
+    return traits.promise(), traits.kinships()

@@ -1,0 +1,53 @@
+"""What a page that was just read says about traps."""
+
+from collections.abc import Iterable, Sequence
+
+from crawlpolicy.discovery.novelty import Novelty
+from crawlpolicy.discovery.shapes import is_neighbour, is_plain, without_session
+
+# While no page is dull, only those with many new links and a sample of the others are compared.
+_MANY_LINKS = 8
+_SAMPLE = 8
+_ALERT_FOR = 200
+#: From this hop on, a numbered page that only leads to the next number may be counting for ever.
+_DEEP = 50
+_MOST_SESSION_URLS = 100_000
+
+
+class Inspector:
+    def __init__(self) -> None:
+        self._novelty = Novelty()
+        self._pages = 0
+        self._alert_until = _ALERT_FOR
+        self._sessionless: dict[str, str] = {}
+
+    def is_suspect(self, url: str, hop: int, new_links: Sequence[str]) -> bool:
+        """Whether the page is worth the cost of comparing its text."""
+        self._pages += 1
+        if (
+            self._pages > self._alert_until
+            and self._pages % _SAMPLE
+            and len(new_links) < _MANY_LINKS
+        ):
+            return False
+        return not is_plain(url) or (
+            hop >= _DEEP
+            and len(new_links) < _MANY_LINKS
+            and any(is_neighbour(link, url) for link in new_links)
+        )
+
+    def is_dull(self, host: str, url: str, passages: Iterable[str], links: Sequence[str]) -> bool:
+        if dull := not self._novelty.is_new(host, url, passages, links):
+            self._alert_until = self._pages + _ALERT_FOR
+        return dull
+
+    def twins(self, links: Iterable[str]) -> set[str]:
+        """The links that differ from an earlier one only in their session id."""
+        if len(self._sessionless) > _MOST_SESSION_URLS:
+            self._sessionless = {}
+        first = self._sessionless.setdefault
+        return {
+            link
+            for link in links
+            if "=" in link and (key := without_session(link)) != link and first(key, link) != link
+        }

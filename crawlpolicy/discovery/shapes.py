@@ -1,0 +1,113 @@
+"""What a URL's spelling says about the kind of page behind it."""
+
+import re
+from urllib.parse import unquote
+
+_PAGING = re.compile(r"p|pg|page\w*|\w*_page|offset|start|from|skip|after|before|cursor", re.I)
+# The values of these choose a template, as a path would.
+_ROUTING = frozenset({"action", "controller", "do", "mode", "option", "route", "tab", "view"})
+_NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_DATED = re.compile(
+    r"calend|kalend|agenda|\b(?:cal|date|day|week|month|year)s?\b"
+    r"|(?<!\d)\d{4}[-/]\d\d?(?!\d)|(?<!\d)(?:1[89]|2\d)\d\d[01]\d(?:[0-3]\d)?(?!\d)",
+    re.I,
+)
+_PLAIN = re.compile(r"(?:/[^/?;,+=:|]*){1,3}/?(?:\?(?!\w*(?:sid|sess))(?:\w*id|item|p)=\d+)?", re.I)
+_TOKEN = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{12}", re.I)
+_SESSION = re.compile(
+    r"(?<=[?&;])((?:sid|\w*sess(?:ion)?_?(?:id)?|oscsid|zenid|cftoken)=)[\w.%-]{6,}", re.I
+)
+_LONGEST_PART = 30
+_MOST_KEYS = 2
+
+
+def target_of(url: str) -> str:
+    """The path and the query."""
+    return url[url.find("/", 8) :]
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(unquote(text).lower())
+
+
+def numbers_of(text: str) -> list[str]:
+    return _NUMBER.findall(text)
+
+
+def split(url: str) -> tuple[list[str], list[str]]:
+    """The segments of the path, and the parameters of the query."""
+    path, _, query = target_of(url).partition("?")
+    return path[1:].removesuffix("/").split("/"), query.split("&") if query else []
+
+
+def section_of(segments: list[str]) -> str:
+    """The first folder."""
+    return _NUMBER.sub("#", segments[0])[:_LONGEST_PART] if len(segments) > 1 else ""
+
+
+def query_form(parameters: list[str]) -> str:
+    """The names in a query, such as `?sort&page`. Many filters are as good as two."""
+    filters, paged = set(), False
+    for parameter in parameters:
+        key = parameter.partition("=")[0]
+        if _PAGING.fullmatch(key):
+            paged = True
+        else:
+            filters.add(_NUMBER.sub("#", parameter if key in _ROUTING else key)[:_LONGEST_PART])
+    names = sorted(filters) if len(filters) < _MOST_KEYS else _routes(filters)
+    return "?" + "&".join(names + ["page"] * paged) if parameters else ""
+
+
+def _routes(filters: set[str]) -> list[str]:
+    return [*sorted(name for name in filters if "=" in name)[:1], "+"]
+
+
+def family_of(url: str) -> str:
+    """A name that the URLs of one endless set are likely to share."""
+    segments, parameters = split(url)
+    section = section_of(segments)
+    if _TOKEN.search(segments[0]):
+        section = "*"
+    return f"/{section}{'/*' * min(len(segments) - 1, 3)}{query_form(parameters)}"
+
+
+def is_dated(url: str) -> bool:
+    return _DATED.search(target_of(url)) is not None
+
+
+def is_plain(url: str) -> bool:
+    """Whether it names one thing, as `/shop/kettle-12` does, and no date, filter or session."""
+    target = target_of(url)
+    return bool(
+        _PLAIN.fullmatch(target)
+        and not (_DATED.search(target) or _TOKEN.search(target))
+        and len(_NUMBER.findall(target)) < 3
+    )
+
+
+def is_variant(url: str, parent: str) -> bool:
+    """Whether it only filters or sorts the page that linked to it. Turning a page is neither."""
+    (segments, parameters), (above, before) = split(url), split(parent)
+    if parameters:
+        return segments == above and _filters(parameters) != _filters(before)
+    return len(above) > 2 and family_of(url) == family_of(parent) and not is_neighbour(url, parent)
+
+
+def is_neighbour(url: str, other: str, reach: int = 10) -> bool:
+    """Whether two URLs differ in their last number alone, and by little."""
+    ours, theirs = _NUMBER.findall(url), _NUMBER.findall(other)
+    return bool(
+        ours
+        and ours[:-1] == theirs[:-1]
+        and _NUMBER.sub("#", url) == _NUMBER.sub("#", other)
+        and abs(int(ours[-1][-18:]) - int(theirs[-1][-18:])) <= reach
+    )
+
+
+def without_session(url: str) -> str:
+    return _SESSION.sub(r"\1", url) if "=" in url else url
+
+
+def _filters(parameters: list[str]) -> set[str]:
+    return {each for each in parameters if not _PAGING.fullmatch(each.partition("=")[0])}

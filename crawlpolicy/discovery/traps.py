@@ -1,0 +1,96 @@
+"""Endless sets of near-identical pages: which links are doubted, and when they are given up.
+
+A page is dull if it says nothing new and leads to nothing. Each family of URLs counts its dull
+pages in a row. Links from dull pages into a family with such a run wait in that family's lane,
+which comes last, and a long run cuts them. Any page with content that links to one revives it.
+"""
+
+from dataclasses import dataclass
+
+from crawlpolicy.discovery import lanes
+from crawlpolicy.discovery.lanes import Lanes
+from crawlpolicy.discovery.repeats import repeated_part
+from crawlpolicy.discovery.shapes import family_of, is_plain
+
+#: URLs that differ from an earlier one only in their session id.
+SESSIONS = f"{lanes.DOUBTED}sessions"
+
+_OTHERS = f"{lanes.DOUBTED}others"
+_MOST_FAMILIES = 64
+_DOUBTFUL_RUN = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Traps:
+    #: How often one segment may occur in a URL, and how many dull pages may come in a row.
+    #: Zero allows any number.
+    repeats: int = 5
+    pages: int = 1000
+
+    def repeat_reason(self, url: str) -> str | None:
+        part = repeated_part(url, self.repeats)
+        return part and f"repeats the segment {part[:40]} (CRAWLPOLICY_TRAP_REPEATS={self.repeats})"
+
+    def echo_steps(self, *, dull: bool) -> int:
+        """How often the same relative links may lead one level deeper. Zero for no limit."""
+        return self.repeats and max(2, self.repeats - 2 - dull)
+
+    def echo_reason(self) -> str:
+        return (
+            "repeats a segment of a page whose relative links lead ever deeper "
+            f"(CRAWLPOLICY_TRAP_REPEATS={self.repeats})"
+        )
+
+    def family(self, host: Lanes, url: str) -> str:
+        """The name of the lane that keeps the count for a URL's family."""
+        name = lanes.DOUBTED + family_of(url)
+        return name if name in host or len(_families(host)) < _MOST_FAMILIES else _OTHERS
+
+    def is_doubted(self, host: Lanes, family: str) -> bool:
+        notes = host[family].notes if family in host else {}
+        return "cut" in notes or notes.get("run", 0) >= _DOUBTFUL_RUN
+
+    def has_content(self, host: Lanes, family: str) -> bool:
+        """Whether the family's latest page had content of its own."""
+        return family in host and host[family].notes.get("run") == 0
+
+    def cut_reason(self, host: Lanes, family: str) -> str | None:
+        if family not in host or not (run := host[family].notes.get("cut")):
+            return None
+        name = family.removeprefix(lanes.DOUBTED)
+        what = (
+            "differs from an earlier URL only in its session id"
+            if family == SESSIONS
+            else f"is one of an endless set ({name})"
+        )
+        return (
+            f"{what}: {run:,} such pages in a row had nothing new and led to nothing wanted "
+            f"(CRAWLPOLICY_TRAP_PAGES={self.pages})"
+        )
+
+    def count(self, host: Lanes, family: str, url: str, *, dull: bool) -> None:
+        """Note a fetched page, and condemn its family if that was one dull page too many."""
+        if not dull:
+            if not self.has_content(host, family):
+                host.edit(family).notes["run"] = 0
+            return
+        notes = host.edit(family).notes
+        run = notes["run"] = notes.get("run", 0) + 1
+        if "cut" not in notes and run >= self._longest_run(host, family, url):
+            notes["cut"] = run
+            host.edit(lanes.TO_CUT).notes[family] = True
+
+    def _longest_run(self, host: Lanes, family: str, url: str) -> float:
+        if family == SESSIONS:
+            return self.pages / 10
+        if is_plain(url):
+            # Nothing in such a URL speaks of a trap, so the pages must say it for longer.
+            return self.pages * 2.5
+        # One trap may have many families, such as a calendar's days, weeks and months.
+        runs = (host[name].notes for name in _families(host))
+        spent = sum(notes.get("cut") or notes.get("run", 0) for notes in runs)
+        return self.pages / 20 if spent >= 1.5 * self.pages else self.pages
+
+
+def _families(host: Lanes) -> list[str]:
+    return [name for name in host if name.startswith(lanes.DOUBTED)]

@@ -1,0 +1,42 @@
+"""Taking the URLs of a trap out of the queue."""
+
+from collections.abc import Iterator
+
+from crawlpolicy.discovery import lanes
+from crawlpolicy.discovery.shapes import is_variant
+from crawlpolicy.discovery.traps import Traps
+from crawlpolicy.frontier.keeping.books import Books
+from crawlpolicy.frontier.messages import Want
+from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.store.records import Row, Source
+
+_AT_ONCE = 5000
+
+
+def cut_traps(traps: Traps, books: Books, want: Want) -> None:
+    """Cut the lanes of the families just condemned, and their filters of one page in any lane."""
+    host = books.queues.lanes(want.host)
+    if lanes.TO_CUT not in host or not host[lanes.TO_CUT].notes:
+        return
+    condemned = host.edit(lanes.TO_CUT).notes
+    reasons = {family: traps.cut_reason(host, family) for family in condemned}
+    condemned.clear()
+    taken = {visit.url for visit in want.busy}
+    for lane in [name for name, each in host.items() if each.queued]:
+        if not (lane in reasons or lane == lanes.MAIN or lane.startswith(lanes.RANKED)):
+            continue
+        for row in _rows(books, want.host, lane):
+            reason = reasons.get(lane)
+            if not reason and row.source == Source.LINK and is_variant(row.url, row.parent or ""):
+                reason = reasons.get(traps.family(host, row.url))
+            if reason and row.url not in taken:
+                books.settle(books.adopt(row), Outcome.TRAP, reason)
+    books.flush()
+
+
+def _rows(books: Books, host: str, lane: str) -> Iterator[Row]:
+    where = f"host = ? AND lane = ? AND rank > ? ORDER BY rank LIMIT {_AT_ONCE}"
+    rank = -(2**62)
+    while rows := books.tables.rows(where, host, lane, rank, index="urls_queued"):
+        rank = rows[-1].rank
+        yield from rows
