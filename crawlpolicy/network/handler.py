@@ -10,11 +10,12 @@ import ssl
 from collections import OrderedDict
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from time import monotonic
 from typing import Any, Self
 
 import aiohttp
+from aiohttp.client_proto import ResponseHandler
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import (
@@ -29,6 +30,7 @@ from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 from yarl import URL
 
+from crawlpolicy.network.protocol import LenientProtocol
 from crawlpolicy.network.reading import media_type_of
 from crawlpolicy.network.ticket import Allowance, Refused, Ticket, ticket_of
 from crawlpolicy.policy.addresses import is_private
@@ -69,22 +71,25 @@ class Handler:
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._kept: OrderedDict[str, float] = OrderedDict()
         bind = crawler.settings["DOWNLOAD_BIND_ADDRESS"]
+        connector = aiohttp.TCPConnector(
+            limit=0,
+            ttl_dns_cache=300,
+            keepalive_timeout=_KEEP_ALIVE,
+            local_addr=(bind, 0) if isinstance(bind, str) else bind,
+            socket_factory=_open_socket,
+        )
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                limit=0,
-                ttl_dns_cache=300,
-                keepalive_timeout=_KEEP_ALIVE,
-                local_addr=(bind, 0) if isinstance(bind, str) else bind,
-                socket_factory=_open_socket,
-            ),
+            connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             max_line_size=_LONGEST_HEADER,
             max_field_size=_LONGEST_HEADER,
             max_headers=1000,
         )
-        # A repeated request must wait for its turn like any other. aiohttp has no public switch.
+        # aiohttp has no public switch for either. A repeated request must wait for its turn.
         self._session._retry_connection = False
+        protocol: type[ResponseHandler] = LenientProtocol
+        connector._factory = partial(protocol, loop=asyncio.get_running_loop())
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

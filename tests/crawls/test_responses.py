@@ -3,7 +3,7 @@
 import time
 from email.utils import formatdate
 
-from tests.harness import chain, fan, gaps, page, status, wait_until
+from tests.harness import Response, chain, fan, gaps, page, status, wait_until
 
 
 def test_failures_are_retried_or_skipped(serve, crawl):
@@ -141,3 +141,25 @@ def test_an_outage_or_a_block_does_not_burn_through_the_queue(serve, crawl):
     sick.clear()
     assert len(crawl(**job).items) == 3 * 13 + 1
     assert len(web.pages("dead-links.test")) == 13
+
+
+def test_slips_that_a_browser_forgives_lose_no_page(serve, crawl):
+    def html(text, headers, **options):
+        return Response(f"<title>{text}</title>", headers=headers, **options)
+
+    routes = {
+        "/overrun": Response(
+            "<title>overrun</title> and more", headers={"Content-Length": 22}, sized=False
+        ),
+        "/twice": html("twice", {"Content-Length": 20}),
+        "/spaced": html("spaced", {"No Name": "x"}),
+        "/chunked": Response(
+            "16\r\n<title>chunked</title>\r\n0\r\n\r\n", headers={"Transfer-Encoding": "chunked"}
+        ),
+    }
+    unclear = {"/unclear": html("unclear", {"Content-Length": 3})}
+    site = serve(routes | unclear | {"/": page(*routes, *unclear)})
+    run = crawl(seeds=site.url(), extract="page", settings={"RETRY_TIMES": 0})
+
+    assert {path: f"/{run.item(path)['title']}" for path in routes} == {p: p for p in routes}
+    assert run.outcomes["/unclear"] == "INVALID_URL"
