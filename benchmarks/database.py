@@ -1,6 +1,6 @@
-"""What one page costs PostgreSQL, as the job grows. Ten million URLs take 5 GB of disk.
+"""What one page costs PostgreSQL, as the job grows. Ten million URLs take 8 GB of disk.
 
-python -m benchmarks.database [--urls 1000000 10000000] [--pages 5000] [--batch 50]
+python -m benchmarks.database [--urls 1000000 10000000] [--pages 5000] [--batch 50 5]
 """
 
 import argparse
@@ -10,6 +10,7 @@ import time
 from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from crawlpolicy.frontier.messages import Want
 from tests.harness import prose
@@ -33,11 +34,20 @@ FROM (
     FROM urls, generate_series(?, ?) AS n WHERE job = ? AND url = ?
 ) AS made
 """
+_DIGESTS = "SELECT indexname, indexdef FROM pg_indexes WHERE indexname = 'urls_digest'"
 _TOTALS = """
 SELECT pg_current_wal_insert_lsn() - '0/0',
     (SELECT sum(seq_tup_read) FROM pg_stat_user_tables)
     + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes)
 """
+
+
+class Totals(NamedTuple):
+    """The database's work so far: seconds of processor time, bytes of log, and rows read."""
+
+    seconds: float
+    log: float
+    rows: float
 
 
 class Crawl:
@@ -57,8 +67,12 @@ class Crawl:
     def fill(self, urls: int) -> None:
         database, job = self.database, self.worker.beginning.record.id
         first, self._per_host = self._per_host, urls // len(self.hosts)
+        # Building an index afresh is far quicker than adding to it.
+        name, index = database.fetch(_DIGESTS)[0]
+        database.execute(f"DROP INDEX {name}")
         for host in self.hosts:
             database.execute(_FILL, [first, self._per_host - 1, job, f"https://{host}/first"])
+        database.execute(index)
         queued = (self._per_host - first) // 2
         more = "SET queued = queued + ?"
         database.execute(
@@ -70,7 +84,7 @@ class Crawl:
         """The costs of one page."""
         hosts = cycle(self.hosts)
         visits = self._take([], list(islice(hosts, batch)))
-        before, locked, done = self._totals(), 0.0, 0
+        before, locked, done = self.totals(), 0.0, 0
         while done < pages:
             assert len(visits) == batch
             done += batch
@@ -78,7 +92,7 @@ class Crawl:
             locked -= time.thread_time()
             visits = self._take(events, list(islice(hosts, batch)))
             locked += time.thread_time()
-        cpu, log, rows = ((b - a) / done for a, b in zip(before, self._totals(), strict=True))
+        cpu, log, rows = ((b - a) / done for a, b in zip(before, self.totals(), strict=True))
         return {
             "database ms": 1000 * cpu,
             "worker ms": 1000 * locked / done,
@@ -99,11 +113,11 @@ class Crawl:
         links += [f"{url}-{chance.getrandbits(32)}" for url in links[:NEW_LINKS]]
         return fetched(visit, *links, text=prose(visit.url, 100))
 
-    def _totals(self) -> tuple[float, float, float]:
+    def totals(self) -> Totals:
         backend = self.database.value("SELECT pg_backend_pid(), pg_stat_force_next_flush()")
         nanoseconds = Path(f"/proc/{backend}/schedstat").read_text().split()[0]
         log, rows = self.database.fetch(_TOTALS)[0]
-        return int(nanoseconds) / 1e9, float(log), float(rows)
+        return Totals(int(nanoseconds) / 1e9, float(log), float(rows))
 
 
 def main() -> int:

@@ -5,14 +5,12 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from itertools import chain
 from typing import Any, TypeVar
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_VALUES_PER_STATEMENT = 20_000
 _RETRY_EVERY = 0.25
 
 
@@ -114,21 +112,17 @@ class Database(ABC):
         replace: bool = True,
     ) -> None:
         """Insert rows. Those whose first `keys` columns are there already are replaced or left."""
-        values = list(chain.from_iterable(rows))
-        width = len(columns)
-        row = f"({','.join('?' * width)})"
-        head = f"INSERT INTO {table} ({','.join(columns)}) VALUES "
-        changes = ",".join(f"{name}=excluded.{name}" for name in columns[keys:])
-        tail = f" ON CONFLICT ({','.join(columns[:keys])}) DO "
-        tail += f"UPDATE SET {changes}" if replace else "NOTHING"
-        start = 0
-        while start < len(values):
-            # Powers of two keep the different statements, which are dear to prepare, few.
-            count = min(len(values) - start, _VALUES_PER_STATEMENT) // width
-            count = 1 << count.bit_length() - 1
-            end = start + count * width
-            self.execute(head + ",".join([row] * count) + tail, values[start:end])
-            start = end
+        if rows := list(rows):
+            changes = ",".join(f"{name}=excluded.{name}" for name in columns[keys:])
+            action = f"UPDATE SET {changes}" if replace else "NOTHING"
+            self._insert(
+                table, columns, rows, f"ON CONFLICT ({','.join(columns[:keys])}) DO {action}"
+            )
+
+    @abstractmethod
+    def _insert(
+        self, table: str, columns: Sequence[str], rows: list[Sequence[object]], tail: str
+    ) -> None: ...
 
 
 def storable(value: object) -> object:

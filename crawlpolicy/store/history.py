@@ -4,12 +4,15 @@ from crawlpolicy.store import schema
 from crawlpolicy.store.database import Database
 from crawlpolicy.store.records import JobRecord, RoundState
 
+# With the OFFSET, PostgreSQL looks up each row by its key instead of choosing a way to join.
+_SAME_URL = "SELECT 1 FROM urls WHERE urls.job = {0}.job AND urls.url = {0}.url"
+_BY_KEY = "LIMIT 1 OFFSET 0"
 # The round gave the URL's item, or could not find out whether there still is one.
-_STILL_THERE = """EXISTS (
-    SELECT 1 FROM urls WHERE urls.job = past.job AND urls.url = past.url AND (
+_STILL_THERE = f"""EXISTS (
+    {_SAME_URL.format("past")} AND (
         urls.fingerprint IS NOT NULL OR status >= 500 OR status IN (408, 429)
         OR outcome IN ('PENDING', 'LIMIT_REACHED', 'INVALID_URL', 'EXTRACT_FAILED')
-    )
+    ) {_BY_KEY}
 )"""
 _REMEMBER = """
 INSERT INTO past (job, url, {column}) SELECT job, url, {value} FROM urls WHERE job = ? AND {where}
@@ -26,11 +29,8 @@ def carry_over(database: Database, record: JobRecord, *, restart: bool) -> None:
         database.execute(
             f"UPDATE past SET fingerprint = NULL WHERE job = ? AND NOT {_STILL_THERE}", job
         )
-        database.execute(
-            "DELETE FROM pages WHERE job = ? AND NOT EXISTS "
-            "(SELECT 1 FROM urls WHERE urls.job = pages.job AND urls.url = pages.url)",
-            job,
-        )
+        met = f"EXISTS ({_SAME_URL.format('pages')} {_BY_KEY})"
+        database.execute(f"DELETE FROM pages WHERE job = ? AND NOT {met}", job)
     if ended or not restart:
         items = {
             "column": "fingerprint",

@@ -20,10 +20,10 @@ CONNECTED = f"""id IN (
 # What is known of a host is forgotten this long after its last visit, or its last rest.
 _KEPT = 30 * 86400
 _HOST_COLUMNS = ("name", "saved_at", "kept_until", "pace")
-_OPEN_QUEUES = """
-FROM queues LEFT JOIN hosts ON hosts.name = queues.host
-LEFT JOIN workers ON workers.id = hosts.worker AND expires IS NOT NULL
-WHERE queues.job = ? AND queued > 0 AND halt IS NULL
+_OPEN = "WHERE queues.job = ? AND queued > 0 AND halt IS NULL"
+_HOLDERS = f"""
+FROM queues LEFT JOIN LATERAL (SELECT * FROM hosts WHERE name = host OFFSET 0) AS hosts ON TRUE
+LEFT JOIN workers ON workers.id = hosts.worker AND expires IS NOT NULL {_OPEN}
 """
 # A worker is dead once another has cleared its `expires`. Until then it can still renew.
 _ALIVE = "IN (SELECT id FROM workers WHERE expires IS NOT NULL)"
@@ -132,23 +132,23 @@ class Leases:
 
     def loads(self) -> list[Load]:
         columns = "workers.id, count(*) FILTER (WHERE heir = ?), count(*)"
-        sql = f"SELECT {columns} {_OPEN_QUEUES} GROUP BY workers.id"
+        sql = f"SELECT {columns} {_HOLDERS} GROUP BY workers.id"
         return [Load(*each) for each in self._database.fetch(sql, [self.worker, self._job])]
 
     def open_hosts(self) -> list[str]:
         """The job's hosts that have URLs to fetch."""
-        return self._open("ORDER BY host")
+        return self._hosts(f"FROM queues {_OPEN} ORDER BY host")
 
-    def own(self) -> list[str]:
-        return self._open("AND worker = ? ORDER BY host", self.worker)
+    def open_among(self, hosts: Collection[str]) -> list[str]:
+        return self._hosts(f"FROM queues {_OPEN} AND host = ANY(?) ORDER BY host", list(hosts))
 
     def free(self, most: int) -> list[str]:
-        return self._open("AND workers.id IS NULL LIMIT ?", most)
+        return self._hosts(f"{_HOLDERS} AND workers.id IS NULL LIMIT ?", most)
 
     def foreign(self, most: int) -> list[str]:
         """Some that another job holds, and that nobody is waiting for yet."""
         where = f"AND workers.job <> ? AND (heir IS NULL OR NOT heir {_ALIVE}) LIMIT ?"
-        return self._open(where, self._job, most)
+        return self._hosts(f"{_HOLDERS} {where}", self._job, most)
 
     def mine(self) -> dict[str, bool]:
         """The hosts in this worker's name, and whether a live worker is waiting for each."""
@@ -213,6 +213,6 @@ class Leases:
         rows = ((self._job, host, origin, at, compress(body)) for host, origin, at, body in files)
         self._database.put("robots", ("job", "host", "origin", "fetched_at", "body"), 3, rows)
 
-    def _open(self, rest: str, *parameters: object) -> list[str]:
-        found = self._database.select("host", f"{_OPEN_QUEUES} {rest}", [self._job, *parameters])
+    def _hosts(self, rest: str, *parameters: object) -> list[str]:
+        found = self._database.select("host", rest, [self._job, *parameters])
         return [host for (host,) in found]

@@ -1,5 +1,7 @@
 """The store in PostgreSQL, which workers on several machines share."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from time import monotonic
@@ -8,7 +10,7 @@ from typing import Any
 import psycopg
 
 from crawlpolicy.store import schema
-from crawlpolicy.store.database import Database, StoreError, StoreMissing
+from crawlpolicy.store.database import Database, StoreError, StoreMissing, storable
 from crawlpolicy.store.leases import ATTENDANCE, CONNECTED, LEASE_SECONDS
 from crawlpolicy.store.processes import has_ended
 from crawlpolicy.store.session import Session
@@ -27,6 +29,15 @@ _UNEXPIRED = f"""
 SELECT process, {CONNECTED}, now() - pg_postmaster_start_time() < make_interval(secs => ?)
 FROM workers WHERE job = ? AND expires > extract(epoch FROM clock_timestamp())
 """
+
+# The planner's statistics know nothing of a job that is newer than they are, so it would expect
+# one row and read them all. Kept from seeing the job and a list's length, it takes the index.
+_JOB = re.compile(r"\bjob = \?")
+_TEXTS = re.compile(r"(?<!\bid) = ANY\(\?\)")
+_ROWS_PER_STATEMENT = 1000
+_to_json = json.JSONEncoder(
+    ensure_ascii=False, separators=(",", ":"), default=lambda data: f"\\x{data.hex()}"
+).encode
 
 
 class PostgreSQL(Database):
@@ -132,7 +143,21 @@ class PostgreSQL(Database):
     def close(self) -> None:
         self._session.close()
 
+    def _insert(
+        self, table: str, columns: Sequence[str], rows: list[Sequence[object]], tail: str
+    ) -> None:
+        # One JSON text costs far less, on both sides, than a parameter for every value.
+        names = ",".join(columns)
+        source = f"SELECT {names} FROM json_populate_recordset(NULL::{table}, ?)"
+        for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+            some = rows[start : start + _ROWS_PER_STATEMENT]
+            text = _to_json([dict(zip(columns, row, strict=True)) for row in some])
+            if "\\u0000" in text:
+                text = _to_json([dict(zip(columns, map(storable, r), strict=True)) for r in some])
+            self.execute(f"INSERT INTO {table} ({names}) {source} {tail}", [text])
+
     def _run(self, sql: str, parameters: Sequence[object]) -> psycopg.Cursor[Any]:
+        sql = _TEXTS.sub(" = ANY((SELECT ?::text[])::text[])", _JOB.sub("job = (SELECT ?)", sql))
         if self._in_transaction:
             return self._session.run(sql, parameters)
         return self.retrying(lambda: self._session.run(sql, parameters))

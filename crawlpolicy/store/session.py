@@ -23,7 +23,7 @@ _DEFAULTS = {
 }
 _SETTINGS = """
 SET search_path = crawlpolicy; SET client_encoding = 'UTF8'; SET jit = off;
-SET default_transaction_isolation = 'read committed'
+SET random_page_cost = 1.1; SET default_transaction_isolation = 'read committed'
 """
 
 

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ FILE_NAME = "crawlpolicy.sqlite3"
 
 # Reading all of a larger file would delay every start; its damage is reported where it is met.
 _LARGEST_CHECKED = 64 * 2**20
+_VALUES_PER_STATEMENT = 20_000
 
 
 class SQLite(Database):
@@ -139,6 +141,20 @@ class SQLite(Database):
         self._connection.close()
         for lock in self._claims.values():
             lock.close()
+
+    def _insert(
+        self, table: str, columns: Sequence[str], rows: list[Sequence[object]], tail: str
+    ) -> None:
+        head = f"INSERT INTO {table} ({','.join(columns)}) VALUES"
+        marks = f"({','.join('?' * len(columns))})"
+        start = 0
+        while start < len(rows):
+            # Powers of two keep the different statements, which are dear to prepare, few.
+            count = min(len(rows) - start, _VALUES_PER_STATEMENT // len(columns))
+            count = 1 << count.bit_length() - 1
+            values = list(chain.from_iterable(rows[start : start + count]))
+            self.execute(f"{head} {','.join([marks] * count)} {tail}", values)
+            start += count
 
     def _try_lock(self, job: int, patience: float) -> sqlite3.Connection | None:
         """SQLite's lock on an empty file works on every system, and ends with the process."""

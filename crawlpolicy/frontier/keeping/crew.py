@@ -91,7 +91,7 @@ class Crew:
             self._reap(now)
             mine = self.leases.mine()
             result.recalled += [host for host, awaited in mine.items() if awaited and host in held]
-            free, asked = self._share(result, now)
+            free, asked = self._share(self.leases.open_among(mine), result, now)
             wanted |= free | (mine.keys() - held)
         # A host that was just given back is not taken again before another has had its chance.
         if wanted := wanted.difference(batch.released):
@@ -118,10 +118,10 @@ class Crew:
         if now >= self._reaps_from:
             self.leases.reap(now)
 
-    def _share(self, result: Result, now: float) -> tuple[set[str], set[str]]:
+    def _share(self, own: list[str], result: Result, now: float) -> tuple[set[str], set[str]]:
         """Spread the job's hosts evenly. Return those to take, and those to ask other jobs for."""
         leases = self.leases
-        loads, own = leases.loads(), leases.own()
+        loads = leases.loads()
         total = sum(load.hosts for load in loads)
         pause = max(_REVIEW_EVERY, total / _HOSTS_REVIEWED_A_SECOND)
         self._review_at = now + min(pause, _REVIEW_AT_LEAST_EVERY)

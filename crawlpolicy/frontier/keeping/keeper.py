@@ -15,7 +15,7 @@ from crawlpolicy.frontier.keeping.queues import LaneCache, Queues
 from crawlpolicy.frontier.keeping.seeding import Seeding
 from crawlpolicy.frontier.keeping.taking import take
 from crawlpolicy.frontier.keeping.terms import Terms
-from crawlpolicy.frontier.messages import Batch, Result
+from crawlpolicy.frontier.messages import Batch, Done, Result
 from crawlpolicy.job import Job
 from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.outcomes import Outcome
@@ -177,7 +177,9 @@ class Keeper:
             for seed, target in tables.openings(after=self._openings):
                 terms.roles.scope.open_redirect(seed, target)
             self._openings = counts.openings
-        queues.load(want.host for want in batch.wants)
+        visited = (event.visit.host for event in batch.events if type(event) is Done)
+        queues.load([*visited, *(want.host for want in batch.wants)])
+        queues.load_lanes(queues.seen)
         events.apply(batch.events)
         if not counts.seeded and not batch.closing:
             self._seeding.add_some(books, admission)
