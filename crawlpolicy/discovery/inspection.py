@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from crawlpolicy.discovery.novelty import Novelty
+from crawlpolicy.discovery.repeats import echoes
 from crawlpolicy.discovery.shapes import is_neighbour, is_plain, without_session
 
 # While no page is dull, only those with many new links and a sample of the others are compared.
@@ -14,6 +15,14 @@ _DEEP = 50
 _MOST_SESSION_URLS = 100_000
 
 
+def is_suspect(url: str, hop: int, new_links: Sequence[str]) -> bool:
+    """A page at a plain URL is taken for real however little it says, unless it leads on and on."""
+    if not is_plain(url) or echoes(url, new_links, 1):
+        return True
+    counts_on = hop >= _DEEP and len(new_links) < _MANY_LINKS
+    return counts_on and any(is_neighbour(link, url) for link in new_links)
+
+
 class Inspector:
     def __init__(self) -> None:
         self._novelty = Novelty()
@@ -21,19 +30,13 @@ class Inspector:
         self._alert_until = _ALERT_FOR
         self._sessionless: dict[str, str] = {}
 
-    def is_suspect(self, url: str, hop: int, new_links: Sequence[str]) -> bool:
-        """Whether the page is worth the cost of comparing its text."""
+    def is_due(self, new_links: Sequence[str]) -> bool:
+        """Whether a page is worth a closer look, which may cost as much as its scan."""
         self._pages += 1
-        if (
-            self._pages > self._alert_until
-            and self._pages % _SAMPLE
-            and len(new_links) < _MANY_LINKS
-        ):
-            return False
-        return not is_plain(url) or (
-            hop >= _DEEP
-            and len(new_links) < _MANY_LINKS
-            and any(is_neighbour(link, url) for link in new_links)
+        return (
+            self._pages <= self._alert_until
+            or self._pages % _SAMPLE == 0
+            or len(new_links) >= _MANY_LINKS
         )
 
     def is_dull(self, host: str, url: str, passages: Iterable[str], links: Sequence[str]) -> bool:

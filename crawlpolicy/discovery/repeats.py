@@ -21,24 +21,24 @@ def repeated_part(url: str, most: int) -> str | None:
     return None
 
 
-def echoes(url: str, links: Sequence[str], steps: int) -> list[str]:
-    """The links that repeat a folder of a page, if its last `steps` folders were all such links.
+def echoes(url: str, links: Sequence[str], steps: int) -> dict[str, bool]:
+    """A page's links into subfolders, if its last `steps` folders were all such links.
 
     At `/a/b/a/`, the links `a/` and `b/` are those that led there. With several of them the URLs
-    multiply long before any one segment is frequent.
+    multiply long before any one segment is frequent. Each comes with whether it repeats a folder.
     """
     folder = url.partition("?")[0].rpartition("/")[0] + "/"
-    path = target_of(folder)
+    path = rest = target_of(folder)
     if path.count("/") <= steps:
-        return []
+        return {}
     below: dict[str, str] = {}
     for link in links:
         if link.startswith(folder):
             step = link[len(folder) :].partition("?")[0].rpartition("/")[0]
-            if step and not step.isdigit() and f"/{step}/" in path:
-                below[link] = step
+            if step and not step.isdigit():
+                below[link] = f"/{step}/"
     for _ in range(steps):
-        if not (last := next((s for s in below.values() if path.endswith(f"/{s}/")), None)):
-            return []
-        path = path.removesuffix(f"{last}/")
-    return list(below)
+        if not (last := next(filter(rest.endswith, below.values()), None)):
+            return {}
+        rest = rest.removesuffix(last[1:])
+    return {link: step in path for link, step in below.items()}

@@ -41,6 +41,7 @@ _PROMISE_OF_FILTER = 0.4
 _NO_HINTS = frozenset({"htm", "html", "php", "aspx", "www", "http", "https", "com", "org", "xml"})
 _MOST_LIKENESS = 3
 _SHORTEST_STEM = 4
+_TEMPLATE_WORD = re.compile(r"[a-z]{1,12}(?:[-_][a-z]{1,12})?(?:\.\w{2,4})?", re.I)
 _MOST_CANDIDATES = 200
 _MOST_FIXED = 50
 
@@ -149,7 +150,7 @@ def _path_form(host: Lanes, segments: list[str]) -> str:
 
 def _is_fixed(host: Lanes, word: str, before: str) -> bool:
     """Whether a segment is part of a template, as `commits` is once two folders have had it."""
-    if len(word) > 24:
+    if not _TEMPLATE_WORD.fullmatch(word):
         return False
     notes = host[lanes.WORDS].notes if lanes.WORDS in host else {}
     if word in notes.get("fixed", ()):

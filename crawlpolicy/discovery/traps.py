@@ -5,11 +5,12 @@ pages in a row. Links from dull pages into a family with such a run wait in that
 which comes last, and a long run cuts them. Any page with content that links to one revives it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.repeats import repeated_part
+from crawlpolicy.discovery.repeats import echoes, repeated_part
 from crawlpolicy.discovery.shapes import family_of, is_plain
 
 #: URLs that differ from an earlier one only in their session id.
@@ -31,13 +32,14 @@ class Traps:
         part = repeated_part(url, self.repeats)
         return part and f"repeats the segment {part[:40]} (CRAWLPOLICY_TRAP_REPEATS={self.repeats})"
 
-    def echo_steps(self, *, dull: bool) -> int:
-        """How often the same relative links may lead one level deeper. Zero for no limit."""
-        return self.repeats and max(2, self.repeats - 2 - dull)
+    def echoing(self, url: str, links: Sequence[str], *, dull: bool) -> list[str]:
+        """The relative links to cut. A page with content gets a level more, and keeps new names."""
+        found = echoes(url, links, max(2, self.repeats - 2 - dull)) if self.repeats else {}
+        return [link for link, repeats in found.items() if repeats or dull]
 
     def echo_reason(self) -> str:
         return (
-            "repeats a segment of a page whose relative links lead ever deeper "
+            "is one of the relative links that repeat the same segments ever deeper "
             f"(CRAWLPOLICY_TRAP_REPEATS={self.repeats})"
         )
 

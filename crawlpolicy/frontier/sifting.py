@@ -2,8 +2,7 @@
 
 from scrapy.http import TextResponse
 
-from crawlpolicy.discovery.inspection import Inspector
-from crawlpolicy.discovery.repeats import echoes
+from crawlpolicy.discovery.inspection import Inspector, is_suspect
 from crawlpolicy.discovery.traps import Traps
 from crawlpolicy.document.places import passages_of
 from crawlpolicy.frontier.page import Page
@@ -54,7 +53,6 @@ class Sifter:
             new = list(dict.fromkeys(new + [url for url in links.followed if url in vouched]))
         if not new:
             return Links((), nofollow, links.broken, links.canonical, dull)
-        steps = self._traps.echo_steps(dull=bool(dull))
         return Links(
             new,
             nofollow,
@@ -62,20 +60,21 @@ class Sifter:
             links.canonical,
             dull,
             *self._judged(page, new, dull=bool(dull)),
-            echoes(visit.url, links.followed, steps) if steps else (),
+            self._traps.echoing(visit.url, new, dull=bool(dull)),
             self._inspector.twins(new) if self._traps.pages else (),
         )
 
     def _is_dull(self, page: Page, new: list[str]) -> bool | None:
         """The answer is kept with the page, since a 304 will bring no text to compare."""
         visit, response, scan = page.visit, page.response, page.reading.scan
-        if scan and self._traps.pages and page.crawled and isinstance(response, TextResponse):
-            inspector, url = self._inspector, visit.url
-            dull = inspector.is_suspect(url, visit.hop, new) and inspector.is_dull(
-                visit.host, url, passages_of(response.text), scan.links
+        if not (self._traps.pages and page.crawled):
+            return None
+        if scan and isinstance(response, TextResponse) and self._inspector.is_due(new):
+            dull = is_suspect(visit.url, visit.hop, new) and self._inspector.is_dull(
+                visit.host, visit.url, passages_of(response.text), scan.links
             )
             page.memory = page.memory._replace(dull=dull)
-        return page.memory.dull if self._traps.pages else None
+        return page.memory.dull
 
     def _judged(
         self, page: Page, urls: list[str], *, dull: bool

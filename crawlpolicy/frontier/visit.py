@@ -22,7 +22,7 @@ class Links(NamedTuple):
     nofollow: Sequence[str] = ()
     broken: Sequence[str] = ()
     canonical: str | None = None
-    #: The page says nothing that its site had not said before. None if it is no HTML page.
+    #: The page says nothing that its site had not said before. None if it was not compared.
     dull: bool | None = None
     #: Those that the process rule admits, if the order or the traps need to know.
     wanted: Collection[str] = ()

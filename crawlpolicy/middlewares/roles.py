@@ -51,7 +51,11 @@ class RolesMiddleware(Middleware):
         page.crawled = True
         entries = read_sitemap(page.sitemap(), page.visit.url)
         try:
-            while some := list(islice(entries, _ENTRIES_AT_ONCE)):
+            # An empty sitemap is reported too, so that the order learns from it.
+            more = True
+            while more:
+                some = list(islice(entries, _ENTRIES_AT_ONCE))
+                more = len(some) == _ENTRIES_AT_ONCE
                 if not await self._frontier.list_entries(page.visit, some):
                     return Done(visit=page.visit, verdict=INTERRUPTED)
         except SitemapTooLarge:

@@ -1,0 +1,76 @@
+"""Sitemaps: when they are read, in what order, and in what shapes."""
+
+import gzip
+
+import pytest
+
+from tests.harness import Response, page, robots, sitemap
+
+
+def index(paths):
+    def markup(request):
+        entries = (f"<sitemap><loc>{request.origin}{path}</loc></sitemap>" for path in paths)
+        return f"<sitemapindex>{''.join(entries)}</sitemapindex>"
+
+    return Response(markup, content_type="application/xml")
+
+
+def packed(response):
+    """Gzip that only its bytes give away."""
+    return Response(
+        lambda request: gzip.compress(response.content(request)), content_type="text/xml"
+    )
+
+
+MAPS = ["/inner.xml", "/list.txt", "/maps.xml", "/packed.xml"]
+
+
+@pytest.mark.parametrize(
+    ("sitemaps", "seeded", "items", "maps"),
+    [
+        ("true", True, ["/p/linked", "/p/packed", "/p/plain", "/p/related"], MAPS),
+        ("only", False, ["/p/packed", "/p/plain"], MAPS),
+        ("false", False, ["/p/linked"], []),
+    ],
+)
+def test_the_argument_decides_what_is_read(serve, crawl, sitemaps, seeded, items, maps):
+    site = serve(
+        {
+            "/": page("/p/linked"),
+            "/maps.xml": index(["/inner.xml", "/maps.xml"]),
+            "/inner.xml": index(["/packed.xml", "/list.txt", "/maps.xml"]),
+            "/packed.xml": packed(sitemap(["/p/packed"])),
+            "/list.txt": lambda request: Response(
+                f"{request.origin}/p/plain\n", content_type="text/plain"
+            ),
+            "/p/packed": page("/p/related"),
+            "/p": 404,
+            "*": page(),
+        }
+    )
+    site.routes["/robots.txt"] = robots(f"Sitemap: {site.url('/maps.xml')}")
+    run = crawl(pattern=site.url("/p/*"), seeds=site.url() if seeded else None, sitemaps=sitemaps)
+
+    assert run.paths == items
+    assert [path for path in site.pages() if "." in path] == maps
+
+
+@pytest.mark.parametrize(
+    ("name", "order", "most"),
+    # The one is named after the pattern. The other has to be found by trying each kind.
+    [("products", "breadth", 2), ("goods", "learned", 6)],
+)
+def test_ten_items_do_not_cost_five_hundred_sitemaps(serve, crawl, name, order, most):
+    kinds = ["blog", "tags", "users", name]
+    maps = {
+        f"/maps/{kind}-{n}.xml": sitemap(
+            [f"/{'product' if kind == name else kind}/{n}-{each}" for each in range(20)]
+        )
+        for kind in kinds
+        for n in range(125)
+    }
+    site = serve(maps | {"/sitemap.xml": index(list(maps)), "/robots.txt": 404, "*": page()})
+    run = crawl(pattern=site.url("/product/*"), max_process=10, order=order)
+
+    assert len(run.items) == 10
+    assert sum(path.endswith(".xml") for path in site.paths()) <= most

@@ -1,0 +1,69 @@
+import pytest
+
+from crawlpolicy.discovery import shapes
+
+SITE = "https://x.test"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("/cal/2024/05", "/cal/1999/12", True),
+        ("/shop?a=1&b=2", "/shop?c=3&b=1&d=9", True),
+        ("/3f9a0c77b2e14d56/page", "/77b2e14d563f9a0c/other", True),
+        ("/shop?page=2", "/shop?colour=red", False),
+        ("/shop?colour=red", "/shop?colour=red&page=2", False),
+        ("/w?action=view&a=1", "/w?action=history&a=1", False),
+        ("/tag/a", "/user/a", False),
+    ],
+)
+def test_families(one, other, same):
+    assert (shapes.family_of(SITE + one) == shapes.family_of(SITE + other)) is same
+
+
+@pytest.mark.parametrize(
+    ("path", "plain"),
+    [
+        ("/", True),
+        ("/shop/kettle-12", True),
+        ("/item/123456", True),
+        ("/show.php?id=7", True),
+        ("/show.php?sid=7", False),
+        ("/list?page=7", False),
+        ("/calendar/7", False),
+        ("/on/2024-05", False),
+        ("/shop/red+large", False),
+        ("/shop/colour/red/size/large", False),
+        ("/3f9a0c77b2e14d56/page", False),
+    ],
+)
+def test_plain_urls(path, plain):
+    assert shapes.is_plain(SITE + path) is plain
+
+
+@pytest.mark.parametrize(
+    ("path", "parent", "variant"),
+    [
+        ("/shop?colour=red", "/shop", True),
+        ("/shop?colour=red&size=m", "/shop?colour=red&page=2", True),
+        ("/shop/colour/red/size/m", "/shop/colour/red/size/s", True),
+        ("/shop?colour=red&page=3", "/shop?colour=red&page=2", False),
+        ("/shop/a/page/3", "/shop/a/page/2", False),
+        ("/item?id=3&shop=1", "/shop", False),
+    ],
+)
+def test_variants(path, parent, variant):
+    assert shapes.is_variant(SITE + path, SITE + parent) is variant
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/a?PHPSESSID=3f9a0c77&b=1", "/a?PHPSESSID=&b=1"),
+        ("/a;jsessionid=3F9A0C77.n1?b=1", "/a;jsessionid=?b=1"),
+        ("/story?sid=123", "/story?sid=123"),
+        ("/a?newsid=12345678", "/a?newsid=12345678"),
+    ],
+)
+def test_session_ids(path, expected):
+    assert shapes.without_session(SITE + path) == SITE + expected
