@@ -1,6 +1,6 @@
 """What one page costs PostgreSQL, as the job grows. Ten million URLs take 8 GB of disk.
 
-python -m benchmarks.database [--urls 1000000 10000000] [--pages 5000] [--batch 50 5]
+python -m benchmarks.database [--urls 1000000 10000000] [--pages 1000] [--batch 50 5]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import closing
 from itertools import cycle, islice
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,6 +59,7 @@ class Crawl:
         seeds = " ".join(f"https://{host}/" for host in self.hosts)
         self.worker = Worker(state, time.monotonic(), seeds=seeds, job_name=name, lease=3600)
         self.database = self.worker.database
+        self._crew = self.worker.keeper.crew
         self._chance = random.Random(0)
         self._per_host = 0
         self.worker.commit()
@@ -82,6 +84,8 @@ class Crawl:
 
     def measure(self, pages: int, batch: int) -> dict[str, float]:
         """The costs of one page."""
+        # Reviews come by the clock, so a slow machine would add more of them to each page.
+        self._crew.review_at = inf
         hosts = cycle(self.hosts)
         visits = self._take([], list(islice(hosts, batch)))
         before, locked, done = self.totals(), 0.0, 0
@@ -99,6 +103,14 @@ class Crawl:
             "log kB": log / 1000,
             "rows read": rows,
         }
+
+    def measure_review(self, times: int = 20) -> float:
+        """The milliseconds, of database and worker together, that it takes to share out hosts."""
+        before = self.totals().seconds + time.thread_time()
+        for _ in range(times):
+            self._crew.review_at = 0
+            self.worker.commit()
+        return 1000 * (self.totals().seconds + time.thread_time() - before) / times
 
     def close(self) -> None:
         self.worker.close()
@@ -124,7 +136,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Measure the database's work for a page.")
     parser.add_argument("--urls", type=int, nargs="+", default=[1_000_000, 10_000_000])
     parser.add_argument("--hosts", type=int, default=1000)
-    parser.add_argument("--pages", type=int, default=5000)
+    parser.add_argument("--pages", type=int, default=1000)
     parser.add_argument("--batch", type=int, nargs="+", default=[50, 5])
     options = parser.parse_args()
 
@@ -134,7 +146,7 @@ def main() -> int:
     ):
         for urls in sorted(options.urls):
             crawl.fill(urls)
-            crawl.database.execute("VACUUM ANALYZE")
+            crawl.database.execute("ANALYZE")
             crawl.database.execute("CHECKPOINT")
             size = crawl.database.value("SELECT pg_total_relation_size('urls')")
             print(f"{urls:,} URLs, {size / urls:.0f} bytes each. For each page:")
@@ -142,6 +154,9 @@ def main() -> int:
                 costs = crawl.measure(options.pages, batch)
                 figures = ", ".join(f"{value:.2f} {name}" for name, value in costs.items())
                 print(f"  in batches of {batch}: {figures}", flush=True)
+            print(
+                f"A review of {options.hosts:,} hosts: {crawl.measure_review():.0f} ms", flush=True
+            )
     return 0
 
 

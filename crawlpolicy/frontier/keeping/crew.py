@@ -25,7 +25,7 @@ class Crew:
         self._job = record.id
         self._last_active = record.active_at
         self._renewed_at = now = database.now()
-        self._reaps_from = self._review_at = 0.0
+        self._reaps_from = self.review_at = 0.0
         self._has_more_hosts = True
         self.leases = Leases(database, record.id, now)
         self.held: set[str] = set()
@@ -79,7 +79,7 @@ class Crew:
 
     def failed(self) -> None:
         self._has_more_hosts = True
-        self._review_at = 0.0
+        self.review_at = 0.0
 
     def _gain(self, batch: Batch, result: Result, queues: Queues, now: float) -> None:
         held = self.held.difference(batch.released) if batch.released else self.held
@@ -87,7 +87,7 @@ class Crew:
         asked: set[str] = set()
         if not self._shared:
             wanted |= self._unheld(held, queues)
-        elif now >= self._review_at:
+        elif now >= self.review_at:
             self._reap(now)
             mine = self.leases.mine()
             result.recalled += [host for host, awaited in mine.items() if awaited and host in held]
@@ -124,7 +124,7 @@ class Crew:
         loads = leases.loads()
         total = sum(load.hosts for load in loads)
         pause = max(_REVIEW_EVERY, total / _HOSTS_REVIEWED_A_SECOND)
-        self._review_at = now + min(pause, _REVIEW_AT_LEAST_EVERY)
+        self.review_at = now + min(pause, _REVIEW_AT_LEAST_EVERY)
         # Other workers may have added to the queues of this one's hosts.
         result.queued.update(dict.fromkeys(own, 0))
 
