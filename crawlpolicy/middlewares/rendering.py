@@ -22,12 +22,15 @@ from crawlpolicy.network.ticket import META_KEY, Refused
 from crawlpolicy.rendering.automatic import AutomaticRenderer
 from crawlpolicy.rendering.errors import NoBrowser
 from crawlpolicy.rendering.installed import HOW_TO_INSTALL
+from crawlpolicy.rendering.loader import ABANDONED, Loader, Resource
 from crawlpolicy.rendering.renderer import Renderer, Rendering
-from crawlpolicy.rendering.resources import ABANDONED, Loader, Resource, Resources
+from crawlpolicy.rendering.resources import Resources
+from crawlpolicy.store.records import Flag
 
 logger = logging.getLogger(__name__)
 
 _RENDERERS = {"always": Renderer, "auto": AutomaticRenderer}
+_ROLES = Flag.CRAWL | Flag.PROCESS
 
 
 class RenderingMiddleware(Middleware):
@@ -54,7 +57,7 @@ class RenderingMiddleware(Middleware):
             if ticket.reading and (page := ticket.loader.page.reading):
                 directives = ticket.reading.directives.stricter(page.directives)
                 ticket.reading = replace(ticket.reading, directives=directives)
-        elif isinstance(ticket, Visit) and _is_page(response):
+        elif isinstance(ticket, Visit) and ticket.flags & _ROLES and _is_page(response):
             assert isinstance(response, HtmlResponse)
             await self._render(request, response, ticket)
         return response

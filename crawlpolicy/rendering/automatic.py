@@ -11,8 +11,9 @@ from scrapy.http import HtmlResponse
 from crawlpolicy.network.reading import Reading
 from crawlpolicy.rendering.gains import additions, changes_wishes
 from crawlpolicy.rendering.kinds import Kind, Kinds, shape_of
+from crawlpolicy.rendering.loader import Loader
 from crawlpolicy.rendering.renderer import Renderer, Rendering
-from crawlpolicy.rendering.resources import Ask, Loader
+from crawlpolicy.rendering.resources import Ask
 from crawlpolicy.rendering.signs import Script, Signs, Source
 
 _MOST_HOSTS = 5000
@@ -46,6 +47,7 @@ class AutomaticRenderer(Renderer):
     ) -> Rendering:
         rendering = await super().render(plain, reading, loader)
         response, shape = rendering.response, shape_of(loader.page.url)
+        kind.loads_data |= loader.has_data
         if response is plain:
             kinds.fail(kind, shape)
             return rendering

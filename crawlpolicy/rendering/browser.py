@@ -52,6 +52,7 @@ class Browser:
         self._stats = crawler.stats
         self._settings = settings = crawler.settings
         self._config = Config.from_settings(settings)
+        self._patience = max(_TO_ANSWER, settings.getfloat("CRAWLPOLICY_RENDER_TIMEOUT") / 2)
         self._lock = asyncio.Lock()
         self._provider: Any = None
         self._chromium: Chromium | None = None
@@ -67,7 +68,7 @@ class Browser:
         try:
             # Here and below: a dead driver raises plain Exceptions.
             with suppress(Exception):
-                async with asyncio.timeout(_TO_ANSWER):
+                async with asyncio.timeout(self._patience):
                     context = await chromium.new_context(
                         user_agent=user_agent,
                         proxy=_NOWHERE,
@@ -79,11 +80,11 @@ class Browser:
                 raise BrowserLost("the browser stopped answering")
             yield context
         except Exception:
-            if context and await _closes(context) and chromium.is_connected():
+            if context and await self._closes(context) and chromium.is_connected():
                 raise
             await self._drop(chromium)
             raise BrowserLost("the browser crashed or hung") from None
-        if not await _closes(context):
+        if not await self._closes(context):
             await self._drop(chromium)
 
     async def close(self) -> None:
@@ -142,21 +143,20 @@ class Browser:
     async def _stop(self, *, gently: bool) -> None:
         provider, chromium, pid = self._provider, self._chromium, self._pid
         self._provider = self._chromium = self._pid = None
-        closed = gently and chromium is not None and await _closes(chromium)
+        closed = gently and chromium is not None and await self._closes(chromium)
         # Playwright would wait 30 s for a hung browser.
         if not closed and pid and chromium and chromium.is_connected() and _is_ours(pid):
             with suppress(OSError):
                 os.kill(pid, signal.SIGKILL)
         if provider:
-            await _closes(provider)
+            await self._closes(provider)
 
-
-async def _closes(thing: Any) -> bool:
-    with suppress(Exception):
-        async with asyncio.timeout(_TO_ANSWER):
-            await thing.close()
-        return True
-    return False
+    async def _closes(self, thing: Any) -> bool:
+        with suppress(Exception):
+            async with asyncio.timeout(self._patience):
+                await thing.close()
+            return True
+        return False
 
 
 def _is_ours(pid: int) -> bool:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from crawlpolicy.policy.responses import rule_status
 
 _LIFETIME = 3600.0
+_REST = 300.0
+_MOST_FAILURES = 1000
 _MAX_AGE = re.compile(r"""\bmax-age\s*=\s*"?(\d{1,12})""")
 # An entry weighs more than its body.
 _OVERHEAD = 2048
@@ -40,6 +42,27 @@ class Answer:
         if "no-store" in control or "no-cache" in control or "*" in vary or "referer" in vary:
             return 0
         return min(int(age[1]), _LIFETIME) if (age := _MAX_AGE.search(control)) else _LIFETIME
+
+
+class Failures:
+    """Gives a rest to what fails for page after page, since every try costs seconds of back-off."""
+
+    def __init__(self) -> None:
+        self._last: dict[Hashable, tuple[int, float, str]] = {}
+
+    def add(self, key: Hashable, reason: str, now: float) -> None:
+        count, _, _ = self._last.pop(key, (0, now, reason))
+        self._last[key] = count + 1, now, reason
+        if len(self._last) > _MOST_FAILURES:
+            del self._last[next(iter(self._last))]
+
+    def forget(self, key: Hashable) -> None:
+        self._last.pop(key, None)
+
+    def standing(self, key: Hashable, now: float) -> str | None:
+        """Why it is not worth asking for now, if it is not."""
+        count, when, reason = self._last.get(key, (0, now, ""))
+        return reason if count > 1 and now < when + _REST else None
 
 
 class Cache:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from importlib.util import find_spec
@@ -26,6 +27,10 @@ _PROGRAMS = (
     "google-chrome",
     "google-chrome-stable",
 )
+_NUMBERS = dict.fromkeys(
+    ("CRAWLPOLICY_RENDER_SCROLLS", "CRAWLPOLICY_RENDER_CACHE_SIZE", "PLAYWRIGHT_MAX_CONTEXTS"),
+    (r"[0-9]+", "a whole number"),
+) | {"CRAWLPOLICY_RENDER_TIMEOUT": (r"(?=.*[1-9])[0-9]*\.?[0-9]+", "a number of seconds above 0")}
 _ELSEWHERE = ("PLAYWRIGHT_CDP_URL", "PLAYWRIGHT_CONNECT_URL", "PLAYWRIGHT_BROWSER_PROVIDER")
 
 
@@ -33,8 +38,12 @@ def check_rendering(settings: BaseSettings) -> None:
     """Raise ArgumentError if the run would fail at the first page that it has to render."""
     if (mode := settings["CRAWLPOLICY_RENDER"]) not in get_args(Render):
         raise ArgumentError(f"CRAWLPOLICY_RENDER: must be one of {', '.join(get_args(Render))}")
-    if mode != "never":
-        find_browser(settings)
+    if mode == "never":
+        return
+    for name, (syntax, kind) in _NUMBERS.items():
+        if settings[name] is not None and not re.fullmatch(syntax, str(settings[name])):
+            raise ArgumentError(f"{name}: must be {kind}, not {quoted(settings[name])}")
+    find_browser(settings)
 
 
 def is_local(settings: BaseSettings) -> bool:
@@ -58,7 +67,7 @@ def find_browser(settings: BaseSettings) -> dict[str, Any]:
     if not is_local(settings) or options.get("channel"):
         return options
     if path := options.get("executable_path"):
-        if not (program := shutil.which(Path(path).expanduser())):
+        if not (program := shutil.which(str(Path(path).expanduser()))):
             raise ArgumentError(
                 f"PLAYWRIGHT_LAUNCH_OPTIONS: executable_path {quoted(path)} is no program; "
                 f"leave it out and {HOW_TO_INSTALL}"

@@ -11,8 +11,6 @@ _WASTE = 0.05
 _FREE_TRIALS = 8
 #: After so many pages that gained something of their own, a kind is always rendered.
 _PROOF = 2
-#: How many pages in vain end the trial of a kind that has gained something.
-_TRIES_AFTER_GAIN = 2
 #: A kind that gained nothing is tried again when it has this many times more pages.
 _BACK_OFF = 3
 _MOST_FAILURES = 2
@@ -52,6 +50,12 @@ class Kind:
     whole: Tally = field(default_factory=Tally)
     shapes: dict[str, Tally] = field(default_factory=dict)
     failures: int = 0
+    loads_data: bool = False
+
+    @property
+    def tries(self) -> int:
+        """How many pages in vain end its trial, once it has shown promise."""
+        return 4 if self.signs.are_strong or self.loads_data or self.whole.is_proven else 2
 
     def tally(self, shape: str) -> Tally:
         crowded = shape not in self.shapes and len(self.shapes) >= _MOST_KINDS
@@ -84,15 +88,18 @@ class Kinds:
         whole, tally = kind.whole, kind.tally(shape)
         whole.pages += 1
         tally.pages += 1
-        if kind.is_proven(shape) or (tally.gains and tally.misses < _TRIES_AFTER_GAIN):
-            return True
-        if whole.is_proven and tally.misses < _TRIES_AFTER_GAIN:
-            return True
         is_new = not (whole.gains or whole.misses)
-        if is_new and kind.signs.is_shell:
+        if kind.is_proven(shape) or (is_new and kind.signs.is_shell):
             return True
-        if is_new or (kind.signs.are_strong and not (tally.gains or tally.misses)):
-            return self._wasted + 1 <= max(_FREE_TRIALS, _WASTE * self.pages)
+        if whole.gains and (tally if tally.gains or whole.is_proven else whole).misses < kind.tries:
+            return True
+        # One is kept in hand for the first sight of a cookie notice, which passes for a gain.
+        left = max(_FREE_TRIALS, int(_WASTE * self.pages) - 1) - self._wasted
+        if is_new:
+            return left > (-_FREE_TRIALS if kind.signs.are_strong else 0)
+        # Where data is loaded for an empty element, the pages so far may just have had none.
+        if kind.loads_data and kind.signs.are_strong and tally.misses < kind.tries:
+            return left > 0
         # Half of the share is kept for the kinds that are still to come.
         is_due = tally.pages >= _BACK_OFF * tally.missed_at
         return is_due and self._wasted + 1 <= _WASTE / 2 * self.pages

@@ -13,7 +13,7 @@ from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.reading import Reading
 from crawlpolicy.network.ticket import Refused
 from crawlpolicy.rendering.errors import BrowserLost, RenderFailed
-from crawlpolicy.rendering.resources import Loader
+from crawlpolicy.rendering.loader import Loader
 from crawlpolicy.rendering.snapshot import Snapshot, reread
 
 if TYPE_CHECKING:

@@ -1,31 +1,19 @@
 """Fetches what pages ask for, through the downloader and so under the same policy as a page."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
 from time import monotonic
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from crawlpolicy.document.urls import host_of, origin_of
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.reading import redirect_target
-from crawlpolicy.network.ticket import Kind, Refused, Ticket
+from crawlpolicy.network.ticket import Refused, Ticket
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.rendering.cache import Answer, Cache
-
-ABANDONED = Verdict(Outcome.NOT_MATCHED, "its page no longer needs it")
-
-_PASSING = (Outcome.HOST_STOPPED, Outcome.INVALID_URL)
-_MOST_REDIRECTS = 10
-# Waits for pace are off a render's clock, so these are what ends a page that never stops asking.
-_MOST_REQUESTS = 500
-_MOST_FOR_ONE_PATH = 100
+from crawlpolicy.rendering.cache import Answer, Cache, Failures
 
 
 class Ask(NamedTuple):
@@ -42,133 +30,45 @@ class Ask(NamedTuple):
         return self.url, self.method, frozenset(each for each in headers if each[0] != "referer")
 
 
-@dataclass(slots=True, eq=False)
-class Resource(Ticket):
-    loader: "Loader" = field(kw_only=True)
-
-
 class Resources:
     """What the pages of a run share."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        self.network = Network.of(crawler)
-        self.timeout = crawler.settings.getfloat("CRAWLPOLICY_RENDER_TIMEOUT")
-        self.cache = Cache(crawler.settings.getint("CRAWLPOLICY_RENDER_CACHE_SIZE"))
+        self.hosts = Network.of(crawler).hosts
+        #: Pages that want the same at once take turns, so that all but the first find it cached.
         self.locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
+        self._crawler = crawler
+        self._timeout = crawler.settings.getfloat("CRAWLPOLICY_RENDER_TIMEOUT")
+        self._cache = Cache(crawler.settings.getint("CRAWLPOLICY_RENDER_CACHE_SIZE"))
+        self._failures = Failures()
 
-
-class Loader:
-    """The requests of one page."""
-
-    def __init__(self, resources: Resources, page: Ticket, user_agent: str) -> None:
-        self.page = page
-        self.user_agent = user_agent
-        #: The page is done with, so nothing more is sent for it.
-        self.closed = False
-        #: Why the page must go back into the queue, if it must.
-        self.interruption: Verdict | None = None
-        #: Why each resource that the page had to do without is missing.
-        self.missing: dict[str, str] = {}
-        #: One of them, on the page's own host, failed for a reason that may pass.
-        self.may_do_better = False
-        self._shared = resources
-        self._answers: dict[Hashable, Answer] = {}
-        self._paths: Counter[str] = Counter()
-        self._pending = 0
-        self._tickets: set[Ticket] = set()
-        self._gates: dict[str, asyncio.Semaphore] = {}
-
-    @property
-    def is_waiting(self) -> bool:
-        """Whether nothing but the pace of hosts holds the page up."""
-        return self._pending > 0 and all(each.sent_at is None for each in self._tickets)
-
-    def check(self) -> None:
-        """Raise Refused if the page cannot be finished in this run."""
-        if self.interruption:
-            raise Refused(self.interruption)
-
-    def knows(self, ask: Ask) -> bool:
-        """Whether the page can learn nothing new by asking this."""
-        return ask.key in self._answers or _bare(ask.url) in self.missing
-
-    async def follow(self, ask: Ask) -> tuple[str, Answer] | None:
-        """The URL and the answer at the end of the redirects, or None if there is none to have."""
-        for _ in range(_MOST_REDIRECTS + 1):
-            if (answer := await self.load(ask)) is None:
-                return None
-            if answer.location is None:
-                return ask.url, answer
-            headers = dict(ask.headers)
-            if origin_of(answer.location) != origin_of(ask.url):
-                headers.pop("authorization", None)
-            ask = ask._replace(url=answer.location, headers=headers)
-        self.lacks(ask.url, f"more than {_MOST_REDIRECTS} redirects")
-        return None
-
-    async def load(self, ask: Ask) -> Answer | None:
-        """One hop. A page that asks for the same again gets the same again."""
-        self._pending += 1
-        try:
-            async with self._shared.locks.setdefault(ask.key, asyncio.Lock()):
-                if ask.key not in self._answers:
-                    self._answers[ask.key] = await self._cached(ask)
-        except Refused as refusal:
-            self._refused(ask.url, refusal.verdict)
-        except (IgnoreRequest, ValueError) as error:
-            self.lacks(ask.url, str(error) or "a downloader middleware ignored it")
-        finally:
-            self._pending -= 1
-        return self._answers.get(ask.key)
-
-    def lacks(self, url: str, reason: str) -> None:
-        self.missing.setdefault(_bare(url), reason)
-
-    async def _cached(self, ask: Ask) -> Answer:
-        cache = self._shared.cache
-        if answer := cache.get(ask.key, monotonic()):
-            self._shared.crawler.stats.inc_value("crawlpolicy/render/cache_hits")
-        else:
-            answer = _answer_of(await self._download(ask))
-            if seconds := answer.lifetime(is_code=ask.is_code):
-                cache.put(ask.key, answer, monotonic() + seconds)
-        if answer.status >= 400:
-            self.lacks(ask.url, f"HTTP {answer.status}")
-            self.may_do_better |= answer.is_passing and self._is_own(ask.url)
+    def cached(self, ask: Ask) -> Answer | None:
+        """Raise Refused if what is remembered of it is that it keeps failing."""
+        if reason := self._failures.standing(ask.key, monotonic()):
+            raise Refused(Verdict(Outcome.INVALID_URL, f"{reason} for earlier pages"))
+        if answer := self._cache.get(ask.key, monotonic()):
+            self._crawler.stats.inc_value("crawlpolicy/render/cache_hits")
         return answer
 
-    async def _download(self, ask: Ask) -> Response:
-        shared, path = self._shared, _bare(ask.url)
-        if self._paths[path] >= _MOST_FOR_ONE_PATH or self._paths.total() >= _MOST_REQUESTS:
-            raise IgnoreRequest("the page makes too many requests")
-        self._paths[path] += 1
-        ticket = Resource(ask.url, Kind.RESOURCE, plain_http=self.page.plain_http, loader=self)
+    async def download(self, ask: Ask, ticket: Ticket) -> Answer:
         request = ticket.request(method=ask.method, headers=dict(ask.headers))
-        request.meta["download_timeout"] = shared.timeout
-        # A request cannot be called back from its host's gate, so no more go there than it admits.
-        host = shared.network.hosts[ticket.host]
-        async with self._gates.setdefault(ticket.host, asyncio.Semaphore(host.capacity)):
-            if self.closed:
-                raise Refused(ABANDONED)
-            self._tickets.add(ticket)
-            try:
-                return await shared.crawler.engine.download_async(request)
-            finally:
-                self._tickets.discard(ticket)
-
-    def _refused(self, url: str, verdict: Verdict) -> None:
-        # A page that has stopped its host in run after run does without the resource at last.
-        stops_page = self._is_own(url) and not self.page.last_chance
-        if verdict.outcome is Outcome.PENDING or (
-            verdict.outcome is Outcome.HOST_STOPPED and stops_page
-        ):
-            self.interruption = self.interruption or verdict
-        self.lacks(url, verdict.reason)
-        self.may_do_better |= verdict.outcome in _PASSING and self._is_own(url)
-
-    def _is_own(self, url: str) -> bool:
-        return host_of(url).rstrip(".") == self.page.host
+        request.meta["download_timeout"] = self._timeout
+        try:
+            answer = _answer_of(await self._crawler.engine.download_async(request))
+        except Refused as refusal:
+            if ticket.attempts and refusal.verdict.outcome not in (
+                Outcome.PENDING,
+                Outcome.HOST_STOPPED,
+            ):
+                self._failures.add(ask.key, "no usable answer", monotonic())
+            raise
+        if answer.is_passing:
+            self._failures.add(ask.key, f"HTTP {answer.status}", monotonic())
+        else:
+            self._failures.forget(ask.key)
+        if seconds := answer.lifetime(is_code=ask.is_code):
+            self._cache.put(ask.key, answer, monotonic() + seconds)
+        return answer
 
 
 def _answer_of(response: Response) -> Answer:
@@ -177,7 +77,3 @@ def _answer_of(response: Response) -> Answer:
         for name, values in response.headers.items()
     }
     return Answer(response.status, headers, response.body, redirect_target(response))
-
-
-def _bare(url: str) -> str:
-    return url.partition("?")[0]

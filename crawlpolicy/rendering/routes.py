@@ -1,9 +1,9 @@
 """Answers every request that a tab makes. None is ever let through to the browser's network."""
 
 import asyncio
+import logging
 import re
 from base64 import b64decode
-from contextlib import suppress
 from html import escape
 
 from playwright.async_api import Error, Frame, Request, Route
@@ -13,7 +13,10 @@ from crawlpolicy.document.urls import host_of, origin_of, resolve
 from crawlpolicy.network.reading import header, media_type_of
 from crawlpolicy.network.trust import Trust
 from crawlpolicy.rendering.cache import Answer
-from crawlpolicy.rendering.resources import Ask, Loader
+from crawlpolicy.rendering.loader import Loader
+from crawlpolicy.rendering.resources import Ask
+
+logger = logging.getLogger(__name__)
 
 _CODE = ("script", "stylesheet")
 _DATA = ("xhr", "fetch")
@@ -47,11 +50,20 @@ class Routes:
         self._loader = loader
         self._trust = trust
         self._top = top
+        # A frame is a link too.
+        is_nofollow = loader.page.reading and loader.page.reading.directives.nofollow
+        self._loaded = (*_CODE, *_DATA) if is_nofollow else (*_CODE, *_DATA, "document")
 
     async def answer(self, route: Route) -> None:
-        # The tab may close at any moment, and a dead driver raises plain Exceptions.
-        with suppress(Exception):
+        try:
             await self._answer(route, route.request)
+        except Exception:
+            logger.debug("A request of %s got no answer", self._loader.page.url, exc_info=True)
+            try:
+                await route.abort()
+            except Exception:
+                # The browser is gone. Playwright would wait for this route's answer for ever.
+                raise asyncio.CancelledError from None
 
     async def _answer(self, route: Route, request: Request) -> None:
         url, kind = _web_url(request.url), request.resource_type
@@ -67,7 +79,7 @@ class Routes:
             await route.abort("aborted")
         elif kind == "document" and request.frame == self._top:
             await self._navigate(route, url)
-        elif kind in (*_CODE, *_DATA, "document") and "sec-purpose" not in request.headers:
+        elif kind in self._loaded and "sec-purpose" not in request.headers:
             await self._relay(route, request, url)
         else:
             await route.abort()

@@ -34,7 +34,7 @@ _WRITES = re.compile(
 )
 # This is also how a counter's snippet brings in the counter.
 _MAY_LOAD_CODE = re.compile(r"""\bcreateElement(?:NS)?\s*\(\s*(?:["'`]script|[\w$])""")
-_NAME = re.compile(r"""["'`#.\[]([A-Za-z_][\w-]{1,60})""")
+_NAME = re.compile(r"""["'`#./\[]([A-Za-z_][\w-]{1,60})""")
 _LITERAL = re.compile(r""""[^"\n]*"|'[^'\n]*'|\d+""")
 _DIGITS = re.compile(r"\d+")
 _CONTAINERS = frozenset({"article", "div", "main", "nav", "ol", "section", "span", "tbody", "ul"})
@@ -48,7 +48,7 @@ class Script(NamedTuple):
     identity: int
     #: Whether it could add links, content or directives, or redirect.
     writes: bool
-    #: The words that it may find elements by.
+    #: The words that it may know elements and folders by.
     names: frozenset[str]
 
     @classmethod
@@ -63,7 +63,7 @@ class Signs(NamedTuple):
     """Pages with equal signs run the same scripts on the same elements."""
 
     scripts: frozenset[int]
-    #: The elements that a script names, and those among them that are empty.
+    #: What scripts name of the page's elements and its folder, and which of those are empty.
     hooks: frozenset[str]
     gaps: frozenset[str]
     is_shell: bool
@@ -81,6 +81,8 @@ class Source:
     #: The URLs of its other scripts.
     linked: list[str]
     _body: Element | None
+    #: The first segment of its path.
+    _folder: str
 
     @classmethod
     def of(cls, markup: str, url: str) -> Self:
@@ -102,7 +104,8 @@ class Source:
                     linked.append(target)
         for each in tree.select(_UNSEEN):
             each.extract()
-        return cls(inline, list(dict.fromkeys(linked)), tree.select_one("body"))
+        folder = url.partition("?")[0].split("/")[3]
+        return cls(inline, list(dict.fromkeys(linked)), tree.select_one("body"), folder)
 
     def signs(self, linked: Iterable[Script]) -> Signs | None:
         """None if no script could change what the page says."""
@@ -115,7 +118,7 @@ class Source:
         # With nothing else to show, even a script that gives no sign deserves a try.
         if not any(script.writes or (is_shell and not letters) for script in scripts):
             return None
-        hooks: set[str] = set()
+        hooks = {f"/{self._folder}" for script in scripts if self._folder in script.names}
         gaps: set[str] = set()
         for element in body.select("*"):
             is_empty = _is_empty(element)

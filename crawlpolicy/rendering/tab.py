@@ -14,7 +14,7 @@ from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.ticket import Refused
 from crawlpolicy.rendering.errors import RenderFailed
-from crawlpolicy.rendering.resources import Loader
+from crawlpolicy.rendering.loader import Loader
 from crawlpolicy.rendering.routes import Routes
 from crawlpolicy.rendering.snapshot import Snapshot
 
@@ -79,7 +79,7 @@ class Tab:
             raise
         except Exception as error:
             cause = str(error).partition("\n")[0].partition(": ")[2] or type(error).__name__
-            raise RenderFailed(f"the browser reported: {cause[:200]}") from None
+            raise RenderFailed(f"the browser reported: {cause[:200].strip()}") from None
 
     async def _read(self, page: Page, routes: Routes) -> Snapshot:
         size = await self._settle(page, routes)

@@ -81,7 +81,8 @@ class _Probe(Spider):
                 done = ended or (page := Page.of(visit, response)).done()
             self._note(answer, visit)
             if done.verdict is None:
-                return await self._process(page, answer, pool)
+                outcome, reason = await self._process(page, answer, pool)
+                return Verdict(outcome, f"{reason}; {visit.note}" if visit.note else reason)
             if done.location is None:
                 return done.verdict
             url = answer["redirected_to"] = done.location

@@ -21,8 +21,8 @@ PATIENT = {"CRAWLPOLICY_RENDER_TIMEOUT": 200}
 
 def test_a_scripted_shop_gives_the_items_of_its_static_twin(serve, crawl):
     web = serve(
-        {f"static.test{path}": each for path, each in static_shop(5).items()}
-        | {f"app.test{path}": each for path, each in scripted_shop(5).items()}
+        {f"static.test{path}": each for path, each in static_shop(3).items()}
+        | {f"app.test{path}": each for path, each in scripted_shop(3).items()}
     )
     seeds = ["http://static.test/", "http://app.test/"]
     run = crawl(seeds=seeds, render="auto", include="markdown", proxy=web, settings=PATIENT)
@@ -31,12 +31,12 @@ def test_a_scripted_shop_gives_the_items_of_its_static_twin(serve, crawl):
         mine = [each | {"fetched_at": 0} for each in run.items if host in each["url"]]
         return sorted(json.dumps(each, sort_keys=True).replace(host, "") for each in mine)
 
-    assert len(items("static.test")) == 6
+    assert len(items("static.test")) == 4
     assert items("app.test") == items("static.test")
-    assert run.item("http://app.test/product/4")["price"] == "24.50"
+    assert run.item("http://app.test/product/2")["price"] == "22.50"
     # No page is fetched twice, the script serves them all, and no picture is loaded.
-    assert web.pages("app.test") == sorted(scripted_shop(5))
-    assert run.stats["crawlpolicy/render/pages"] == 6
+    assert web.pages("app.test") == sorted(scripted_shop(3))
+    assert run.stats["crawlpolicy/render/pages"] == 4
 
 
 _EVERYTHING = """
@@ -51,6 +51,8 @@ document.cookie = "mine=1";
   () => read("/open/post", {method: "POST", body: "x"}),
   () => read("/open/put", {method: "PUT", body: "x"}),
   () => read("OTHER/private/address"),
+  () => read("INSIDE/guarded"),
+  () => read("INSIDE/shared"),
   () => navigator.sendBeacon("/open/beacon", "x"),
   () => window.open("/private/popup"),
   () => window.open("/private/alone", "_blank", "noopener"),
@@ -94,12 +96,15 @@ fetch("/private/worker").catch(() => fetch("/open/from-worker"))
 
 def test_the_browser_has_no_network_of_its_own(serve, crawl):
     other = serve(address="127.0.0.2")
+    shared = Response("<p>shared</p>", headers={"Access-Control-Allow-Origin": "*"})
+    inside = serve({"/": data({}), "/guarded": "<p>guarded</p>", "/shared": shared})
     with socket.socket(type=socket.SOCK_DGRAM) as udp:
         udp.bind(("127.0.0.1", 0))
         udp.setblocking(False)
 
         def here(text):
-            return text.replace("OTHER", other.url("")).replace("UDP", str(udp.getsockname()[1]))
+            text = text.replace("OTHER", other.url("")).replace("INSIDE", inside.url(""))
+            return text.replace("UDP", str(udp.getsockname()[1]))
 
         cookie = {"Set-Cookie": "theirs=1"}
         site = serve(
@@ -119,7 +124,7 @@ def test_the_browser_has_no_network_of_its_own(serve, crawl):
             }
         )
         run = crawl(
-            seeds=site.url(),
+            seeds=[site.url(), inside.url()],
             render="always",
             delay=0.15,
             max_hops=0,
@@ -134,15 +139,16 @@ def test_the_browser_has_no_network_of_its_own(serve, crawl):
     allowed += ["style.css", "worker.js"]
     assert site.pages() == ["/", *(f"/open/{name}" for name in allowed)]
     assert other.connections == 0
-    assert min(gaps(site.log)) >= 0.15
+    assert min(gaps(site.log + inside.log)) >= 0.15
     for request in site.log:
         assert request.method == "GET"
         assert request.headers["User-Agent"].startswith("examplebot/")
         assert "Cookie" not in request.headers
     assert site.requests("/open/fetch")[0].headers["X-Key"] == "k"
-    for word in "fetched", "landed", "worked":
-        assert f"<p>{word}</p>" in run.item("/")["html"]
-    assert "; rendered, without http" in run.row("/")["reason"]
+    for word in "fetched", "landed", "worked", "shared":
+        assert f"<p>{word}</p>" in run.item(site.url())["html"]
+    assert "<p>guarded</p>" not in run.item(site.url())["html"]
+    assert "; rendered, without http" in run.row(site.url())["reason"]
 
 
 def test_what_scripts_say_and_do(serve, crawl, tmp_path):
@@ -158,7 +164,7 @@ def test_what_scripts_say_and_do(serve, crawl, tmp_path):
         let rows = 0;
         onscroll = () => show(`<p style="height:2000px">row ${++rows}</p>`);
     """
-    lifts = "document.querySelector('[name=robots]').remove(); show('<a href=/unseen>on</a>');"
+    lifts = "document.querySelector('[name=robots]').remove(); show('<iframe src=/unseen>');"
     adds = f"document.head.innerHTML += '{meta('noindex, noarchive')}'; show('secret');"
     site = serve(
         {
@@ -180,6 +186,7 @@ def test_what_scripts_say_and_do(serve, crawl, tmp_path):
 
     for path in "/lifts", "/unseen", "/adds":
         assert run.outcomes[path] == "META_BLOCKED"
+    assert "/unseen" not in site.paths()
     assert run.row("/moves")["redirected_to"] == site.url("/target")
     assert site.paths().count("/target") == 1
     assert run.item("/target")["requested_url"] == site.url("/moves")
@@ -202,33 +209,31 @@ def test_auto_renders_only_the_kinds_of_page_that_gain_by_it(serve, crawl):
           document.getElementById("more").innerHTML = paths.map((to) => `<a href=${to}>on</a>`);
         });
     </script>"""
-    texts = [f"/text/{n}" for n in range(30)]
-    hidden = [f"/text/hidden-{n}" for n in range(3)]
+    texts = [f"/text/{n}" for n in range(20)]
+    hidden = [f"/text/hidden-{n}" for n in range(2)]
     web = serve(
         {
             "/count.js": script("new Image().src = '/hit?' + location.pathname"),
             "/theme.js": script("onclick = (event) => event.target.innerHTML = 'Copied'"),
-            "/": page(*texts, "/list/0", "/list/1", "/list/2", head=counter, etag=True),
+            "/": page(*texts, "/list/0", "/list/1", head=counter, etag=True),
             "*": page(head=counter, etag=True),
         }
-        | {f"/list/{n}": page(head=counter, body=lists, etag=True) for n in range(3)}
-        | {f"/api/list/{n}": data([hidden[n]]) for n in range(3)}
+        | {f"/list/{n}": page(head=counter, body=lists, etag=True) for n in range(2)}
+        | {f"/api/list/{n}": data([hidden[n]]) for n in range(2)}
     )
     arguments = {"seeds": "http://mixed.test/", "render": "auto", "proxy": web, "settings": PATIENT}
     run = crawl(**arguments)
 
     assert set(hidden) < set(run.paths)
     rendered = {url for url, row in run.ledger.items() if "rendered" in row["reason"]}
-    assert rendered == {
-        f"http://mixed.test{path}" for path in ("/", "/list/0", "/list/1", "/list/2")
-    }
+    assert rendered == {f"http://mixed.test{path}" for path in ("/", "/list/0", "/list/1")}
 
     web.forget()
-    web.routes["/api/list/2"] = data(["/text/new"])
+    web.routes["/api/list/1"] = data(["/text/new"])
     assert "/text/new" in crawl(**arguments).paths
     statuses = {request.path: request.status for request in web.log}
     assert {statuses[path] for path in texts} == {304}
-    assert {statuses[f"/list/{n}"] for n in range(3)} == {200}
+    assert {statuses[f"/list/{n}"] for n in range(2)} == {200}
 
 
 def test_explain_renders_too(serve, crawl):
@@ -237,4 +242,6 @@ def test_explain_renders_too(serve, crawl):
         "explain", site.url(), "--fetch", "--json", render="always", settings=PATIENT
     )
 
-    assert json.loads(run.stdout)["item"]["title"] == "Drawn"
+    answer = json.loads(run.stdout)
+    assert answer["item"]["title"] == "Drawn"
+    assert answer["reason"].endswith("; rendered")

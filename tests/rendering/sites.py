@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tests.harness import Response, prose
 
-_PER_BATCH = 2
 _HEAD = '<!doctype html><html lang="en"><head><meta charset="utf-8">'
 _APP = """
 const view = document.getElementById("app");
@@ -88,14 +87,12 @@ def scripted_shop(products):
     routes = {"/app.js": script(_APP, headers={"Cache-Control": "no-store"})}
     for path, title, markup, entries in _views(products):
         routes[path] = same
-        for start in range(0, len(entries) or 1, _PER_BATCH):
-            end = start + _PER_BATCH
-            some = "".join(entries[start:end])
-            routes[f"/api{path}?from={start}" if start else f"/api{path}"] = data(
+        for n, entry in enumerate(entries or [""]):
+            routes[f"/api{path}?from={n}" if n else f"/api{path}"] = data(
                 {
                     "title": title,
-                    "markup": some if start else markup.format(some),
-                    "next": f"/api{path}?from={end}" if end < len(entries) else None,
+                    "markup": entry if n else markup.format(entry),
+                    "next": f"/api{path}?from={n + 1}" if n + 1 < len(entries) else None,
                 }
             )
     return routes

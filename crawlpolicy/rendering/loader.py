@@ -1,0 +1,138 @@
+"""What one page loads, and what it has to do without."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from scrapy.exceptions import IgnoreRequest
+
+from crawlpolicy.document.urls import host_of, origin_of
+from crawlpolicy.network.ticket import Kind, Refused, Ticket
+from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.rendering.cache import Answer
+from crawlpolicy.rendering.resources import Ask, Resources
+
+ABANDONED = Verdict(Outcome.NOT_MATCHED, "its page no longer needs it")
+
+_PASSING = (Outcome.HOST_STOPPED, Outcome.INVALID_URL)
+_MOST_REDIRECTS = 10
+# Waits for pace are off a render's clock, so these are what ends a page that never stops asking.
+_MOST_REQUESTS = 500
+_MOST_FOR_ONE_PATH = 100
+
+
+@dataclass(slots=True, eq=False)
+class Resource(Ticket):
+    loader: "Loader" = field(kw_only=True)
+
+
+class Loader:
+    """The requests of one page."""
+
+    def __init__(self, resources: Resources, page: Ticket, user_agent: str) -> None:
+        self.page = page
+        self.user_agent = user_agent
+        #: The page is done with, so nothing more is sent for it.
+        self.closed = False
+        #: Why the page must go back into the queue, if it must.
+        self.interruption: Verdict | None = None
+        #: Why each resource that the page had to do without is missing.
+        self.missing: dict[str, str] = {}
+        #: One of them, on the page's own host, failed for a reason that may pass.
+        self.may_do_better = False
+        #: It has loaded more than code.
+        self.has_data = False
+        self._shared = resources
+        self._answers: dict[Hashable, Answer] = {}
+        self._paths: Counter[str] = Counter()
+        self._pending = 0
+        self._tickets: set[Ticket] = set()
+        self._gates: dict[str, asyncio.Semaphore] = {}
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether nothing but the pace of hosts holds the page up."""
+        return self._pending > 0 and all(each.sent_at is None for each in self._tickets)
+
+    def check(self) -> None:
+        """Raise Refused if the page cannot be finished in this run."""
+        if self.interruption:
+            raise Refused(self.interruption)
+
+    def knows(self, ask: Ask) -> bool:
+        """Whether the page can learn nothing new by asking this."""
+        return ask.key in self._answers or _bare(ask.url) in self.missing
+
+    async def follow(self, ask: Ask) -> tuple[str, Answer] | None:
+        """The URL and the answer at the end of the redirects, or None if there is none to have."""
+        for _ in range(_MOST_REDIRECTS + 1):
+            if (answer := await self.load(ask)) is None:
+                return None
+            if answer.location is None:
+                return ask.url, answer
+            headers = dict(ask.headers)
+            if origin_of(answer.location) != origin_of(ask.url):
+                headers.pop("authorization", None)
+            ask = ask._replace(url=answer.location, headers=headers)
+        self.lacks(ask.url, f"more than {_MOST_REDIRECTS} redirects")
+        return None
+
+    async def load(self, ask: Ask) -> Answer | None:
+        """One hop. A page that asks for the same again gets the same again."""
+        self._pending += 1
+        try:
+            async with self._shared.locks.setdefault(ask.key, asyncio.Lock()):
+                if ask.key not in self._answers:
+                    self._answers[ask.key] = await self._fetch(ask)
+        except Refused as refusal:
+            self._refused(ask.url, refusal.verdict)
+        except (IgnoreRequest, ValueError) as error:
+            self.lacks(ask.url, str(error) or "a downloader middleware ignored it")
+        finally:
+            self._pending -= 1
+        return self._answers.get(ask.key)
+
+    def lacks(self, url: str, reason: str) -> None:
+        self.missing.setdefault(_bare(url), reason)
+
+    async def _fetch(self, ask: Ask) -> Answer:
+        if (answer := self._shared.cached(ask)) is None:
+            answer = await self._download(ask)
+        self.has_data |= not ask.is_code and answer.status == 200
+        if answer.status >= 400:
+            self.lacks(ask.url, f"HTTP {answer.status}")
+            self.may_do_better |= answer.is_passing and self._is_own(ask.url)
+        return answer
+
+    async def _download(self, ask: Ask) -> Answer:
+        path = _bare(ask.url)
+        if self._paths[path] >= _MOST_FOR_ONE_PATH or self._paths.total() >= _MOST_REQUESTS:
+            raise IgnoreRequest("the page makes too many requests")
+        self._paths[path] += 1
+        ticket = Resource(ask.url, Kind.RESOURCE, plain_http=self.page.plain_http, loader=self)
+        # A request cannot be called back from its host's gate, so no more go there than it admits.
+        capacity = self._shared.hosts[ticket.host].capacity
+        async with self._gates.setdefault(ticket.host, asyncio.Semaphore(capacity)):
+            self._tickets.add(ticket)
+            try:
+                return await self._shared.download(ask, ticket)
+            finally:
+                self._tickets.discard(ticket)
+
+    def _refused(self, url: str, verdict: Verdict) -> None:
+        # A page that has stopped its host in run after run does without the resource at last.
+        stops_page = self._is_own(url) and not self.page.last_chance
+        if verdict.outcome is Outcome.PENDING or (
+            verdict.outcome is Outcome.HOST_STOPPED and stops_page
+        ):
+            self.interruption = self.interruption or verdict
+        self.lacks(url, verdict.reason)
+        self.may_do_better |= verdict.outcome in _PASSING and self._is_own(url)
+
+    def _is_own(self, url: str) -> bool:
+        return host_of(url).rstrip(".") == self.page.host
+
+
+def _bare(url: str) -> str:
+    return url.partition("?")[0]

@@ -1,0 +1,73 @@
+"""Which pages `render=auto` shows to a browser, given what earlier ones gained."""
+
+import random
+
+import pytest
+
+from crawlpolicy.rendering.kinds import Kinds, shape_of
+from crawlpolicy.rendering.signs import Signs
+
+
+def signs(script=0, *, gap=False, shell=False):
+    gaps = frozenset(["list"] if gap else ())
+    return Signs(frozenset([script]), gaps, gaps, shell)
+
+
+def rendered(pages, *, loads_data=False):
+    """Each page is its signs, its URL's shape and what rendering would add. Return their places."""
+    kinds, found = Kinds(), []
+    for place, (its_signs, shape, added) in enumerate(pages):
+        kinds.pages += 1
+        if kinds.wants(kind := kinds.of(its_signs), shape):
+            found.append(place)
+            kind.loads_data = loads_data
+            kinds.learn(kind, shape, gained=kinds.is_news(frozenset(added)))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("/product/red-kettle", "/product/7/", True),
+        ("/2024/05/a", "/2025/11/b", True),
+        ("/list?page=2&by=name", "/list?by=price&page=9", True),
+        ("/product/7", "/category/7", False),
+        ("/", "/about", False),
+        ("/view?item=1", "/view?list=1", False),
+    ],
+)
+def test_shapes(one, other, same):
+    assert (shape_of(f"https://a.test{one}") == shape_of(f"https://a.test{other}")) is same
+
+
+@pytest.mark.parametrize("added", [[], ["cookies"]])
+@pytest.mark.parametrize(("count", "scripts"), [(100, 1), (200, 3), (1000, 200)])
+def test_at_most_a_twentieth_of_a_static_site_is_rendered(count, scripts, added):
+    pick = random.Random(count).randrange
+    pages = [(signs(pick(scripts)), f"{pick(30)}/*", added) for _ in range(count)]
+
+    assert 1 <= len(rendered(pages)) <= count / 20
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_page_of_a_kind_that_gains_is_rendered_on_a_mixed_site(seed):
+    pages = [(signs(), f"{n % 9}/*", []) for n in range(200)]
+    pages += [(signs(1, shell=True), f"app{n}/*", [f"view {n % 3}"]) for n in range(20)]
+    pages += [(signs(2, gap=True), "list/*", [f"/item/{n}"]) for n in range(20)]
+    pages += [(signs(3), f"more{n}/*", [f"/more/{n}"]) for n in range(20)]
+    random.Random(seed).shuffle(pages)
+
+    assert {n for n, each in enumerate(pages) if each[2]} <= set(rendered(pages))
+
+
+def test_a_list_that_loads_data_is_not_judged_by_its_first_empty_pages():
+    pages = [(signs(gap=True), "list/*", [f"/item/{n}"] if n > 2 else []) for n in range(12)]
+
+    assert rendered(pages, loads_data=True) == list(range(12))
+    assert rendered(pages) == [0]
+
+
+def test_a_kind_that_gained_nothing_is_tried_again_later():
+    pages = [(signs(), "*", [f"/item/{n}"] if n > 50 else []) for n in range(300)]
+
+    assert set(range(250, 300)) < set(rendered(pages))
