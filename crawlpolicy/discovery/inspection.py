@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from crawlpolicy.discovery.novelty import Novelty
 from crawlpolicy.discovery.repeats import echoes
-from crawlpolicy.discovery.shapes import is_neighbour, is_plain, without_session
+from crawlpolicy.discovery.shapes import handed_out, is_neighbour, is_plain, without_session
 
 # While no page is dull, only those with many new links and a sample of the others are compared.
 _MANY_LINKS = 8
@@ -44,13 +44,13 @@ class Inspector:
             self._alert_until = self._pages + _ALERT_FOR
         return dull
 
-    def twins(self, links: Iterable[str]) -> set[str]:
-        """The links that differ from an earlier one only in their session id."""
+    def twins(self, url: str, links: Sequence[str]) -> set[str]:
+        """The links of a page that differ from an earlier one only in their session id."""
         if len(self._sessionless) > _MOST_SESSION_URLS:
             self._sessionless = {}
-        first = self._sessionless.setdefault
-        return {
-            link
-            for link in links
-            if "=" in link and (key := without_session(link)) != link and first(key, link) != link
-        }
+        token, twins = handed_out(url, links), set()
+        for link in links:
+            key = without_session(link.replace(token, "") if token else link)
+            if key != link and self._sessionless.setdefault(key, link) != link:
+                twins.add(link)
+        return twins

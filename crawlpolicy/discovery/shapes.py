@@ -1,6 +1,7 @@
 """What a URL's spelling says about the kind of page behind it."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 _PAGING = re.compile(r"p|pg|page\w*|\w*_page|offset|start|from|skip|after|before|cursor", re.I)
@@ -18,6 +19,8 @@ _TOKEN = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{12}", re.I)
 _SESSION = re.compile(
     r"(?<=[?&;])((?:sid|\w*sess(?:ion)?_?(?:id)?|oscsid|zenid|cftoken)=)[\w.%-]{6,}", re.I
 )
+# In the first folder, or as the value of a parameter.
+_ID = re.compile(r"(?:^/|=)((?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{8,})(?![^/?&])", re.I)
 _LONGEST_PART = 30
 _MOST_KEYS = 2
 
@@ -107,6 +110,14 @@ def is_neighbour(url: str, other: str, reach: int = 10) -> bool:
 
 def without_session(url: str) -> str:
     return _SESSION.sub(r"\1", url) if "=" in url else url
+
+
+def handed_out(url: str, links: Sequence[str]) -> str | None:
+    """A token that is new with this page and on most of its links: a session id by any name."""
+    for token in _ID.findall(target_of(links[len(links) // 2])) if len(links) > 2 else ():
+        if token not in url and sum(token in link for link in links) > max(2, len(links) / 2):
+            return str(token)
+    return None
 
 
 def _filters(parameters: list[str]) -> set[str]:

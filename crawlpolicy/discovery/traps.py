@@ -1,7 +1,7 @@
 """Endless sets of near-identical pages: which links are doubted, and when they are given up.
 
 A page is dull if it says nothing new and leads to nothing. Each family of URLs counts its dull
-pages in a row. Links from dull pages into a family with such a run wait in that family's lane,
+pages in a row. Links from dull pages into a family that had such a run wait in that family's lane,
 which comes last, and a long run cuts them. Any page with content that links to one revives it.
 """
 
@@ -49,8 +49,7 @@ class Traps:
         return name if name in host or len(_families(host)) < _MOST_FAMILIES else _OTHERS
 
     def is_doubted(self, host: Lanes, family: str) -> bool:
-        notes = host[family].notes if family in host else {}
-        return "cut" in notes or notes.get("run", 0) >= _DOUBTFUL_RUN
+        return family in host and "doubted" in host[family].notes
 
     def has_content(self, host: Lanes, family: str) -> bool:
         """Whether the family's latest page had content of its own."""
@@ -78,8 +77,10 @@ class Traps:
             return
         notes = host.edit(family).notes
         run = notes["run"] = notes.get("run", 0) + 1
+        if run >= _DOUBTFUL_RUN:
+            notes["doubted"] = True
         if "cut" not in notes and run >= self._longest_run(host, family, url):
-            notes["cut"] = run
+            notes.update(cut=run, doubted=True)
             host.edit(lanes.TO_CUT).notes[family] = True
 
     def _longest_run(self, host: Lanes, family: str, url: str) -> float:

@@ -61,7 +61,7 @@ class Sifter:
             dull,
             *self._judged(page, new, dull=bool(dull)),
             self._traps.echoing(visit.url, new, dull=bool(dull)),
-            self._inspector.twins(new) if self._traps.pages else (),
+            self._inspector.twins(visit.url, new) if self._traps.pages else (),
         )
 
     def _is_dull(self, page: Page, new: list[str]) -> bool | None:

@@ -35,13 +35,13 @@ def facets(request):
     return page(*more, "/item/1", "/item/2", text=f"You chose {', '.join(chosen.values())}.")
 
 
-def sessions():
+def sessions(name):
     """Thirty real pages in a chain. Every answer hands out a new session id."""
-    ids = itertools.count(10**9)
+    ids = itertools.count(0xA00000000)
 
     def answer(request):
         number, sid = int(urlsplit(request.path).path[1:] or 0), next(ids)
-        links = [f"/{each}?sid={sid:x}" for each in (0, 1, 2, min(number + 1, 29))]
+        links = [f"/{each}?{name}={sid:x}" for each in (0, 1, 2, min(number + 1, 29))]
         return page(*links, title=f"Room {number}", text=prose(number))
 
     return answer
@@ -57,7 +57,8 @@ def trapped(serve):
             "facets.test/item/1": page(),
             "facets.test/item/2": page(),
             "facets.test/*": facets,
-            "sessions.test/*": sessions(),
+            "sessions.test/*": sessions("sid"),
+            "tokens.test/*": sessions("k"),
             "loop.test/*": page("again/"),
             "fork.test/*": page("a/", "b/"),
             "forks.test/*": page("a/", "b/", "c/", text="The server ignores the path."),
@@ -73,7 +74,8 @@ def trapped(serve):
 )
 def test_traps_are_cut_with_their_reason(serve, crawl, job):
     web = trapped(serve)
-    most = {"calendar": 300, "facets": 300, "sessions": 300, "loop": 30, "fork": 30, "forks": 30}
+    most = dict.fromkeys(["calendar", "facets", "sessions", "tokens"], 300)
+    most |= dict.fromkeys(["loop", "fork", "forks"], 30)
     seeds = [f"http://{name}.test/" for name in most]
     run = crawl(seeds=seeds, proxy=web, settings=QUICK, max_crawl=3000, **TITLES, **job)
 
@@ -89,9 +91,8 @@ def test_traps_are_cut_with_their_reason(serve, crawl, job):
         web.urls()
     )
     assert "PENDING" not in run.outcomes.values()
-    assert {urlsplit(path).path for path in web.pages("sessions.test")} >= {
-        f"/{number}" for number in range(30)
-    }
+    for host in ("sessions.test", "tokens.test"):
+        assert {urlsplit(path).path for path in web.pages(host)} >= {f"/{n}" for n in range(30)}
     assert {"http://calendar.test/item/1", "http://facets.test/item/2"} <= set(run.urls)
 
 
