@@ -57,14 +57,17 @@ def fit_types(
         for trait in traits[example]:
             sites[trait].add(example.site)
     vectorizer = DictVectorizer()
-    matrix = vectorizer.fit_transform(
+    rows = [
         {trait: value for trait, value in traits[each].items() if len(sites[trait]) >= _LEAST_SITES}
         for each in examples
-    )
-    types = [example.type for example in examples]
+    ]
+    # Each page is seen again without its URL, since many a site's URLs say nothing.
+    rows += [{trait: row[trait] for trait in row if not trait.startswith("path ")} for row in rows]
+    matrix = vectorizer.fit_transform(rows)
+    types = [example.type for example in examples] * 2
     # Half-way to balanced classes: over half of the pages are articles.
     weights = {name: (len(types) / count) ** 0.5 for name, count in Counter(types).items()}
-    model = LogisticRegression(C=0.3, class_weight=weights, fit_intercept=False, max_iter=300)
+    model = LogisticRegression(C=0.2, class_weight=weights, fit_intercept=False, max_iter=300)
     model.fit(matrix, types)
     table = zip(vectorizer.feature_names_, model.coef_.T.round(2).tolist(), strict=True)
     return {

@@ -1,15 +1,13 @@
 """The type of a page: what it declares, else what the model and a few plain signs say."""
 
-import re
-
-from crawlpolicy.extraction.fields import discussion, event, job, listing, product, vocabulary
+from crawlpolicy.extraction.fields import discussion, listing, offers, product, vocabulary
 from crawlpolicy.extraction.fields.byline import authors, date_published
-from crawlpolicy.extraction.fields.labels import Labels
 from crawlpolicy.extraction.fields.price_tags import price_tags
 from crawlpolicy.extraction.fields.video import shown_video
 from crawlpolicy.extraction.pictures import content_pictures
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.schema import NOTHING
+from crawlpolicy.extraction.signs import undeclared_type
 
 _DECLARED = {
     "job": vocabulary.JOB,
@@ -21,14 +19,6 @@ _DECLARED = {
     "image": vocabulary.IMAGE,
     "list": vocabulary.LIST,
 }
-_JOB_SECTION = re.compile(
-    r"(?:key |your |job |minimum |preferred )?(?:responsibilities|requirements|qualifications"
-    r"|description|aufgaben|missions)|what you(?:.ll| will) (?:do|bring)|about the (?:role|job)"
-    r"|(?:ihr|dein|votre) profil|(?:ihre|deine) aufgaben|requisitos|обязанности|требования"
-)
-_APPLY = re.compile(r"apply(?: now| for| here| today|$)|(?:jetzt )?bewerben|postuler|откликнуться")
-_JOB_PATH = re.compile(r"\b(?:jobs?|careers?|vacanc\w+|positions?|stellen\w*|emplois?)[/.].*\w")
-_EVENT_PATH = re.compile(r"/(?:events?|veranstaltung\w*|concerts?|[ée]v[ée]nements?|eventos?)/\w")
 
 
 def page_type(page: Reading) -> str:
@@ -41,14 +31,33 @@ def page_type(page: Reading) -> str:
         for name, types in _DECLARED.items()
     }
     rare = _rare_type(page, counts, likeliest)
-    return rare or (_plain_type(page, counts, likeliest) if page.is_plain else likeliest)
+    if rare or page.is_plain:
+        return rare or _plain_type(page, counts, likeliest)
+    for name in ("product", "discussion"):
+        is_possible = counts[name] == 1 and (chances.get(name, 0) > 0.05 or not counts["article"])
+        if name != likeliest and is_possible and _is_own(page, name):
+            return name
+    return likeliest
+
+
+def _is_own(page: Reading, name: str) -> bool:
+    """Whether the declared product or thread is the page's. Some sites declare one on all pages."""
+    if not _is_named_after(
+        page, _DECLARED[name] | (vocabulary.POST if name != "product" else set())
+    ):
+        return False
+    return name != "product" or any(
+        map(offers.price_of, offers.offers_of(product.main_product(page)))
+    )
 
 
 def _rare_type(page: Reading, counts: dict[str, int], likeliest: str) -> str | None:
     """The types of which there are no labelled pages to learn from."""
-    for name in ("job", "event"):
-        if counts[name] == 1 and (page.is_plain or _is_named_after(page, _DECLARED[name])):
-            return name
+    # Search engines allow a JobPosting only on the job's own page.
+    if counts["job"] == 1:
+        return "job"
+    if counts["event"] == 1 and (page.is_plain or _is_named_after(page, vocabulary.EVENT)):
+        return "event"
     if counts["product"] or counts["discussion"] or counts["job"] or counts["event"]:
         return None
     length = len(page.text)
@@ -64,42 +73,14 @@ def _rare_type(page: Reading, counts: dict[str, int], likeliest: str) -> str | N
     if counts["article"]:
         return None
     is_sole = page.is_plain and len(page.schema.subjects) == 1
-    is_short = counts["image"] == 1 and length < 1000
+    is_short = counts["image"] and length < 1000
     if is_short and (is_sole or _is_named_after(page, vocabulary.IMAGE)):
         return "image"
-    return _undeclared_job_or_event(page) if likeliest != "list" or page.is_plain else None
+    return undeclared_type(page) if likeliest != "list" or page.is_plain else None
 
 
 def _is_named_after(page: Reading, types: frozenset[str]) -> bool:
-    """Pages also declare the events, videos and images that they merely advertise."""
-    thing = next(each for each in page.schema.subjects if each.types & types)
-    name = set(re.findall(r"\w+", (thing.text("title", "name") or "").lower()))
-    title = set(re.findall(r"\w+", (page.title or "").lower()))
-    return len(name & title) * 2 >= max(len(name), len(title) / 2, 1)
-
-
-def _undeclared_job_or_event(page: Reading) -> str | None:
-    url = page.address.geturl()
-    has_job_path, has_event_path = _JOB_PATH.search(url), _EVENT_PATH.search(url)
-    short = [line.text.lower().rstrip(":") for line in page.outline.lines if len(line.text) < 30]
-    sections = len(set(filter(_JOB_SECTION.fullmatch, short)))
-    if not (has_job_path or has_event_path or page.is_plain or sections > 1):
-        return None
-    labels = Labels(page)
-    signs = (
-        has_job_path,
-        any(map(_APPLY.match, short)),
-        labels.get(job.SALARY),
-        labels.get(job.EMPLOYER),
-    )
-    if min(sections, 2) + sum(map(bool, signs)) >= 3:
-        return "job"
-    if has_event_path or labels.get(event.VENUE):
-        fields = event.read(page)
-        is_placed = fields["venue"] and len(page.tree.select('[class*="venue"], time')) < 5
-        if fields["start"] and is_placed and (has_event_path or labels.get(event.START)):
-            return "event"
-    return None
+    return any(page.likeness(each) >= 0.5 for each in page.schema.subjects if each.types & types)
 
 
 def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:

@@ -1,25 +1,39 @@
 """The main content as Markdown."""
 
 import re
+from functools import partial
 from itertools import accumulate
 
 from turbohtml import Element, Markdown
 
-from crawlpolicy.extraction.learned.roles import NEVER_CONTENT, roles_by_box
+from crawlpolicy.extraction.learned.roles import NEVER_CONTENT
 from crawlpolicy.extraction.outline import Zone
 from crawlpolicy.extraction.pictures import content_pictures
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.selection import content_root
+from crawlpolicy.extraction.tidying import prune, simplify
 
 _NOISE = (
     "script, style, template, svg, iframe, object, embed, select, textarea, input, canvas, video, "
     "audio, source, .headerlink"
 )
-_CHROME = "nav, footer, [role=navigation], [role=contentinfo]"
 _STRUCTURE = Zone.LIST | Zone.TABLE | Zone.CODE | Zone.FIGURE
 _UNSAFE_IN_URL = re.compile(r"[\s()<>\\|]")
 _UNSAFE_IN_ALT = re.compile(r"[\s\[\]\\|]+")
+_GAP = re.compile(r"(?ms)(^ *```.*?^ *```)|\n(?: *\\?\n){2,}")
+
+
+def _emphasised(mark: str, element: Element, inner: str) -> str:
+    """The library falls back to HTML tags wherever a strict parser might miss the marks."""
+    words = inner.strip()
+    if "\n" in words or not any(map(str.isalnum, words)):
+        return inner
+    return inner.replace(words, f"{mark}{words}{mark}", 1)
+
+
+_MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
 _STYLE = Markdown(
+    converters={tag: partial(_emphasised, mark) for tag, mark in _MARKS.items()},
     links=Markdown.Links(autolink=False),
     # Raw HTML in a cell could carry an image in a form other than ![alt](url).
     tables=Markdown.Tables(cell_blocks="text"),
@@ -33,26 +47,18 @@ def to_markdown(page: Reading) -> str:
     pictures = {picture.element: picture.url for picture in content_pictures(page)}
     kept = _with_structure(page)
     kept_before = list(accumulate((index in kept for index in range(len(lines))), initial=0))
-    for index, line in enumerate(lines):
-        if index not in kept:
-            for node in line.nodes:
-                node.data = ""
-    holders = set()
-    for box in boxes:
-        if kept_before[box.end] > kept_before[box.start]:
-            holders.add(box.element)
-        elif boxes[box.parent].element in holders and box.tag not in ("td", "th"):
-            is_figure = box.end - box.start <= 2 and any(
-                image in pictures and not image.closest("a") for image in box.element.select("img")
-            )
-            if not is_figure and box.element != root:
-                box.element.extract()
+    for box in boxes[1:]:
+        is_dropped = kept_before[box.end] == kept_before[box.start]
+        # A picture and its caption stay. The pictures in any other unwanted box go with it.
+        if is_dropped and box.tag not in ("td", "th"):
+            for image in box.element.select("img"):
+                if box.end - box.start > 2 or image.closest("a"):
+                    pictures.pop(image, None)
     root.remove(_NOISE)
-    for element in root.select(_CHROME):
-        if element not in holders:
-            element.extract()
     _rewrite_references(page, root, pictures)
-    return root.to_markdown(_STYLE).strip()
+    prune(root, {node for index in kept for node in lines[index].nodes})
+    simplify(root)
+    return _GAP.sub(lambda gap: gap[1] or "\n\n", root.to_markdown(_STYLE)).strip()
 
 
 def _with_structure(page: Reading) -> set[int]:
@@ -60,7 +66,7 @@ def _with_structure(page: Reading) -> set[int]:
     kept = set(page.kept)
     boxes = page.outline.boxes
     texts = {page.outline.lines[index].text for index in kept}
-    roles = roles_by_box(page.outline)
+    roles = page.roles
     for index in range(min(kept, default=0), max(kept, default=0)):
         line = page.outline.lines[index]
         is_structure = line.zones & _STRUCTURE or boxes[line.box].tag in ("h2", "h3", "h4")
@@ -92,7 +98,7 @@ def _rewrite_references(page: Reading, root: Element, pictures: dict[Element | N
             image.replace_with(Element("img", {"src": _escaped(url), "alt": alt}))
     for link in root.select("a"):
         url = page.absolute(link.attr("href"))
-        if url is None or not (link.text.strip() or link.select_one("img")):
+        if url is None:
             link.unwrap()
         else:
             link.attrs.clear()

@@ -67,7 +67,9 @@ _HIDDEN_ELEMENTS = (
 _IN_LAYOUT = "div, p, table, ul, br"
 _INSIDE_CONTENT = Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE
 _CONTENT = Zone.MAIN | Zone.ARTICLE
-_MENU_NAME = re.compile(r"[mM]enu|[nN]av(?:bar|igation|(?![a-z]))|[fF]ooter")
+_MENU_NAME = re.compile(
+    r"[mM]enu|[nN]av(?:bar|igation|(?![a-z]))|[fF]ooter|(?<!\S)(?:sidebar|masthead|site-header)(?!\S)"
+)
 _OFF_SCREEN = re.compile(r"sr-only|visually-?hidden|screen-?reader|headerlink|editsection")
 
 
@@ -188,7 +190,8 @@ class Outline:
         # An unclosed <nav> swallows the page, and then holds its heading.
         if is_chrome and not element.select_one("h1, main, article"):
             return None
-        if names and not zones & _CONTENT and _MENU_NAME.search(names) and _is_menu(element):
+        is_suspect = not zones & _CONTENT and (kind == "aside" or _MENU_NAME.search(names))
+        if is_suspect and _is_menu(element):
             return None
         zones |= _ZONE_OF.get(kind, 0)
         if element in self._hidden:

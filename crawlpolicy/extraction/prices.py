@@ -14,6 +14,7 @@ _SYMBOLS = {
     "MYR": "RM", "SAR": "ر.س", "AED": "د.إ", "CHF": "Fr", "PEN": "S/", "HRK": "kn Kn",
     "ARS": "", "CLP": "", "COP": "", "DKK": "", "EGP": "", "ISK": "", "KES": "", "NOK": "",
     "PKR": "", "QAR": "", "RSD": "", "SEK": "", "ZAR": "", "BYN": "", "KWD": "", "MAD": "",
+    "BHD": "", "OMR": "", "JOD": "",
 }  # fmt: skip
 _CODES = {sign: code for code, signs in _SYMBOLS.items() for sign in (code, *signs.split())}
 #: Signs that several currencies share, by country or language. The key "" is the usual meaning.
@@ -35,11 +36,14 @@ MONEY = re.compile(
     rf"(?![A-Za-z]|(?<=[$£]) ?\d| ?\d[\d.,]*+(?! ?(?:\d{{3}}[\d.,]* ?)?(?:{_SIGN})))"
 )
 BARE_NUMBER = re.compile(rf"(?<![\w.,])(?:{_NUMBER})(?![\w%])")
+_IN_THOUSANDTHS = ("KWD", "BHD", "OMR", "JOD")
 _PLAIN = re.compile(r"\d{1,15}(?:\.\d{1,20})?")
 
 
-def written_amount(text: str | None) -> str | None:
+def written_amount(text: str | None, sign: str | None = None) -> str | None:
     """The decimal string of a price written for people: `1.299,00 €` gives `1299.00`."""
+    if text and sign in _IN_THOUSANDTHS and _PLAIN.fullmatch(text):
+        return text
     amount = Price.fromstring(re.sub("['’]", "", text[:100])).amount if text else None
     return None if amount is None else f"{amount:f}"
 

@@ -8,10 +8,12 @@ from turbohtml import Document
 from crawlpolicy.extraction.dates import iso_date
 from crawlpolicy.extraction.learned.models import Judgement, Models
 from crawlpolicy.extraction.outline import Line
+from crawlpolicy.extraction.schema import Thing
 from crawlpolicy.extraction.selection import main_lines
 from crawlpolicy.extraction.source import Source
 
 _LANGUAGE_TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2,4}|\d{3}))?(?![a-zA-Z{])")
+_WORD = re.compile(r"\w+")
 _STUB = 200
 _SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
 _LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$")
@@ -53,7 +55,7 @@ class Reading(Source):
         if (tail := _LAST_PART.search(declared)) and self._names_site(tail[1]):
             own = declared[: tail.start()]
         if self.headline is None:
-            return own or None
+            return own.strip("|–—- ") or None
         line = self.outline.lines[self.headline]
         box = self.outline.boxes[line.box]
         shown = line.text
@@ -65,6 +67,12 @@ class Reading(Source):
         agrees = shown.lower() in f"{declared}\n{self.window_title}".lower()
         fits = agrees or not own or _shares_words(shown, own)
         return shown if fits and not is_logo else own or shown
+
+    def likeness(self, thing: Thing) -> float:
+        """From 0 to 1, how far the page is named after *thing*. Pages also declare mere adverts."""
+        name = set(_WORD.findall((thing.text("title", "name", "headline") or "").lower()))
+        title = set(_WORD.findall((self.title or "").lower()))
+        return len(name & title) / max(len(name), len(title) / 2, 1)
 
     def _names_site(self, text: str) -> bool:
         letters = "".join(filter(str.isalnum, text.lower()))

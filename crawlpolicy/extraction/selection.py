@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from turbohtml import Element
 
 from crawlpolicy.extraction.learned.models import Judgement
-from crawlpolicy.extraction.learned.roles import COMMENTS, NEVER_CONTENT, roles_by_box
+from crawlpolicy.extraction.learned.roles import BYLINE, COMMENTS, NEVER_CONTENT
 from crawlpolicy.extraction.outline import Zone
 from crawlpolicy.extraction.source import Source
 
@@ -60,7 +60,7 @@ def content_root(source: Source, kept: Sequence[int]) -> Element:
 def _without_extras(source: Source, chances: Sequence[float]) -> list[float]:
     """Captions, comments and links to other stories stand amid an article but are not its text."""
     boxes = source.outline.boxes
-    roles = roles_by_box(source.outline)
+    roles = source.roles
     lowered = []
     for line, chance in zip(source.outline.lines, chances, strict=True):
         box = boxes[line.box]
@@ -96,9 +96,9 @@ def _best_threshold(chances: Sequence[float], lengths: Sequence[int], thirst: fl
 
 def _plain_lines(source: Source, chances: Sequence[float], is_article: bool) -> list[int]:
     lines = source.outline.lines
-    roles = roles_by_box(source.outline)
+    roles = source.roles
     has_content_tag = any(line.zones & _CONTENT for line in lines)
-    doubtful = NEVER_CONTENT | COMMENTS if is_article else NEVER_CONTENT
+    doubtful = NEVER_CONTENT | COMMENTS | BYLINE if is_article else NEVER_CONTENT
     kept = []
     for index, (line, chance) in enumerate(zip(lines, chances, strict=True)):
         if line.zones & _FRAME or roles[line.box] & doubtful:

@@ -6,6 +6,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from turbohtml import Document
 
+from crawlpolicy.extraction.learned.roles import roles_by_box
 from crawlpolicy.extraction.outline import Outline, Zone
 from crawlpolicy.extraction.schema import Schema
 from crawlpolicy.extraction.text import squeeze
@@ -23,6 +24,10 @@ class Source:
     @cached_property
     def outline(self) -> Outline:
         return Outline(self.tree)
+
+    @cached_property
+    def roles(self) -> list[int]:
+        return roles_by_box(self.outline)
 
     @cached_property
     def schema(self) -> Schema:
@@ -82,9 +87,9 @@ class Source:
 
         The models have seen few such pages, whose tags can be taken at their word.
         """
-        if len(self.outline.lines) <= 80 and len(self.tree.select("*")) <= 200:
-            return True
         named = sum([bool(box.names) for box in self.outline.boxes])
+        if len(self.outline.lines) <= 80 and (named <= 20 or len(self.tree.select("*")) <= 200):
+            return True
         return named <= 10 and self.tree.select_one("main, article") is not None
 
     def absolute(self, reference: str | None) -> str | None:

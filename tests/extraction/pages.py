@@ -43,3 +43,16 @@ def fields_of(markup, kind="auto", *, url=URL, rules=None, include=()):
 
 def subset(fields, expected):
     return {name: fields.get(name, "absent") for name in expected}
+
+
+def busy(main, head="", lang="en"):
+    """The frame of a large site: no semantic tags, and more words than many a page's content."""
+    links = "".join(
+        f'<li class="item"><a href="/topics/{n}"><span>Topic {n}</span></a></li>' for n in range(45)
+    )
+    return f"""<!doctype html><html lang="{lang}"><head><meta charset="utf-8">{head}</head><body>
+    <div class="masthead"><a class="logo" href="/">Site</a><ul class="links">{links}</ul></div>
+    <div class="cookie-bar"><p>We use cookies on this site.</p><button>Accept</button></div>
+    <div class="container"><div class="row"><div class="col-8">{main}</div>
+    <div class="col-4 sidebar"><h3>Popular</h3><ul>{links}</ul></div></div></div>
+    <div class="site-footer"><p>© 2024 Site Ltd, 4 High Street. All rights reserved.</p></div>"""

@@ -91,6 +91,27 @@ def test_markdown_keeps_structure_and_drops_the_frame():
     assert ".png" not in re.sub(r"!\[[^\]]*\]\([^)\s]*\)", "", markdown)
 
 
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<h2><b>A&nbsp;b </b></h2><p>&nbsp;</p><p>c<br><br></p>", "## A b\n\nc"),
+        ('<p>a</p><div class="menu"><a href="/1">b</a> <a href="/2">c</a></div><p>d', "a\n\nd"),
+        (
+            "<p>A <b>note: </b>it is <i>so</i>, <b>x</b><b> y</b>.",
+            "A **note:** it is *so*, **x** **y**.",
+        ),
+        ("<pre><b>if</b> a:\n<span>  </span>b</pre>", "```\nif a:\n  b\n```"),
+        ("<table><tr><td><h2>A</h2><td><p>b</table>", "## A\n\nb"),
+        (
+            "<table><tr><th colspan=2>A<th>B<tr><td rowspan=2>1<td>2<td>3<tr><td>4<td>5</table>",
+            "| A |  | B |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n|  | 4 | 5 |",
+        ),
+    ],
+)
+def test_markdown_holds_no_markup_and_no_menu(markup, expected):
+    assert fields_of(markup, include=["markdown"])["markdown"] == expected
+
+
 def test_a_busy_page_is_left_to_the_models():
     links = "".join(f'<li class="item"><a href="/{n}">Topic {n}</a></li>' for n in range(60))
     markup = f"""<title>The frozen harbour</title><div class="top"><ul>{links}</ul></div>

@@ -350,6 +350,10 @@ def test_type_and_fields(case):
     [
         ('<p class="price">$19<sup>99</sup></p>', "19.99", None),
         ('<p class="price"><span>1 299</span><span>,50</span> zł</p>', "1299.50", None),
+        ('<p class="price">19€99</p>', "19.99", None),
+        ('<p class="price">19<sup>€99</sup></p>', "19.99", None),
+        ('<p class="price">$.99</p>', "0.99", None),
+        ('<p class="price">KWD 12.500</p>', "12.500", None),
         ("<p>149,00 € <s>199,00 €</s></p>", "149.00", "199.00"),
         ("<p>Was £30.00</p><p>Now £25.00</p><p>You save £5.00</p>", "25.00", "30.00"),
         ('<p class="regular-price">$30</p><p class="sale-price">$25</p>', "25", "30"),

@@ -4,6 +4,7 @@ import pytest
 
 from crawlpolicy.extraction.dates import iso_date, seconds
 from crawlpolicy.extraction.prices import MONEY, currency_code, declared_amount, written_amount
+from crawlpolicy.extraction.spans import iso_span
 
 
 @pytest.mark.parametrize(
@@ -54,6 +55,23 @@ def test_one_day_in_many_locales(text):
 )
 def test_dates_on_an_american_page(text, expected):
     assert iso_date(text, month_first=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("12–14 May 2025", "2025-05-12 2025-05-14"),
+        ("du 30 mai au 2 juin 2025", "2025-05-30 2025-06-02"),
+        ("May 12-14, 2025", "2025-05-12 2025-05-14"),
+        ("May 30 to June 2, 2025", "2025-05-30 2025-06-02"),
+        ("14 May 2025, 7-9 pm", "2025-05-14T19:00:00 2025-05-14T21:00:00"),
+        ("14 May 2025, 11-2 pm", "2025-05-14T11:00:00 2025-05-14T14:00:00"),
+        ("14.05.2025, 18:00 bis 20:30", "2025-05-14T18:00:00 2025-05-14T20:30:00"),
+        ("2025-05-14, ages 7-9", "2025-05-14"),
+    ],
+)
+def test_spans(text, expected):
+    assert iso_span(text) == expected.split()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """News stories and blog posts."""
 
+from itertools import islice
 from typing import Any
 
 from crawlpolicy.extraction.fields import byline, vocabulary
@@ -8,7 +9,7 @@ from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.schema import Thing
 from crawlpolicy.extraction.text import line_of
 
-_TAG_LINKS = "a[rel~=tag], .tags a, .post-tags a, .article-tags a, .entry-tags a"
+_TAGS = "[rel~=tag], .tags, .post-tags, .article-tags, .entry-tags"
 
 
 def read(page: Reading) -> dict[str, Any]:
@@ -27,9 +28,15 @@ def _tags(page: Reading, article: Thing) -> list[str]:
     listed = (
         article.texts("keywords")
         or page.metas.get("article:tag")
-        or [line_of(a) for a in page.tree.select(_TAG_LINKS)[:50] if not a.closest("aside, nav")]
+        or _shown_tags(page)
         or page.metas.get("news_keywords")
         or page.metas.get("keywords", [])
     )
     tags = (tag.strip(" #") for each in listed for tag in each.split(","))
     return list(dict.fromkeys(filter(None, tags)))
+
+
+def _shown_tags(page: Reading) -> list[str]:
+    holders = (each for each in page.tree.select(_TAGS)[:50] if not each.closest("aside, nav"))
+    links = (link for each in holders for link in ([each] if each.tag == "a" else each.select("a")))
+    return [line_of(link) for link in islice(links, 50)]

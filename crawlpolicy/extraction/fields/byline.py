@@ -18,7 +18,8 @@ _BYLINES = (
     'a[href*="/author"]'
 )
 _ELSEWHERE = "nav, aside, [id^=comment], [class^=comment], [class^=related], body > footer"
-_BY = r"(?:(?:written|posted|words|story|text|published) )?(?:by|von|par|por|door|av|auth?or|автор)"
+_BY = r"(?:(?:written|posted|articles|words|story|text|published) )?"
+_BY += r"(?:by|von|par|por|door|av|auth?or|автор)"
 _LEAD_IN = re.compile(rf"{_BY}\b:?\s*", re.IGNORECASE)
 _SIGNED = re.compile(rf"(?:^|[|·•,] |\d )(?i:{_BY}):? (.+)")
 _AFTER_NAMES = re.compile(
@@ -26,7 +27,10 @@ _AFTER_NAMES = re.compile(
 )
 _MONTH_AT_END = re.compile(r",? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.? \d.*")
 _BETWEEN_NAMES = re.compile(r",? (?:and|und|et|&) |, (?=\S+ \S)|; ")
-_NOT_A_NAME = re.compile(r"(?i)\d+|(?:about )?(?:the )?authors?|posted|mon|tue|wed|thu|fri|sat|sun")
+_NOT_A_NAME = re.compile(
+    r"(?i)\d+|(?:about )?(?:the )?authors?|posted|mon|tue|wed|thu|fri|sat|sun|(?:sign|log) ?in\b.*"
+    r"|\w+(?:\.\w+){2,}"
+)
 _UPDATED = re.compile(r"updat|modifi|aktualis|mis à jour|actualiz|edited", re.IGNORECASE)
 _DATE_IN_PATH = re.compile(r"/(20\d\d)[/-]([01]\d)[/-]([0-3]\d)(?!\d)")
 

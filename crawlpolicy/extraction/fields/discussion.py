@@ -28,6 +28,7 @@ _AUTHORS = (
 _DATES = 'time, [itemprop^=date], [class*="date" i], [class*="time" i], .age'
 _POST_NAME = re.compile(r"post|comment|message|reply|answer|review|comtr", re.IGNORECASE)
 _BODY_NAME = re.compile(r"body|content|text|cooked|prose|wrapper|message|\bpost\b", re.IGNORECASE)
+_TRIMMING_NAME = re.compile(r"author|signature|byline|\b(?:date|meta)\b", re.IGNORECASE)
 _NUMBERS = re.compile(r"\d+")
 _LEAD_IN = re.compile(r"^@|^(?:posted )?by:? |(?: says| wrote| said)?:$| (?:says|wrote)$", re.I)
 
@@ -126,13 +127,23 @@ def _bodies(page: Reading, posts: list[Box], spans: list[range]) -> list[range]:
                     ranges[kind][number] = range(start, index + 1)
                 box = boxes[box.parent]
             for kind in kinds:
-                worth[kind] += len(lines[index].text) * (page.judgement.lines[index] + 0.1)
+                worth[kind] += _own_words(page, index)
     least = max(worth.values(), default=0) * 0.75
     fitting = (
         kind for kind in ranges if worth[kind] >= least and len(ranges[kind]) * 2 > len(posts)
     )
-    best = min(fitting, key=worth.__getitem__, default="")
+    best = min(
+        fitting, key=lambda kind: (worth[kind], sum(map(len, ranges[kind].values()))), default=""
+    )
     return [ranges[best].get(number, span) for number, span in enumerate(spans)]
+
+
+def _own_words(page: Reading, index: int) -> float:
+    """How much a line counts towards a post's body. Subjects, stamps and signatures do not."""
+    line = page.outline.lines[index]
+    box = page.outline.boxes[line.box]
+    is_trimming = box.tag in ("h2", "h3") or _TRIMMING_NAME.search(box.names)
+    return 0.0 if is_trimming else len(line.text) * (page.judgement.lines[index] + 0.1)
 
 
 def _is_byline(line: Line, author: str | None, stamp: str) -> bool:

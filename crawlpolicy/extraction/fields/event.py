@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from crawlpolicy.extraction.dates import iso_dates
 from crawlpolicy.extraction.fields import vocabulary
 from crawlpolicy.extraction.fields.labels import Labels, named_text
 from crawlpolicy.extraction.fields.places import address_of
 from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.spans import iso_span
 
 START = re.compile(
     r"when|starts?|start (?:date|time)|dates?|date (?:and|&) time|wann"
@@ -16,6 +16,7 @@ START = re.compile(
 VENUE = re.compile(
     r"venue|where|location|place|wo|ort|veranstaltungsort|lieu|où|lugar|luogo|local|место"
 )
+_TIME = re.compile(r"times?|hours|uhrzeit|zeit|heure|horaires?|hora(?:rio)?|время")
 _END = re.compile(r"ends?|end (?:date|time)|until|ende|fin")
 _ADDRESS = re.compile(r"address|adresse|dirección|indirizzo|endereço|adres|адрес")
 
@@ -30,7 +31,8 @@ def read(page: Reading) -> dict[str, Any]:
         shown = _shown_times(page, labels)
         start = shown[0] if shown else None
         end = end or page.date(labels.get(_END)) or (shown[1] if shown[1:] > shown[:1] else None)
-    venue = event.text("location") or labels.get(VENUE)
+    named = next(filter(None, (place.text("name") for place in places)), None)
+    venue = named or event.text("location") or labels.get(VENUE)
     address = next(filter(None, map(address_of, places)), None) or labels.get(_ADDRESS)
     return {
         "name": event.text("name") or page.title,
@@ -50,6 +52,7 @@ def _shown_times(page: Reading, labels: Labels) -> list[str]:
         for each in times[:2]
         if each.parent == times[0].parent and (found := page.date(each.attr("datetime")))
     ]
-    texts = [labels.get(START) or "", *(line.text[:300] for line in page.around_headline(3, 12))]
-    written = (iso_dates(text, month_first=page.writes_month_first) for text in texts)
+    labelled = f"{labels.get(START) or ''} {labels.get(_TIME) or ''}"
+    texts = [labelled, *(line.text[:300] for line in page.around_headline(3, 12))]
+    written = (iso_span(text, month_first=page.writes_month_first) for text in texts)
     return marked or next(filter(None, written), [])

@@ -10,8 +10,10 @@ from crawlpolicy.extraction.text import line_of, squeeze
 
 
 def read(page: Reading) -> dict[str, Any]:
-    subjects = (each for each in page.schema.subjects if each.types & vocabulary.IMAGE)
-    thing = next(subjects, NOTHING)
+    subjects = [each for each in page.schema.subjects if each.types & vocabulary.IMAGE]
+    thing = max(subjects, key=page.likeness, default=NOTHING)
+    if "logo" in (thing.text("contentUrl", "url") or ""):
+        thing = NOTHING
     declared = page.absolute(thing.text("contentUrl", "image", "url", inner="url"))
     shown = content_pictures(page)
     largest = max(shown, key=lambda each: (each.width or 300) * (each.height or 300), default=None)

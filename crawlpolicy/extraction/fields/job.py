@@ -16,6 +16,12 @@ EMPLOYER = re.compile(
     r"company|employer|organi[sz]ation|unternehmen|arbeitgeber|entreprise|empresa|компания"
 )
 _LOCATION = re.compile(r"(?:job |work )?locations?|standort|arbeitsort|ort|lieu|ubicación|город")
+_EMPLOYER_ELEMENTS = '[class*="company" i], [class*="employer" i]'
+_PAY = re.compile(
+    rf"(?:{SALARY.pattern})\b[^.\d]{{0,60}}?"
+    r"([$€£]\d[\d,.]*k?(?: ?(?:[-–—]|to) ?[$€£]?\d[\d,.]*k?)?(?: (?:per|an?) \w+|/\w+)?)",
+    re.IGNORECASE,
+)
 _POSTED = re.compile(r"(?:date )?(?:posted|published)(?: on)?")
 _REMOTE = re.compile(
     r"\b(?:remote|telecommute|work from home|home ?office|télétravail|remoto)\b", re.I
@@ -37,10 +43,11 @@ def read(page: Reading) -> dict[str, Any]:
         "name": name,
         "employer": job.text("hiringOrganization")
         or labels.get(EMPLOYER)
-        or named_text(page, '[class*="company" i], [class*="employer" i]', 80),
+        or (named_text(page, _EMPLOYER_ELEMENTS, 80) or "").removeprefix("at ")
+        or None,
         "locations": list(dict.fromkeys(locations)),
         "remote": _remote(" ".join([*job.texts("jobLocationType"), name or "", *locations])),
-        "salary": _salary(job) or labels.get(SALARY) or named_text(page, '[class*="salary" i]'),
+        "salary": _salary(job) or labels.get(SALARY) or _shown_salary(page),
         "date_published": page.date(job.text("datePosted") or labels.get(_POSTED))
         or byline.date_published(page, job),
     }
@@ -50,6 +57,11 @@ def _remote(terms: str) -> bool | None:
     if _REMOTE.search(_NOT_REMOTE.sub("", terms)):
         return True
     return False if _NOT_REMOTE.search(terms) else None
+
+
+def _shown_salary(page: Reading) -> str | None:
+    stated = _PAY.search(page.text)
+    return named_text(page, '[class*="salary" i]') or (stated[1].rstrip(".,") if stated else None)
 
 
 def _salary(job: Thing) -> str | None:

@@ -9,8 +9,10 @@ from turbohtml import Element
 
 from crawlpolicy.extraction.fields import vocabulary
 from crawlpolicy.extraction.fields.repeats import repeated_boxes
+from crawlpolicy.extraction.learned.roles import NEVER_CONTENT
 from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.pictures import image_url
+from crawlpolicy.extraction.prices import MONEY
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.text import line_of
 
@@ -37,9 +39,10 @@ def read(page: Reading) -> dict[str, Any]:
 def entry_boxes(page: Reading) -> list[Box]:
     """The repeated boxes that hold the most content and each lead somewhere of their own."""
     lines = page.outline.lines
+    is_frame = [line.zones & _FRAME or page.roles[line.box] & NEVER_CONTENT for line in lines]
     worth = (
-        min(len(line.text), 150) * (chance + (0.01 if line.zones & _FRAME else 0.15))
-        for line, chance in zip(lines, page.judgement.lines, strict=True)
+        min(len(line.text), 150) * (chance + (0.01 if framing else 0.15))
+        for line, chance, framing in zip(lines, page.judgement.lines, is_frame, strict=True)
     )
     running = list(accumulate(worth, initial=0.0))
     linked = list(accumulate((line.link_length > 0 for line in lines), initial=0))
@@ -71,9 +74,10 @@ def entry_boxes(page: Reading) -> list[Box]:
 
 def is_entry(page: Reading, box: Box) -> bool:
     """Whether the box leads somewhere by its title, unlike a paragraph with a link in it."""
-    line = page.outline.lines[box.start]
-    is_prose = box.tag == "p" and line.link_length * 4 < len(line.text)
-    return not is_prose and _entry(page, box) is not None
+    lines = page.outline.lines[box.start : box.end]
+    leads = any(line.link_length * (4 if box.tag == "p" else 10) > len(line.text) for line in lines)
+    is_brief = sum(len(line.text) for line in lines) < 1000
+    return leads and is_brief and not lines[0].zones & Zone.CODE and _entry(page, box) is not None
 
 
 def _declared(page: Reading) -> list[Entry]:
@@ -128,9 +132,17 @@ def _link(element: Element) -> Element | None:
     return max(links, key=lambda link: len(link.text.strip()), default=element.closest("a[href]"))
 
 
+def _is_control(line: Line) -> bool:
+    return bool(
+        line.zones & Zone.CONTROL or _CALL_TO_ACTION.fullmatch(line.text) or MONEY.match(line.text)
+    )
+
+
 def _summary(lines: list[Line], title: str) -> str | None:
     texts = [
-        line.text.removeprefix(title).lstrip(" -–—:") for line in lines if line.text not in title
+        line.text.removeprefix(title).lstrip(" -–—:")
+        for line in lines
+        if line.text not in title and not (len(line.text) < 40 and _is_control(line))
     ]
     longest = max(texts, key=len, default="")
     return longest if longest.count(" ") >= 2 or len(longest) >= 20 else None

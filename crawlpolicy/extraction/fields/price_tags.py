@@ -47,6 +47,8 @@ _PRICE_WORD = re.compile(
 )
 _DIGIT = re.compile(r"\d")
 _CENTS = re.compile(r"\d\d(?: ?\D{1,4})?")
+_EUROS_AND_CENTS = re.compile(r"(\d)€(\d\d)(?![\d.,]| ?€)")
+_CENTS_ALONE = re.compile(r"(?<=[$£])\.(?=\d\d)")
 _IN_SCRIPT = re.compile(r"""rice["']?\s*[:=]\s*["']?([1-9]\d{0,8}(?:\.\d\d?)?)(?![\d,]\d)""")
 _REACH = 250
 
@@ -121,7 +123,7 @@ def _tags_in(page: Reading, index: int, place: float) -> Iterator[PriceTag]:
     place -= min(len(text), 60) / 100 + 1.0 * bool(line.zones & (Zone.ASIDE | Zone.CONTROL))
     place -= 2.5 * _is_elsewhere(page, line)
     for match, number, sign in found:
-        amount = written_amount(number)
+        amount = written_amount(number, sign)
         if amount is None or not Decimal(amount):
             continue
         digit = text.index(number, match.start())
@@ -141,7 +143,10 @@ def _spaced(line: Line) -> tuple[str, list[tuple[int, Text]]]:
     text = ""
     starts = []
     for node in line.nodes:
-        piece = squeeze(node.data)
+        piece = _EUROS_AND_CENTS.sub(r"\1,\2€", squeeze(node.data))
+        piece = _CENTS_ALONE.sub("0.", piece)
+        if text[-1:].isdigit() and re.fullmatch(r"€ ?\d\d", piece):
+            piece = f",{piece[-2:]}€"
         if text[-1:].isdigit() and _CENTS.fullmatch(piece) and not re.search(r"[.,]\d\d$", text):
             text += "," if re.search(r"\.\d{3}$", text) else "."
         elif text and not (piece[0] in ".," or (text[-1] in ".," and text[-2:-1].isdigit())):

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from crawlpolicy.extraction.fields import offers, vocabulary
@@ -9,6 +10,7 @@ from crawlpolicy.extraction.fields.breadcrumbs import breadcrumbs
 from crawlpolicy.extraction.fields.identifiers import identifiers
 from crawlpolicy.extraction.fields.labels import Labels, named_text
 from crawlpolicy.extraction.fields.price_tags import PriceTag, price_tags
+from crawlpolicy.extraction.outline import Zone
 from crawlpolicy.extraction.prices import MONEY, currency_code, declared_amount
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.schema import NOTHING, Thing
@@ -157,15 +159,18 @@ def _availability(page: Reading, offer: Thing, others: list[Thing]) -> str | Non
     meta = page.meta("product:availability", "og:availability")
     if declared := offers.availability_of(offer) or offers.stock_state(meta):
         return declared
-    texts = [line.text for line in page.around_headline(2, 60) if len(line.text) < 100]
+    # Shops keep a notice of each kind in the markup, and hide those that do not apply.
+    shown = (line for line in page.around_headline(2, 60) if not line.zones & Zone.HIDDEN)
+    texts = [line.text for line in shown if len(line.text) < 100]
     for text in texts:
         if _SOLD_OUT.search(text):
             return "OutOfStock"
         if _IN_STOCK.search(text):
             return "InStock"
     buttons = page.tree.select("button:not([disabled]), input[type=submit]:not([disabled])")[:60]
-    is_sold = any(BUY.search(each.attr("value") or each.text[:200]) for each in buttons)
-    return "InStock" if is_sold else None
+    links = (line.text for line in page.around_headline(0, 30) if line.zones & Zone.LINK)
+    captions = chain((each.attr("value") or each.text[:200] for each in buttons), links)
+    return "InStock" if any(map(BUY.search, captions)) else None
 
 
 def _specs(product: Thing, labels: Labels) -> dict[str, str]:

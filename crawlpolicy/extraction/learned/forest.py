@@ -8,6 +8,7 @@ answers stack up into a byte per line, the number of a leaf, which `bytes.transl
 from collections.abc import Mapping, Sequence
 from math import exp
 from typing import Any
+from zlib import adler32
 
 Columns = Mapping[str, bytes]
 
@@ -21,6 +22,8 @@ class Forest:
         self._trees: Sequence[tuple[list[int], bytes]] = [
             (questions, bytes.fromhex(leaves).ljust(256)) for questions, leaves in data["trees"]
         ]
+        if len(self._trees) > 256:
+            raise ValueError("a forest has at most 256 trees")
         self._scale: float = data["scale"]
         self._bias: float = data["bias"]
 
@@ -36,4 +39,6 @@ class Forest:
             votes.append(leaf.to_bytes(rows).translate(leaves))
         table = b"".join(votes)
         scale, bias = self._scale, self._bias
-        return [1 / (1 + exp(-bias - scale * sum(table[row::rows]))) for row in range(rows)]
+        # The low half of an Adler checksum is the sum of the bytes, exactly so for up to 256 trees.
+        sums = [adler32(table[row::rows], 0) & 0xFFFF for row in range(rows)]
+        return [1 / (1 + exp(-bias - scale * each)) for each in sums]

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import repeat
 
-_NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _WORD = re.compile(r"[^\W\d]+|[©$€£|»→@%]")
 
 
 def name_tokens(names: str) -> list[str]:
     """`entry-content postBody` gives entry, content, post and body."""
-    return list(dict.fromkeys(map(str.lower, _NAME_PART.findall(names, 0, 200))))
+    return list(dict.fromkeys(map(str.lower, NAME_PART.findall(names, 0, 200))))
 
 
 def word_tokens(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from crawlpolicy.extraction.learned.layout import Layout, counts, scores, shares, shifted, spread
 from crawlpolicy.extraction.learned.lexicon import Lexicon
-from crawlpolicy.extraction.learned.roles import ROLE_NAMES, roles_by_box
+from crawlpolicy.extraction.learned.roles import ROLE_NAMES
 from crawlpolicy.extraction.outline import Outline, Zone
 from crawlpolicy.extraction.source import Source
 
@@ -40,7 +40,7 @@ def line_columns(source: Source, layout: Layout) -> dict[str, bytes]:
     """The features that need no lexicon."""
     columns = _own(source, layout) | _zones(source.outline) | _surroundings(layout)
     columns |= _position(source, layout)
-    roles = spread(bytes(roles_by_box(source.outline)), layout.boxes)
+    roles = spread(bytes(source.roles), layout.boxes)
     for name, bit in zip(ROLE_NAMES, _BITS, strict=True):
         columns[f"role {name}"] = roles.translate(bit)
     declared = [name for thing in source.schema.subjects for name in thing.types]
@@ -53,18 +53,7 @@ def line_columns(source: Source, layout: Layout) -> dict[str, bytes]:
 
 
 def lexicon_columns(outline: Outline, layout: Layout, lexicon: Lexicon) -> dict[str, bytes]:
-    total, worst, best, latest, own = [0.0], [0.0], [0.0], [0.0], [0.0]
-    for box in outline.boxes[1:]:
-        above, inside = lexicon.names(box.names)
-        parent = box.parent
-        total.append(total[parent] + above)
-        worst.append(above if above < worst[parent] else worst[parent])
-        best.append(above if above > best[parent] else best[parent])
-        latest.append(latest[parent] * 0.5 + above)
-        own.append(inside)
-    by_box = {"all": total, "worst": worst, "best": best, "latest": latest, "own": own}
-    columns = {f"{name} names": spread(scores(each), layout.boxes) for name, each in by_box.items()}
-    columns["inline names"] = scores([lexicon.names(line.names)[1] for line in outline.lines])
+    columns = _name_columns(outline, lexicon)
     wording = [lexicon.words(line.text) for line in outline.lines]
     words = columns["words"] = scores(wording)
     columns["previous words"], columns["next words"] = shifted(words, -1), shifted(words, 1)
@@ -81,6 +70,24 @@ def lexicon_columns(outline: Outline, layout: Layout, lexicon: Lexicon) -> dict[
         under.append(heading)
     columns["heading's words"] = bytes(under)
     return columns
+
+
+def _name_columns(outline: Outline, lexicon: Lexicon) -> dict[str, bytes]:
+    rows = [(0.0, 0.0, 0.0, 0.0, 0.0)]
+    for box in outline.boxes[1:]:
+        total, worst, best, latest, _ = rows[box.parent]
+        above, own = lexicon.names(box.names)
+        worst, best = above if above < worst else worst, above if above > best else best
+        rows.append((total + above, worst, best, latest * 0.5 + above, own))
+    # The lines of a list or of a story share a row, which is then encoded once.
+    by_line = [rows[line.box] for line in outline.lines]
+    encoded = {row: scores(row) for row in set(by_line)}
+    table = b"".join(map(encoded.__getitem__, by_line))
+    names = ("all", "worst", "best", "latest", "own")
+    columns = {f"{name} names": table[start::5] for start, name in enumerate(names)}
+    inline = [line.names for line in outline.lines]
+    codes = {each: scores(lexicon.names(each)[1:]) for each in set(inline)}
+    return columns | {"inline names": b"".join(map(codes.__getitem__, inline))}
 
 
 def _own(source: Source, layout: Layout) -> dict[str, bytes]:

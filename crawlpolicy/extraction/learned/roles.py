@@ -1,13 +1,18 @@
 """Parts of a page that class names give away. Too few labelled pages show each to learn them."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import pairwise
+from operator import or_
 
+from crawlpolicy.extraction.learned.lexicon import NAME_PART
 from crawlpolicy.extraction.outline import Outline
+from crawlpolicy.extraction.text import words
 
 _ROLES = {
-    "frame": r"cookie|consent|gdpr|newsletter|subscri|sign-?up|modal|popup|\b(?:menu|nav|navbar"
-    r"|navigation|footer|sidebar|breadcrumbs?|ads?|advert\w*|promo|share|sharing|social)\b",
+    "frame": r"cookie|consent|gdpr|newsletter|subscri|sign-?up|modal|popup|\b(?:menu|navigation"
+    r"|nav(?:bar|header|footer)?|footer|sidebar|breadcrumbs?|ads?|advert\w*|promo|share|sharing"
+    r"|social)\b",
     "related": r"related|recommend|popular|trending|more-(?:stories|news|from)|read-?(?:more|next)"
     r"|teaser|outbrain|taboola|upsell|similar",
     "comments": r"comment(?!ary)|disqus|\brepl(?:y|ies)\b|respond\b|discussion|\breviews\b",
@@ -22,9 +27,11 @@ ROLE_NAMES = tuple(_ROLES)
 _BITS = {name: 1 << bit for bit, name in enumerate(ROLE_NAMES)}
 NEVER_CONTENT = _BITS["frame"] | _BITS["related"]
 COMMENTS = _BITS["comments"]
+BYLINE = _BITS["byline"]
 _PATTERNS = [re.compile(pattern) for pattern in _ROLES.values()]
 _ANY = re.compile("|".join(_ROLES.values()))
-_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+#: The first halves of the two-part names above.
+_OPENERS = words("sign more read article entry post story blog news message rich")
 
 
 def roles_by_box(outline: Outline) -> list[int]:
@@ -40,12 +47,22 @@ def roles_by_box(outline: Outline) -> list[int]:
 
 @lru_cache(maxsize=20_000)
 def _roles(names: str) -> int:
-    return sum({bit for word in names[:200].split() for bit in _word_roles(word)})
+    return reduce(or_, map(_word_roles, names[:200].split()), 0)
 
 
 @lru_cache(maxsize=20_000)
-def _word_roles(word: str) -> tuple[int, ...]:
-    word = _BREAK.sub("-", word).lower()
-    if not _ANY.search(word) or word.startswith(("tag-", "category-", "has-", "with-", "no-")):
-        return ()
-    return tuple(1 << bit for bit, pattern in enumerate(_PATTERNS) if pattern.search(word))
+def _word_roles(word: str) -> int:
+    """By the word's parts, which recur from site to site far more than whole names do."""
+    parts = NAME_PART.findall(word)
+    if word.startswith(("tag-", "category-", "has-", "with-", "no-")):
+        return 0
+    parts += [f"{first}-{second}" for first, second in pairwise(parts) if first.lower() in _OPENERS]
+    return reduce(or_, map(_part_roles, parts), 0)
+
+
+@lru_cache(maxsize=20_000)
+def _part_roles(part: str) -> int:
+    part = part.lower()
+    if not _ANY.search(part):
+        return 0
+    return sum(1 << bit for bit, pattern in enumerate(_PATTERNS) if pattern.search(part))
