@@ -75,7 +75,7 @@ def _page_fields(
     from crawlpolicy.extraction.markdown import to_markdown
     from crawlpolicy.extraction.reading import Reading
 
-    page = Reading(tree, document.url, document.language, models or packaged_models())
+    page = Reading(tree, document.url, document.language, models or packaged_models(), plan.kind)
     fields = {} if plan.kind == "custom" else automatic_fields(page, plan.kind)
     if "markdown" in plan.include:
         fields["markdown"] = to_markdown(page)

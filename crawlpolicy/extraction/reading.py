@@ -9,7 +9,7 @@ from crawlpolicy.extraction.dates import iso_date
 from crawlpolicy.extraction.learned.models import Judgement, Models
 from crawlpolicy.extraction.outline import Line
 from crawlpolicy.extraction.schema import Thing
-from crawlpolicy.extraction.selection import main_lines
+from crawlpolicy.extraction.selection import is_all_content, main_lines
 from crawlpolicy.extraction.source import Source
 
 _LANGUAGE_TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2,4}|\d{3}))?(?![a-zA-Z{])")
@@ -20,8 +20,11 @@ _LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$"
 
 
 class Reading(Source):
-    def __init__(self, tree: Document, url: str, language: str | None, models: Models) -> None:
+    def __init__(
+        self, tree: Document, url: str, language: str | None, models: Models, kind: str
+    ) -> None:
         super().__init__(tree, url)
+        self._kind = kind
         self._header_language = language
         self._models = models
 
@@ -32,7 +35,10 @@ class Reading(Source):
     @cached_property
     def kept(self) -> list[int]:
         """The indexes of the main content's lines."""
-        return main_lines(self, self.judgement)
+        if self._kind == "page" and is_all_content(self):
+            return list(range(len(self.outline.lines)))
+        is_article = self._kind == "article" or self.judgement.types.get("article", 0) > 0.5
+        return main_lines(self, self.judgement.lines, is_article)
 
     @cached_property
     def text(self) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from turbohtml import Element
 
-from crawlpolicy.extraction.learned.models import Judgement
 from crawlpolicy.extraction.learned.roles import BYLINE, COMMENTS, NEVER_CONTENT
 from crawlpolicy.extraction.outline import Zone
 from crawlpolicy.extraction.source import Source
@@ -12,12 +11,21 @@ from crawlpolicy.extraction.source import Source
 _CONTENT = Zone.MAIN | Zone.ARTICLE
 _FRAME = Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL
 _FIGURES = Zone.FIGURE | Zone.TABLE | Zone.QUOTE | Zone.CODE
+_DOUBTFUL = NEVER_CONTENT | COMMENTS | BYLINE
 _LEAST_COPY = 80
 
 
-def main_lines(source: Source, judgement: Judgement) -> list[int]:
-    lines, chances = source.outline.lines, judgement.lines
-    is_article = judgement.types.get("article", 0) > 0.5
+def is_all_content(source: Source) -> bool:
+    """Whether a plain page's own tags leave no line in doubt, so that no model need be asked."""
+    roles = source.roles
+    return source.is_plain and all(
+        line.zones & _CONTENT and not (line.zones & _FRAME or roles[line.box] & _DOUBTFUL)
+        for line in source.outline.lines
+    )
+
+
+def main_lines(source: Source, chances: Sequence[float], is_article: bool) -> list[int]:
+    lines = source.outline.lines
     if is_article:
         chances = _without_extras(source, chances)
     lengths = [len(line.text) for line in lines]
@@ -98,7 +106,7 @@ def _plain_lines(source: Source, chances: Sequence[float], is_article: bool) -> 
     lines = source.outline.lines
     roles = source.roles
     has_content_tag = any(line.zones & _CONTENT for line in lines)
-    doubtful = NEVER_CONTENT | COMMENTS | BYLINE if is_article else NEVER_CONTENT
+    doubtful = _DOUBTFUL if is_article else NEVER_CONTENT
     kept = []
     for index, (line, chance) in enumerate(zip(lines, chances, strict=True)):
         if line.zones & _FRAME or roles[line.box] & doubtful:

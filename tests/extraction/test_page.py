@@ -125,6 +125,11 @@ def test_a_busy_page_is_left_to_the_models():
     assert fields["markdown"] == "\n\n".join(["# The frozen harbour", *PARAGRAPHS])
 
 
+def test_a_forced_article_leaves_out_what_stands_around_its_text():
+    markup = framed('<h1>Ice</h1><p>It froze.</p><p class="comment">So it did.</p>')
+    assert fields_of(markup, "article")["text"] == "It froze."
+
+
 def test_a_shell_gives_its_declared_text():
     body = "\n".join(PARAGRAPHS)
     assert fields_of(json_ld({"@type": "Article", "articleBody": body}))["text"] == body

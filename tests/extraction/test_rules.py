@@ -64,6 +64,7 @@ def test_selectors(selector, expected):
         (rule("img.main", ("attribute", "src")), "https://site.example/hat.jpg"),
         (rule(".price", ("exclude", "s"), ("replace", "[^0-9.]", "")), "19.90"),
         (rule("#sku", ("replace", r"(\w)-(?<n>\d)", r"${n}\$$1")), "1$H"),
+        (rule("h1", name=" x "), "Hat"),
         (rule("", value="shop"), "shop"),
         (rule("h1", value=""), "Hat"),
         (rule(".missing", value="yes"), None),

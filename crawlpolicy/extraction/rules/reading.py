@@ -54,6 +54,7 @@ def _rules(source: object) -> tuple[Rule, ...]:
     for position, (name, body) in enumerate(named, 1):
         if not isinstance(name, str) or not name.strip():
             raise ValueError(f"rule {position} has no name")
+        name = name.strip()
         try:
             rules.append(_full_rule(name, body) if isinstance(body, dict) else _short(name, body))
         except ValueError as error:
