@@ -30,6 +30,9 @@ from tests.data import rows
 Row = dict[str, Any]
 #: Reads a page of a set as the given value of `extract`.
 Reader = Callable[[Row, str], Row]
+#: What a reader found on each page, and that page's labels.
+Pairs = list[tuple[Row, Row]]
+Figures = dict[str, float]
 PRODUCT_FIELDS = ("price", "sku", "availability")
 
 
@@ -75,66 +78,76 @@ def _objects(value: object) -> list[Row]:
     return [each for each in listed if isinstance(each, dict)]
 
 
-def text_figures(read: Reader, articles: list[Row], pages: list[Row]) -> dict[str, float]:
-    found = [read(row, "auto") for row in pages]
-    pairs = list(zip(found, pages, strict=True))
-    texts = ((read(row, "article")["text"] or "", row["text"]) for row in articles)
-    figures = {
-        "Article text F1": article_f1(texts),
-        "Mixed pages' text F1": fmean(word_f1(a["text"] or "", b["text"] or "") for a, b in pairs),
-    }
-    if "type" in found[0]:
+def read_all(
+    readers: dict[str, Reader], pages: list[Row], kind: str
+) -> tuple[dict[str, Pairs], dict[str, float]]:
+    """Each reader's answers and CPU milliseconds a page.
+
+    The readers take turns on each page, so that a busy machine slows them alike.
+    """
+    answers: dict[str, Pairs] = {name: [] for name in readers}
+    spent = dict.fromkeys(readers, 0.0)
+    for row in pages:
+        for name, read in readers.items():
+            started = time.process_time()
+            answers[name].append((read(row, kind), row))
+            spent[name] += (time.process_time() - started) * 1000 / len(pages)
+    return answers, spent
+
+
+def article_figures(pairs: Pairs) -> Figures:
+    return {"Article text F1": article_f1((a["text"] or "", b["text"]) for a, b in pairs)}
+
+
+def page_figures(pairs: Pairs) -> Figures:
+    figures = {"Mixed text F1": fmean(word_f1(a["text"] or "", b["text"] or "") for a, b in pairs)}
+    if "type" in pairs[0][0]:
         figures["Page type accuracy"] = fmean(a["type"] == b["type"] for a, b in pairs)
     return figures
 
 
-def product_figures(read: Reader, products: list[Row]) -> dict[str, float]:
-    found = [(read(row, "product"), row) for row in products]
+def product_figures(pairs: Pairs) -> Figures:
     return {
         f"Product {name} F1": field_f1(
-            ((fields[name], row.get(name, [])) for fields, row in found), numeric=name == "price"
+            ((fields[name], row[name]) for fields, row in pairs), numeric=name == "price"
         )
         for name in PRODUCT_FIELDS
     }
 
 
-def cpu_milliseconds(readers: dict[str, Reader], pages: list[Row]) -> dict[str, float]:
-    """The readers take turns on each page, so that a busy machine slows them alike."""
-    spent = dict.fromkeys(readers, 0.0)
-    for row in pages:
-        for name, read in readers.items():
-            started = time.process_time()
-            read(row, "auto")
-            spent[name] += time.process_time() - started
-    return {name: seconds * 1000 / len(pages) for name, seconds in spent.items()}
+def measure(folder: Path) -> dict[str, Figures]:
+    own = {"crawlpolicy": ours(folder), "URL hidden": ours(folder, hide_url=True)}
+    columns: dict[str, Figures] = {name: {} for name in (*own, "trafilatura", "extruct")}
+    for name, kind, peer, score in (
+        ("articles", "article", {"trafilatura": by_trafilatura}, article_figures),
+        ("pages", "auto", {"trafilatura": by_trafilatura}, page_figures),
+        ("products", "product", {"extruct": by_extruct}, product_figures),
+    ):
+        pages = rows(f"{name}.jsonl.xz")
+        gc.freeze()
+        # Timed first, while no cache holds the pages' class names.
+        timed = {"crawlpolicy": own["crawlpolicy"], "trafilatura": by_trafilatura}
+        answers, spent = read_all(timed, pages, "auto")
+        if kind == "auto":
+            answers |= read_all({"URL hidden": own["URL hidden"]}, pages, kind)[0]
+        else:
+            answers = read_all(own | peer, pages, kind)[0]
+        for reader, pairs in answers.items():
+            columns[reader] |= score(pairs)
+        for reader in "crawlpolicy", "trafilatura":
+            columns[reader][f"CPU ms a page, {name}"] = spent[reader]
+        columns["crawlpolicy"][f"CPU ratio, {name}"] = spent["crawlpolicy"] / spent["trafilatura"]
+    return columns
 
 
 def main() -> None:
-    argparse.ArgumentParser(
-        prog="python -m benchmarks.extraction", description=__doc__
-    ).parse_args()
-    folder = held_out_folder()
-    sets = {name: rows(f"{name}.jsonl.xz") for name in ("articles", "pages", "products")}
-    articles, pages, products = sets.values()
-    gc.freeze()
-    readers = {"crawlpolicy": ours(folder), "URL hidden": ours(folder, hide_url=True)}
-    columns = {
-        name: text_figures(read, articles, pages) | product_figures(read, products)
-        for name, read in readers.items()
-    }
-    columns["trafilatura"] = text_figures(by_trafilatura, articles, pages)
-    columns["extruct"] = product_figures(by_extruct, products)
-    timed = {"crawlpolicy": readers["crawlpolicy"], "trafilatura": by_trafilatura}
-    for name, sample in (sets | {"pages": pages[::4]}).items():
-        spent = cpu_milliseconds(timed, sample)
-        for reader, milliseconds in spent.items():
-            columns[reader][f"CPU ms a page, {name}"] = milliseconds
-        ratio = spent["crawlpolicy"] / spent["trafilatura"]
-        columns["crawlpolicy"][f"CPU against trafilatura, {name}"] = ratio
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.extraction", description=__doc__)
+    parser.parse_args()
+    columns = measure(held_out_folder())
     table = Table("", *columns)
-    for measure in columns["crawlpolicy"]:
-        cells = (f"{each[measure]:.3f}" if measure in each else "" for each in columns.values())
-        table.add_row(measure, *cells)
+    for figure in columns["crawlpolicy"]:
+        cells = (f"{each[figure]:.3f}" if figure in each else "" for each in columns.values())
+        table.add_row(figure, *cells)
     Console(width=100).print(table)
 
 
