@@ -1,6 +1,7 @@
 """Count the unwanted pages that real crawls fetch before they have 90% of the wanted ones.
 
-python -m benchmarks.order [--only TEXT] [--concurrency 1] [--keep FOLDER] [--chart FILE]
+python -m benchmarks.order [--only TEXT] [--concurrency 1] [--most PAGES] [--keep FOLDER]
+                           [--chart FILE]
 """
 
 import argparse
@@ -12,16 +13,17 @@ import time
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 from benchmarks.order.chart import chart
 from benchmarks.order.tasks import ORIGIN, TASKS
 from tests.harness import Response, Runner, Server
 
 SHARE = 0.9
-CHARTED = ("postgresql-doc-15 /sql-", "shop /product/", "forge /commit/")
+CHARTED = ("postgresql-doc-15 /sql-", "shop /product/", "shop /guide/")
 
 
-def crawl(site, wanted, order, concurrency, enough=math.inf):
+def crawl(site, wanted, order, concurrency, enough=math.inf, most=None):
     """The paths that the server was asked for, in order, each with whether it exists."""
     asked, hits = [], []
 
@@ -43,6 +45,7 @@ def crawl(site, wanted, order, concurrency, enough=math.inf):
             seeds=ORIGIN + site.start,
             process_regex=wanted,
             order=order,
+            max_crawl=most,
             concurrency=concurrency,
             extract="custom",
             rules={"title": "title::text"},
@@ -56,13 +59,17 @@ def crawl(site, wanted, order, concurrency, enough=math.inf):
         return list(asked)
 
 
-def breadth_first(site, keep):
-    """One whole crawl serves all of a site's tasks, since this order ignores what is wanted."""
-    file = keep / f"{site.name}.json"
+def kept(file, *arguments, **limits):
     if not file.exists():
-        wanted = "|".join(task.wanted for task in TASKS if task.site is site)
-        file.write_text(json.dumps(crawl(site, wanted, "breadth", 1)))
+        file.write_text(json.dumps(crawl(*arguments, **limits)))
     return json.loads(file.read_text())
+
+
+def breadth_first(task, keep, most):
+    """One crawl serves all of a site's tasks, since this order ignores what is wanted."""
+    site = task.site
+    wanted = "|".join(each.wanted for each in TASKS if each.site is site)
+    return kept(keep / f"{site.name}.json", site, wanted, "breadth", 1, most=task.count and most)
 
 
 def curve(asked, wanted):
@@ -72,25 +79,30 @@ def curve(asked, wanted):
 
 def measure(options, keep):
     ratios, curves = {}, {}
-    print("| Site | Wanted | Pages | Wanted pages | Breadth | Learned | Ratio |")
-    print("|---|---|--:|--:|--:|--:|--:|")
+    print("| Site | Wanted | Wanted pages | Breadth | Learned | Ratio |\n|---|---|--:|--:|--:|--:|")
     for task in TASKS:
         if options.only not in task.name:
             continue
         if task.site.folder and not task.site.folder.exists():
             sys.exit(f"Debian's package {task.site.name} is not installed")
-        everything = breadth_first(task.site, keep)
+        everything = breadth_first(task, keep, options.most)
         breadth = curve(everything, task.wanted)
-        enough = math.ceil(SHARE * len(breadth))
-        asked = crawl(task.site, task.wanted, "learned", options.concurrency, enough)
+        count = task.count or len(breadth)
+        enough = math.ceil(SHARE * count)
+        file = keep / f"{quote(task.name, safe='')}-{options.concurrency}.json"
+        asked = kept(file, task.site, task.wanted, "learned", options.concurrency, enough)
         learned = curve(asked, task.wanted)[:enough]
-        theirs, ours = (fetches[enough - 1] - enough for fetches in (breadth, learned))
+        ours = learned[enough - 1] - enough
+        if reached := len(breadth) >= enough:
+            theirs = breadth[enough - 1] - enough
+            curves[task.name] = {"breadth": breadth[:enough], "learned": learned}
+        else:
+            theirs = len(everything) - len(breadth)
         ratios[task] = ours / theirs
-        curves[task.name] = {"breadth": breadth[:enough], "learned": learned}
+        more, less = ("", "") if reached else ("over ", "under ")
         print(
-            f"| {task.site.name}{' (held out)' * task.held_out} | `{task.wanted}` "
-            f"| {len(everything):,} | {len(breadth):,} | {theirs:,} | {ours:,} "
-            f"| {ours / theirs:.2%} |",
+            f"| {task.site.name}{' (held out)' * task.held_out} | `{task.wanted}` | {count:,} "
+            f"| {more}{theirs:,} | {ours:,} | {less}{ours / theirs:.2%} |",
             flush=True,
         )
     return ratios, curves
@@ -100,7 +112,8 @@ def main():
     parser = argparse.ArgumentParser(description="Compare order=learned with order=breadth.")
     parser.add_argument("--only", default="", help="run the tasks whose name holds this")
     parser.add_argument("--concurrency", type=int, default=1, help="of the learned crawls")
-    parser.add_argument("--keep", type=Path, help="keep and reuse the breadth-first crawls here")
+    parser.add_argument("--most", type=int, help="pages of a generated site to crawl breadth-first")
+    parser.add_argument("--keep", type=Path, help="keep the crawls here, and reuse those kept")
     parser.add_argument("--chart", type=Path, help="write the curves as SVG")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:

@@ -16,7 +16,7 @@ class Site(NamedTuple):
     #: The markup at a path, or something false.
     markup: Callable
     start: str = "/"
-    #: The Debian package that holds it, and its folder.
+    #: Where the Debian package of this name puts it.
     folder: Path | None = None
 
 
@@ -24,6 +24,8 @@ class Task(NamedTuple):
     site: Site
     #: A `process_regex`.
     wanted: str
+    #: How many pages that is, on a generated site.
+    count: int | None = None
     #: It was first run after the order had been tuned.
     held_out: bool = False
 
@@ -65,15 +67,15 @@ TASKS = [
     Task(PYTHON, "/library/asyncio"),
     Task(APACHE, "/en/mod/mod_"),
     Task(MATH, r"/distribution/\w+Distribution\.html"),
-    Task(SHOP, "/product/"),
-    Task(SHOP, "/guide/"),
-    Task(MAGAZINE, r"/\d{4}/\d\d/"),
-    Task(MAGAZINE, "/listen/"),
-    Task(FORGE, "/commit/"),
-    Task(FORGE, r"/issues/\d"),
+    Task(SHOP, "/product/", 4000),
+    Task(SHOP, "/guide/", 300),
+    Task(MAGAZINE, r"/\d{4}/\d\d/", 5000),
+    Task(MAGAZINE, "/listen/", 400),
+    Task(FORGE, "/commit/", 4000),
+    Task(FORGE, r"/issues/\d", 1200),
     Task(DJANGO, "/ref/contrib/gis/", held_out=True),
     Task(DJANGO, "/releases/", held_out=True),
     Task(CMAKE, "/policy/", held_out=True),
     Task(CMAKE, "/module/Find", held_out=True),
-    Task(FORUM, r"/thread\.php", held_out=True),
+    Task(FORUM, r"/thread\.php", 6000, held_out=True),
 ]

@@ -14,7 +14,8 @@ _DATED = re.compile(
     r"|(?<!\d)\d{4}[-/]\d\d?(?!\d)|(?<!\d)(?:1[89]|2\d)\d\d[01]\d(?:[0-3]\d)?(?!\d)",
     re.I,
 )
-_PLAIN = re.compile(r"(?:/[^/?;,+=:|]*){1,3}/?(?:\?(?!\w*(?:sid|sess))(?:\w*id|item|p)=\d+)?", re.I)
+_PLAIN = re.compile(r"([^?;,+=:|]*)(?:\?(?!\w*(?:sid|sess))(?:\w*id|item|product|p)=\d+)?", re.I)
+_ENDS_IN_ID = re.compile(r"(?<!page[/-])(?<!\d)\d+/?$")
 _TOKEN = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{12}", re.I)
 _SESSION = re.compile(
     r"(?<=[?&;])((?:sid|\w*sess(?:ion)?_?(?:id)?|oscsid|zenid|cftoken)=)[\w.%-]{6,}", re.I
@@ -82,19 +83,24 @@ def is_dated(url: str) -> bool:
 def is_plain(url: str) -> bool:
     """Whether it names one thing, as `/shop/kettle-12` does, and no date, filter or session."""
     target = target_of(url)
-    return bool(
-        _PLAIN.fullmatch(target)
-        and not (_DATED.search(target) or _TOKEN.search(target))
-        and len(_NUMBER.findall(target)) < 3
-    )
+    if not (match := _PLAIN.fullmatch(target)) or _DATED.search(target) or _TOKEN.search(target):
+        return False
+    path = match[1]
+    if path.endswith((".html", ".htm")):
+        return True
+    numbers = len(_NUMBER.findall(target))
+    if path.rstrip("/").count("/") > 3:
+        # So deep a path may be a row of filters.
+        return numbers == 1 and bool(_ENDS_IN_ID.search(path))
+    return numbers < 3
 
 
 def is_variant(url: str, parent: str) -> bool:
-    """Whether it only filters or sorts the page that linked to it. Turning a page is neither."""
+    """Whether it adds or changes a filter on a page that is filtered already."""
     (segments, parameters), (above, before) = split(url), split(parent)
-    if parameters:
-        return segments == above and _filters(parameters) != _filters(before)
-    return len(above) > 2 and family_of(url) == family_of(parent) and not is_neighbour(url, parent)
+    ours, theirs = _filters(parameters), _filters(before)
+    keys, old_keys = ({each.partition("=")[0] for each in some} for some in (ours, theirs))
+    return segments == above and len(ours) > 1 and ours != theirs and set() < old_keys <= keys
 
 
 def is_neighbour(url: str, other: str, reach: int = 10) -> bool:

@@ -27,6 +27,9 @@ def test_families(one, other, same):
         ("/", True),
         ("/shop/kettle-12", True),
         ("/item/123456", True),
+        ("/docs/v1/api/part2/call_3.html", True),
+        ("/shop/home/kitchen/kettle-12", True),
+        ("/shop/home/kitchen/page/12", False),
         ("/show.php?id=7", True),
         ("/show.php?sid=7", False),
         ("/list?page=7", False),
@@ -44,9 +47,10 @@ def test_plain_urls(path, plain):
 @pytest.mark.parametrize(
     ("path", "parent", "variant"),
     [
-        ("/shop?colour=red", "/shop", True),
+        ("/shop?colour=red&size=m", "/shop?colour=red&size=s", True),
+        ("/?product=5&shop=1", "/", False),
+        ("/?product=5&shop=1", "/?category=3", False),
         ("/shop?colour=red&size=m", "/shop?colour=red&page=2", True),
-        ("/shop/colour/red/size/m", "/shop/colour/red/size/s", True),
         ("/shop?colour=red&page=3", "/shop?colour=red&page=2", False),
         ("/shop/a/page/3", "/shop/a/page/2", False),
         ("/item?id=3&shop=1", "/shop", False),

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.shapes import is_variant
-from crawlpolicy.discovery.traps import Traps
 from crawlpolicy.frontier.keeping.books import Books
+from crawlpolicy.frontier.keeping.terms import Terms
 from crawlpolicy.frontier.messages import Want
 from crawlpolicy.policy.outcomes import Outcome
-from crawlpolicy.store.records import Row, Source
+from crawlpolicy.store.records import Flag, Row, Source
 
 _AT_ONCE = 5000
 
 
-def cut_traps(traps: Traps, books: Books, want: Want) -> None:
+def cut_traps(terms: Terms, books: Books, want: Want) -> None:
     """Cut the lanes of the families just condemned, and their filters of one page in any lane."""
-    host = books.queues.lanes(want.host)
+    traps, host = terms.traps, books.queues.lanes(want.host)
     if lanes.TO_CUT not in host or not host[lanes.TO_CUT].notes:
         return
     condemned = host.edit(lanes.TO_CUT).notes
@@ -27,11 +27,16 @@ def cut_traps(traps: Traps, books: Books, want: Want) -> None:
             continue
         for row in _rows(books, want.host, lane):
             reason = reasons.get(lane)
-            if not reason and row.source == Source.LINK and is_variant(row.url, row.parent or ""):
+            if not reason and _is_spare_filter(terms, row):
                 reason = reasons.get(traps.family(host, row.url))
             if reason and row.url not in taken:
                 books.settle(books.adopt(row), Outcome.TRAP, reason)
     books.flush()
+
+
+def _is_spare_filter(terms: Terms, row: Row) -> bool:
+    wanted = terms.roles.has_process_rule and row.flags & Flag.PROCESS
+    return not wanted and row.source == Source.LINK and is_variant(row.url, row.parent or "")
 
 
 def _rows(books: Books, host: str, lane: str) -> Iterator[Row]:

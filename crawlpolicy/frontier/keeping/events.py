@@ -17,6 +17,8 @@ from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.records import Flag, Row, Source
 
 _STALE_AT_ONCE = 200
+# What a sitemap lists is no trap, whatever links have suggested.
+_LISTED = Sighting(vouches=True)
 
 
 class Events:
@@ -103,7 +105,7 @@ class Events:
                 self._admission.meet(url, _sitemap_way(row, plain_http=False))
             else:
                 news = is_news(self._books, url, self._terms.longest_url)
-                entry = self._admission.meet(url, page)
+                entry = self._admission.meet(url, page, 0, _LISTED)
                 found += news and bool(entry.flags & Flag.PROCESS)
                 if lastmod and entry.lastmod != lastmod:
                     entry.lastmod = lastmod

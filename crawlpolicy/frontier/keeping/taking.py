@@ -27,7 +27,7 @@ def take(
     queues.load_lanes(want.host for want, _ in open_wants)
     chosen: dict[str, list[str]] = {}
     for want, queue in open_wants:
-        cut_traps(terms.traps, books, want)
+        cut_traps(terms, books, want)
         if (most := budget.allowed(want, queue)) > 0 and (urls := queues.next_urls(want, most)):
             chosen[want.host] = urls
             budget.reserve(len(urls), len(urls))
