@@ -27,6 +27,7 @@ from crawlpolicy.store.records import JobRecord, RoundState
 logger = logging.getLogger(__name__)
 
 _PAGES_WITHOUT_ITEM = 100
+_PATIENCE_AT_SHUTDOWN = 2.0
 
 
 class ExitCode(IntEnum):
@@ -82,6 +83,7 @@ class Run:
     async def _work(self, hold: engine.Hold) -> None:
         frontier, store = self.frontier, self._store
         explained = False
+        watch = asyncio.create_task(self._hurry_at_shutdown())
         try:
             await frontier.delivery.replay(store)
             frontier.start()
@@ -89,8 +91,6 @@ class Run:
                 closing = engine.is_closing(self._crawler)
                 if closing and frontier.wind_down() and hold.is_last:
                     break
-                if closing:
-                    store.keeper.patience = 2.0
                 counts = (await frontier.sync(closing=closing)).counts
                 if counts.pages >= _PAGES_WITHOUT_ITEM and not (
                     explained or counts.new or counts.changed or counts.unchanged
@@ -100,10 +100,18 @@ class Run:
                     logger.warning("No item after %d pages: %s", counts.pages, why)
         except Exception as error:
             frontier.abandon()
+            store.keeper.patience = 0.0
             self._fail(error)
         finally:
+            watch.cancel()
             hold.release()
             engine.wake(self._crawler)
+
+    async def _hurry_at_shutdown(self) -> None:
+        """Ctrl-C must not wait long for a database that is away."""
+        while not engine.is_closing(self._crawler):
+            await asyncio.sleep(0.2)
+        self._store.keeper.patience = _PATIENCE_AT_SHUTDOWN
 
     def _feed_failed(self, error: OSError) -> None:
         self.frontier.delivery.broken = True

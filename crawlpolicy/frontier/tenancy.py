@@ -8,6 +8,7 @@ from crawlpolicy.frontier.windows import Window, Windows
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import Host
 
+_CROWD = MOST_HOSTS // 2
 _IDLE = 1.0
 #: The least that a worker has of a host that another wants.
 _TURN = 2.0
@@ -103,7 +104,7 @@ class Tenancy:
             for name, since in self._recalled.items()
             if self._is_quiet(name) or (now - since > _LONGEST_HANDOVER and self._is_stuck(name))
         }
-        crowded = len(self._since) > MOST_HOSTS // 2
+        crowded = len(self._since) > _CROWD
         if (self._shared or crowded) and now - self._swept_at >= _IDLE:
             self._swept_at = now
             names.update(
@@ -132,7 +133,9 @@ class Tenancy:
         self._windows.review(window)
         if host.is_wanted:
             self.needed[name] = host
-        elif not self._shared and not (window.busy or host.stopped):
+        elif len(self._windows) > _CROWD and not (
+            window.busy or window.out or host.active or host.stopped
+        ):
             # In a crawl of very many hosts, those that are done with must not stay in memory.
             del self._windows[name], self._hosts[name]
             for origin in host.answered:

@@ -85,6 +85,13 @@ def test_rounds_follow_each_other_and_a_job_is_deleted_whole(state, database, jo
     assert [table for table in tables if count(database, table)] == []
 
 
+def test_a_job_knows_the_pages_that_others_fetched(state, join):
+    join(state).finish(site)
+    tables = join(state, job_name="other").keeper.reader().tables
+    assert tables.remembered(HOME, 10) == URLS
+    assert tables.remembered(f"{HOME}a", 10) == [f"{HOME}a"]
+
+
 def test_a_raised_limit_goes_on_with_the_round(state, join):
     first = join(state, max_process="2")
     some = first.finish(site)

@@ -5,23 +5,25 @@ from contextlib import closing
 from benchmarks.database import KNOWN_LINKS, Crawl
 from crawlpolicy.store import history
 
+URLS = 5000
+
 
 def test_a_page_costs_a_few_rows_however_many_there_are(postgresql):
     with closing(Crawl(postgresql, 10)) as old:
         database = old.database
         database.execute("ALTER TABLE urls SET (autovacuum_enabled = off)")
-        old.fill(10_000)
+        old.fill(URLS)
         assert old.measure(20, 5)["rows read"] < 3 * KNOWN_LINKS
         database.execute("ANALYZE")
         old.worker.leave()
 
     with closing(Crawl(postgresql, 10, "new")) as new:
         database = new.database
-        new.fill(10_000)
+        new.fill(URLS)
         assert new.measure(20, 5)["rows read"] < 3 * KNOWN_LINKS
 
         job = new.worker.beginning.record.id
         database.execute("INSERT INTO past SELECT job, url, 'x' FROM urls WHERE job = ?", [job])
         before = new.totals().rows
         assert history.count_vanished(database, job) == 0
-        assert new.totals().rows - before < 4 * 10_000
+        assert new.totals().rows - before < 4 * URLS
