@@ -118,6 +118,9 @@ def product_figures(pairs: Pairs) -> Figures:
 def measure(folder: Path) -> dict[str, Figures]:
     own = {"crawlpolicy": ours(folder), "URL hidden": ours(folder, hide_url=True)}
     columns: dict[str, Figures] = {name: {} for name in (*own, "trafilatura", "extruct")}
+    # Each library finishes its imports on first use, which is no cost of a page.
+    for read in own["crawlpolicy"], by_trafilatura:
+        read({"url": "https://example.com/", "html": "<html><body><p>Hello."}, "auto")
     for name, kind, peer, score in (
         ("articles", "article", {"trafilatura": by_trafilatura}, article_figures),
         ("pages", "auto", {"trafilatura": by_trafilatura}, page_figures),
