@@ -39,9 +39,9 @@ class Chains:
 
 
 def test_a_kill_a_freeze_and_a_crash_of_the_database(crawl, cluster):
-    result = fleet.measure(crawl, cluster, hosts=200, items=1200, delay=3, lease=5)
+    result = fleet.measure(crawl, cluster, hosts=200, items=1500, delay=3, lease=5)
 
-    assert (result.exported, result.exported_twice, result.in_two_feeds) == (1200, 0, 0)
+    assert (result.exported, result.exported_twice, result.in_two_feeds) == (1500, 0, 0)
     assert (result.short_gaps, result.forbidden_fetches, result.failed_workers) == ([], 0, 0)
 
 
