@@ -70,9 +70,11 @@ def trapped(serve):
 @pytest.mark.parametrize(
     "job",
     [{"process_patterns": "/item/"}, {"order": "breadth", "concurrency": 4}, {"order": "depth"}],
-    ids=["learned", "breadth", "depth"],
+    ids=["learned", "breadth on PostgreSQL", "depth"],
 )
-def test_traps_are_cut_with_their_reason(serve, crawl, job):
+def test_traps_are_cut_with_their_reason(serve, crawl, request, job):
+    if "concurrency" in job:
+        job = job | {"state": request.getfixturevalue("postgresql")}
     web = trapped(serve)
     most = dict.fromkeys(["calendar", "facets", "sessions", "tokens"], 300)
     most |= dict.fromkeys(["loop", "fork", "forks"], 30)
