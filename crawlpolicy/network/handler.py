@@ -5,17 +5,13 @@ and it sends a request again, without any gap, when a kept connection is cut.
 """
 
 import asyncio
-import socket
 import ssl
 from collections import OrderedDict
-from contextvars import ContextVar
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from time import monotonic
 from typing import Any, Self
 
 import aiohttp
-from aiohttp.client_proto import ResponseHandler
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import (
@@ -30,36 +26,17 @@ from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 from yarl import URL
 
-from crawlpolicy.network.protocol import LenientProtocol
+from crawlpolicy.network.extension import Network
+from crawlpolicy.network.fence import Fence
+from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.reading import media_type_of
+from crawlpolicy.network.session import KEEP_ALIVE, Guard, current_guard, open_session
 from crawlpolicy.network.ticket import Allowance, Refused, Ticket, ticket_of
-from crawlpolicy.policy.addresses import is_private
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
-_KEEP_ALIVE = 15
 # Together with the requests under way, this stays below the usual limit of 1,024 open files.
 _MOST_KEPT = 400
-_LONGEST_HEADER = 64 * 1024
 _UNPACKED = (b"gzip", b"deflate", b"br", b"zstd")
-
-
-@dataclass(slots=True)
-class _Guard:
-    allows_private: bool
-    refused: str | None = None
-
-
-_guard: ContextVar[_Guard] = ContextVar("guard")
-
-
-def _open_socket(candidate: aiohttp.AddrInfoType) -> socket.socket:
-    """Judge the very address that is connected to, so that no second DNS answer can differ."""
-    family, kind, protocol, _, address = candidate
-    guard = _guard.get()
-    if not guard.allows_private and is_private(str(address[0])):
-        guard.refused = str(address[0])
-        raise PermissionError("private address")
-    return socket.socket(family, kind, protocol)
 
 
 class Handler:
@@ -67,29 +44,11 @@ class Handler:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
+        self._fence = Fence(Network.of(crawler).hosts)
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._kept: OrderedDict[str, float] = OrderedDict()
-        bind = crawler.settings["DOWNLOAD_BIND_ADDRESS"]
-        connector = aiohttp.TCPConnector(
-            limit=0,
-            ttl_dns_cache=300,
-            keepalive_timeout=_KEEP_ALIVE,
-            local_addr=(bind, 0) if isinstance(bind, str) else bind,
-            socket_factory=_open_socket,
-        )
-        self._session = aiohttp.ClientSession(
-            connector=connector,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            max_line_size=_LONGEST_HEADER,
-            max_field_size=_LONGEST_HEADER,
-            max_headers=1000,
-        )
-        # aiohttp has no public switch for either. A repeated request must wait for its turn.
-        self._session._retry_connection = False
-        protocol: type[ResponseHandler] = LenientProtocol
-        connector._factory = partial(protocol, loop=asyncio.get_running_loop())
+        self._session = open_session(crawler.settings["DOWNLOAD_BIND_ADDRESS"])
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -99,13 +58,17 @@ class Handler:
         ticket = ticket_of(request)
         timeout = request.meta.get("download_timeout", self._timeout)
         # Behind a proxy, the only address connected to is the user's own choice.
-        _guard.set(guard := _Guard(ticket.private or bool(request.meta.get("proxy"))))
+        guard = Guard(ticket.private or bool(request.meta.get("proxy")), self._fence)
+        current_guard.set(guard)
         try:
-            async with asyncio.timeout(timeout):
-                return await self._download(request, ticket)
-        except TimeoutError:
-            raise DownloadTimeoutError(f"no complete answer within {timeout:g} s") from None
+            async with asyncio.timeout(timeout) as limit:
+                with self._fence.watching(limit):
+                    return await self._download(request, ticket)
         except (aiohttp.ClientError, OSError, ValueError) as error:
+            if self._fence.is_shut:
+                raise Refused(INTERRUPTED) from None
+            if isinstance(error, TimeoutError):
+                raise DownloadTimeoutError(f"no complete answer within {timeout:g} s") from None
             raise _translated(error, ticket, guard) from None
 
     async def close(self) -> None:
@@ -163,7 +126,7 @@ class Handler:
     def _keeps_connection(self, origin: str, now: float) -> bool:
         kept = self._kept
         if kept.pop(origin, None) is None:
-            while kept and next(iter(kept.values())) < now - 2 * _KEEP_ALIVE:
+            while kept and next(iter(kept.values())) < now - 2 * KEEP_ALIVE:
                 kept.popitem(last=False)
             if len(kept) >= _MOST_KEPT:
                 return False
@@ -220,7 +183,7 @@ def _too_large(limit: int) -> Refused:
     return Refused(Verdict(Outcome.TOO_LARGE, f"the body is larger than {limit / 2**20:.3g} MiB"))
 
 
-def _translated(error: Exception, ticket: Ticket, guard: _Guard) -> Exception:
+def _translated(error: Exception, ticket: Ticket, guard: Guard) -> Exception:
     """Scrapy's exception for what may pass, and a refusal for what will not."""
     match error:
         case aiohttp.ClientConnectorCertificateError(certificate_error=cause):

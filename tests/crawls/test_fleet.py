@@ -107,8 +107,15 @@ def test_a_worker_whose_connection_hangs_stops_before_its_hosts_move(serve, craw
         a = start_worker(crawl, "a", **job, state=relay.url)
         b = start_worker(crawl, "b", **job, state=postgresql)
         a.until(lambda: web.holders() == {"a": 1, "b": 1})
+        # One answer would outlast the lease, and so overlap with the next holder's requests.
+        site = next(site for site in web.sites if worker_of(site.log[-1]) == "a")
+        answer = site.routes["*"]
+        site.routes["*"] = lambda r: page(delay=6) if worker_of(r) == "a" else answer(r)
+        asked = len(site.log)
+        a.until(lambda: len(site.log) > asked or not site.log[-1].complete)
         relay.silent = True
         b.until(lambda: web.holders() == {"b": 2})
+        site.routes["*"] = answer
         relay.silent = False
         a.until(lambda: web.holders() == {"a": 1, "b": 1})
         web.end()

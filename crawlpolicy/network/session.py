@@ -1,0 +1,73 @@
+"""An aiohttp session that has the last word on where, and whether, a request is sent."""
+
+import asyncio
+import socket
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import partial
+
+import aiohttp
+from aiohttp.client_proto import ResponseHandler
+from aiohttp.connector import Connection
+
+from crawlpolicy.network.fence import Fence
+from crawlpolicy.network.protocol import LenientProtocol
+from crawlpolicy.policy.addresses import is_private
+
+KEEP_ALIVE = 15
+
+_LONGEST_HEADER = 64 * 1024
+
+
+@dataclass(slots=True)
+class Guard:
+    allows_private: bool
+    fence: Fence
+    #: The private address that was not connected to.
+    refused: str | None = None
+
+
+#: The guard of the request that the current task is making.
+current_guard: ContextVar[Guard] = ContextVar("guard")
+
+
+def open_session(bind: str | tuple[str, int] | None) -> aiohttp.ClientSession:
+    connector = aiohttp.TCPConnector(
+        limit=0,
+        ttl_dns_cache=300,
+        keepalive_timeout=KEEP_ALIVE,
+        local_addr=(bind, 0) if isinstance(bind, str) else bind,
+        socket_factory=_open_socket,
+    )
+    session = aiohttp.ClientSession(
+        connector=connector,
+        request_class=_FencedRequest,
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(),
+        max_line_size=_LONGEST_HEADER,
+        max_field_size=_LONGEST_HEADER,
+        max_headers=1000,
+    )
+    # aiohttp has no public switch for either. A repeated request must wait for its turn.
+    session._retry_connection = False
+    protocol: type[ResponseHandler] = LenientProtocol
+    connector._factory = partial(protocol, loop=asyncio.get_running_loop())
+    return session
+
+
+def _open_socket(candidate: aiohttp.AddrInfoType) -> socket.socket:
+    """Judge the very address that is connected to, so that no second DNS answer can differ."""
+    family, kind, protocol, _, address = candidate
+    guard = current_guard.get()
+    if not guard.allows_private and is_private(str(address[0])):
+        guard.refused = str(address[0])
+        raise PermissionError("private address")
+    return socket.socket(family, kind, protocol)
+
+
+class _FencedRequest(aiohttp.ClientRequest):
+    async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+        # A process that was frozen after the host's gate wakes up here, about to send.
+        if current_guard.get().fence.is_shut:
+            raise ConnectionAbortedError("the lease has run out")
+        return await super().send(conn)
