@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Sequence
 from math import inf
 from time import monotonic
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 _HEARTBEAT = 0.5
 # Downloads pause at this many pages in extraction. More would only be more to redo after a crash.
-_MOST_EXTRACTING = 64
+_MOST_EXTRACTING = 16 + 2 * (os.cpu_count() or 1)
 
 
 class Frontier:

@@ -25,13 +25,10 @@ def starts_of(job: Job) -> Iterator[SeedLine]:
 
 
 def open_starts(job: Job, trust: Trust) -> None:
-    """Open the scope to all starts, which must come before any link is judged."""
+    """Give the starts' origins the user's headers and passwords."""
     trust.headers = job.headers
-    for line in starts_of(job):
-        if line.url:
-            trust.add_seed(line.url)
-            if line.number:
-                trust.scope.open(line.url)
+    for url in job.sites() if job.explicit else (line.text for line in starts_of(job)):
+        trust.add_seed(url)
 
 
 class Seeding:
