@@ -111,7 +111,7 @@ class Order:
     ) -> dict[str, int]:
         """How many URLs to take from which lanes.
 
-        `busy` counts those taken already, and `unread` those among them that have not answered.
+        `busy` counts those taken already, and `unread` those among them whose links are unknown.
         """
         few = min(room.most, room.capacity)
         for name in _FIRST:

@@ -78,6 +78,8 @@ class Visit(Ticket):
     unchanged: bool = False
     #: Something to add to its row's reason.
     note: str | None = None
+    #: The order has learnt from its links. Only the store's thread uses this.
+    learnt: bool = False
     #: Its host's window is waiting for it.
     out: bool = False
     #: Its end has been reported, or nothing about it may be any more.

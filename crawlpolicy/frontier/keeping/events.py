@@ -46,6 +46,7 @@ class Events:
             elif isinstance(event, Read):
                 lesson = Lesson(self._terms, books, row, event.links, event.visit.lane)
                 lesson.learn()
+                event.visit.learnt = True
                 self._read(row, event.links, lesson)
             elif isinstance(event, Listed):
                 self._listed(row, event)

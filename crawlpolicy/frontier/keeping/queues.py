@@ -91,7 +91,7 @@ class Queues:
         taken = {visit.url for visit in want.busy}
         busy = Counter(visit.lane for visit in want.busy)
         urls = []
-        unread = Counter(visit.lane for visit in want.busy if visit.reading is None)
+        unread = Counter(visit.lane for visit in want.busy if not visit.learnt)
         room = Room(most, want.capacity)
         for lane, count in self.order.choose(self.lanes(want.host), busy, unread, room).items():
             head = self._tables.lane_head(want.host, lane, count + busy[lane])
