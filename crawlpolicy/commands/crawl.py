@@ -7,11 +7,13 @@ import sys
 from collections import defaultdict
 
 from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
 from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
 from crawlpolicy.frontier.run import ExitCode
 from crawlpolicy.job import ArgumentError, Repeated
+from crawlpolicy.job.errors import quoted
 from crawlpolicy.reporting.logs import printable, quieten
 from crawlpolicy.spiders.site import SiteSpider
 from crawlpolicy.store.database import StoreError, StoreFull
@@ -32,10 +34,13 @@ class Command(crawl.Command):
             quieten(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.crawler_process is not None
+        if args and args[0] not in (spiders := self.crawler_process.spider_loader.list()):
+            problem = f"there is no spider {quoted(args[0])}; try {' or '.join(spiders)}"
+            raise UsageError(problem, print_help=False)
         if args != [SiteSpider.name]:
             super().run(args, opts)
             return
-        assert self.crawler_process is not None
         crawler = self._create_crawler(args[0])
         self.exitcode = ExitCode.UNFINISHED
 
@@ -49,6 +54,7 @@ class Command(crawl.Command):
         crawling = deferred_from_coro(self.crawler_process.crawl(crawler, **opts.spargs))
         crawling.addCallbacks(finished, self._failed)
         self.crawler_process.start()
+        gc.freeze()
 
     def _failed(self, failure: Failure) -> None:
         assert self.settings is not None

@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.document.urls import host_of
+from crawlpolicy.job.errors import ArgumentError
 from crawlpolicy.network.hosts import Hosts
 from crawlpolicy.network.sites import Site, Sites
 from crawlpolicy.network.trust import PRIVATE_ADDRESS_MODES, Trust
@@ -25,7 +26,7 @@ class Network:
     def __init__(self, settings: BaseSettings) -> None:
         for name, choices in _CHOICES.items():
             if settings[name] not in choices:
-                raise ValueError(f"{name} must be one of {', '.join(filter(None, choices))}")
+                raise ArgumentError(f"{name}: must be one of {', '.join(filter(None, choices))}")
         self.bot: str = settings["CRAWLPOLICY_BOT_NAME"]
         self.purpose: str | None = settings["CRAWLPOLICY_PURPOSE"] or None
         self.obeys_robots = settings.getbool("ROBOTSTXT_OBEY")

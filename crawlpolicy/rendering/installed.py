@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import sys
 from importlib.util import find_spec
@@ -27,10 +26,6 @@ _PROGRAMS = (
     "google-chrome",
     "google-chrome-stable",
 )
-_NUMBERS = dict.fromkeys(
-    ("CRAWLPOLICY_RENDER_SCROLLS", "CRAWLPOLICY_RENDER_CACHE_SIZE", "PLAYWRIGHT_MAX_CONTEXTS"),
-    (r"[0-9]+", "a whole number"),
-) | {"CRAWLPOLICY_RENDER_TIMEOUT": (r"(?=.*[1-9])[0-9]*\.?[0-9]+", "a number of seconds above 0")}
 _ELSEWHERE = ("PLAYWRIGHT_CDP_URL", "PLAYWRIGHT_CONNECT_URL", "PLAYWRIGHT_BROWSER_PROVIDER")
 
 
@@ -38,12 +33,8 @@ def check_rendering(settings: BaseSettings) -> None:
     """Raise ArgumentError if the run would fail at the first page that it has to render."""
     if (mode := settings["CRAWLPOLICY_RENDER"]) not in get_args(Render):
         raise ArgumentError(f"CRAWLPOLICY_RENDER: must be one of {', '.join(get_args(Render))}")
-    if mode == "never":
-        return
-    for name, (syntax, kind) in _NUMBERS.items():
-        if settings[name] is not None and not re.fullmatch(syntax, str(settings[name])):
-            raise ArgumentError(f"{name}: must be {kind}, not {quoted(settings[name])}")
-    find_browser(settings)
+    if mode != "never":
+        find_browser(settings)
 
 
 def is_local(settings: BaseSettings) -> bool:

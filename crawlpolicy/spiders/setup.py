@@ -14,6 +14,7 @@ from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.rendering.installed import check_rendering
 from crawlpolicy.reporting.feeds import check_feeds
+from crawlpolicy.spiders.checks import check_settings
 from crawlpolicy.store.location import find_state
 
 _SETTING_OF = {
@@ -34,6 +35,7 @@ def configure(settings: BaseSettings, job: Job) -> None:
     for argument, setting in _SETTING_OF.items():
         if argument in job.model_fields_set and (value := getattr(job, argument)) is not None:
             settings.set(setting, value, "cmdline")
+    check_settings(settings)
     check_rendering(settings)
     names = job.rules.names if job.rules else ()
     if extractor := settings["CRAWLPOLICY_EXTRACTOR"]:

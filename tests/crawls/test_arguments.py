@@ -15,13 +15,16 @@ from tests.harness import fan, page
         ({"max_hops": "two"}, ["max_hops", "two"]),
         ({"seeds_file": "no-such-list.csv"}, ["seeds_file", "no-such-list.csv"]),
         ({"seeds": None}, ["seeds", "pattern"]),
+        ({"settings": {"DOWNLOAD_DELAY": "2s"}, "delay": None}, ["DOWNLOAD_DELAY", "2s"]),
+        ({"settings": {"CRAWLPOLICY_ON_503": "retry"}}, ["CRAWLPOLICY_ON_503", "stop, wait"]),
     ],
-    ids=["name", "regex", "number", "file", "no start"],
+    ids=["name", "regex", "number", "file", "no start", "number setting", "choice setting"],
 )
 def test_a_wrong_argument_stops_the_run_with_one_line(serve, crawl, tmp_path, arguments, words):
     site, log = serve(fan(1)), tmp_path / "crawl.log"
     crawl.feed.write_text('{"url": "from yesterday"}\n')
-    run = crawl(**{"seeds": site.url()} | arguments, settings={"LOG_FILE": log}, code=2)
+    settings = {"LOG_FILE": log} | arguments.get("settings", {})
+    run = crawl(**{"seeds": site.url()} | arguments | {"settings": settings}, code=2)
 
     [message] = run.stderr.splitlines()
     for word in words:

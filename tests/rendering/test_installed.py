@@ -42,8 +42,6 @@ def test_a_remote_browser_needs_none_here(name):
     [
         ({}, "found no browser; run `playwright install"),
         ({"CRAWLPOLICY_RENDER": "yes"}, "one of never, auto, always"),
-        ({"CRAWLPOLICY_RENDER_TIMEOUT": "soon"}, "TIMEOUT: must be a number"),
-        ({"CRAWLPOLICY_RENDER_SCROLLS": -1}, "SCROLLS: must be a whole number"),
         ({"PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": "/no/such"}}, "'/no/such' is no"),
         ({"PLAYWRIGHT_LAUNCH_OPTIONS": "headless"}, "must be a JSON object"),
         ({"PLAYWRIGHT_BROWSER_TYPE": "firefox"}, "only chromium"),
