@@ -11,8 +11,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawlpolicy.document.sitemaps import Entry
+from crawlpolicy.frontier.backlog import Backlog
 from crawlpolicy.frontier.delivery import Delivery, Fields
-from crawlpolicy.frontier.messages import Arrived, Batch, Done, Event, Listed, Read, Result, Stopped
+from crawlpolicy.frontier.messages import Arrived, Batch, Done, Listed, Read, Result, Stopped
 from crawlpolicy.frontier.tenancy import Tenancy
 from crawlpolicy.frontier.thread import StoreThread
 from crawlpolicy.frontier.visit import Links, Visit
@@ -26,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 _HEARTBEAT = 0.5
 # Downloads pause at this many pages in extraction. More would only be more to redo after a crash.
-_MOST_EXTRACTING = 16 + 2 * (os.cpu_count() or 1)
+_MOST_EXTRACTING = 16 + 4 * (os.cpu_count() or 1)
 
 
 class Frontier:
@@ -42,12 +43,13 @@ class Frontier:
         self.round = store.keeper.beginning.record.round
         #: Nothing is left to fetch.
         self.over = False
-        self._events: list[Event] = []
+        self._events = Backlog()
         self._taken: set[Visit] = set()
         self._extracting: set[Visit] = set()
         self._arrived: set[str] = set()
         self._stopped: set[str] = set()
-        self._stored: list[asyncio.Future[None]] = []
+        # Sitemaps whose next entries wait for the store.
+        self._readers: list[asyncio.Future[None]] = []
         self._due = asyncio.Event()
         self._deadline = inf
         self._timer: asyncio.TimerHandle | None = None
@@ -58,7 +60,8 @@ class Frontier:
         network.hosts.on_waiting = self._wake
 
     def next_visit(self) -> tuple[Visit, Request | None] | None:
-        return self.windows.pop_due() if len(self._extracting) < _MOST_EXTRACTING else None
+        behind = len(self._extracting) >= _MOST_EXTRACTING or self._events.is_overfull
+        return None if behind else self.windows.pop_due()
 
     def retry(self, visit: Visit, request: Request) -> None:
         self.windows.take_back(visit, None if visit.closed else request)
@@ -75,9 +78,9 @@ class Frontier:
         if visit.closed:
             return False
         self._events.append(Listed(visit, entries))
-        self._stored.append(stored := asyncio.get_running_loop().create_future())
+        self._readers.append(turn := asyncio.get_running_loop().create_future())
         self._sync_in(0)
-        await stored
+        await turn
         return not (visit.closed or engine.is_closing(self._crawler))
 
     def finish(self, done: Done) -> None:
@@ -103,20 +106,20 @@ class Frontier:
         await self._due.wait()
         self._due.clear()
         self._deadline = inf
-        stored, self._stored = self._stored, []
-        try:
-            batch = self._batch(closing)
-            asked_at = monotonic()
-            result = await self._store.run(self._store.keeper.commit, batch)
-        finally:
-            for future in stored:
-                future.set_result(None)
+        was_overfull = self._events.is_overfull
+        batch = self._batch(closing)
+        asked_at, cut_short = monotonic(), bool(self._events)
+        result = await self._store.run(self._store.keeper.commit, batch)
+        if not self._events.is_overfull:
+            self._read_on()
         self._apply(result)
         if not result.over:
             self.tenancy.renewed(asked_at)
         done = (event.visit.url for event in batch.events if type(event) is Done)
         await self.delivery.hand_out(result.given, done)
-        self._sync_in(0 if result.unfinished and not closing else _HEARTBEAT)
+        if was_overfull:
+            self._wake()
+        self._sync_in(0 if cut_short or (result.unfinished and not closing) else _HEARTBEAT)
         return result
 
     def start(self) -> None:
@@ -142,11 +145,15 @@ class Frontier:
         self._stopped.clear()
         self.epoch += 1
         self.delivery.abandon()
-        while self._stored:
-            self._stored.pop().set_result(None)
+        self._read_on()
+
+    def _read_on(self) -> None:
+        while self._readers:
+            self._readers.pop().set_result(None)
 
     def _batch(self, closing: bool) -> Batch:
-        events, self._events = self._events, []
+        events = self._events.take()
+        under_way = [*self._taken, *self._events.finished()]
         for event in events:
             if type(event) is Done:
                 window = self.windows[event.visit.host]
@@ -157,8 +164,8 @@ class Frontier:
         return Batch(
             events=events,
             wants=() if closing else self.windows.wants(),
-            pages=len(self._taken),
-            items=sum(1 for visit in self._taken if visit.flags & Flag.PROCESS),
+            pages=len(under_way),
+            items=sum(1 for visit in under_way if visit.flags & Flag.PROCESS),
             reports=reports,
             needed=self.tenancy.still_needed(),
             released=released,

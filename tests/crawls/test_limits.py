@@ -67,3 +67,15 @@ def test_a_big_host_cannot_use_up_a_limit_alone(serve, crawl):
 
     assert len(run.items) == 60
     assert len(web.pages("small.test")) == 9
+
+
+def test_limits_hold_while_the_store_is_behind_with_links(serve, crawl):
+    def hub(request):
+        return page(*(f"{request.path}/{n}" for n in range(2000)))
+
+    hubs = {f"/hub/{n}": hub for n in range(12)}
+    site = serve(hubs | {"*": page()})
+    run = crawl(seeds=list(map(site.url, hubs)), concurrency=12, max_crawl=20, extract="page")
+
+    assert len(site.pages()) == len(run.items) == 20
+    assert len(run.ledger) == 12 + 12 * 2000
