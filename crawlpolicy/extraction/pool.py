@@ -27,6 +27,8 @@ class Pool:
         self._processes: list[Process] = []
         self._waiting: deque[Task] = deque()
         self._review: asyncio.TimerHandle | None = None
+        # Pages were waiting for a worker at the last review.
+        self._behind = False
         self._closed = False
 
     def start(self) -> None:
@@ -40,8 +42,7 @@ class Pool:
             raise ExtractionError("the extraction pool is closed")
         if self._read_head and (fields := self._read_head(document)):
             return fields
-        loop = asyncio.get_running_loop()
-        task = Task(document, loop.create_future(), loop.time())
+        task = Task(document, asyncio.get_running_loop().create_future())
         self._waiting.append(task)
         self._dispatch()
         return await task.result
@@ -76,8 +77,9 @@ class Pool:
         for process in list(self._processes):
             self._check(process, now - process.busy_since)
         self._dispatch()
-        overdue = self._waiting and now - self._waiting[0].queued_at >= _PATIENCE
-        if overdue and len(self._processes) < self._limit and all(p.ready for p in self._processes):
+        was_behind = self._behind
+        self._behind = bool(self._waiting) and all(process.ready for process in self._processes)
+        if was_behind and self._behind and len(self._processes) < self._limit:
             self._grow()
 
     def _check(self, process: Process, seconds: float) -> None:

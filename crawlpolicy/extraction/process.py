@@ -21,7 +21,7 @@ _PROGRAM = (
 )
 # Quick pages go in batches, so that a worker does not idle while the event loop is busy.
 _QUICK_SECONDS = 0.005
-_QUICK_BATCH = 16
+_QUICK_BATCH = 8
 _BATCH = 2
 
 
@@ -33,7 +33,6 @@ class ExtractionError(Exception):
 class Task:
     document: Document
     result: asyncio.Future[dict[str, Any]]
-    queued_at: float
 
     def settle(self, answer: dict[str, Any] | str) -> None:
         if self.result.done():  # The caller was cancelled.
