@@ -119,7 +119,7 @@ class Addon:
         settings.setdict(_DEFAULTS, "addon")
         _add_entries(settings, "DOWNLOAD_HANDLERS", _HANDLERS)
         for name, components in _COMPONENTS.items():
-            _add_entries(settings, name, components)
+            _add_components(settings, name, components)
 
 
 def add_site_components(settings: BaseSettings) -> None:
@@ -130,10 +130,18 @@ def add_site_components(settings: BaseSettings) -> None:
     settings.set("SCHEDULER", _SITE_DEFAULTS["SCHEDULER"], "spider")
     settings.setdefault_in_component_priority_dict("ADDONS", Addon, 0)
     for name, components in _SITE_COMPONENTS.items():
-        _add_entries(settings, name, components)
+        _add_components(settings, name, components)
     _add_entries(settings, "FEED_EXPORTERS", EXPORTERS)
     storage = "crawlpolicy.reporting.feeds.FileStorage"
     _add_entries(settings, "FEED_STORAGES", {"": storage, "file": storage})
+
+
+def _add_components(settings: BaseSettings, name: str, components: dict[str, int | None]) -> None:
+    # Scrapy imports each component that `name` turns off, but none that its base leaves out.
+    base = settings[f"{name}_BASE"]
+    unused = {path for path, order in components.items() if order is None and path in base}
+    base.update(dict.fromkeys(unused))
+    _add_entries(settings, name, {path: components[path] for path in components.keys() - unused})
 
 
 def _add_entries(settings: BaseSettings, name: str, entries: dict[str, Any]) -> None:

@@ -30,6 +30,8 @@ def end_of_response(visit: Visit, response: Response) -> Done | None:
         return done
     if "internal" in response.flags:
         done.verdict = Verdict(Outcome.REDIRECTED, "plain HTTP is fetched as HTTPS")
+    elif done.location and "rendered" in response.flags:
+        done.verdict = Verdict(Outcome.REDIRECTED, "a script redirects")
     elif done.location:
         done.verdict = Verdict(Outcome.REDIRECTED, f"HTTP {status} redirect")
     elif b"Location" in response.headers:

@@ -188,6 +188,7 @@ def test_what_scripts_say_and_do(serve, crawl, tmp_path):
         assert run.outcomes[path] == "META_BLOCKED"
     assert "/unseen" not in site.paths()
     assert run.row("/moves")["redirected_to"] == site.url("/target")
+    assert run.row("/moves")["reason"] == "a script redirects"
     assert site.paths().count("/target") == 1
     assert run.item("/target")["requested_url"] == site.url("/moves")
     assert "<p>late</p>" in run.item("/busy")["html"]
