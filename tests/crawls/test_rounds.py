@@ -1,6 +1,5 @@
 """Running a job again, once it has finished."""
 
-
 from tests.harness import chain, fan, page, prose, sitemap
 
 
