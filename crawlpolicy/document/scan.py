@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ada_url import join_url
-from turbohtml import Document, Element, TokenType, tokenize
+from turbohtml import Document, Element
 from w3lib.encoding import to_unicode
 
 from crawlpolicy.document.places import anchor_text_of, place_of
@@ -14,14 +14,13 @@ from crawlpolicy.document.tree import build_tree
 from crawlpolicy.document.urls import Resolver, without_credentials
 
 _READ = ("a", "area", "iframe", "link", "meta")
-_NOT_PROSE = frozenset({"a", "iframe", "noscript", "script", "style", "template", "title"})
 _REFRESH = re.compile(r"""\s*[\d.]++(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S)
 _LONGEST_BROKEN = 2000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Scan:
-    """What a page says to a crawler. It holds the page's tree, so do not keep it for long."""
+    """What a page says to a crawler. It holds the page's tree until it is released."""
 
     links: list[str]
     """Absolute http(s) URLs that may be followed, once each, in document order."""
@@ -33,33 +32,19 @@ class Scan:
     meta: list[tuple[str, str]]
     """The name, in lower case, and the content of every ``<meta name>``."""
     _elements: dict[str, Element] = field(repr=False, compare=False)
-    _markup: str = field(repr=False, compare=False)
 
     def contexts(self, urls: Iterable[str]) -> list[tuple[str, str]]:
         """Return the place and the anchor text of each URL; both are empty if it is no link."""
         elements = map(self._elements.get, urls)
         return [(place_of(link), anchor_text_of(link)) if link else ("", "") for link in elements]
 
-    def text(self) -> str:
-        """Return the visible text outside links."""
-        # Not from the tree, which parts elements from their text where it is very deep.
-        words: list[str] = []
-        inside = None
-        for token in tokenize(self._markup):
-            tag = token.tag
-            if tag is None:
-                if inside is None and token.type is TokenType.TEXT:
-                    words += (token.data or "").split()
-            elif token.type is TokenType.END_TAG:
-                inside = None if tag == inside else inside
-            elif inside is None and tag in _NOT_PROSE and (tag != "a" or token.attr("href")):
-                inside = tag
-        return " ".join(words)
+    def release(self) -> None:
+        """Let go of the page's tree, and with it of the links' contexts."""
+        self._elements.clear()
 
 
 def scan(body: bytes, url: str, encoding: str) -> Scan:
-    markup = to_unicode(body, encoding)
-    tree = build_tree(markup)
+    tree = build_tree(to_unicode(body, encoding))
     resolve = Resolver(_base_of(tree, url), encoding).resolve
     links: dict[str, Element] = {}
     nofollow: dict[str, None] = {}
@@ -108,7 +93,6 @@ def scan(body: bytes, url: str, encoding: str) -> Scan:
         canonical=canonical,
         meta=meta,
         _elements=links,
-        _markup=markup,
     )
 
 

@@ -10,8 +10,6 @@ from crawlpolicy.extraction import snippet
 from crawlpolicy.extraction.pictures import picture_fields
 from crawlpolicy.extraction.reading import Reading
 
-TYPES = ("article", "product", "image", "video", "discussion", "list", "event", "job")
-
 
 def automatic_fields(page: Reading, kind: str) -> dict[str, Any]:
     if kind == "auto":

@@ -42,6 +42,8 @@ class RolesMiddleware(Middleware):
                 self._frontier.finish(done)
             else:
                 self._frontier.read(each.visit, self._sifter.links(each, self._frontier.epoch))
+                if each.reading.scan:
+                    each.reading.scan.release()
                 if done := self._unprocessed(each):
                     self._frontier.finish(done)
                 else:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from math import inf
-from typing import Any, Self
+from typing import Any
 
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
@@ -82,13 +82,6 @@ class Directives:
                 elif to in _EVERY_BOT:
                     _tighten(general, name, value, source)
         return _from_tier(general | own)
-
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        values = {name: data[key] for name, key in _SPELLINGS.items() if key in data}
-        if "unavailable_after" in values:
-            values["unavailable_after"] = datetime.fromisoformat(values["unavailable_after"])
-        return cls(**values)
 
     def as_dict(self) -> dict[str, Any]:
         """Return the directives in effect, under the names that sites write."""

@@ -95,7 +95,6 @@ def test_nesting_loses_nothing(nesting):
     )
     assert paths(page.links) == ["/a", "/b?c&amp;%22"]
     assert page.meta == [("robots", "none")]
-    assert page.text() == "1 < 2"
 
 
 def listing(number, state):
@@ -115,9 +114,3 @@ def test_contexts_are_stable_across_a_template():
     ]
     assert second.contexts(second.links) == first.contexts(first.links)
     assert first.contexts(["https://other.test/"]) == [("", "")]
-
-
-def test_text_leaves_out_links_and_code_and_keeps_contexts():
-    page = scanned("<title>T</title><style>a{}</style><p>one<p>two <a href=/a>link</a> three")
-    assert page.text() == "one two three"
-    assert page.contexts(page.links) == [("p a", "link")]

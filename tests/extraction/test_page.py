@@ -6,13 +6,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawlpolicy.extraction.automatic import TYPES
 from crawlpolicy.extraction.page import extract
 from crawlpolicy.extraction.plan import Document, Plan
 from crawlpolicy.items import columns
 from tests.extraction.pages import PARAGRAPHS, PROSE, URL, fields_of, framed, json_ld, subset
 
-KINDS = ("auto", "page", *TYPES)
+KINDS = (
+    "auto",
+    "page",
+    "article",
+    "product",
+    "image",
+    "video",
+    "discussion",
+    "list",
+    "event",
+    "job",
+)
 GUIDE = """<h1>Guide</h1><p>Read <a href="../faq (new)">the FAQ</a> first.</p><h2>Steps</h2>
 <ol><li>Boil</li><li>Pour</li></ol><pre><code>if hot:\n    pour()</code></pre>
 <table><tr><th>Tea</th><th>Minutes</th></tr><tr><td>Green</td><td><p><img src="g.png"></td></tr>
