@@ -42,7 +42,8 @@ def run_extractor(path: str, document: Document, fields: Mapping[str, Any]) -> d
 
 def _extractor_class(path: str) -> type[Extractor]:
     try:
-        found = resolve_name(path)
+        # Without the colon, a module that fails to import is reported as a missing attribute.
+        found = resolve_name(":".join(path.rsplit(".", 1)))
     except Exception as error:  # Importing runs the user's code, which can raise anything.
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         raise ValueError(f"cannot import {path} ({cause})") from error

@@ -6,7 +6,7 @@ import struct
 
 from tests.extraction.pages import PARAGRAPHS, framed, subset
 from tests.extraction.test_types import CASES
-from tests.harness import Response, page
+from tests.harness import ROOT, Response, page
 
 TYPES = ("article", "product", "image", "video", "discussion", "list", "event", "job")
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", 640, 480) + bytes(20)
@@ -91,12 +91,10 @@ def test_short_rules_give_only_their_fields(serve, crawl):
 def test_a_page_that_breaks_a_plugged_in_extractor_costs_only_itself(serve, crawl, tmp_path):
     orders = {"/raise": 'raise <a href="/beyond">on</a>', "/exit": "exit", "/spin": "spin"}
     site = serve({"/": page(*orders, "/fine"), **orders, "/fine": "fine", "/beyond": "beyond"})
-    settings = {
-        "CRAWLPOLICY_EXTRACTOR": "tests.extraction.extractors.Obedient",
-        "CRAWLPOLICY_EXTRACT_TIMEOUT": 2,
-    }
+    settings = {"CRAWLPOLICY_EXTRACTOR": "extractors.Obedient", "CRAWLPOLICY_EXTRACT_TIMEOUT": 2}
+    env = {"PYTHONPATH": str(ROOT / "tests/extraction")}
     table = tmp_path / "items.csv"
-    run = crawl(seeds=site.url(), extract="page", settings=settings, options=["-O", table])
+    run = crawl(seeds=site.url(), extract="page", settings=settings, env=env, options=["-O", table])
 
     assert run.paths == ["/", "/beyond", "/fine"]
     assert {path: (run.outcomes[path], run.row(path)["reason"]) for path in orders} == {

@@ -166,6 +166,8 @@ def test_check_extractor_gives_the_declared_fields():
     [
         ("nowhere.Thing", "cannot import nowhere.Thing .*No module"),
         ("json.Nothing", "cannot import"),
+        ("json.nowhere.Thing", "No module named 'json.nowhere'"),
+        ("Thing", "cannot import"),
         ("json.loads", "is not a class"),
         ("json.JSONDecoder", "has no method extract"),
     ],
