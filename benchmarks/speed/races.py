@@ -70,7 +70,7 @@ def extraction(folder: Path, runs: int) -> None:
 
 def one_page(folder: Path, runs: int) -> None:
     """A crawl of one page, with extract=auto."""
-    sites.hubs(folder / "site", links=0)
+    sites.hubs(folder / "site")
     with Nginx(folder, folder / "site") as server:
         start = f"{server.origin}/leaf.html"
         entrants = {

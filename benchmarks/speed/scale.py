@@ -19,9 +19,12 @@ location /n/ {
     try_files /leaf.html =404;
     sub_filter Leaf $host$request_uri;
 }
+location = / {
+    if ($host ~ ^resting) { rewrite ^ /deep.html break; }
+}
 """
 _DELAY = 2
-_SECONDS, _WARM_UP = 60, 10
+_SECONDS, _COUNTED = 60, 50
 # nginx logs milliseconds, by a clock that it reads once for many events.
 _CLOCK_ERROR = 0.005
 _TIMED_PAGES = 10_000
@@ -29,21 +32,21 @@ _TIMED_PAGES = 10_000
 
 def ceiling(folder: Path, runs: int) -> None:
     """200 hosts at delay=2, beside 20 that ask for rests of 60 s and 20 that answer slowly."""
-    sites.hubs(folder / "site", links=1000)
+    sites.hubs(folder / "site", index=100, deep=5000)
     kinds = {"healthy": 200, "resting": 20, "slow": 20}
     seeds = _seeds(folder, (f"http://{k}{n}.test/" for k in kinds for n in range(kinds[k])))
     with Nginx(folder, folder / "site", _RULES) as server:
         command = crawlpolicy(folder, seeds_file=seeds, delay=_DELAY, **TITLE)
         cost = measure(command, proxy=server.origin, seconds=_SECONDS)
         log = server.take_log()
-    begin = min(hit.start for hit in log) + _WARM_UP
-    span = _SECONDS - 2 * _WARM_UP
-    served = sum(hit.host.startswith("healthy") and 0 <= hit.start - begin < span for hit in log)
+    end = min(hit.start for hit in log) + _COUNTED
+    served = sum(hit.host.startswith("healthy") and hit.start < end for hit in log)
     by_host: dict[str, list[Hit]] = defaultdict(list)
     for hit in sorted(log):
         by_host[hit.host].append(hit)
     gaps = [b.start - a.end for hits in by_host.values() for a, b in pairwise(hits)]
-    print(f"{served / (kinds['healthy'] * span / _DELAY):.1%} of the ceiling on the healthy hosts")
+    most = kinds["healthy"] * _COUNTED / _DELAY
+    print(f"{served / most:.1%} of the ceiling on the healthy hosts")
     short = sum(gap < _DELAY - _CLOCK_ERROR for gap in gaps)
     print(f"{short} of {len(gaps):,} gaps too short; the least was {min(gaps):.3f} s")
     print(f"{cost.memory:.0f} MB")
@@ -67,7 +70,7 @@ def _grow(
 ) -> None:
     """Fill a queue, and raise its limit by one page and by many. The difference is their cost."""
     folder = Path(mkdtemp(dir=folder))
-    sites.hubs(folder / "site", links=0)
+    sites.hubs(folder / "site")
     seeds = _seeds(folder, urls)
     with Nginx(folder, folder / "site", _RULES) as server:
 

@@ -41,9 +41,11 @@ def real_pages(root: Path, count: int = 1000) -> None:
     (root / "index.html").write_text(anchors)
 
 
-def hubs(root: Path, links: int) -> None:
-    """A page that links to many leaves, and the markup of a leaf, for nginx to serve for all."""
+def hubs(root: Path, **links: int) -> None:
+    """Pages that link to so many leaves, and the markup of a leaf, for nginx to serve for all."""
     root.mkdir()
     leaf = f"<title>Leaf</title><main><p>{prose(0, 30)}</p></main>"
     (root / "leaf.html").write_text(leaf)
-    (root / "index.html").write_text("".join(f'<a href="/n/{n}">{n}</a>' for n in range(links)))
+    for name, count in links.items():
+        anchors = "".join(f'<a href="/n/{n}">{n}</a>' for n in range(count))
+        (root / f"{name}.html").write_text(anchors)

@@ -1,48 +1,68 @@
 """The events that wait for their commit."""
 
-from collections import deque
 from collections.abc import Iterator
 
-from crawlpolicy.frontier.messages import Done, Event, Listed, Read
+from crawlpolicy.frontier.messages import Done, Event, Listed, Read, Stopped
 from crawlpolicy.frontier.visit import Visit
 
 # A transaction holds a row for each of its links, and no host is served while it lasts.
-_LINKS_IN_A_BATCH = 5000
-# Beyond this, downloads pause until the store has caught up.
+_LINKS_IN_A_BATCH = 2500
+_FEW_LINKS = 250
 _MOST_LINKS = 20_000
+_MOST_PAGES = 64
 
 
 class Backlog:
     def __init__(self) -> None:
-        self._events: deque[Event] = deque()
+        self._events: list[Event] = []
         self._links = 0
+        self._pages = 0
 
     def __bool__(self) -> bool:
         return bool(self._events)
 
     @property
-    def is_overfull(self) -> bool:
+    def is_long(self) -> bool:
         return self._links > _MOST_LINKS
+
+    @property
+    def is_overfull(self) -> bool:
+        """Whether downloads must wait for the store. A few huge pages do not stop all hosts."""
+        return self.is_long and self._pages > _MOST_PAGES
 
     def append(self, event: Event) -> None:
         self._events.append(event)
-        self._links += _links_in(event)
+        if links := _links_in(event):
+            self._links += links
+            self._pages += 1
 
     def take(self) -> list[Event]:
-        """The oldest events, as many as one batch may have."""
-        events, floor = [], self._links - _LINKS_IN_A_BATCH
-        while self._events and (self._links > floor or not _links_in(self._events[0])):
-            events.append(event := self._events.popleft())
-            self._links -= _links_in(event)
-        return events
+        """The oldest events, and then small ones that pass them. Each host's keep their order."""
+        events, taken, room = self._events, [], _LINKS_IN_A_BATCH
+        passing = _LINKS_IN_A_BATCH
+        behind: set[str] = set()
+        self.clear()
+        for event in events:
+            links = _links_in(event)
+            host = event.host if isinstance(event, Stopped) else event.visit.host
+            if room > 0:
+                room -= links
+                taken.append(event)
+            elif host not in behind and links <= min(passing, _FEW_LINKS):
+                passing -= links
+                taken.append(event)
+            else:
+                behind.add(host)
+                self.append(event)
+        return taken
 
     def finished(self) -> Iterator[Visit]:
         """The visits whose end the store has yet to hear of."""
         return (event.visit for event in self._events if type(event) is Done)
 
     def clear(self) -> None:
-        self._events.clear()
-        self._links = 0
+        self._events = []
+        self._links = self._pages = 0
 
 
 def _links_in(event: Event) -> int:

@@ -110,7 +110,7 @@ class Frontier:
         batch = self._batch(closing)
         asked_at, cut_short = monotonic(), bool(self._events)
         result = await self._store.run(self._store.keeper.commit, batch)
-        if not self._events.is_overfull:
+        if not self._events.is_long:
             self._read_on()
         self._apply(result)
         if not result.over:

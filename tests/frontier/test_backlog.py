@@ -1,0 +1,53 @@
+import random
+from types import SimpleNamespace
+
+import pytest
+
+from crawlpolicy.frontier.backlog import Backlog
+from crawlpolicy.frontier.messages import Read
+from crawlpolicy.frontier.visit import Links
+
+
+def read(host, links, number=0):
+    return Read(SimpleNamespace(host=host, number=number), Links(["url"] * links))
+
+
+def backlog_of(events):
+    backlog = Backlog()
+    for event in events:
+        backlog.append(event)
+    return backlog
+
+
+def test_a_few_huge_pages_hold_up_only_their_own_hosts():
+    huge = [read(f"big{n}", 5000) for n in range(20)]
+    small = read("small", 30)
+    backlog = backlog_of([*huge, read("big1", 1), small])
+
+    assert not backlog.is_overfull
+    assert backlog.take() == [huge[0], small]
+
+
+def test_many_pages_with_many_links_pause_downloads_until_they_are_stored():
+    backlog = backlog_of(read("shop", 400) for _ in range(70))
+
+    assert backlog.is_overfull
+    backlog.take()
+    assert not backlog.is_overfull
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_batches_are_bounded_and_keep_each_hosts_order(seed):
+    chance = random.Random(seed)
+    events = [read(chance.randrange(9), chance.choice([0, 9, 200, 900]), n) for n in range(300)]
+    backlog, taken = backlog_of(events), []
+    while backlog:
+        batch = backlog.take()
+        assert batch
+        assert sum(len(event.links.followed) for event in batch) < 6000
+        taken += batch
+
+    def by_host(events):
+        return sorted(events, key=lambda event: event.visit.host)
+
+    assert by_host(taken) == by_host(events)
