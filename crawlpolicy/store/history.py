@@ -2,50 +2,70 @@
 
 from crawlpolicy.store import schema
 from crawlpolicy.store.database import Database
-from crawlpolicy.store.records import JobRecord, RoundState
+from crawlpolicy.store.records import Flag, JobRecord, RoundState
 
-# With the OFFSET, PostgreSQL looks up each row by its key instead of choosing a way to join.
-_SAME_URL = "SELECT 1 FROM urls WHERE urls.job = {0}.job AND urls.url = {0}.url"
-_BY_KEY = "LIMIT 1 OFFSET 0"
-# The round gave the URL's item, or could not find out whether there still is one.
-_STILL_THERE = f"""EXISTS (
-    {_SAME_URL.format("past")} AND (
-        urls.fingerprint IS NOT NULL OR status >= 500 OR status IN (408, 429)
-        OR outcome IN ('PENDING', 'LIMIT_REACHED', 'INVALID_URL', 'EXTRACT_FAILED')
-    ) {_BY_KEY}
+
+def _has(table: str, other: str, condition: str = "1 = 1") -> str:
+    """Whether *other* has a row for the URL of the row of *table*."""
+    # With the OFFSET, PostgreSQL looks up each row by its key instead of choosing a way to join.
+    return (
+        f"EXISTS (SELECT 1 FROM {other} WHERE {other}.job = {table}.job "
+        f"AND {other}.url = {table}.url AND ({condition}) LIMIT 1 OFFSET 0)"
+    )
+
+
+_MET = _has("past", "urls")
+_UNSETTLED = (
+    "status >= 500 OR status IN (408, 429) "
+    "OR outcome IN ('PENDING', 'LIMIT_REACHED', 'INVALID_URL', 'EXTRACT_FAILED')"
+)
+# What the round could not read, and all that it failed to meet because of that.
+_SPARE = f"""
+UPDATE past SET spared = 1 WHERE job = ? AND url IN (
+    WITH RECURSIVE unknown (url) AS (
+        SELECT url FROM past WHERE job = ? AND {_has("past", "urls", _UNSETTLED)}
+        UNION
+        SELECT past.url FROM unknown CROSS JOIN past
+        WHERE past.job = ? AND past.parent = unknown.url AND NOT {_MET}
+    ) SELECT url FROM unknown
 )"""
+_GONE = f"spared IS NULL AND NOT {_has('past', 'urls', 'urls.fingerprint IS NOT NULL')}"
 _REMEMBER = """
-INSERT INTO past (job, url, {column}) SELECT job, url, {value} FROM urls WHERE job = ? AND {where}
-ON CONFLICT (job, url) DO UPDATE SET {column} = excluded.{column}
+INSERT INTO past (job, url, {0}) SELECT job, url, {1} FROM urls WHERE job = ? AND {2}
+ON CONFLICT (job, url) DO UPDATE SET {0} = excluded.{0}
 """
+
+
+def spare_unknown(database: Database, job: int) -> None:
+    """At a round's end, mark the remembered URLs of which it cannot say that they are gone."""
+    database.execute("UPDATE past SET spared = NULL WHERE job = ? AND spared IS NOT NULL", [job])
+    database.execute(_SPARE, [job] * 3)
+
+
+def count_vanished(database: Database, job: int) -> int:
+    """The items of the round before that this one no longer found."""
+    sql = f"SELECT count(*) FROM past WHERE job = ? AND fingerprint IS NOT NULL AND {_GONE}"
+    return int(database.value(sql, [job]))
 
 
 def carry_over(database: Database, record: JobRecord, *, restart: bool) -> None:
     """Keep what the next round is compared with, and clear the rest."""
     job = [record.id]
     ended = record.state in (RoundState.FINISHED, RoundState.LIMITED)
-    # A round that was cut short, or met an outage at its seeds, says nothing about what is gone.
+    # A round that was cut short, or was refused at its seeds, says nothing about what is gone.
     if ended and (record.counts.pages or record.counts.sitemaps):
-        database.execute(
-            f"UPDATE past SET fingerprint = NULL WHERE job = ? AND NOT {_STILL_THERE}", job
-        )
-        met = f"EXISTS ({_SAME_URL.format('pages')} {_BY_KEY})"
-        database.execute(f"DELETE FROM pages WHERE job = ? AND NOT {met}", job)
+        _forget_gone(database, record)
     if ended or not restart:
-        items = {
-            "column": "fingerprint",
-            "value": "fingerprint",
-            "where": "fingerprint IS NOT NULL",
-        }
-        database.execute(_REMEMBER.format_map(items), job)
+        items = "fingerprint IS NOT NULL"
+        database.execute(_REMEMBER.format("fingerprint", "fingerprint", items), job)
+        visited = f"({items} OR flags & {Flag.VISITED} <> 0)"
+        database.execute(_REMEMBER.format("parent", "coalesce(parent, seed)", visited), job)
     if restart:
         database.execute("UPDATE past SET denied = NULL WHERE job = ? AND denied IS NOT NULL", job)
     else:
-        refusals = {"column": "denied", "value": "status", "where": "outcome = 'ACCESS_DENIED'"}
-        database.execute(_REMEMBER.format_map(refusals), job)
-    database.execute(
-        "DELETE FROM past WHERE job = ? AND fingerprint IS NULL AND denied IS NULL", job
-    )
+        database.execute(_REMEMBER.format("denied", "status", "outcome = 'ACCESS_DENIED'"), job)
+    empty = "fingerprint IS NULL AND denied IS NULL AND parent IS NULL"
+    database.execute(f"DELETE FROM past WHERE job = ? AND {empty}", job)
     _clear(database, record.id, schema.ROUND_TABLES)
 
 
@@ -53,10 +73,18 @@ def forget_all(database: Database, job: int) -> None:
     _clear(database, job, schema.ROUND_TABLES + schema.MEMORY_TABLES)
 
 
-def count_vanished(database: Database, job: int) -> int:
-    """The items of the round before that this one no longer found."""
-    where = f"job = ? AND fingerprint IS NOT NULL AND NOT {_STILL_THERE}"
-    return int(database.value(f"SELECT count(*) FROM past WHERE {where}", [job]))
+def _forget_gone(database: Database, record: JobRecord) -> None:
+    job = [record.id]
+    # Under a limit, an item that was not met may only have moved to a page that was not read.
+    seen = _MET if record.state is RoundState.LIMITED else "1 = 1"
+    database.execute(
+        f"UPDATE past SET fingerprint = NULL, parent = NULL WHERE job = ? AND {_GONE} AND {seen}",
+        job,
+    )
+    spared = _has("pages", "past", "spared IS NOT NULL")
+    database.execute(
+        f"DELETE FROM pages WHERE job = ? AND NOT {_has('pages', 'urls')} AND NOT {spared}", job
+    )
 
 
 def _clear(database: Database, job: int, tables: tuple[str, ...]) -> None:

@@ -8,7 +8,7 @@ from crawlpolicy.store.schema import MEMORY_TABLES, ROUND_TABLES
 _BULK = {
     "urls": (("url", "host", "reason", "parent", "seed", "digest", "fingerprint"), 50),
     "pages": (("url", "url", "memory", "item"), 80),
-    "past": (("url", "fingerprint"), 10),
+    "past": (("url", "fingerprint", "parent"), 10),
     "robots": (("origin", "body"), 40),
 }
 

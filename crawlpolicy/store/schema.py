@@ -31,8 +31,10 @@ CREATE TABLE pages (
     PRIMARY KEY (job, url)
 );
 CREATE TABLE past (
-    job BIGINT, url {key}, fingerprint TEXT, denied BIGINT, PRIMARY KEY (job, url)
+    job BIGINT, url {key}, fingerprint TEXT, denied BIGINT, parent {key}, spared BIGINT,
+    PRIMARY KEY (job, url)
 ) {clustered};
+CREATE INDEX past_children ON past (job, parent) WHERE parent IS NOT NULL;
 CREATE TABLE queues (
     job BIGINT, host {key}, queued BIGINT NOT NULL, pages BIGINT NOT NULL, items BIGINT NOT NULL,
     halt TEXT, halt_reason TEXT, version BIGINT NOT NULL, notes TEXT NOT NULL,

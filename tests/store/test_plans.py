@@ -23,7 +23,9 @@ def test_a_page_costs_a_few_rows_however_many_there_are(postgresql):
         assert new.measure(20, 5)["rows read"] < 3 * KNOWN_LINKS
 
         job = new.worker.beginning.record.id
-        database.execute("INSERT INTO past SELECT job, url, 'x' FROM urls WHERE job = ?", [job])
+        remember = "INSERT INTO past SELECT job, url, 'x', NULL, parent FROM urls WHERE job = ?"
+        database.execute(remember, [job])
         before = new.totals().rows
+        history.spare_unknown(database, job)
         assert history.count_vanished(database, job) == 0
-        assert new.totals().rows - before < 4 * URLS
+        assert new.totals().rows - before < 12 * URLS

@@ -90,6 +90,7 @@ def final_state(tables: Tables, job: Job) -> RoundState:
 
 def end(tables: Tables, state: RoundState) -> None:
     database, counts = tables.database, tables.counts()
+    history.spare_unknown(database, tables.job)
     if state is RoundState.FINISHED:
         counts.vanished = history.count_vanished(database, tables.job)
     tables.put_counts(counts, database.now())
