@@ -8,7 +8,7 @@ from itertools import groupby
 
 from benchmarks import fleet
 from benchmarks.fleet import start_worker, worker_of
-from tests.harness import fan, gaps, page, robots, status
+from tests.harness import fan, gaps, page, robots, status, wait_until
 from tests.harness.postgresql import PASSWORD, Relay, query
 
 SHORT_LEASE = {"CRAWLPOLICY_LEASE_SECONDS": 4}
@@ -154,3 +154,15 @@ def test_a_wrong_password_is_one_line_that_does_not_show_it(serve, crawl, postgr
     for unwanted in "hunter2", "Traceback", "trying again":
         assert unwanted not in run.output
     assert site.log == []
+
+
+def test_a_worker_with_other_limits_keeps_to_the_rounds(serve, crawl, postgresql):
+    site = serve(fan(9))
+    site.routes["/p/3"] = lambda request: wait_until(lambda: joined) and page()
+    job, joined = {"seeds": site.url(), "state": postgresql, "order": "breadth"}, False
+    first = start_worker(crawl, "a", **job, max_crawl=7).until(lambda: site.pages())
+    second = start_worker(crawl, "b", **job, max_crawl=2)
+    second.until(lambda: "keeps to the limits" in second.stderr and "Joining" in second.stderr)
+    joined = True
+
+    assert len(first.wait().items + second.wait().items) == len(site.pages()) == 7

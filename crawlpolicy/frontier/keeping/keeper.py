@@ -1,5 +1,6 @@
 """The single commit point: a batch of events in, one transaction, the next URLs out."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -26,6 +27,8 @@ from crawlpolicy.store.reading import JobReader
 from crawlpolicy.store.records import Counts, Flag, RoundState
 from crawlpolicy.store.tables import Tables
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 # Three heartbeats must fit into the part of a lease in which a worker may fetch.
@@ -47,8 +50,11 @@ class Keeper:
 
         self.database = database
         self.patience = 60.0
-        self._job = job
         self.beginning, self.crew = self._transact(begin)
+        if (theirs := self.beginning.record.options["limits"]) != job.limits():
+            logger.warning("This worker keeps to the limits that the running round began with.")
+            job = job.model_copy(update=theirs)
+        self._job = job
         self._tables = Tables(database, self.beginning.record.id)
         self._denied = self._transact(self._tables.denied)
         self._seeding = Seeding(job)
