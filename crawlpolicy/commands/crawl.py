@@ -6,19 +6,22 @@ import logging
 import sys
 from collections import defaultdict
 
+from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from scrapy.utils.defer import deferred_from_coro
-from twisted.python.failure import Failure
 
-from crawlpolicy.frontier.run import ExitCode
-from crawlpolicy.job import ArgumentError, Repeated
+from crawlpolicy.frontier.run import ExitCode, Run
+from crawlpolicy.job import ArgumentError, Repeated, parse_job
 from crawlpolicy.job.errors import quoted
 from crawlpolicy.reporting.logs import printable, quieten
 from crawlpolicy.spiders.site import SiteSpider
 from crawlpolicy.store.database import StoreError, StoreFull
 
 logger = logging.getLogger(__name__)
+
+# As arguments, these would break Scrapy's own calls before the spider could refuse them.
+_SCRAPY_PARAMETERS = frozenset({"self", "cls", "crawler", "crawler_or_spidercls"})
 
 
 class Command(crawl.Command):
@@ -41,24 +44,37 @@ class Command(crawl.Command):
         if args != [SiteSpider.name]:
             super().run(args, opts)
             return
+        if not _SCRAPY_PARAMETERS.isdisjoint(opts.spargs):
+            try:
+                parse_job(opts.spargs)
+            except ArgumentError as error:
+                self._fail(error)
+                return
         crawler = self._create_crawler(args[0])
         self.exitcode = ExitCode.UNFINISHED
+        runs: list[Run] = []
+
+        def started() -> None:
+            assert isinstance(crawler.spider, SiteSpider)
+            runs.append(crawler.spider.run)
 
         def finished(_: object) -> None:
-            assert isinstance(crawler.spider, SiteSpider)
-            self.exitcode = crawler.spider.run.exit_code
+            self.exitcode = ExitCode.FAILED
 
+        crawler.signals.connect(started, signals.engine_started)
         # What is loaded by now lives as long as the process, so the collector need not revisit it.
         gc.freeze()
         gc.set_threshold(50_000, 20, 20)
         crawling = deferred_from_coro(self.crawler_process.crawl(crawler, **opts.spargs))
-        crawling.addCallbacks(finished, self._failed)
+        crawling.addCallbacks(finished, lambda failure: self._fail(failure.value))
         self.crawler_process.start()
         gc.freeze()
+        # The run has the last word, even if Ctrl-C came while it was calling the webhook.
+        if runs and runs[0].exit_code is not None:
+            self.exitcode = runs[0].exit_code
 
-    def _failed(self, failure: Failure) -> None:
+    def _fail(self, error: BaseException | None) -> None:
         assert self.settings is not None
-        error = failure.value
         self.exitcode = ExitCode.UNFINISHED if isinstance(error, StoreFull) else ExitCode.FAILED
         if isinstance(error, ArgumentError):
             self.exitcode = ExitCode.WRONG_ARGUMENTS

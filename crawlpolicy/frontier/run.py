@@ -44,8 +44,8 @@ class Run:
         self._store = store
         self._hosts = Network.of(crawler).hosts
         self.frontier = Frontier(crawler, store)
-        #: Until the run has ended in order, it has failed.
-        self.exit_code = ExitCode.FAILED
+        #: It has none until it has ended in order.
+        self.exit_code: ExitCode | None = None
         self._failure: ExitCode | None = None
         self._progress = Progress(crawler.settings, self._snapshot)
         self._tasks: list[asyncio.Task[None]] = []

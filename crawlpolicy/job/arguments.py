@@ -7,12 +7,13 @@ from typing import NamedTuple, get_args
 
 from pydantic import ValidationError
 
+from crawlpolicy.discovery.starts import guesses
 from crawlpolicy.job import documents, names, slips, values
 from crawlpolicy.job.errors import ArgumentError
 from crawlpolicy.job.model import Extract, Job
 from crawlpolicy.job.values import Repeated
 from crawlpolicy.policy.patterns import Wildcard
-from crawlpolicy.policy.scope import Mode, pattern_site
+from crawlpolicy.policy.scope import Mode
 
 
 class _Given(NamedTuple):
@@ -52,7 +53,7 @@ def _require_starts(job: Job) -> None:
         raise ArgumentError(
             "seeds, seeds_file or pattern is required, as in -a seeds=https://shop.example/"
         )
-    if not any(pattern_site(Wildcard(text)) for text in job.pattern):
+    if not any(guesses(Wildcard(text)) for text in job.pattern):
         raise ArgumentError("pattern: it names no site to start from; add its host, or give seeds")
 
 

@@ -15,10 +15,12 @@ from tests.harness import fan, page
         ({"max_hops": "two"}, ["max_hops", "two"]),
         ({"seeds_file": "no-such-list.csv"}, ["seeds_file", "no-such-list.csv"]),
         ({"seeds": None}, ["seeds", "pattern"]),
+        ({"crawler": "x"}, ["crawler"]),
+        ({"seeds": None, "pattern": "https://a.test:99999/*"}, ["pattern"]),
         ({"settings": {"DOWNLOAD_DELAY": "2s"}, "delay": None}, ["DOWNLOAD_DELAY", "2s"]),
         ({"settings": {"CRAWLPOLICY_ON_503": "retry"}}, ["CRAWLPOLICY_ON_503", "stop, wait"]),
     ],
-    ids=["name", "regex", "number", "file", "no start", "number setting", "choice setting"],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
 )
 def test_a_wrong_argument_stops_the_run_with_one_line(serve, crawl, tmp_path, arguments, words):
     site, log = serve(fan(1)), tmp_path / "crawl.log"

@@ -1,6 +1,7 @@
 import json
+import signal
 
-from tests.harness import fan, page
+from tests.harness import Response, fan, page
 
 
 def test_each_round_ends_with_one_post_of_its_summary(serve, crawl):
@@ -19,3 +20,10 @@ def test_each_round_ends_with_one_post_of_its_summary(serve, crawl):
     (summary,) = (json.loads(request.body) for request in hook.log)
     changes = [summary[name] for name in ("round", "new", "changed", "vanished", "denied")]
     assert changes == [2, 0, 1, 2, 1]
+
+
+def test_ctrl_c_during_the_post_does_not_make_a_finished_round_unfinished(serve, crawl):
+    site, hook = serve(fan(1)), serve({"/": Response(delay=60)})
+    process = crawl.start(seeds=site.url(), webhook=hook.url(), extract="url")
+
+    assert process.until(lambda: hook.log).signal(signal.SIGINT).wait().code == 0
