@@ -123,7 +123,8 @@ class Windows(dict[str, Window]):
             return
         capacity = host.capacity
         if capacity == 1 and len(window.waiting) > 1 and host.pace.gap:
-            self.drop(window, keep=1)
+            # A retry that was given back would begin its count anew.
+            self.drop(window, keep=sum(1 for _, retry in window.waiting if retry) or 1)
         wait = host.pace.ready_at - monotonic()
         if window.waiting and window.out < capacity:
             if wait > 0:

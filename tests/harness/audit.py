@@ -136,10 +136,19 @@ class Audit:
             holds["INVALID_URL"] = True
         elif last.status < 400:
             holds["REDIRECTED"] = True
+            holds["HTTP_ERROR"] = self._loops(url)
         else:
             special = {401: "ACCESS_DENIED", 403: "ACCESS_DENIED", 429: "RATE_LIMITED"}
             holds[special.get(last.status, "HTTP_ERROR")] = last.status != 503
         return {outcome for outcome, true in holds.items() if true}
+
+    def _loops(self, start):
+        url = start
+        for _ in self.web.pages:
+            url = url in self.web.pages and self.web.pages[url].redirects_to
+            if url == start:
+                return True
+        return False
 
 
 def _at(url, log):
