@@ -1,7 +1,11 @@
 """URLs found in a page, made absolute."""
 
+import re
+
 from ada_url import join_url
 from turbohtml import Document
+
+_CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
 
 
 def absolute(base: str, reference: str | None) -> str | None:
@@ -12,7 +16,9 @@ def absolute(base: str, reference: str | None) -> str | None:
         url = join_url(base, reference)
     except ValueError:
         return None
-    return url if url.startswith(("https://", "http://")) else None
+    if not url.startswith(("https://", "http://")):
+        return None
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
 
 
 def base_of(tree: Document, url: str) -> str:

@@ -1,6 +1,6 @@
 """Archives responses, except those that their site asks not to be kept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from http.client import responses as phrases
 from pathlib import Path
 from typing import Self
@@ -13,12 +13,14 @@ from scrapy.http import Response
 from crawlpolicy import __version__
 from crawlpolicy.job import ArgumentError
 from crawlpolicy.job.urls import without_credentials
+from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.ticket import Refused, ticket_of
 from crawlpolicy.reporting import archive_failed
 
 _SECRET = {b"authorization", b"proxy-authorization", b"authentication-info"}
 _SECRET |= {b"cookie", b"set-cookie", b"set-cookie2"}
+_SHORTEST_SECRET = 3
 # The body is kept whole and unpacked, so these no longer describe it.
 _FRAMING = {b"content-length", b"transfer-encoding"}
 
@@ -40,6 +42,7 @@ class WarcMiddleware:
         except OSError as error:
             raise ArgumentError(f"warc: cannot write to {path}: {error.strerror}") from None
         self._signals = crawler.signals
+        self._trust = Network.of(crawler).trust
         crawler.signals.connect(self._archive.close, signals.engine_stopped)
 
     @classmethod
@@ -60,7 +63,7 @@ class WarcMiddleware:
             self._archive.add_response(
                 without_credentials(response.url),
                 f"{response.status} {phrases.get(response.status, 'Unknown')}",
-                _headers(request, response),
+                _headers(response, self._trust.headers_for(ticket_of(request).origin) or {}),
                 response.body,
                 warc_headers,
             )
@@ -72,12 +75,13 @@ class WarcMiddleware:
         return response
 
 
-def _headers(request: Request, response: Response) -> Iterator[tuple[str, str]]:
+def _headers(response: Response, sent: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    secrets = [value.encode() for value in sent.values() if len(value) >= _SHORTEST_SECRET]
     for name, values in response.headers.items():
         if name.lower() in _SECRET or name.lower() in _FRAMING:
             continue
         for value in values:
             # Some servers echo a key or a token that they were sent.
-            if value not in request.headers.getlist(name):
+            if not any(secret in value for secret in secrets):
                 yield name.decode("latin-1"), value.decode("utf-8", "replace")
     yield "Content-Length", str(len(response.body))

@@ -17,7 +17,7 @@ def responses(path):
 
 
 def test_the_archive_has_the_responses_but_no_secret_and_no_noarchive_page(serve, crawl, tmp_path):
-    secrets = {"Set-Cookie": "id=s3cret", "X-Key": "s3cret", "X-Kept": "yes"}
+    secrets = {"Set-Cookie": "id=s3cret", "X-Echo": "got s3cret", "X-Kept": "yes"}
     routes = {
         "/": page("/meta", "/header", "/packed", "/moved", "/gone", "/film", headers=secrets),
         "/meta": page(robots="noarchive", text="private words"),

@@ -5,6 +5,7 @@ import pytest
 from crawlpolicy.extraction.dates import iso_date, seconds
 from crawlpolicy.extraction.prices import MONEY, currency_code, declared_amount, written_amount
 from crawlpolicy.extraction.spans import iso_span
+from crawlpolicy.extraction.urls import absolute
 
 
 @pytest.mark.parametrize(
@@ -111,3 +112,7 @@ def test_written_prices(text, places, amount, currency):
 )
 def test_declared_prices(text, expected):
     assert declared_amount(text) == expected
+
+
+def test_a_url_in_an_item_has_no_password():
+    assert absolute("https://a.test/", "//u:pw@b.test/@ann") == "https://b.test/@ann"
