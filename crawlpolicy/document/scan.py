@@ -97,7 +97,7 @@ def scan(body: bytes, url: str, encoding: str) -> Scan:
 
 
 def _base_of(tree: Document, url: str) -> str:
-    if element := tree.select_one("base[href]"):
+    if element := tree.select_one("base[href]:not(template base)"):
         with suppress(ValueError):
             base = join_url(url, element.attr("href") or "")
             if not base.startswith(("data:", "javascript:")):

@@ -7,14 +7,14 @@ that matter are picked out of the stream instead, which also leaves no entity to
 import re
 import zlib
 from codecs import iterdecode
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from gzip import BadGzipFile, GzipFile
 from io import BytesIO
 from itertools import chain
 from typing import NamedTuple
 
-from crawlpolicy.document.urls import resolve
+from crawlpolicy.document.urls import resolve, without_credentials
 
 MAX_SIZE = 50 * 1024 * 1024
 
@@ -57,7 +57,9 @@ def looks_like_sitemap(body: bytes, media_type: str, url: str) -> bool:
     return 2 * sum(1 for line in lines if _URL_LINE.fullmatch(line)) > len(lines)
 
 
-def read_sitemap(body: bytes, url: str, limit: int = MAX_SIZE) -> Iterator[Entry]:
+def read_sitemap(
+    body: bytes, url: str, limit: int = MAX_SIZE, on_broken: Callable[[str], None] | None = None
+) -> Iterator[Entry]:
     """Yield the http(s) entries of the sitemap or feed at *url*, up to where it breaks off."""
     texts = _texts(body, limit)
     head = next(texts, "")
@@ -77,6 +79,8 @@ def read_sitemap(body: bytes, url: str, limit: int = MAX_SIZE) -> Iterator[Entry
         try:
             target = resolve(location, url)
         except ValueError:
+            if on_broken:
+                on_broken(without_credentials(location))
             continue
         if target:
             yield Entry(target, is_sitemap, lastmod)

@@ -1,10 +1,12 @@
 """An HTML tree that has all of a page's links and is built in linear time, whatever the page."""
 
+import re
 from collections import Counter
 from html import escape
 
 from turbohtml import Document, TokenType, parse, tokenize
 
+_FRAME = re.compile("<[fF](?i:rame)")
 # Tree building searches the open elements at many tags, which takes seconds when both are many.
 _MANY_TAGS = 20_000
 _DEEPEST = 512
@@ -19,7 +21,7 @@ _KEPT_WHEN_FLAT = frozenset(
 
 def build_tree(markup: str) -> Document:
     # The standard's tree drops frames outside a frameset, and everything else inside one.
-    if "<frame" in markup or "<FRAME" in markup or _is_too_deep(markup):
+    if _FRAME.search(markup) or _is_too_deep(markup):
         markup = _flattened(markup)
     return parse(markup, positions=False, allow_declarative_shadow_roots=False)
 

@@ -56,12 +56,22 @@ def origin_of(url: str) -> str:
     return url if end < 0 else url[:end]
 
 
+def authority_of(url: str) -> str:
+    return url.split("/", 3)[2]
+
+
 def host_of(url: str) -> str:
     """Return the host name or bare IP address of a URL that `resolve` gave."""
     authority = url.split("/", 3)[2]
     if authority[0] == "[":
         return authority[1 : authority.index("]")]
     return authority.partition(":")[0]
+
+
+@lru_cache(maxsize=256)
+def is_host_name(host: str) -> bool:
+    """The URL standard allows empty and overlong labels, which DNS and TLS do not."""
+    return all(0 < len(label) < 64 for label in host.split("."))
 
 
 def canonical_from_link_header(values: Iterable[str], url: str) -> str | None:

@@ -3,14 +3,12 @@
 import asyncio
 import logging
 import os
-from collections.abc import Sequence
 from math import inf
 from time import monotonic
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawlpolicy.document.sitemaps import Entry
 from crawlpolicy.frontier.backlog import Backlog
 from crawlpolicy.frontier.delivery import Delivery, Fields
 from crawlpolicy.frontier.messages import Arrived, Batch, Done, Listed, Read, Result, Stopped
@@ -73,11 +71,12 @@ class Frontier:
             self._extracting.add(visit)
         self._leave_window(visit)
 
-    async def list_entries(self, visit: Visit, entries: Sequence[Entry]) -> bool:
+    async def list_entries(self, listed: Listed) -> bool:
         """Store some of a sitemap's entries. Return whether to go on with it."""
+        visit = listed.visit
         if visit.closed:
             return False
-        self._events.append(Listed(visit, entries))
+        self._events.append(listed)
         self._readers.append(turn := asyncio.get_running_loop().create_future())
         self._sync_in(0)
         await turn

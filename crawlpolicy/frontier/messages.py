@@ -22,6 +22,8 @@ class Listed(NamedTuple):
 
     visit: Visit
     entries: Sequence[Entry]
+    broken: Sequence[str] = ()
+    follow: bool = True
 
 
 class Arrived(NamedTuple):

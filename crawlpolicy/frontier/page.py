@@ -12,7 +12,7 @@ from crawlpolicy.document.urls import canonical_from_link_header
 from crawlpolicy.extraction.plan import Document
 from crawlpolicy.frontier.messages import Done
 from crawlpolicy.frontier.visit import Memory, Visit
-from crawlpolicy.network.reading import Reading, header, header_values, media_type_of
+from crawlpolicy.network.reading import Reading, header, header_values, markup_of, media_type_of
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.store.packing import compress, decompress, pack, to_json, unpack
 from crawlpolicy.store.records import Flag, StoredPage
@@ -59,6 +59,7 @@ class Page:
             canonical=(scan and scan.canonical)
             or canonical_from_link_header(header_values(response, b"Link"), visit.url),
             follow=follow,
+            is_html=scan is not None,
             is_sitemap=bool(visit.flags & (Flag.START | Flag.SITEMAP))
             and looks_like_sitemap(response.body, _media_type(response), visit.url),
         )
@@ -82,7 +83,7 @@ class Page:
         response = self.response
         return Document(
             url=self.visit.url,
-            body=response.body,
+            body=markup_of(response) if self.reading.scan else response.body,
             encoding=response.encoding if isinstance(response, TextResponse) else "utf-8",
             media_type="text/html" if self.reading.scan else _media_type(response),
             language=header(response, b"Content-Language"),

@@ -30,7 +30,7 @@ class Sifter:
         """`epoch` changes when the store has forgotten what it was told."""
         visit, memory = page.visit, page.memory
         crawl = bool(visit.flags & Flag.CRAWL) and self._job.sitemaps != "only"
-        page.crawled = crawl and memory.follow and bool(page.reading.scan or memory.links)
+        page.crawled = crawl and memory.follow and memory.is_html
         links = memory.to_follow(crawl=crawl)
         if len(self._seen) > _MOST_SEEN or self._epoch != epoch:
             self._seen, self._unvouched, self._epoch = {}, set(), epoch

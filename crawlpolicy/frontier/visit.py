@@ -11,7 +11,7 @@ from crawlpolicy.store.packing import unpack
 from crawlpolicy.store.records import Flag, StoredPage
 
 _HTML = ("text/html", "application/xhtml+xml", "")
-_ARCHIVES = ("application/gzip", "application/x-gzip", "application/octet-stream")
+_PACKED = ("gzip", "gunzip", "compressed", "octet-stream")
 # Enough of an image for its size, and of an error page to keep the connection.
 _GLANCE = Allowance(64 * 1024, cut=True)
 _NOTHING = Allowance(0, cut=True)
@@ -49,6 +49,7 @@ class Memory(NamedTuple):
     #: Why its markup failed `html_patterns`, if it did.
     mismatch: str | None = None
     dull: bool | None = None
+    is_html: bool = False
 
     def to_follow(self, *, crawl: bool) -> Links:
         """A page that is not crawled gives no links, but still names its canonical URL."""
@@ -86,8 +87,11 @@ class Visit(Ticket):
     closed: bool = False
 
     def recall(self, stored: StoredPage, *, trust_lastmod: bool) -> None:
-        self.stored = stored
-        self.memory = memory = Memory.of(stored)
+        memory = Memory.of(stored)
+        # A file that was only linked to has never been looked at as a sitemap.
+        if self.flags & Flag.SITEMAP and not (memory.is_sitemap or memory.is_html):
+            return
+        self.stored, self.memory = stored, memory
         self.remembered = memory.statements
         self.unchanged = trust_lastmod and bool(self.lastmod) and memory.lastmod == self.lastmod
 
@@ -107,7 +111,7 @@ class Visit(Ticket):
             return Allowance(max(usual, MAX_SIZE))
         if media_type in _HTML:
             return Allowance(usual)
-        if self.flags & Flag.START and (is_text or media_type in _ARCHIVES):
+        if self.flags & Flag.START and (is_text or media_type.endswith(_PACKED)):
             return Allowance(max(usual, MAX_SIZE))
         if not self.flags & Flag.PROCESS:
             return _NOTHING

@@ -5,7 +5,7 @@ from scrapy.http import HtmlResponse, Response
 
 from crawlpolicy.document.scan import scan
 from crawlpolicy.middlewares.base import Middleware
-from crawlpolicy.network.reading import Reading, Statements
+from crawlpolicy.network.reading import Reading, Statements, markup_of
 from crawlpolicy.network.ticket import Kind, ticket_of
 
 
@@ -15,7 +15,7 @@ class DirectivesMiddleware(Middleware):
         bot = self.network.bot
         page = None
         if isinstance(response, HtmlResponse) and response.body and ticket.kind is not Kind.ROBOTS:
-            page = scan(response.body, ticket.url, response.encoding)
+            page = scan(markup_of(response), ticket.url, response.encoding)
         said = Statements.of(response, page, bot)
         if response.status == 304 and (before := ticket.remembered):
             # As in an HTTP cache, a 304's headers replace the stored ones of the same name.

@@ -9,7 +9,7 @@ from scrapy.http import Response
 
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import Host
-from crawlpolicy.network.reading import header
+from crawlpolicy.network.reading import header, header_values
 from crawlpolicy.network.ticket import META_KEY, Ticket, ticket_of
 from crawlpolicy.policy.pace import back_off
 from crawlpolicy.policy.responses import Action, retry_after, rule_status
@@ -58,8 +58,9 @@ class PaceMiddleware(Middleware):
             host.pace.succeeded(sent_at)
         if action in (Action.ACCEPT, Action.SKIP):
             return
-        asked = retry_after(
-            header(response, b"Retry-After") or "", datetime.now(UTC), header(response, b"Date")
+        asked = max(
+            retry_after(value, datetime.now(UTC), header(response, b"Date"))
+            for value in ("", *header_values(response, b"Retry-After"))
         )
         if action is Action.SLOW_DOWN:
             host.pace.slow_down(now, sent_at)

@@ -9,7 +9,7 @@ from scrapy.http import Response, TextResponse
 
 from crawlpolicy.document.sitemaps import SitemapTooLarge, read_sitemap
 from crawlpolicy.frontier.keeping.terms import traps_of
-from crawlpolicy.frontier.messages import Done
+from crawlpolicy.frontier.messages import Done, Listed
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.frontier.scheduler import job_spider
 from crawlpolicy.frontier.sifting import Sifter
@@ -50,15 +50,18 @@ class RolesMiddleware(Middleware):
                     yield each
 
     async def _read_sitemap(self, page: Page) -> Done:
-        page.crawled = True
-        entries = read_sitemap(page.sitemap(), page.visit.url)
+        follow = page.crawled = page.memory.follow
+        broken: list[str] = []
+        entries = read_sitemap(page.sitemap(), page.visit.url, on_broken=broken.append)
         try:
             # An empty sitemap is reported too, so that the order learns from it.
             more = True
             while more:
                 some = list(islice(entries, _ENTRIES_AT_ONCE))
                 more = len(some) == _ENTRIES_AT_ONCE
-                if not await self._frontier.list_entries(page.visit, some):
+                listed = Listed(page.visit, some, broken[:_ENTRIES_AT_ONCE], follow)
+                broken.clear()
+                if not await self._frontier.list_entries(listed):
                     return Done(visit=page.visit, verdict=INTERRUPTED)
         except SitemapTooLarge:
             verdict = Verdict(Outcome.TOO_LARGE, "the sitemap unpacks to more than 50 MiB")
@@ -88,6 +91,13 @@ class RolesMiddleware(Middleware):
             page.memory = page.memory._replace(mismatch=None if verdict.ok else verdict.reason)
         if page.memory.mismatch:
             return page.done(Verdict(Outcome.NOT_MATCHED, page.memory.mismatch))
-        if page.confirmed and page.confirmed.item is None:
+        if page.confirmed and (page.confirmed.item is None or self._is_freer(page)):
             return Done(visit=page.visit, verdict=INTERRUPTED, forget=True)
         return None
+
+    def _is_freer(self, page: Page) -> bool:
+        """Whether a 304 lifts a directive, so that the stored item lacks something."""
+        before, now = page.visit.remembered, page.reading
+        if before is None or before == now.statements:
+            return False
+        return now.directives.stricter(before.directives(self.network.bot)) != now.directives

@@ -5,6 +5,7 @@ and it sends a request again, without any gap, when a kept connection is cut.
 """
 
 import asyncio
+import re
 import ssl
 from collections import OrderedDict
 from functools import cached_property
@@ -29,7 +30,7 @@ from yarl import URL
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.fence import Fence
 from crawlpolicy.network.hosts import INTERRUPTED
-from crawlpolicy.network.reading import media_type_of
+from crawlpolicy.network.reading import is_html, media_type_of
 from crawlpolicy.network.session import KEEP_ALIVE, Guard, current_guard, open_session
 from crawlpolicy.network.ticket import Allowance, Refused, Ticket, ticket_of
 from crawlpolicy.policy.outcomes import Outcome, Verdict
@@ -37,6 +38,7 @@ from crawlpolicy.policy.outcomes import Outcome, Verdict
 # Together with the requests under way, this stays below the usual limit of 1,024 open files.
 _MOST_KEPT = 400
 _UNPACKED = (b"gzip", b"deflate", b"br", b"zstd")
+_STILL_PACKED = re.compile(rb"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
 
 
 class Handler:
@@ -78,6 +80,9 @@ class Handler:
         started = monotonic()
         options = self._options(request, ticket, started)
         url = URL(ticket.url, encoded=True)
+        if ticket.url.endswith("?") and not url.raw_query_string:
+            # yarl drops an empty query, which would request another URL than robots.txt allowed.
+            url = url.with_path(f"{url.raw_path}?", encoded=True)
         async with self._session.request(request.method, url, **options) as answer:
             request.meta["download_latency"] = monotonic() - started
             ticket.status = answer.status
@@ -88,8 +93,10 @@ class Handler:
             stop = self._announce(request, headers, answer.content_length)
             body, whole = await _read(answer, Allowance(0, cut=True) if stop else allowance)
 
+        if body and answer.ok and _STILL_PACKED.search(headers.get(b"Content-Encoding") or b""):
+            raise DownloadFailedError("the body has a Content-Encoding that cannot be unpacked")
         kind: type[Response] = HtmlResponse
-        if media_type != "text/html":
+        if not is_html(media_type, body):
             kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
         response = kind(request.url, answer.status, body=body, flags=[] if whole else ["truncated"])
         response.headers = headers

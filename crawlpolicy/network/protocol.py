@@ -10,6 +10,8 @@ _NO_FIELD = re.compile(rb"\n(?![\w!#$%&'*+.^`|~-]++:|[ \t]|\r?\n|\Z)[^\n]*+")
 _LENGTH = re.compile(rb"\ncontent-length:[ \t]*+(\d*+)[^\n]*+", re.IGNORECASE)
 _CHUNKED = re.compile(rb"\ntransfer-encoding:[ \t]*+chunked", re.IGNORECASE)
 
+_GZIP = re.compile(rb"(\ncontent-encoding:[ \t]*+)(?:x-gzip|gzip, ?identity)\b", re.IGNORECASE)
+
 
 class LenientProtocol(ResponseHandler):
     _begun = False
@@ -28,8 +30,8 @@ class LenientProtocol(ResponseHandler):
 
 
 def _tidied(head: bytes) -> bytes:
-    """Without lines that are no header, and without a Content-Length that says nothing new."""
-    head = _NO_FIELD.sub(b"", head)
+    """Without lines that are no header or a needless Content-Length, and with gzip so called."""
+    head = _GZIP.sub(rb"\1gzip", _NO_FIELD.sub(b"", head))
     lengths = _LENGTH.findall(head)
     if lengths and _CHUNKED.search(head):
         return _LENGTH.sub(b"", head)

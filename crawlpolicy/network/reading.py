@@ -1,5 +1,6 @@
 """What a response says about its own use."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from string import punctuation
@@ -16,6 +17,12 @@ from crawlpolicy.policy.responses import REDIRECTS
 from crawlpolicy.policy.usage import judge_usage, usage_of
 
 _HEADERS = (b"X-Robots-Tag", b"Content-Usage", b"Content-Signal", b"Tdm-Reservation")
+_SELF_CLOSED = re.compile(rb"<(script|style|title|iframe|textarea)(\s[^<>]*)?/>")
+_TYPE_END = re.compile(r"[;,\s]")
+_HTML_START = re.compile(
+    rb"(?:\xef\xbb\xbf|\s|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|meta|title)\b",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def header_values(response: Response, name: bytes) -> list[str]:
@@ -40,7 +47,21 @@ def redirect_target(response: Response) -> str | None:
 
 
 def media_type_of(content_type: str | None) -> str:
-    return (content_type or "").partition(";")[0].strip().lower()
+    return _TYPE_END.split((content_type or "").strip(), 1)[0].lower()
+
+
+def is_html(media_type: str, body: bytes) -> bool:
+    """Whether a browser would show a page, whose meta tags must then be obeyed."""
+    if media_type in ("", "text/xml", "application/xml"):
+        return bool(_HTML_START.match(body, 0, 2048))
+    return media_type in ("text/html", "application/xhtml+xml")
+
+
+def markup_of(response: Response) -> bytes:
+    """A page's body, fit for an HTML parser. To one, XHTML's `<script/>` would never end."""
+    if media_type_of(header(response, b"Content-Type")).endswith("xml"):
+        return _SELF_CLOSED.sub(rb"<\1\2></\1>", response.body)
+    return response.body
 
 
 class Statements(NamedTuple):

@@ -33,8 +33,8 @@ _PART = re.compile(
     rf"(?P<limit>max-snippet|max-video-preview){_IS}(?P<number>-1\b|\d{{1,18}})?"
     rf"|max-image-preview{_IS}(?P<size>none|standard|large)?"
     rf"|(?P<expiry>unavailable[_-]after){_IS}"
-    # Neither an unknown limit nor a time of day is the name of a bot.
-    r"|(?!max-)(?P<bot>[\w*.-]++)(?:/[\w.]*+)?\s*+:(?!\s*-?\d)"
+    # Neither an unknown limit, the old revisit-after nor a time of day is the name of a bot.
+    r"|(?!max-|revisit)(?P<bot>[\w*.-]++)(?:/[\w.]*+)?\s*+:(?!\s*-?\d)"
     r"|(?P<word>[\w*.-]++)"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")

@@ -55,8 +55,10 @@ def rule_network_error(cause: str) -> Ruling:
 
 def retry_after(value: str, now: datetime, server_date: str | None = None) -> float:
     """The seconds that a Retry-After header asks for; none if it cannot be read."""
-    if seconds := _SECONDS.fullmatch(value):
-        return float(seconds[1])
+    # A proxy joins repeated headers with commas.
+    numbers = [_SECONDS.fullmatch(part) for part in value.split(",")]
+    if all(numbers):
+        return max(float(seconds[1]) for seconds in numbers if seconds)
     if (until := _date(value)) is None:
         return 0.0
     # Whichever of the two clocks is behind makes the wait longer, never shorter.

@@ -95,6 +95,11 @@ class Scope:
         authority, path = _split(target_url)
         areas = self._areas(http=seed_url.startswith("http://") and self.allows_http(seed_url))
         seed_authority, seed_path = _split(seed_url)
+        if seed_path == f"{path}/":
+            path = seed_path
+        if self.mode == "subtree" and not self._area.holds(seed_url):
+            # It was guessed from a pattern, and lies above the subtree.
+            return None
         if seed_authority == authority or _domain(seed_authority) == _domain(authority):
             for area in areas:
                 area.add_seed(authority, path)

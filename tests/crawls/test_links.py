@@ -1,6 +1,6 @@
 """Links are found and resolved as a browser would, and fetched as they were written."""
 
-from tests.harness import Response, page
+from tests.harness import Response, page, robots
 
 
 def test_links_of_every_kind(serve, crawl):
@@ -59,3 +59,14 @@ def test_a_body_that_no_role_can_use_is_not_downloaded(serve, crawl):
         [request] = site.requests(path)
         assert request.sent < 400_000
         assert (run.item(path)["status"], run.item(path)["text"]) == (200, None)
+
+
+def test_odd_links_cost_only_themselves(serve, crawl):
+    nameless = ["https://www..a.test/", f"https://{'x' * 70}.a.test/"]
+    template = '<template><base href="/no/"></template>'
+    routes = {"/": page(*nameless, "/q?", "near", head=template), "*": page()}
+    web = serve(routes | {"/robots.txt": robots("User-agent: *", "Disallow: /q$")})
+    run = crawl(seeds="http://a.test/", proxy=web, extract="url")
+
+    assert web.pages() == ["/", "/near", "/q?"]
+    assert {run.outcomes[url] for url in nameless} == {"INVALID_URL"}

@@ -163,3 +163,10 @@ def test_slips_that_a_browser_forgives_lose_no_page(serve, crawl):
 
     assert {path: f"/{run.item(path)['title']}" for path in routes} == {p: p for p in routes}
     assert run.outcomes["/unclear"] == "INVALID_URL"
+
+
+def test_the_longest_of_several_retry_afters_holds(serve, crawl):
+    site = serve({"/": [status(429, {"Retry-After": ["2, 3", "1"]}), page()]})
+    crawl(seeds=site.url(), extract="url")
+
+    assert gaps(site.log)[-1] >= 3

@@ -1,6 +1,8 @@
 """Running a job again, once it has finished."""
 
-from tests.harness import chain, fan, page, prose, sitemap
+import pytest
+
+from tests.harness import chain, fan, page, prose, redirect, sitemap
 
 
 def size_of(folder):
@@ -28,6 +30,7 @@ def test_an_unchanged_site_costs_no_bodies_and_no_more_state(serve, crawl):
         assert {(r.status, r.sent) for r in site.log if r.path != "/robots.txt"} == {(304, 0)}
         assert len(site.pages()) == 151
         assert again.outcomes == first.outcomes
+        assert again.row("/p/9")["crawled"]
         assert again.outcomes["/p/1"] == "ACCESS_DENIED"
         assert {i["url"]: i["text"] for i in again.items} == {
             i["url"]: i["text"] for i in first.items
@@ -94,3 +97,48 @@ def test_a_dead_host_does_not_freeze_a_job(serve, crawl):
 
     assert web.pages("live.test") == ["/", "/", "/p/0", "/p/0"]
     assert run.paths == ["/", "/p/0"]
+
+
+@pytest.mark.parametrize("engine", ["folder", "postgresql"])
+def test_what_lies_behind_a_failing_page_has_not_vanished(serve, crawl, request, engine):
+    routes = {
+        "/": page("/list", "/p/gone"),
+        "/list": page("/old"),
+        "/old": redirect("/more"),
+        "/more": page("/p/deep"),
+        "/p/deep": page(etag=True),
+        "/p/gone": page(),
+    }
+    site = serve(dict(routes))
+    state = crawl.state if engine == "folder" else request.getfixturevalue("postgresql")
+    job = {"seeds": site.url(), "process_patterns": "/p/", "only_new": True, "state": state}
+    job |= {"extract": "page", "settings": {"RETRY_TIMES": 0}}
+    crawl(**job)
+
+    site.routes |= {"/": page("/list"), "/list": 500}
+    assert "1 vanished" in crawl(**job).output
+
+    site.routes |= routes
+    site.forget()
+    assert crawl(**job).paths == ["/p/gone"]
+    assert [r.status for r in site.log if r.path == "/p/deep"] == [304]
+
+
+def test_a_round_that_meets_a_limit_forgets_nothing_beyond_it(serve, crawl):
+    site = serve(chain("/", "/a", "/b", "/c", etag=True))
+    job = {"seeds": site.url(), "only_new": True, "extract": "page"}
+    crawl(**job)
+    crawl(**job, max_crawl=2)
+    crawl(**job, max_crawl=2)
+    site.forget()
+
+    assert crawl(**job).items == []
+    assert [r.status for r in site.log if r.path in ("/b", "/c")] == [304, 304]
+
+
+def test_a_directive_that_a_304_lifts_restores_the_field(serve, crawl):
+    site = serve({"/": page(etag=True, headers={"X-Robots-Tag": "nosnippet"})})
+    assert not crawl(seeds=site.url()).item("/").get("snippet")
+
+    site.routes["/"] = page(etag=True, headers={"X-Robots-Tag": "all"})
+    assert crawl(seeds=site.url()).item("/")["snippet"]

@@ -90,3 +90,12 @@ def test_a_seed_that_redirects_moves_the_scope(serve, crawl):
     assert run.outcomes["/somebody-else/"] == "OUT_OF_SCOPE"
     assert "/somebody-else/" not in web.paths()
     assert any("WARNING" in line and "pages.test" in line for line in run.stderr.splitlines())
+
+
+def test_redirects_do_not_widen_a_subtree(serve, crawl):
+    routes = {"/a/b/": redirect("/a/b"), "/a/b": page("/a/b/1", "/a/other")}
+    web = web_of(serve, routes | {"/": redirect("/home"), "/home": page("/blog")})
+    job = {"scope": "subtree", "proxy": web, "sitemaps": False}
+
+    assert crawl(seeds="http://a.test/a/b/", **job).outcomes["/a/other"] == "OUT_OF_SCOPE"
+    assert crawl(pattern="http://a.test/docs/*", **job).outcomes["/blog"] == "OUT_OF_SCOPE"

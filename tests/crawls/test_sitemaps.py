@@ -1,10 +1,11 @@
 """Sitemaps: when they are read, in what order, and in what shapes."""
 
 import gzip
+from dataclasses import replace
 
 import pytest
 
-from tests.harness import Response, page, robots, sitemap
+from tests.harness import Response, page, redirect, robots, sitemap
 
 
 def index(paths):
@@ -74,3 +75,44 @@ def test_ten_items_do_not_cost_five_hundred_sitemaps(serve, crawl, name, order, 
 
     assert len(run.items) == 10
     assert sum(path.endswith(".xml") for path in site.paths()) <= most
+
+
+@pytest.mark.parametrize("rule", [{"process_patterns": "/p/"}, {}], ids=["read", "processed"])
+def test_a_sitemap_that_a_page_has_linked_to_is_still_read(serve, crawl, rule):
+    routes = {"/": page("/posts.xml"), "/posts.xml": sitemap(["/p/1"], etag=True), "/p/1": page()}
+    slow_index = replace(index(["/posts.xml"]), delay=1)
+    site = serve(routes | {"/sitemap.xml": index(["/late.xml"]), "/late.xml": slow_index})
+    job = {"seeds": site.url(), "sitemaps": True, "concurrency": 4, "extract": "page", **rule}
+    for _ in range(2):
+        run = crawl(**job)
+
+        assert "/p/1" in run.paths
+        assert crawl.command("export", "-O", "-:jsonl").stdout.count("\n") == len(run.items)
+
+
+def test_entries_obey_skip_scope_and_nofollow(serve, crawl):
+    other_port = serve({"/map.xml": sitemap(["/p"])})
+    entries = f"<sitemap><loc>{other_port.url('/map.xml')}</loc></sitemap>"
+    site = serve(
+        {
+            "/index.xml": index(["/skip/map.xml", "/closed.xml"]),
+            "/away.xml": Response(
+                f"<sitemapindex>{entries}</sitemapindex>", content_type="text/xml"
+            ),
+            "/closed.xml": sitemap(["/unasked"], headers={"X-Robots-Tag": "nofollow"}),
+            "/stored.gz": Response(
+                lambda request: gzip.compress(sitemap(["/p", "http://[bad"]).content(request)),
+                content_type="binary/octet-stream",
+            ),
+            "/go": redirect("/skip/page"),
+            "/p": page(),
+        }
+    )
+    seeds = ["/away.xml", "/go", "/index.xml", "/stored.gz"]
+    skip = {"skip": [site.url("/skip/*")]}
+    run = crawl(seeds=[*map(site.url, seeds)], url_priority=skip, extract="page")
+
+    assert site.pages() == sorted([*seeds, "/closed.xml", "/p"])
+    assert other_port.log == []
+    assert run.outcomes["http://[bad"] == "INVALID_URL"
+    assert run.outcomes[site.url("/unasked")] == "META_BLOCKED"

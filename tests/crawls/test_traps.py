@@ -138,3 +138,12 @@ def test_pages_with_content_of_their_own_are_never_cut(serve, crawl):
         **TITLES,
     )
     assert web.urls() == sorted(f"http://{key}" for key in routes if key != "/robots.txt")
+
+
+def test_ever_new_canonical_urls_end(serve, crawl):
+    ids = itertools.count()
+    site = serve(lambda request: page(text="Welcome.", canonical=f"/?sid={next(ids)}"))
+    run = crawl(seeds=site.url(), extract="url", max_crawl=50)
+
+    assert len(site.pages()) == 11
+    assert "TRAP" in run.outcomes.values()

@@ -37,6 +37,7 @@ def parse(*headers, **meta):
         (["noarchive, otherbot: noindex"], {"noarchive": True}),
         (["otherbot: nosnippet, CRAWLPOLICY: noindex, nofollow"], BOTH),
         (["crawlpolicy/1.0:none"], BOTH),
+        (["revisit-after: monthly, none"], BOTH),
         (["crawlpolicy: max-snippet: 5"], {"max-snippet": 5}),
         (["otherbot: unavailable_after: 25 Jun 2010 15:00:00 PST, noindex"], {}),
         (["unavailable_after: some day, none"], BOTH),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.order import UNSEEN, Candidate, Sighting
-from crawlpolicy.document.urls import host_of, origin_of, resolve
+from crawlpolicy.document.urls import host_of, is_host_name, origin_of, resolve
 from crawlpolicy.frontier.keeping.books import Books
 from crawlpolicy.frontier.keeping.items import Items
 from crawlpolicy.frontier.keeping.terms import Terms
@@ -120,16 +120,10 @@ class Admission:
 
     def revisit(self, row: Row, gained: int, shorter: bool) -> None:
         """Act on a role or a shorter path that came after the URL's visit began."""
-        roles = gained & (Flag.CRAWL | Flag.PROCESS)
         was_page = row.flags & Flag.FETCHED
-        if roles & Flag.PROCESS and self._terms.items_on_sight and not row.flags & Flag.START:
+        if gained & Flag.PROCESS and self._terms.items_on_sight and not row.flags & Flag.START:
             self._items.give_url(row, row.reason)
-        elif (
-            row.outcome == Outcome.OK
-            and row.fingerprint is None
-            and (roles & Flag.PROCESS if was_page else roles and not row.flags & Flag.CRAWLED)
-        ):
-            # No body is kept, so an item needs another fetch.
+        elif _needs_body(row, gained):
             row.flags &= ~Flag.VISITED
             self._books.enqueue(row, lanes.NEXT, self.reason(row))
             return
@@ -221,6 +215,10 @@ class Admission:
             if judgement.in_scope and not row.flags & Flag.FOLLOWED:
                 return Verdict(Outcome.META_BLOCKED, "is linked only under nofollow")
             return Verdict(judgement.outcome, judgement.reason)
+        if judgement.excluded and row.source != Source.SEED:
+            return Verdict(Outcome.NOT_MATCHED, judgement.process_reason)
+        if not is_host_name(row.host):
+            return Verdict(Outcome.INVALID_URL, "its host is no name that can be looked up")
         if row.flags & Flag.START:
             return None
         if status := self._terms.denied.get(row.url):
@@ -261,6 +259,18 @@ class Admission:
             self._books.describe(row, Outcome.OK, reason)
         if on_sight:
             self._items.give_url(row, reason)
+
+
+def _needs_body(row: Row, gained: int) -> bool:
+    """No body is kept, so a visited URL that must now give an item or entries is fetched again."""
+    if row.outcome not in (Outcome.OK, Outcome.UNCHANGED):
+        return False
+    if not row.flags & Flag.FETCHED:
+        roles = gained & (Flag.CRAWL | Flag.PROCESS)
+        return bool(roles) and row.fingerprint is None and not row.flags & Flag.CRAWLED
+    if gained & Flag.SITEMAP and not row.flags & (Flag.START | Flag.CRAWLED):
+        return True
+    return bool(gained & Flag.PROCESS) and row.fingerprint is None
 
 
 def _is_revived(row: Row, sighting: Sighting) -> bool:

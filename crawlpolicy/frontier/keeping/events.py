@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from crawlpolicy.discovery import lanes, starts
 from crawlpolicy.discovery.order import Sighting
-from crawlpolicy.document.urls import host_of
+from crawlpolicy.document.urls import authority_of
 from crawlpolicy.frontier.keeping.admission import LATER, Admission, Way
 from crawlpolicy.frontier.keeping.books import Books
 from crawlpolicy.frontier.keeping.items import Items
@@ -83,7 +83,7 @@ class Events:
             flags |= Flag.ON_START_PAGE
         if links.canonical and self._terms.job.use_canonical:
             way = Way(Source.CANONICAL, row.hop, row.url, row.seed, Flag.FOLLOWED)
-            original = meet(links.canonical, way)
+            original = meet(links.canonical, way, sighting=lesson.canonical_sighting())
             if original.lane and original is not row and original.flags & row.flags & Flag.PROCESS:
                 self._books.enqueue(original, lanes.NEXT, original.reason)
         way = Way(Source.LINK, row.hop + 1, row.url, row.seed, flags)
@@ -100,7 +100,9 @@ class Events:
         child = Sighting(feeder=event.visit.lane)
         found = 0
         for url, is_sitemap, lastmod in event.entries:
-            if is_sitemap and host_of(url) == row.host:
+            if not event.follow:
+                self._admission.meet(url, page._replace(flags=0))
+            elif is_sitemap and authority_of(url) == authority_of(row.url):
                 self._admission.meet(url, _sitemap_way(row, event.visit.plain_http), 0, child)
             elif is_sitemap and self._terms.roles.scope.judge(url).ok:
                 self._admission.meet(url, _sitemap_way(row, plain_http=False))
@@ -111,6 +113,8 @@ class Events:
                 if lastmod and entry.lastmod != lastmod:
                     entry.lastmod = lastmod
                     self._books.touch(entry)
+        for text in event.broken:
+            self._admission.reject(text, page, "is not a valid URL")
         self._terms.order.learn(self._books.queues.lanes(row.host), event.visit.lane, found)
 
     def _arrived(self, row: Row, event: Arrived) -> None:
@@ -171,7 +175,7 @@ class Events:
             self._items.offer(row, done.canonical, reason)
         elif row.flags & Flag.SURPLUS and outcome is Outcome.OK:
             self._items.give(row, reason)
-        gained = row.flags & ~visit.flags & (Flag.CRAWL | Flag.PROCESS | Flag.START)
+        gained = row.flags & ~visit.flags & (Flag.ROLES | Flag.START)
         if self._terms.items_on_sight:
             gained &= ~Flag.PROCESS
         if gained or row.hop < visit.hop:
@@ -206,7 +210,9 @@ class Events:
                 books.counts.pages += 1
                 queue.pages += 1
             row.flags |= Flag.FETCHED
-        books.keep(done.page, changed=done.page != done.visit.stored)
+        # A file that gave an item before it was named as a sitemap keeps that item.
+        if not (done.is_sitemap and row.flags & Flag.FETCHED and row.flags & Flag.PROCESS):
+            books.keep(done.page, changed=done.page != done.visit.stored)
         return True
 
     def _stopped(self, event: Stopped) -> None:

@@ -1,7 +1,7 @@
 """What a fetched page teaches the order and the traps, and how it shows each of its links."""
 
 from crawlpolicy.discovery import lanes, shapes
-from crawlpolicy.discovery.order import Sighting
+from crawlpolicy.discovery.order import UNSEEN, Sighting
 from crawlpolicy.discovery.traits import Origin
 from crawlpolicy.discovery.traps import SESSIONS
 from crawlpolicy.document.urls import host_of
@@ -9,6 +9,8 @@ from crawlpolicy.frontier.keeping.books import Books
 from crawlpolicy.frontier.keeping.terms import Terms
 from crawlpolicy.frontier.visit import Links
 from crawlpolicy.store.records import Flag, Row, Source
+
+_MOST_CANONICALS = 10
 
 
 class Lesson:
@@ -60,6 +62,15 @@ class Lesson:
                 return Sighting(doubt=family)
         context = links.contexts.get(url)
         return usual._replace(place=context[0], anchor=context[1]) if context else usual
+
+    def canonical_sighting(self) -> Sighting:
+        """A canonical URL adds no hop, so nothing else ends a run of ever new ones."""
+        row: Row | None = self._row
+        for _ in range(_MOST_CANONICALS):
+            if row is None or row.source != Source.CANONICAL or row.parent is None:
+                return UNSEEN
+            row = self._books.get(row.parent)
+        return Sighting(trap=f"follows {_MOST_CANONICALS} canonical URLs that each name another")
 
     def _is_protected(self, url: str) -> bool:
         """A wanted URL is no trap, unless it is a date or filter that its own kind brings forth."""
