@@ -48,8 +48,9 @@ class Run:
         self.exit_code: ExitCode | None = None
         self._failure: ExitCode | None = None
         self._progress = Progress(crawler.settings, self._snapshot)
+        self._earlier_post: asyncio.Task[None] | None = None
         self._tasks: list[asyncio.Task[None]] = []
-        record, resumed, alone = store.keeper.beginning
+        record, resumed, alone, _ = store.keeper.beginning
         counts = record.counts
         self._resumed = Resumed(record.started_at, counts.pages, counts.items) if resumed else None
         verb = "Resuming" if resumed else "Beginning" if alone else "Joining"
@@ -78,6 +79,8 @@ class Run:
 
     def _start(self) -> None:
         self._progress.start()
+        if self._job.webhook and (summary := self._store.keeper.beginning.given_up):
+            self._earlier_post = asyncio.create_task(notify(self._job.webhook, summary.as_dict()))
         self._tasks.append(asyncio.create_task(self._work(engine.Hold(self._crawler))))
 
     async def _work(self, hold: engine.Hold) -> None:
@@ -156,7 +159,9 @@ class Run:
             store.close()
         announce(summary, self._crawler.settings)
         self.exit_code = self._failure or self._exit_code(reader.record, summary.outcomes)
-        if job.webhook and ended:
+        if self._earlier_post:
+            await self._earlier_post
+        if job.webhook and ended and reader.record.state is not RoundState.STOPPED:
             await notify(job.webhook, summary.as_dict())
 
     def _write_report(self) -> None:

@@ -27,3 +27,14 @@ def test_ctrl_c_during_the_post_does_not_make_a_finished_round_unfinished(serve,
     process = crawl.start(seeds=site.url(), webhook=hook.url(), extract="url")
 
     assert process.until(lambda: hook.log).signal(signal.SIGINT).wait().code == 0
+
+
+def test_a_stopped_round_is_posted_once_it_is_given_up(serve, crawl):
+    site, hook = serve(fan(1) | {"/p/0": [503, page()]}), serve({"/": 200})
+    job = {"seeds": site.url(), "webhook": hook.url(), "extract": "page"}
+    crawl(**job, code=3)
+    assert hook.log == []
+
+    crawl(**job, settings={"CRAWLPOLICY_STALE_ROUND_HOURS": 0})
+    summaries = [json.loads(request.body) for request in hook.log]
+    assert [(s["round"], s["state"]) for s in summaries] == [(1, "stopped"), (2, "finished")]

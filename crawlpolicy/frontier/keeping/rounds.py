@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from crawlpolicy.frontier.keeping import limits
 from crawlpolicy.job import ArgumentError, Job, differences
+from crawlpolicy.reporting.summary import Summary, summarise
 from crawlpolicy.store import history
 from crawlpolicy.store.database import Database, StoreError
 from crawlpolicy.store.packing import to_json
+from crawlpolicy.store.reading import JobReader
 from crawlpolicy.store.records import Counts, Flag, JobRecord, RoundState
 from crawlpolicy.store.tables import Tables
 
@@ -19,6 +21,8 @@ class Beginning(NamedTuple):
     resumed: bool
     #: No other worker is running it.
     alone: bool
+    #: The round before, if it is now given up with only stopped hosts left.
+    given_up: Summary | None = None
 
 
 def begin(
@@ -56,6 +60,9 @@ def begin(
         return Beginning(record, resumed=False, alone=False)
 
     resumed = not job.restart and _goes_on(record, raised, now - stale_after)
+    given_up = None
+    if job.webhook and record.state is RoundState.STOPPED and not (resumed or job.restart):
+        given_up = summarise(JobReader.open(database, job.name))
     if resumed:
         _reopen(database, record, raised)
     else:
@@ -74,7 +81,7 @@ def begin(
         ],
     )  # fmt: skip
     record.options = options
-    return Beginning(record, resumed, alone=True)
+    return Beginning(record, resumed, alone=True, given_up=given_up)
 
 
 def final_state(tables: Tables, job: Job) -> RoundState:
