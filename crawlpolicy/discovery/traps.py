@@ -43,6 +43,19 @@ class Traps:
             f"(CRAWLPOLICY_TRAP_REPEATS={self.repeats})"
         )
 
+    @property
+    def canonicals(self) -> int:
+        """How many canonical URLs in a row may each name yet another."""
+        return 2 * self.repeats
+
+    def canonical_reason(self) -> str | None:
+        if not self.repeats:
+            return None
+        return (
+            f"follows {self.canonicals} canonical URLs that each name another "
+            f"(CRAWLPOLICY_TRAP_REPEATS={self.repeats})"
+        )
+
     def family(self, host: Lanes, url: str) -> str:
         """The name of the lane that keeps the count for a URL's family."""
         name = lanes.DOUBTED + family_of(url)

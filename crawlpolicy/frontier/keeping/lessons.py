@@ -10,8 +10,6 @@ from crawlpolicy.frontier.keeping.terms import Terms
 from crawlpolicy.frontier.visit import Links
 from crawlpolicy.store.records import Flag, Row, Source
 
-_MOST_CANONICALS = 10
-
 
 class Lesson:
     """Made before the page's links are met, while it can be told which of them are new."""
@@ -66,11 +64,11 @@ class Lesson:
     def canonical_sighting(self) -> Sighting:
         """A canonical URL adds no hop, so nothing else ends a run of ever new ones."""
         row: Row | None = self._row
-        for _ in range(_MOST_CANONICALS):
+        for _ in range(self._terms.traps.canonicals):
             if row is None or row.source != Source.CANONICAL or row.parent is None:
                 return UNSEEN
             row = self._books.get(row.parent)
-        return Sighting(trap=f"follows {_MOST_CANONICALS} canonical URLs that each name another")
+        return Sighting(trap=self._terms.traps.canonical_reason())
 
     def _is_protected(self, url: str) -> bool:
         """A wanted URL is no trap, unless it is a date or filter that its own kind brings forth."""
