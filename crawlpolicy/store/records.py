@@ -44,6 +44,16 @@ class Source(StrEnum):
     CANONICAL = "canonical"
 
 
+class Way(NamedTuple):
+    """How a URL was reached."""
+
+    source: Source
+    hop: int
+    parent: str | None
+    seed: str | None
+    flags: int
+
+
 class RoundState(StrEnum):
     #: Under way, or interrupted.
     OPEN = "unfinished"

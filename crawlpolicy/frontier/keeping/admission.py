@@ -1,34 +1,22 @@
 """The one way into the ledger, for seeds, links, sitemap entries and redirects alike."""
 
 import hashlib
-from typing import NamedTuple
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.order import UNSEEN, Candidate, Sighting
 from crawlpolicy.document.urls import host_of, is_host_name, origin_of, resolve
 from crawlpolicy.frontier.keeping.books import Books
 from crawlpolicy.frontier.keeping.items import Items
+from crawlpolicy.frontier.keeping.redirects import Redirects
 from crawlpolicy.frontier.keeping.terms import Terms
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.roles import Judgement
-from crawlpolicy.store.provenance import MOST_REDIRECTS, redirect_chain
-from crawlpolicy.store.records import Flag, Row, Source
+from crawlpolicy.store.records import Flag, Row, Source, Way
 
 #: Added to `Row.stale` when only the ledger's hops are at stake, which can wait for the end.
 LATER = 2**40
 
 _LONGEST_KEY = 2000
-_HANDED_ON = Flag.START | Flag.FOLLOWED | Flag.ON_START_PAGE | Flag.SITEMAP
-
-
-class Way(NamedTuple):
-    """How a URL was reached."""
-
-    source: Source
-    hop: int
-    parent: str | None
-    seed: str | None
-    flags: int
 
 
 class Admission:
@@ -36,6 +24,7 @@ class Admission:
         self._terms = terms
         self._books = books
         self._items = items
+        self.redirects = Redirects(terms, books, self)
 
     def meet(self, url: str, way: Way, inherited: int = 0, sighting: Sighting = UNSEEN) -> Row:
         """Record a URL, or what is new about it, and queue it if it has a role."""
@@ -112,7 +101,9 @@ class Admission:
             if shorter and row.lane is not None:
                 self._books.enqueue(row, row.lane, row.reason)
         elif self._needs_tls(row, judgement):
-            self.redirect(row, _secure(row.url), "plain HTTP is fetched as HTTPS", upgrade=True)
+            self.redirects.record(
+                row, _secure(row.url), "plain HTTP is fetched as HTTPS", upgrade=True
+            )
         elif verdict := self._obstacle(row, judgement) or self._trap(row, sighting):
             self._books.settle(row, *verdict)
         else:
@@ -131,72 +122,6 @@ class Admission:
             urgent = gained or self._terms.roles.hop_matters or (row.stale or LATER) < LATER
             row.stale = row.hop if urgent or row.stale == 0 else row.hop + LATER
             self._books.counts.urgent |= row.stale < LATER
-
-    def redirect(self, row: Row, target: str, reason: str, *, upgrade: bool = False) -> None:
-        row.flags |= Flag.VISITED
-        row.redirected_to = target
-        if len(redirect_chain(row, self._books.get)) > MOST_REDIRECTS:
-            row.redirected_to = None
-            self._books.settle(row, Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects")
-        elif loop := self._loop(row):
-            insecure = any(url.startswith("http:") != row.url.startswith("http:") for url in loop)
-            verdict = (
-                (Outcome.INSECURE, "HTTPS redirects back to plain HTTP")
-                if insecure
-                else (Outcome.HTTP_ERROR, "redirects in a loop")
-            )
-            self._books.settle(row, *verdict)
-        else:
-            self._books.settle(row, Outcome.REDIRECTED, reason)
-            self.follow_redirect(row, Flag.UPGRADED if upgrade else 0)
-
-    def follow_redirect(self, row: Row, flags: int = 0) -> None:
-        assert row.redirected_to is not None
-        if row.flags & Flag.START:
-            self._open_scope(row.seed or row.url, row.redirected_to)
-        way = Way(Source.REDIRECT, row.hop, row.url, row.seed, row.flags & _HANDED_ON | flags)
-        # A redirect's URL item was given on sight; its target has one only by its own right.
-        roles = Flag.CRAWL if self._terms.items_on_sight else Flag.CRAWL | Flag.PROCESS
-        target = self.meet(row.redirected_to, way, row.flags & roles)
-        if flags & Flag.UPGRADED:
-            self.explain_upgrade(target)
-
-    def explain_upgrade(self, row: Row) -> None:
-        """An http:// URL whose site offers no working HTTPS is insecure rather than broken."""
-        if row.status is None and row.outcome in (Outcome.INVALID_URL, Outcome.INSECURE):
-            reason = row.reason
-            if not reason.startswith("plain HTTP"):
-                reason = f"plain HTTP is not fetched, and HTTPS failed: {reason}"
-            plain = self._books.get("http" + row.url.removeprefix("https"))
-            if plain and plain.redirected_to == row.url:
-                self._books.describe(plain, Outcome.INSECURE, reason)
-                if row.parent == plain.url:
-                    self._books.describe(row, Outcome.INSECURE, reason)
-
-    def _open_scope(self, seed: str, target: str) -> None:
-        scope, books = self._terms.roles.scope, self._books
-        if warning := scope.open_redirect(seed, target):
-            books.warnings.append(warning)
-        books.counts.openings += 1
-        books.tables.put_opening(books.counts.openings, seed, target)
-        site = origin_of(target).partition("://")[2]
-        for prefix in (f"http://{site}/", f"https://{site}/"):
-            where = "url >= ? AND url < ? AND outcome = 'OUT_OF_SCOPE'"
-            for row in books.find(where, prefix, prefix + "\x7f"):
-                if row.url != target:
-                    self.review(row)
-
-    def _loop(self, row: Row) -> list[str]:
-        """The URLs of the loop that the row's redirect closes, if it does."""
-        urls: list[str] = []
-        url = row.redirected_to
-        while url and len(urls) <= MOST_REDIRECTS:
-            urls.append(url)
-            if url == row.url:
-                return urls
-            following = self._books.get(url)
-            url = following.redirected_to if following else None
-        return []
 
     def _needs_tls(self, row: Row, judgement: Judgement) -> bool:
         if not row.url.startswith("http:") or not row.flags & (Flag.FOLLOWED | Flag.SITEMAP):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from crawlpolicy.discovery import lanes, starts
 from crawlpolicy.discovery.order import Sighting
 from crawlpolicy.document.urls import authority_of
-from crawlpolicy.frontier.keeping.admission import LATER, Admission, Way
+from crawlpolicy.frontier.keeping.admission import LATER, Admission
 from crawlpolicy.frontier.keeping.books import Books
 from crawlpolicy.frontier.keeping.items import Items
 from crawlpolicy.frontier.keeping.lessons import Lesson, is_news
@@ -14,7 +14,7 @@ from crawlpolicy.frontier.keeping.terms import Terms
 from crawlpolicy.frontier.messages import Arrived, Done, Event, Listed, Read, Stopped
 from crawlpolicy.frontier.visit import Links, Memory
 from crawlpolicy.policy.outcomes import Outcome
-from crawlpolicy.store.records import Flag, Row, Source
+from crawlpolicy.store.records import Flag, Row, Source, Way
 
 _STALE_AT_ONCE = 200
 # What a sitemap lists is no trap, whatever links have suggested.
@@ -64,7 +64,7 @@ class Events:
             if row.flags & Flag.SURPLUS:
                 self._items.give(row, self._admission.reason(row))
             if row.outcome == Outcome.REDIRECTED:
-                self._admission.follow_redirect(row)
+                self._admission.redirects.follow(row)
             elif row.flags & Flag.FETCHED and (page := books.page(row.url)):
                 memory = Memory.of(page)
                 crawl = bool(row.flags & Flag.CRAWL) and self._terms.job.sitemaps != "only"
@@ -170,7 +170,7 @@ class Events:
             outcome = Outcome.UNCHANGED
         books.settle(row, outcome, reason)
         if row.flags & Flag.UPGRADED:
-            self._admission.explain_upgrade(row)
+            self._admission.redirects.explain_upgrade(row)
         if done.has_item and row.fingerprint is None:
             self._items.offer(row, done.canonical, reason)
         elif row.flags & Flag.SURPLUS and outcome is Outcome.OK:
@@ -185,7 +185,7 @@ class Events:
         books, lane = self._books, done.visit.lane
         news = is_news(books, location, self._terms.longest_url)
         reason = done.verdict.reason if done.verdict else ""
-        self._admission.redirect(row, location, reason, upgrade=not done.visit.attempts)
+        self._admission.redirects.record(row, location, reason, upgrade=not done.visit.attempts)
         if not lane.startswith(lanes.RANKED):
             return
         target = books.get(location) if news else None

@@ -5,12 +5,12 @@ from itertools import islice
 
 from crawlpolicy.discovery.starts import guesses
 from crawlpolicy.document.urls import host_of, resolve
-from crawlpolicy.frontier.keeping.admission import Admission, Way
+from crawlpolicy.frontier.keeping.admission import Admission
 from crawlpolicy.frontier.keeping.books import Books
 from crawlpolicy.job import Job, SeedLine, read_seeds
 from crawlpolicy.network.trust import Trust
 from crawlpolicy.policy.patterns import Wildcard
-from crawlpolicy.store.records import Flag, Source
+from crawlpolicy.store.records import Flag, Source, Way
 
 _AT_ONCE = 5000
 
