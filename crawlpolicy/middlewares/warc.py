@@ -21,6 +21,7 @@ from crawlpolicy.reporting import archive_failed
 _SECRET = {b"authorization", b"proxy-authorization", b"authentication-info"}
 _SECRET |= {b"cookie", b"set-cookie", b"set-cookie2"}
 _SHORTEST_SECRET = 3
+_PUBLIC = ("accept", "cache-control", "content-", "origin", "pragma", "referer")
 # The body is kept whole and unpacked, so these no longer describe it.
 _FRAMING = {b"content-length", b"transfer-encoding"}
 
@@ -76,12 +77,17 @@ class WarcMiddleware:
 
 
 def _headers(response: Response, sent: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    secrets = [value.encode() for value in sent.values() if len(value) >= _SHORTEST_SECRET]
+    secrets = [
+        value.encode()
+        for name, value in sent.items()
+        if len(value) >= _SHORTEST_SECRET and not name.lower().startswith(_PUBLIC)
+    ]
     for name, values in response.headers.items():
         if name.lower() in _SECRET or name.lower() in _FRAMING:
             continue
         for value in values:
             # Some servers echo a key or a token that they were sent.
-            if not any(secret in value for secret in secrets):
-                yield name.decode("latin-1"), value.decode("utf-8", "replace")
+            for secret in secrets:
+                value = value.replace(secret, b"***")
+            yield name.decode("latin-1"), value.decode("utf-8", "replace")
     yield "Content-Length", str(len(response.body))

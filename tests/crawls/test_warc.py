@@ -28,7 +28,10 @@ def test_the_archive_has_the_responses_but_no_secret_and_no_noarchive_page(serve
     }
     site, path = serve(routes), tmp_path / "site.warc.gz"
     crawl(
-        seeds=f"http://ann:s3cret@{site.host}/", headers="X-Key: s3cret", warc=path, extract="page"
+        seeds=f"http://ann:s3cret@{site.host}/",
+        headers="X-Key: s3cret\nAccept: text/html",
+        warc=path,
+        extract="page",
     )
 
     found = responses(path)
@@ -43,6 +46,7 @@ def test_the_archive_has_the_responses_but_no_secret_and_no_noarchive_page(serve
     }
     assert found["/packed"][1] == b"<p>unpacked"
     assert found["/"][0].http_headers["X-Kept"] == "yes"
+    assert found["/"][0].http_headers["Content-Type"].startswith("text/html")
     assert found["/film"][0].rec_headers["WARC-Truncated"] == "length"
     assert found["/"][0].rec_headers["WARC-Truncated"] is None
     whole = gzip.decompress(path.read_bytes())
