@@ -15,10 +15,15 @@ def _has(table: str, other: str, condition: str = "1 = 1") -> str:
 
 
 _MET = _has("past", "urls")
-_UNSETTLED = (
-    "status >= 500 OR status IN (408, 429) "
-    "OR outcome IN ('PENDING', 'LIMIT_REACHED', 'INVALID_URL', 'EXTRACT_FAILED')"
+_FAILED = (
+    "status >= 500 OR status IN (408, 429) OR outcome IN "
+    "('PENDING', 'HOST_STOPPED', 'LIMIT_REACHED', 'INVALID_URL', 'INSECURE', 'EXTRACT_FAILED')"
 )
+# A site under maintenance may redirect every URL to the one page that fails.
+_UNSETTLED = f"""{_FAILED} OR EXISTS (
+    SELECT 1 FROM urls AS target
+    WHERE target.job = urls.job AND target.url = urls.redirected_to AND ({_FAILED}) LIMIT 1 OFFSET 0
+)"""
 # What the round could not read, and all that it failed to meet because of that.
 _SPARE = f"""
 UPDATE past SET spared = 1 WHERE job = ? AND url IN (
@@ -51,10 +56,11 @@ def count_vanished(database: Database, job: int) -> int:
 def carry_over(database: Database, record: JobRecord, *, restart: bool) -> None:
     """Keep what the next round is compared with, and clear the rest."""
     job = [record.id]
-    ended = record.state in (RoundState.FINISHED, RoundState.LIMITED)
+    given_up = record.state is RoundState.STOPPED and not restart
+    ended = given_up or record.state in (RoundState.FINISHED, RoundState.LIMITED)
     # A round that was cut short, or was refused at its seeds, says nothing about what is gone.
     if ended and (record.counts.pages or record.counts.sitemaps):
-        _forget_gone(database, record)
+        _forget_gone(database, job)
     if ended or not restart:
         items = "fingerprint IS NOT NULL"
         database.execute(_REMEMBER.format("fingerprint", "fingerprint", items), job)
@@ -73,14 +79,9 @@ def forget_all(database: Database, job: int) -> None:
     _clear(database, job, schema.ROUND_TABLES + schema.MEMORY_TABLES)
 
 
-def _forget_gone(database: Database, record: JobRecord) -> None:
-    job = [record.id]
-    # Under a limit, an item that was not met may only have moved to a page that was not read.
-    seen = _MET if record.state is RoundState.LIMITED else "1 = 1"
-    database.execute(
-        f"UPDATE past SET fingerprint = NULL, parent = NULL WHERE job = ? AND {_GONE} AND {seen}",
-        job,
-    )
+def _forget_gone(database: Database, job: list[int]) -> None:
+    forget = "UPDATE past SET fingerprint = NULL, parent = NULL"
+    database.execute(f"{forget} WHERE job = ? AND {_GONE}", job)
     spared = _has("pages", "past", "spared IS NOT NULL")
     database.execute(
         f"DELETE FROM pages WHERE job = ? AND NOT {_has('pages', 'urls')} AND NOT {spared}", job

@@ -92,15 +92,20 @@ def test_a_raised_limit_continues_the_round_and_the_same_limit_begins_another(se
 def test_a_dead_host_does_not_freeze_a_job(serve, crawl):
     web = serve(fan(1) | {"dead.test/": 503})
     job = {"seeds": ["http://dead.test/", "http://live.test/"], "proxy": web, "code": 3}
+    job["settings"] = {"CRAWLPOLICY_STALE_ROUND_HOURS": 0}
     crawl(**job)
-    run = crawl(**job, settings={"CRAWLPOLICY_STALE_ROUND_HOURS": 0})
+    web.routes["/"] = page()
+    run = crawl(**job)
 
-    assert web.pages("live.test") == ["/", "/", "/p/0", "/p/0"]
-    assert run.paths == ["/", "/p/0"]
+    assert web.pages("live.test") == ["/", "/", "/p/0"]
+    assert run.paths == ["/"]
+    assert "1 vanished" in run.output
 
 
-@pytest.mark.parametrize("engine", ["folder", "postgresql"])
-def test_what_lies_behind_a_failing_page_has_not_vanished(serve, crawl, request, engine):
+@pytest.mark.parametrize(
+    ("engine", "failure"), [("folder", 500), ("postgresql", redirect("/down"))], ids=["500", "302"]
+)
+def test_what_lies_behind_a_failing_page_has_not_vanished(serve, crawl, request, engine, failure):
     routes = {
         "/": page("/list", "/p/gone"),
         "/list": page("/old"),
@@ -115,7 +120,7 @@ def test_what_lies_behind_a_failing_page_has_not_vanished(serve, crawl, request,
     job |= {"extract": "page", "settings": {"RETRY_TIMES": 0}}
     crawl(**job)
 
-    site.routes |= {"/": page("/list"), "/list": 500}
+    site.routes |= {"/": page("/list"), "/list": failure, "/down": 500}
     assert "1 vanished" in crawl(**job).output
 
     site.routes |= routes

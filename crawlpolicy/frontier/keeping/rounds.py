@@ -98,7 +98,8 @@ def final_state(tables: Tables, job: Job) -> RoundState:
 def end(tables: Tables, state: RoundState) -> None:
     database, counts = tables.database, tables.counts()
     history.spare_unknown(database, tables.job)
-    if state is RoundState.FINISHED:
+    # Under a limit, an item that was not met may only have moved to a page that was not read.
+    if state is not RoundState.LIMITED:
         counts.vanished = history.count_vanished(database, tables.job)
     tables.put_counts(counts, database.now())
     database.execute("UPDATE jobs SET state = ? WHERE id = ?", [str(state), tables.job])
