@@ -51,6 +51,7 @@ _FORMS = [
 _TIME = re.compile(
     r"[\s,t|·•@–-]{1,4}(?:(?:at|um|a las|a|alle|as|om|o|в|kl\.?) )?"
     r"([0-2]?\d)(?:[:h]([0-5]\d)(?::([0-5]\d))?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?"
+    r"( ?\+[01]\d:[03]0\b)?"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
 _RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[A-Z]{3}|[+-]\d{4})")
@@ -111,7 +112,8 @@ def _moment(match: re.Match[str], month_first: bool) -> str:
     if clock is None:
         return found
     hour = int(clock[1]) % 12 + 12 * (clock[4] == "p") if clock[4] else int(clock[1])
-    return f"{found}T{hour:02}:{clock[2] or '00'}:{clock[3] or '00'}" if hour < 24 else found
+    time = f"{hour:02}:{clock[2] or '00'}:{clock[3] or '00'}{(clock[5] or '').strip()}"
+    return f"{found}T{time}" if hour < 24 else found
 
 
 def _folded(text: str) -> str:

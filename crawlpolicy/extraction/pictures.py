@@ -7,6 +7,7 @@ from typing import Any
 
 from turbohtml import Element
 
+from crawlpolicy.extraction.fields import vocabulary
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.selection import content_root
 
@@ -21,6 +22,8 @@ _SIZE = re.compile(r"\s*(\d{1,5})(?:\.\d+)?\s*(?:px)?\s*")
 _SIZE_IN_NAME = re.compile(r"(?<!\d)(\d{2,4})x\d{2,4}(?!\d)")
 _NOT_CONTENT = frozenset({"organization", "person", "website", "localbusiness", "breadcrumblist"})
 _MOST = 200
+# From this size on, an image is content whatever its name.
+_PHOTO = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +51,7 @@ def picture_fields(page: Reading) -> dict[str, Any]:
         default=None,
     )
     smallest = min(urls, key=lambda url: widths.get(url, 800), default=None)
-    images = [picture.url for picture in shown] or ([largest] if largest else [])
+    images = [picture.url for picture in shown] or _gallery(page) or ([largest] if largest else [])
     return {
         "images": list(dict.fromkeys(images)),
         "preview_image": largest,
@@ -64,7 +67,9 @@ def content_pictures(page: Reading) -> list[Picture]:
             continue
         url = image_url(page, element)
         names = f"{(url or '').rpartition('/')[2]} {element.attr('class') or ''}"
-        if url and not _DECORATION.search(names.lower()):
+        if url and (
+            min(width or 0, height or 0) >= _PHOTO or not _DECORATION.search(names.lower())
+        ):
             pictures.append(Picture(url, width, height, element))
     return pictures
 
@@ -101,6 +106,12 @@ def _declared(page: Reading) -> Iterator[Picture]:
     for reference, width in found:
         if url := page.absolute(reference):
             yield Picture(url, width)
+
+
+def _gallery(page: Reading) -> list[str]:
+    """A product's declared images, for a shop that shows them by script."""
+    references = page.schema.first(vocabulary.PRODUCT).texts("image", inner="url")[:_MOST]
+    return list(filter(None, map(page.absolute, references)))
 
 
 def _thumbnails(page: Reading) -> Iterator[str]:

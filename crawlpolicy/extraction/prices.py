@@ -14,13 +14,13 @@ _SYMBOLS = {
     "MYR": "RM", "SAR": "ر.س", "AED": "د.إ", "CHF": "Fr", "PEN": "S/", "HRK": "kn Kn",
     "ARS": "", "CLP": "", "COP": "", "DKK": "", "EGP": "", "ISK": "", "KES": "", "NOK": "",
     "PKR": "", "QAR": "", "RSD": "", "SEK": "", "ZAR": "", "BYN": "", "KWD": "", "MAD": "",
-    "BHD": "", "OMR": "", "JOD": "",
+    "BHD": "", "OMR": "", "JOD": "", "TND": "",
 }  # fmt: skip
 _CODES = {sign: code for code, signs in _SYMBOLS.items() for sign in (code, *signs.split())}
 #: Signs that several currencies share, by country or language. The key "" is the usual meaning.
 _SHARED = {
     "$": {"": "USD", "ca": "CAD", "au": "AUD", "nz": "NZD", "mx": "MXN", "ar": "ARS", "cl": "CLP",
-          "sg": "SGD", "hk": "HKD", "tw": "TWD"},
+          "sg": "SGD", "hk": "HKD", "tw": "TWD", "co": "COP"},
     "kr": {"se": "SEK", "sv": "SEK", "no": "NOK", "nb": "NOK", "dk": "DKK", "da": "DKK",
            "is": "ISK"},
     "¥": {"": "JPY", "cn": "CNY", "zh": "CNY"},
@@ -36,7 +36,8 @@ MONEY = re.compile(
     rf"(?![A-Za-z]|(?<=[$£]) ?\d| ?\d[\d.,]*+(?! ?(?:\d{{3}}[\d.,]* ?)?(?:{_SIGN})))"
 )
 BARE_NUMBER = re.compile(rf"(?<![\w.,])(?:{_NUMBER})(?![\w%])")
-_IN_THOUSANDTHS = ("KWD", "BHD", "OMR", "JOD")
+_IN_THOUSANDTHS = ("KWD", "BHD", "OMR", "JOD", "TND")
+_WITHOUT_CENTS = ("ARS", "CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "VND")
 _PLAIN = re.compile(r"\d{1,15}(?:\.\d{1,20})?")
 
 
@@ -48,14 +49,16 @@ def written_amount(text: str | None, sign: str | None = None) -> str | None:
     return None if amount is None else f"{amount:f}"
 
 
-def declared_amount(text: str | None) -> str | None:
+def declared_amount(text: str | None, currency: str | None = None) -> str | None:
     """The same for structured data, where a dot should be the decimal point."""
-    if text and _PLAIN.fullmatch(text):
-        whole, _, fraction = text.partition(".")
-        # Yet sites do write thousands there, and three decimals are rare.
-        if len(fraction) != 3 or len(whole) > 3 or whole == "0" or fraction.endswith("00"):
-            return f"{Decimal(text):.2f}" if len(fraction) > 2 else f"{Decimal(text):f}"
-    return written_amount(text)
+    if not (text and _PLAIN.fullmatch(text)):
+        return written_amount(text)
+    fraction = text.partition(".")[2]
+    if len(fraction) == 3 and currency in _WITHOUT_CENTS and not text.endswith(".000"):
+        return text.replace(".", "")
+    if len(fraction) == 3 and (currency in _IN_THOUSANDTHS or not text.endswith("0")):
+        return text
+    return f"{Decimal(text):.2f}" if len(fraction) > 2 else f"{Decimal(text):f}"
 
 
 def currency_code(sign: str | None, places: tuple[str, ...] = ()) -> str | None:

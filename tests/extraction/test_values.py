@@ -47,6 +47,7 @@ def test_one_day_in_many_locales(text):
         ("Mar 5, 2024, 12:05 a.m.", "2024-03-05T00:05:00"),
         ("Tue, 05 Mar 2024 10:00:00 PST", "2024-03-05T10:00:00-08:00"),
         ("1709632800", "2024-03-05T10:00:00+00:00"),
+        ("March 5, 2024 10:00 +02:00", "2024-03-05T10:00:00+02:00"),
         ("30 February 2024", None),
         ("0001-01-01T00:00:00", None),
         ("3 days ago", None),
@@ -107,11 +108,20 @@ def test_written_prices(text, places, amount, currency):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
-    [("19.9", "19.9"), ("19.9900", "19.99"), ("1.299", "1299"), ("19,90", "19.90"), ("ask", None)],
+    ("text", "currency", "expected"),
+    [
+        ("19.9", None, "19.9"),
+        ("19.9900", None, "19.99"),
+        ("19.990", "USD", "19.99"),
+        ("19.990", "CLP", "19990"),
+        ("12.750", "KWD", "12.750"),
+        ("1.799", "EUR", "1.799"),
+        ("19,90", None, "19.90"),
+        ("ask", None, None),
+    ],
 )
-def test_declared_prices(text, expected):
-    assert declared_amount(text) == expected
+def test_declared_prices(text, currency, expected):
+    assert declared_amount(text, currency) == expected
 
 
 def test_a_url_in_an_item_has_no_password():

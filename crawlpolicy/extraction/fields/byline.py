@@ -12,24 +12,27 @@ from crawlpolicy.extraction.text import text_of
 _AUTHOR_METAS = ("citation_author", "author", "article:author", "parsely-author", "dc.creator")
 _PUBLISHED_METAS = """article:published_time og:article:published_time og:published_time
     citation_publication_date citation_date parsely-pub-date pubdate publishdate publish_date
-    publish-date dc.date.issued dcterms.issued dcterms.created dc.date date""".split()  # noqa: SIM905
+    publish-date dc.date.issued dcterms.issued dcterms.created dc.date date
+    video:release_date""".split()  # noqa: SIM905
 _BYLINES = (
     '[rel~=author], [itemprop~=author], [class*="author" i], [class*="byline" i], '
     'a[href*="/author"]'
 )
 _ELSEWHERE = "nav, aside, [id^=comment], [class^=comment], [class^=related], body > footer"
-_BY = r"(?:(?:written|posted|articles|words|story|text|published) )?"
+# An aside near the headline may well hold the article's own date, but not in a list.
+_OTHER_TEXTS = "aside li, :is([id^=comment], [class^=comment], [class^=related]):not(:has(h1))"
+_BY = r"(?:(?:written|posted|articles|words|story|text|published|uploaded) )?"
 _BY += r"(?:by|von|par|por|door|av|auth?or|автор)"
 _LEAD_IN = re.compile(rf"{_BY}\b:?\s*", re.IGNORECASE)
 _SIGNED = re.compile(rf"(?:^|[|·•,] |\d )(?i:{_BY}):? (.+)")
 _AFTER_NAMES = re.compile(
-    r"\s*(?:[|·•(/]| [-–—] |\b(?:on|in|am|le|el|[Uu]pdated|Published)\b|\d).*"
+    r"\s*(?:[|·•(/]| [-–—] |\b(?:on|in|am|le|el|[Uu]pdated|[Pp]ubli(?:shed|é|cado))\b|\d).*"
 )
 _MONTH_AT_END = re.compile(r",? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.? \d.*")
 _BETWEEN_NAMES = re.compile(r",? (?:and|und|et|&) |, (?=\S+ \S)|; ")
 _NOT_A_NAME = re.compile(
     r"(?i)\d+|(?:about )?(?:the )?authors?|posted|mon|tue|wed|thu|fri|sat|sun|(?:sign|log) ?in\b.*"
-    r"|\w+(?:\.\w+){2,}"
+    r"|\w+(?:\.\w+){2,}|(?:staff|senior|contributing|managing) (?:writer|reporter|editor)"
 )
 _UPDATED = re.compile(r"updat|modifi|aktualis|mis à jour|actualiz|edited", re.IGNORECASE)
 _DATE_IN_PATH = re.compile(r"/(20\d\d)[/-]([01]\d)[/-]([0-3]\d)(?!\d)")
@@ -37,8 +40,14 @@ _DATE_IN_PATH = re.compile(r"/(20\d\d)[/-]([01]\d)[/-]([0-3]\d)(?!\d)")
 
 def authors(page: Reading, thing: Thing) -> list[str]:
     declared = thing.texts("author") or thing.texts("creator")
+    # Only a lone person's name may really be a whole byline.
+    objects = thing.things("author")
+    whole = [each.text("name") for each in objects if objects[1:] or _is_body(each)]
     for names in (declared, *(page.metas.get(name, ()) for name in _AUTHOR_METAS)):
-        parts = (_BETWEEN_NAMES.split(_without_lead_in(name)) for name in names)
+        parts = (
+            [name] if name in whole else _BETWEEN_NAMES.split(_without_lead_in(name))
+            for name in names
+        )
         found = list(dict.fromkeys(name for part in parts for name in part if _may_be_name(name)))
         if found:
             # Publishing systems fill the meta tag with the site's name or an account's.
@@ -95,6 +104,10 @@ def _names(byline: str) -> list[str]:
     ]
 
 
+def _is_body(author: Thing) -> bool:
+    return any(kind.endswith(("organization", "corporation")) for kind in author.types)
+
+
 def _without_lead_in(text: str) -> str:
     lead_in = _LEAD_IN.match(text)
     return text[lead_in.end() :] if lead_in else text
@@ -107,6 +120,8 @@ def _may_be_name(text: str) -> bool:
 def _shown_date(page: Reading, of_update: bool) -> str | None:
     for line in page.around_headline(6, 16):
         if len(line.text) > 160 or line.text == page.title:
+            continue
+        if page.outline.boxes[line.box].element.closest(_OTHER_TEXTS):
             continue
         update = _UPDATED.search(line.text)
         cut = update.start() if update else len(line.text)

@@ -26,6 +26,8 @@ _POSTED = re.compile(r"(?:date )?(?:posted|published)(?: on)?")
 _REMOTE = re.compile(
     r"\b(?:remote|telecommute|work from home|home ?office|télétravail|remoto)\b", re.I
 )
+_ANSWERS = dict.fromkeys(("yes", "ja", "oui", "sí"), True)
+_ANSWERS |= dict.fromkeys(("no", "nein", "non"), False)
 _NOT_REMOTE = re.compile(r"\b(?:no|not|non)[ -]remote|\bon-?site\b", re.IGNORECASE)
 
 
@@ -39,6 +41,7 @@ def read(page: Reading) -> dict[str, Any]:
     ):
         locations = re.split(r" ?[;|] ?| / ", shown)
     name = job.text("title", "name") or page.title
+    terms = " ".join([*job.texts("jobLocationType"), name or "", *locations])
     return {
         "name": name,
         "employer": job.text("hiringOrganization")
@@ -46,7 +49,7 @@ def read(page: Reading) -> dict[str, Any]:
         or (named_text(page, _EMPLOYER_ELEMENTS, 80) or "").removeprefix("at ")
         or None,
         "locations": list(dict.fromkeys(locations)),
-        "remote": _remote(" ".join([*job.texts("jobLocationType"), name or "", *locations])),
+        "remote": _ANSWERS.get((labels.get(_REMOTE) or "").lower(), _remote(terms)),
         "salary": _salary(job) or labels.get(SALARY) or _shown_salary(page),
         "date_published": page.date(job.text("datePosted") or labels.get(_POSTED))
         or byline.date_published(page, job),

@@ -21,12 +21,12 @@ def offers_of(product: Thing) -> list[Thing]:
 def price_of(offer: Thing) -> str | None:
     current = (each for each in offer.things("priceSpecification") if not _is_former(each))
     texts = offer.text("price", "lowPrice"), *(each.text("price", "minPrice") for each in current)
-    return next(filter(None, map(declared_amount, texts)), None)
+    return next(filter(None, (declared_amount(text, currency_of(offer)) for text in texts)), None)
 
 
 def former_price_of(offer: Thing) -> str | None:
     former = filter(_is_former, offer.things("priceSpecification"))
-    return next((declared_amount(each.text("price")) for each in former), None)
+    return next((declared_amount(each.text("price"), currency_of(offer)) for each in former), None)
 
 
 def currency_of(offer: Thing) -> str | None:

@@ -27,7 +27,8 @@ _SOLD_OUT = re.compile(
     r"out of stock|sold out|(?:currently|temporarily) unavailable|no longer available|not in stock"
     r"|ausverkauft|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager)|rupture de stock|épuisé"
     r"|agotado|esgotado|esaurito|uitverkocht|niedostępny|vyprodáno"
-    r"|нет в наличии|在庫切れ|売り切れ|缺货|품절",
+    r"|niet op voorraad|non disponibile|no disponible|indispon[ií](?:ble|vel)|slut i lager"
+    r"|\b0 in stock|нет в наличии|在庫切れ|売り切れ|缺货|품절",
     re.IGNORECASE,
 )
 _IN_STOCK = re.compile(
@@ -41,6 +42,10 @@ _BRAND = re.compile(
 _BRAND_ELEMENTS = (
     "[itemprop=brand], [class*=product]:is([class*=brand], [class*=vendor]), "
     ":is(main, [class*=product]) .brand"
+)
+_OTHER_PRODUCTS = (
+    ":is(section, div, ul):is([class*=related], [class*=recommend], [class*=upsell], "
+    "[class*=cross-sell]):not(:has(h1))"
 )
 _PLAUSIBLE = -2.5
 
@@ -146,8 +151,10 @@ def _settle(declared: list[str], alternatives: list[str], tags: list[PriceTag]) 
         is_struck = all(tag.is_former and abs(tag.line - best.line) <= 3 for tag in shown)
         return best.amount if is_struck and best.value < value and best.score > 0 else declared[0]
     # A misplaced separator, or a price in cents, makes the declared one wrong by a power of ten.
-    if best.value in (value * 1000, value / 100, value / 1000):
+    if best.value in (value * 1000, value / 100, value / 1000, round(value, 2)):
         return best.amount
+    if value % Decimal("0.01") and any(tag.value == value * 1000 for tag in tags):
+        return f"{value * 1000:.0f}"
     confirmed = {Decimal(amount) for amount in declared + alternatives}
     return best.amount if best.value in confirmed and best.score > _PLAUSIBLE else declared[0]
 
@@ -161,8 +168,10 @@ def _availability(page: Reading, offer: Thing, others: list[Thing]) -> str | Non
         return declared
     # Shops keep a notice of each kind in the markup, and hide those that do not apply.
     shown = (line for line in page.around_headline(2, 60) if not line.zones & Zone.HIDDEN)
-    texts = [line.text for line in shown if len(line.text) < 100]
-    for text in texts:
+    for line in shown:
+        text = line.text
+        if len(text) >= 100 or page.outline.boxes[line.box].element.closest(_OTHER_PRODUCTS):
+            continue
         if _SOLD_OUT.search(text):
             return "OutOfStock"
         if _IN_STOCK.search(text):
@@ -175,7 +184,9 @@ def _availability(page: Reading, offer: Thing, others: list[Thing]) -> str | Non
 
 def _specs(product: Thing, labels: Labels) -> dict[str, str]:
     declared = (
-        (each.text("name"), each.text("value")) for each in product.things("additionalProperty")
+        (each.text("name"), f"{value} {each.text('unitText') or ''}".strip())
+        for each in product.things("additionalProperty")
+        if (value := each.text("value"))
     )
     shown = [(name, value) for name, value, is_marked in labels.pairs if is_marked]
     specs: dict[str, str] = {}

@@ -5,10 +5,12 @@ from typing import Any
 
 from crawlpolicy.extraction.dates import seconds
 from crawlpolicy.extraction.fields import byline, vocabulary
-from crawlpolicy.extraction.fields.labels import named_text
+from crawlpolicy.extraction.fields.labels import Labels, named_text
 from crawlpolicy.extraction.reading import Reading
 
 _PLAYER = re.compile(r"/embed/|//player\.|/player\b|/videos?/|videoembed", re.IGNORECASE)
+_PLAYED = "video:is([controls], :not([loop]))"
+_DURATION = re.compile(r"duration|length|running time|dauer|länge|durée|duración|durata")
 _MEDIA_FILE = re.compile(r"\.(?:mp4|m4v|webm|ogv|mov|m3u8|mpd)(?:$|[?#])", re.IGNORECASE)
 
 
@@ -21,6 +23,7 @@ def read(page: Reading) -> dict[str, Any]:
         video.text("duration"),
         page.meta("video:duration", "og:video:duration", "og:duration"),
         named_text(page, '[class*="duration"]', 30),
+        Labels(page).get(_DURATION),
     )
     return {
         "video_url": page.absolute(video.text("contentUrl") or (offered if is_file else file)),
@@ -37,7 +40,7 @@ def read(page: Reading) -> dict[str, Any]:
 
 def shown_video(page: Reading) -> tuple[str | None, str | None]:
     """The first video file and the first embedded player. A looping backdrop is neither."""
-    files = page.tree.select("video:not([loop])[src], video:not([loop]) source[src]")
+    files = page.tree.select(f"{_PLAYED}[src], {_PLAYED} source[src]")
     frames = (each.attr("src") or each.attr("data-src") for each in page.tree.select("iframe"))
     player = next(
         (url for url in frames if url and _PLAYER.search(url) and "/maps" not in url), None

@@ -1,0 +1,50 @@
+"""Single fields, on pages where something nearby could be taken for them."""
+
+import pytest
+
+from tests.extraction.pages import PROSE, fields_of, framed, json_ld
+
+CART = "<button>Add to cart</button>"
+DATED = '<time datetime="2020-01-02">2 January 2020</time>'
+AGENCY = {"@type": "Organization", "name": "Ports and Harbours Office"}
+PEOPLE = [{"name": "García Márquez, Gabriel José"}, {"name": "Ann Lee"}]
+WEIGHT = {"name": "Weight", "value": 1.2, "unitText": "kg"}
+
+
+def offer(price):
+    return {"offers": {"price": price, "priceCurrency": "EUR"}}
+
+
+@pytest.mark.parametrize(
+    ("kind", "markup", "declared", "field", "expected"),
+    [
+        ("product", '<p class="price">1.299 €</p>', offer("1.299"), "price", "1299"),
+        ("product", '<p class="price">24,99 €</p>', offer(24.992), "price", "24.99"),
+        ("product", f"<p>Niet op voorraad</p>{CART}", {}, "availability", "OutOfStock"),
+        ("product", f'{CART}<div class="related">Sold out</div>', {}, "availability", "InStock"),
+        ("product", "", {"additionalProperty": WEIGHT}, "specs", {"Weight": "1.2 kg"}),
+        ("article", f'{PROSE}<div id="comments">{DATED}</div>', {}, "date_published", None),
+        ("article", f"{PROSE}<aside><ul><li>{DATED}</ul></aside>", {}, "date_published", None),
+        ("article", f"<aside>{DATED}</aside>{PROSE}", {}, "date_published", "2020-01-02"),
+        ("article", PROSE, {"author": AGENCY}, "authors", [AGENCY["name"]]),
+        ("article", PROSE, {"author": PEOPLE}, "authors", [each["name"] for each in PEOPLE]),
+        ("article", "<p>By Ann Lee, Staff Writer</p>", {}, "authors", ["Ann Lee"]),
+        ("article", "<p>Par Jean Dupont, publié le 5 mars 2024", {}, "authors", ["Jean Dupont"]),
+        ("video", '<video src="v.mp4"></video><p>Duration: 3:25</p>', {}, "duration", 205),
+        ("job", "<p>Remote: Yes</p>", {}, "remote", True),
+        ("job", "<p>Remote: No</p>", {}, "remote", False),
+    ],
+)
+def test_field(kind, markup, declared, field, expected):
+    head = json_ld({"@type": kind.title(), **declared}) if declared else ""
+    assert fields_of(framed(f"<h1>Kettle</h1>{markup}", head), kind)[field] == expected
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [("", ["1.jpg", "2.jpg"]), ('<img src="pixel-8.jpg" width=800 height=800>', ["pixel-8.jpg"])],
+)
+def test_images_of_a_product(markup, expected):
+    head = json_ld({"@type": "Product", "image": ["1.jpg", "2.jpg"]})
+    images = fields_of(framed(f"<h1>Phone</h1>{markup}{PROSE}", head), "product")["images"]
+    assert [url.rpartition("/")[2] for url in images] == expected
