@@ -95,7 +95,8 @@ def _resolve(
             raise ArgumentError(f"{name}: not an argument here; {names.FOREIGN[name]}")
         field = names.canonical(name, in_job=in_job)
         value = value if field in names.LISTS else _last(value)
-        if values.is_empty(value):
+        # Diffbot writes -1 for a delay that is not set.
+        if values.is_empty(value) or (name == "crawlDelay" and str(value) == "-1"):
             continue
         if field == "restrict_domain" and value in get_args(Mode):
             field = "scope"

@@ -22,6 +22,7 @@ _SAMPLED_ROWS = 200
 _ROWS_AT_ONCE = 1000
 _LINES_IN_A_CELL = 200
 _BLANK_OR_COMMENT = re.compile(r"""[\s,;"]*$|\s*(?:"?#|```)""")
+_JSON_LIST = re.compile(r"""\s*\[\s*["'{]""")
 _OPENS_CELL = re.compile(r'(?:^|[,;\t]) *"(?:[^"]|"")*+$')
 _CLOSES_CELL = re.compile(r'(?:[^"]|"")*+" *(?:[,;\t]|$)')
 
@@ -80,6 +81,10 @@ def _batches(path: Path) -> Iterator[tuple[Layout, Rows]]:
         with path.open(encoding="utf-8-sig") as file:
             rows = _rows(file)
             sample = list(islice(rows, _SAMPLED_ROWS))
+            if sample and _JSON_LIST.match(sample[0][1]):
+                raise ArgumentError(
+                    f"seeds_file: {quoted(path)} is JSON; expected one URL a line, or a CSV"
+                )
             layout = detect_layout([row for _, row in sample], path.suffix.lower())
             yield layout, sample[layout.first_row :]
             while batch := list(islice(rows, _ROWS_AT_ONCE)):

@@ -289,3 +289,7 @@ def test_any_value_gives_a_usable_job_or_one_line(name, value):
     else:
         assert parsed.name
         assert parsed.roles().judge("https://a.test/", 0, seed=True).crawl
+
+
+def test_diffbots_unset_delay_is_the_default():
+    assert job(crawlDelay=-1).delay is None

@@ -131,3 +131,8 @@ def test_a_long_file_is_the_same_job_with_a_remark_on_one_line(tmp_path):
         jobs.append(parse_job({"seeds_file": path})[0])
     assert jobs[0].name == jobs[1].name != jobs[2].name
     assert jobs[0].roles().scope.judge("https://h6.test/other").ok
+
+
+def test_a_json_list_is_refused_rather_than_misread(read):
+    with pytest.raises(ArgumentError, match="is JSON"):
+        read(f'["{A}", "{B}"]')
