@@ -11,6 +11,8 @@ _DEFAULTS: dict[str, Any] = {
     # A request that waits for its host takes up room, so there must be plenty.
     "CONCURRENT_REQUESTS": 256,
     "RETRY_TIMES": 3,
+    # A cached failure would stop or slow its host in every later run.
+    "HTTPCACHE_IGNORE_HTTP_CODES": [408, 429, *range(500, 600)],
     "DOWNLOAD_TIMEOUT": 60,
     "DOWNLOAD_MAXSIZE": 10 * 2**20,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,

@@ -21,6 +21,9 @@ class DirectivesMiddleware(Middleware):
             # As in an HTTP cache, a 304's headers replace the stored ones of the same name.
             said = Statements(before.meta, before.headers | said.headers)
         directives = said.directives(bot)
+        if directives.nofollow and response.status == 200:
+            # To Scrapy a meta refresh is a redirect, but it is one of the page's links.
+            request.meta["dont_redirect"] = True
         site = self.network.sites.get(ticket.origin)
         usage = said.usage(
             robots=site.robots.usage(ticket.url) if site else {},

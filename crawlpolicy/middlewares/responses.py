@@ -60,7 +60,7 @@ class ResponsesMiddleware(Middleware):
         failed = ruling.retried or outcome is Outcome.ACCESS_DENIED
         if ruling.retried and not host.stopped and self._may_retry(request, ticket):
             self.crawler.stats.inc_value("retry/count")
-            return request.replace(dont_filter=True)
+            return request.replace(dont_filter=True, meta=request.meta | {"dont_cache": True})
         if ticket.kind is Kind.PAGE:
             self._count(host, ticket, reason if failed else None)
         if host.stopped and (failed or ruling.action is Action.STOP):

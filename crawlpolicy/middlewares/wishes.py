@@ -6,7 +6,9 @@ from typing import Any
 from itemadapter import ItemAdapter, is_item
 from scrapy import Request
 from scrapy.http import Response
+from w3lib.url import canonicalize_url
 
+from crawlpolicy.document.scan import Scan
 from crawlpolicy.document.urls import resolve
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.middlewares.outcomes import count_outcome
@@ -32,14 +34,16 @@ class WishesMiddleware(Middleware):
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         reading = ticket_of(response.request).reading if response.request else None
-        nofollow = set(reading.scan.nofollow) if reading and reading.scan else set()
+        nofollow = _only_nofollow(reading.scan) if reading and reading.scan else set()
         async for each in result:
             if reading is None:
                 yield each
             elif not isinstance(each, Request):
                 if not is_item(each) or self._restrict(ItemAdapter(each), reading):
                     yield each
-            elif reading.directives.nofollow or (nofollow and _normalised(each) in nofollow):
+            elif reading.directives.nofollow or (
+                nofollow and canonicalize_url(each.url) in nofollow
+            ):
                 count_outcome(self.crawler, Outcome.META_BLOCKED)
             else:
                 each.meta.pop(META_KEY, None)
@@ -61,6 +65,13 @@ class WishesMiddleware(Middleware):
             elif name not in ("directives", "translatable") and fields.get(name) is not value:
                 item[name] = fields.get(name)
         return True
+
+
+def _only_nofollow(scan: Scan) -> set[str]:
+    """In Scrapy's canonical form, since its link extractors do not spell URLs as a browser does."""
+    if not scan.nofollow:
+        return set()
+    return set(map(canonicalize_url, scan.nofollow)) - set(map(canonicalize_url, scan.links))
 
 
 def _normalised(request: Request) -> str | None:

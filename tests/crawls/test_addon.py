@@ -40,12 +40,13 @@ def test_a_crawl_spider_obeys_the_site(serve, crawl):
     routes = {
         "/noindex": page("/after-noindex", robots="noindex"),
         "/nofollow": page("/after-nofollow", headers={"X-Robots-Tag": "nofollow"}),
+        "/refresh": page(robots="none", head='<meta http-equiv="refresh" content="0;url=/on">'),
         "/busy": [status(429, {"Retry-After": "2"}), page()],
         "/denied": 403,
         "/bounce": redirect("/private/by-redirect"),
         "/inwards": redirect(inner.url("/by-redirect")),
     }
-    nofollow = '<a rel="nofollow" href="/by-rel">x</a>'
+    nofollow = '<a rel="nofollow" href="/by-rel?tags[]=a|b">x</a>'
     site = serve(
         routes
         | {

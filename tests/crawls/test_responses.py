@@ -170,3 +170,10 @@ def test_the_longest_of_several_retry_afters_holds(serve, crawl):
     crawl(seeds=site.url(), extract="url")
 
     assert gaps(site.log)[-1] >= 3
+
+
+def test_a_retry_goes_past_the_http_cache(serve, crawl, tmp_path):
+    site = serve({"/": [500, page()]})
+    cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": tmp_path, "HTTPCACHE_IGNORE_HTTP_CODES": 1}
+
+    assert crawl(seeds=site.url(), extract="url", settings=cache).paths == ["/"]
