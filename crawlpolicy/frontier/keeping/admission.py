@@ -24,7 +24,11 @@ class Admission:
         self._terms = terms
         self._books = books
         self._items = items
-        self.redirects = Redirects(terms, books, self)
+
+    @property
+    def redirects(self) -> Redirects:
+        # Kept as an attribute, it would make a cycle, and each batch's rows would outlive it.
+        return Redirects(self._terms, self._books, self)
 
     def meet(self, url: str, way: Way, inherited: int = 0, sighting: Sighting = UNSEEN) -> Row:
         """Record a URL, or what is new about it, and queue it if it has a role."""
