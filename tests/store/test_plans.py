@@ -1,9 +1,11 @@
-"""PostgreSQL must use the indexes whatever its statistics say, and they are often out of date."""
+"""Both engines must use the indexes, with statistics that are out of date or absent."""
 
+import time
 from contextlib import closing
 
 from benchmarks.database import KNOWN_LINKS, Crawl
 from crawlpolicy.store import history
+from tests.store.workers import HOME, Worker, fetched
 
 URLS = 5000
 
@@ -29,3 +31,22 @@ def test_a_page_costs_a_few_rows_however_many_there_are(postgresql):
         history.spare_unknown(database, job)
         assert history.count_vanished(database, job) == 0
         assert new.totals().rows - before < 12 * URLS
+
+
+def test_sqlite_does_no_more_for_a_late_page_than_for_an_early_one(tmp_path):
+    def steps_for_a_batch():
+        steps = []
+        worker.database._connection.set_progress_handler(lambda: steps.append(1), 10)
+        finish(10)
+        worker.database._connection.set_progress_handler(None, 0)
+        return len(steps)
+
+    def finish(pages):
+        assert len(visits := worker.take(pages)) == pages
+        worker.commit(*(event for visit in visits for event in fetched(visit)))
+
+    with closing(Worker(str(tmp_path), time.monotonic())) as worker:
+        worker.commit(*fetched(*worker.take(), *(f"{HOME}{n}" for n in range(URLS))))
+        early = steps_for_a_batch()
+        finish(URLS - 100)
+        assert steps_for_a_batch() < 1.5 * early

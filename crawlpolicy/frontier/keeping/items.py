@@ -62,9 +62,7 @@ class Items:
         books = self._books
         while books.settled and books.counts.held:
             urls, books.settled = books.settled, []
-            for row in books.find(
-                "awaits = ANY(?) AND awaits IS NOT NULL", urls, index="urls_held"
-            ):
+            for row in books.find("awaits = ANY(?)", urls, index="urls_held"):
                 if row.awaits:
                     self.offer(row, row.awaits, _LATE)
 
@@ -175,6 +173,5 @@ class Items:
     def _load_digests(self, digests: list[str]) -> None:
         if digests:
             self._first_with.update(dict.fromkeys(digests))
-            where = "digest = ANY(?) AND digest IS NOT NULL"
-            for row in self._books.tables.rows(where, digests, index="urls_digest"):
+            for row in self._books.tables.rows("digest = ANY(?)", digests, index="urls_digest"):
                 self._first_with[str(row.digest)] = row.url
