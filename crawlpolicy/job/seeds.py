@@ -22,6 +22,7 @@ _SAMPLED_ROWS = 200
 _ROWS_AT_ONCE = 1000
 _LINES_IN_A_CELL = 200
 _BLANK_OR_COMMENT = re.compile(r"""[\s,;"]*$|\s*(?:"?#|```)""")
+_ROOT = re.compile(r"\n(https?://[^/]*+/)")
 _JSON_LIST = re.compile(r"""\s*\[\s*["'{]""")
 _OPENS_CELL = re.compile(r'(?:^|[,;\t]) *"(?:[^"]|"")*+$')
 _CLOSES_CELL = re.compile(r'(?:[^"]|"")*+" *(?:[,;\t]|$)')
@@ -67,7 +68,7 @@ def summarise_seeds(path: Path) -> SeedSummary:
             public = list(map(without_credentials, urls))
         total += sum(map(crc32, map(str.encode, public)))
         firsts += nsmallest(1, public)
-        roots.update(url[: url.index("/", len("https://")) + 1] for url in urls)
+        roots.update(_ROOT.findall("\n".join(["", *urls])))
     if not firsts:
         raise ArgumentError(
             f"seeds_file: {quoted(path)} holds no URL; "
@@ -123,7 +124,7 @@ def _rows(file: Iterable[str]) -> Iterator[tuple[int, str]]:
                 if not (length := _rest_of_cell(ahead)):
                     break
                 row += "".join(ahead.popleft()[1] for _ in range(length))
-        if not _BLANK_OR_COMMENT.match(row):
+        if row.startswith("http") or not _BLANK_OR_COMMENT.match(row):
             yield number, row.rstrip("\n")
 
 
