@@ -42,7 +42,8 @@ def test_sqlite_does_no_more_for_a_late_page_than_for_an_early_one(tmp_path):
         return len(steps)
 
     def finish(pages):
-        assert len(visits := worker.take(pages)) == pages
+        visits = worker.take(pages)
+        assert len(visits) == pages
         worker.commit(*(event for visit in visits for event in fetched(visit)))
 
     with closing(Worker(str(tmp_path), time.monotonic())) as worker:
