@@ -130,6 +130,8 @@ class Process(asyncio.Protocol):
     def _spawn(self) -> socket.socket:
         ours, theirs = socket.socketpair()
         watched, self._lifeline = os.pipe()
+        # Scrapy Cloud sets a default time-out, with which the worker could not wait for a page.
+        theirs.setblocking(True)
         descriptors = theirs.fileno(), watched
         try:
             self._child = subprocess.Popen(

@@ -175,3 +175,11 @@ def test_check_extractor_gives_the_declared_fields():
 def test_check_extractor_names_the_cause(path, message):
     with pytest.raises(ValueError, match=message):
         check_extractor(path)
+
+
+def test_a_worker_waits_for_its_page_under_a_default_socket_timeout():
+    late = "pool.start()\n    await asyncio.sleep(3)\n    page ="
+    program = f"import socket; socket.setdefaulttimeout(60)\n{PARENT.replace('page =', late)}"
+    command = [sys.executable, "-c", program, "page", "", "<p>Hello"]
+    result = subprocess.run(command, cwd=ROOT, timeout=60, capture_output=True, check=False)
+    assert (result.stdout, result.stderr) == (b"Hello\n", b"")
