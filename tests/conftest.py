@@ -14,8 +14,8 @@ def serve():
 
 
 @pytest.fixture
-def crawl(tmp_path):
-    """A `Runner` with a state of its own."""
+def crawl(tmp_path, serve):
+    """A `Runner` with a state of its own. Its commands end before the servers free their ports."""
     with Runner(tmp_path / "crawl") as runner:
         yield runner
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.harness import fan, page
+from tests.harness.ports import refusing
 
 
 @pytest.mark.parametrize(
@@ -84,9 +85,10 @@ def test_a_crawl_without_items_says_why(serve, crawl):
 
 
 def test_the_run_fails_when_no_seed_can_be_fetched(serve, crawl):
-    empty, closed = serve(), serve()
-    closed.close()
-    run = crawl(seeds=[empty.url(), closed.url()], settings={"RETRY_TIMES": 0}, code=1)
+    empty = serve()
+    with refusing() as host:
+        closed = f"http://{host}/"
+        run = crawl(seeds=[empty.url(), closed], settings={"RETRY_TIMES": 0}, code=1)
 
-    assert run.outcomes == {empty.url(): "HTTP_ERROR", closed.url(): "INVALID_URL"}
+    assert run.outcomes == {empty.url(): "HTTP_ERROR", closed: "INVALID_URL"}
     assert "Traceback" not in run.stderr

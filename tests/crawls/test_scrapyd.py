@@ -2,7 +2,6 @@
 
 import json
 import re
-import socket
 import threading
 import uuid
 from contextlib import suppress
@@ -13,17 +12,17 @@ import pytest
 
 from tests.harness import Runner, fan, page, wait_until
 from tests.harness.checkout import copy_checkout, run_in
+from tests.harness.ports import OWN_ADDRESS, spare_port
 from tests.harness.runner import SCRIPTS
 
 
 class Scrapyd:
     def __init__(self, runner):
         self.folder = runner.folder
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        self.url = f"http://127.0.0.1:{port}/"
+        port = spare_port()
+        self.url = f"http://{OWN_ADDRESS}:{port}/"
         (self.folder / "scrapyd.conf").write_text(
-            f"[scrapyd]\nbind_address = 127.0.0.1\nhttp_port = {port}\npoll_interval = 0.1\n"
+            f"[scrapyd]\nbind_address = {OWN_ADDRESS}\nhttp_port = {port}\npoll_interval = 0.1\n"
             "items_dir = items\njobs_to_keep = 100\n"
         )
         env = {"CRAWLPOLICY_STATE": str(runner.state), "HOME": str(self.folder)}

@@ -17,11 +17,10 @@ from urllib.parse import urlsplit
 import psycopg
 
 from tests.harness.needs import need
+from tests.harness.ports import OWN_ADDRESS, spare_port
 from tests.harness.runner import wait_until
 
 USER, PASSWORD = "crawler", "s3cret-of-the-store"
-# No test site listens here, so none can take the port while the server restarts.
-ADDRESS = "127.0.54.32"
 
 
 class Cluster:
@@ -36,10 +35,9 @@ class Cluster:
             nobody = pwd.getpwnam("nobody")
             os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
             self._as_owner |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        with socket.create_server((ADDRESS, 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = spare_port()
         self._settings = {
-            "listen_addresses": ADDRESS,
+            "listen_addresses": OWN_ADDRESS,
             "port": self.port,
             "unix_socket_directories": "",
             "fsync": "off",
@@ -53,7 +51,7 @@ class Cluster:
         self.start()
 
     def url(self, database="postgres"):
-        return f"postgresql://{USER}:{PASSWORD}@{ADDRESS}:{self.port}/{database}"
+        return f"postgresql://{USER}:{PASSWORD}@{OWN_ADDRESS}:{self.port}/{database}"
 
     def create_database(self):
         """The URL of a new, empty database."""
@@ -99,7 +97,7 @@ class Relay:
     def __init__(self, url):
         target = urlsplit(url)
         self._target = (target.hostname, target.port)
-        self._listener = socket.create_server((ADDRESS, 0))
+        self._listener = socket.create_server((OWN_ADDRESS, 0))
         self.url = url.replace(f":{target.port}/", f":{self._listener.getsockname()[1]}/")
         #: While set, whatever is sent is swallowed. A connection that lost something stays dead.
         self.silent = False

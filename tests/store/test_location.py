@@ -1,13 +1,13 @@
 """A state that cannot be used is named in one line, without its password."""
 
-import socket
 from contextlib import closing
 
 import pytest
 
 from crawlpolicy.store.database import StoreError
 from crawlpolicy.store.location import connect
-from tests.harness.postgresql import ADDRESS, PASSWORD, query
+from tests.harness.ports import OWN_ADDRESS, refusing
+from tests.harness.postgresql import PASSWORD, query
 
 
 def refusal(state):
@@ -34,7 +34,7 @@ def refusal(state):
 )
 def test_a_malformed_url(state, cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    message = refusal(state.format(host=ADDRESS, place=f"{ADDRESS}:{cluster.port}"))
+    message = refusal(state.format(host=OWN_ADDRESS, place=f"{OWN_ADDRESS}:{cluster.port}"))
     assert "postgresql://" in message
     assert "ter2" not in message
     assert list(tmp_path.iterdir()) == []
@@ -42,11 +42,9 @@ def test_a_malformed_url(state, cluster, tmp_path, monkeypatch):
 
 def test_a_server_that_refuses(cluster):
     query(cluster.url(), "CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
-    with socket.socket() as unused:
-        unused.bind((ADDRESS, 0))
-        closed = cluster.url().replace(f":{cluster.port}/", f":{unused.getsockname()[1]}/")
+    with refusing() as closed:
         causes = {
-            closed: "refused",
+            f"postgresql://crawler:{PASSWORD}@{closed}/postgres": "refused",
             cluster.url("absent"): "not exist",
             cluster.url("latin"): "UTF8",
         }
