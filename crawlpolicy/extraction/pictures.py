@@ -7,7 +7,7 @@ from typing import Any
 
 from turbohtml import Element
 
-from crawlpolicy.extraction.fields import vocabulary
+from crawlpolicy.extraction.fields.product import main_product
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.selection import content_root
 
@@ -110,7 +110,7 @@ def _declared(page: Reading) -> Iterator[Picture]:
 
 def _gallery(page: Reading) -> list[str]:
     """A product's declared images, for a shop that shows them by script."""
-    references = page.schema.first(vocabulary.PRODUCT).texts("image", inner="url")[:_MOST]
+    references = main_product(page).texts("image", inner="url")[:_MOST]
     return list(filter(None, map(page.absolute, references)))
 
 

@@ -100,7 +100,10 @@ class Reading(Source):
     @cached_property
     def places(self) -> tuple[str, ...]:
         """Country and language codes that hint at the page's conventions, the best first."""
-        ending = (self.address.hostname or "").rpartition(".")[2]
+        *_, second, ending = f".{self.address.hostname}".split(".")
+        # Colombia sells its bare ending to the world, and its own sites are under .com.co.
+        if ending == "co" and second not in ("com", "net", "org", "edu", "gov"):
+            ending = ""
         language, _, region = (self.language or "").lower().partition("-")
         # "ar" and "ca" as languages are not Argentina and Canada.
         return tuple(filter(None, (ending, region, "" if language in ("ar", "ca") else language)))

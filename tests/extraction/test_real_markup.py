@@ -246,3 +246,25 @@ def test_type_and_fields(case, frame):
     main, head, expected = CASES[case]
     expected = {"type": case.partition(",")[0], **expected}
     assert subset(fields_of(frame(main, head)), expected) == expected
+
+
+@pytest.mark.parametrize(
+    ("host", "lang", "currency"),
+    [
+        ("shop.co", "en", "USD"),
+        ("shop.co", "es-CO", "COP"),
+        ("shop.com.co", "es", "COP"),
+        ("shop.ca", "en", "CAD"),
+        ("localhost", "ca", "USD"),
+    ],
+)
+def test_whose_dollar_it_is(host, lang, currency):
+    main = '<h1>Kettle</h1><p class="price">$24.00</p><button>Add to cart</button>'
+    fields = fields_of(framed(main, lang=lang), "product", url=f"https://{host}/kettle")
+    assert fields["currency"] == currency
+
+
+def test_a_gallery_is_that_of_the_page_s_own_product():
+    products = ({"@type": "Product", "name": n, "image": f"/{n}.jpg"} for n in ("Mug", "Kettle"))
+    fields = fields_of(framed("<h1>Kettle</h1>", json_ld(*products)), "product")
+    assert fields["images"] == [f"{SITE}/Kettle.jpg"]
