@@ -11,7 +11,8 @@ from crawlpolicy.store.packing import unpack
 from crawlpolicy.store.records import Flag, StoredPage
 
 _HTML = ("text/html", "application/xhtml+xml", "")
-_PACKED = ("gzip", "gunzip", "compressed", "octet-stream")
+# What servers call a gzipped sitemap.
+_PACKED = ("gzip", "gunzip", "gzip-compressed", "gzipped", "/x-compressed", "octet-stream")
 # Enough of an image for its size, and of an error page to keep the connection.
 _GLANCE = Allowance(64 * 1024, cut=True)
 _NOTHING = Allowance(0, cut=True)

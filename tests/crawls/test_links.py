@@ -47,15 +47,16 @@ def test_a_body_that_no_role_can_use_is_not_downloaded(serve, crawl):
     site = serve(
         {
             "/": page("/download", "/watch", "/after"),
+            "/seed": large("application/x-zip-compressed"),
             "/download": large("application/zip"),
             "/watch": large("video/mp4"),
             "/after": page(),
         }
     )
-    run = crawl(seeds=site.url(), extract="page")
+    run = crawl(seeds=[site.url(), site.url("/seed")], extract="page")
 
-    assert run.paths == ["/", "/after", "/download", "/watch"]
-    for path in "/download", "/watch":
+    assert run.paths == ["/", "/after", "/download", "/seed", "/watch"]
+    for path in "/download", "/seed", "/watch":
         [request] = site.requests(path)
         assert request.sent < 400_000
         assert (run.item(path)["status"], run.item(path)["text"]) == (200, None)
