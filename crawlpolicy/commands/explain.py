@@ -76,8 +76,9 @@ class Command(ScrapyCommand):
 
 
 def _urls(words: list[str]) -> list[str]:
+    from crawlpolicy.document.urls import without_credentials
     from crawlpolicy.job.errors import quoted
-    from crawlpolicy.job.urls import absolute_url, without_credentials
+    from crawlpolicy.job.urls import absolute_url
 
     lookup.refuse_extra([word for word in words if word.startswith("-")], "see explain -h")
     if not words:

@@ -11,7 +11,7 @@ from w3lib.encoding import to_unicode
 
 from crawlpolicy.document.places import anchor_text_of, place_of
 from crawlpolicy.document.tree import build_tree
-from crawlpolicy.document.urls import Resolver, without_credentials
+from crawlpolicy.document.urls import Resolver, fit_to_show
 
 _READ = ("a", "area", "iframe", "link", "meta")
 _REFRESH = re.compile(r"""\s*[\d.]++(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S)
@@ -77,7 +77,7 @@ def scan(body: bytes, url: str, encoding: str) -> Scan:
         try:
             target = resolve(href)
         except ValueError:
-            broken[without_credentials(href)[:_LONGEST_BROKEN]] = None
+            broken[fit_to_show(href)[:_LONGEST_BROKEN]] = None
             continue
         if target is None:
             continue

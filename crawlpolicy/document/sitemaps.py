@@ -7,14 +7,14 @@ that matter are picked out of the stream instead, which also leaves no entity to
 import re
 import zlib
 from codecs import iterdecode
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from gzip import BadGzipFile, GzipFile
 from io import BytesIO
 from itertools import chain
 from typing import NamedTuple
 
-from crawlpolicy.document.urls import resolve, without_credentials
+from crawlpolicy.document.urls import fit_to_show, resolve
 
 MAX_SIZE = 50 * 1024 * 1024
 
@@ -57,10 +57,11 @@ def looks_like_sitemap(body: bytes, media_type: str, url: str) -> bool:
     return 2 * sum(1 for line in lines if _URL_LINE.fullmatch(line)) > len(lines)
 
 
-def read_sitemap(
-    body: bytes, url: str, limit: int = MAX_SIZE, on_broken: Callable[[str], None] | None = None
-) -> Iterator[Entry]:
-    """Yield the http(s) entries of the sitemap or feed at *url*, up to where it breaks off."""
+def read_sitemap(body: bytes, url: str, limit: int = MAX_SIZE) -> Iterator[Entry | str]:
+    """Yield the http(s) entries of the sitemap or feed at *url*, up to where it breaks off.
+
+    A malformed URL comes as its text.
+    """
     texts = _texts(body, limit)
     head = next(texts, "")
     texts = chain([head], texts)
@@ -77,13 +78,10 @@ def read_sitemap(
         found = _in_text(texts)
     for location, is_sitemap, lastmod in found:
         try:
-            target = resolve(location, url)
+            if target := resolve(location, url):
+                yield Entry(target, is_sitemap, lastmod)
         except ValueError:
-            if on_broken:
-                on_broken(without_credentials(location))
-            continue
-        if target:
-            yield Entry(target, is_sitemap, lastmod)
+            yield fit_to_show(location)
 
 
 _Found = tuple[str, bool, str | None]

@@ -11,7 +11,8 @@ from ada_url import join_url, normalize_url
 WEB_SCHEMES = ("http://", "https://")
 
 _SCHEME = re.compile(r"[\x00-\x20]*([a-z][a-z0-9+.-]*):", re.IGNORECASE)
-_CREDENTIALS = re.compile(r"^((?:https?:)?[/\\]*+).*@", re.IGNORECASE | re.DOTALL)
+_USER = re.compile(r"^(https?://)[^/]*@")
+_UP_TO_AT = re.compile(r"^((?:https?:)?[/\\]*+).*@", re.IGNORECASE | re.DOTALL)
 _QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CHARACTER_REFERENCE = re.compile(rb"&#(\d+);")
@@ -34,20 +35,21 @@ def resolve(href: str, base: str | None = None) -> str | None:
         scheme = _SCHEME.match(href)
         if scheme and scheme[1].lower() not in ("http", "https"):
             return None
-        raise ValueError(f"malformed URL: {without_credentials(href)}") from None
+        raise ValueError(f"malformed URL: {fit_to_show(href)}") from None
     if not url.startswith(WEB_SCHEMES):
         return None
     if "#" in url:
         url = url[: url.index("#")]
-    if "@" in url:
-        scheme_name, _, authority, rest = url.split("/", 3)
-        url = f"{scheme_name}//{authority.rpartition('@')[2]}/{rest}"
-    return url
+    return without_credentials(url)
 
 
-def without_credentials(href: str) -> str:
+def without_credentials(url: str) -> str:
+    return _USER.sub(r"\1", url) if "@" in url else url
+
+
+def fit_to_show(href: str) -> str:
     """Make a malformed URL fit to show. A password may hold anything, so all before an @ goes."""
-    return _CREDENTIALS.sub(r"\1", href.strip())
+    return _UP_TO_AT.sub(r"\1", href.strip())
 
 
 def origin_of(url: str) -> str:
@@ -62,7 +64,7 @@ def authority_of(url: str) -> str:
 
 def host_of(url: str) -> str:
     """Return the host name or bare IP address of a URL that `resolve` gave."""
-    authority = url.split("/", 3)[2]
+    authority = authority_of(url)
     if authority[0] == "[":
         return authority[1 : authority.index("]")]
     return authority.partition(":")[0]

@@ -1,11 +1,9 @@
 """URLs found in a page, made absolute."""
 
-import re
-
 from ada_url import join_url
 from turbohtml import Document
 
-_CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
+from crawlpolicy.document.urls import WEB_SCHEMES, without_credentials
 
 
 def absolute(base: str, reference: str | None) -> str | None:
@@ -16,9 +14,7 @@ def absolute(base: str, reference: str | None) -> str | None:
         url = join_url(base, reference)
     except ValueError:
         return None
-    if not url.startswith(("https://", "http://")):
-        return None
-    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
+    return without_credentials(url) if url.startswith(WEB_SCHEMES) else None
 
 
 def base_of(tree: Document, url: str) -> str:

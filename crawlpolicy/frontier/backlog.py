@@ -68,4 +68,4 @@ class Backlog:
 def _links_in(event: Event) -> int:
     if type(event) is Read:
         return len(event.links.followed) + len(event.links.nofollow)
-    return len(event.entries) if type(event) is Listed else 0
+    return len(event.entries) + len(event.broken) if type(event) is Listed else 0

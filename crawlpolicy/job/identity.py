@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
-from crawlpolicy.job.urls import without_credentials
+from crawlpolicy.document.urls import authority_of, without_credentials
 from crawlpolicy.policy.patterns import Wildcard
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def describe(job: "Job") -> dict[str, JsonValue]:
 def derived_name(job: "Job") -> str:
     """A host of the job, for people, and a digest of its identity, to tell jobs apart."""
     starts = [*job.seeds, *([job.seed_summary.first_url] if job.seed_summary else [])]
-    hosts = [without_credentials(url).split("/")[2] for url in starts]
+    hosts = [authority_of(without_credentials(url)) for url in starts]
     host = min(hosts or [Wildcard(text).host for text in job.pattern], default="")
     label = re.sub(r"[^a-z0-9.-]+|^www\.", "", re.sub(r":[\d*]+$", "", host)).strip(".-")
     digest = hashlib.sha256(json.dumps(job.identity(), sort_keys=True).encode()).hexdigest()

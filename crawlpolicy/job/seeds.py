@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
+from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.job.documents import unreadable
 from crawlpolicy.job.errors import ArgumentError, quoted, redacted
 from crawlpolicy.job.layout import Layout, PlainList, detect_layout
-from crawlpolicy.job.urls import absolute_url, are_normal, without_credentials
+from crawlpolicy.job.urls import absolute_url, are_normal
 
 #: Rows of text, each with the number of its first line.
 Rows = list[tuple[int, str]]

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.job.errors import quoted
 from crawlpolicy.job.model import Job
-from crawlpolicy.job.urls import without_credentials
 from crawlpolicy.policy.patterns import Wildcard
 
 _REGEX_SYNTAX = re.compile(r"\\|\.[*+]|\[.+\]|\(\?|\||\{\d+,?\d*\}|\)[+?]")

@@ -4,6 +4,7 @@ import re
 
 import ada_url
 
+from crawlpolicy.document.urls import authority_of
 from crawlpolicy.job.errors import quoted
 
 _HTTP = re.compile(r"https?:", re.IGNORECASE)
@@ -47,10 +48,6 @@ def are_normal(lines: list[str]) -> bool:
     return whole and all(absolute_url(root) == root for root in set(roots))
 
 
-def without_credentials(url: str) -> str:
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url) if "@" in url else url
-
-
 def seed(text: str) -> str:
     if url := absolute_url(text.strip()):
         return url
@@ -70,7 +67,7 @@ def domain(text: str) -> str:
     url = absolute_url(f"https://{name}")
     if url is None or "@" in url or name.startswith("/") or url.split("/", 3)[3]:
         raise ValueError(f"{quoted(text)} is not a domain such as cdn.example")
-    return url.split("/")[2]
+    return authority_of(url)
 
 
 def webhook(value: object) -> str:

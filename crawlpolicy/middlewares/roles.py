@@ -51,16 +51,16 @@ class RolesMiddleware(Middleware):
 
     async def _read_sitemap(self, page: Page) -> Done:
         follow = page.crawled = page.memory.follow
-        broken: list[str] = []
-        entries = read_sitemap(page.sitemap(), page.visit.url, on_broken=broken.append)
+        found = read_sitemap(page.sitemap(), page.visit.url)
         try:
             # An empty sitemap is reported too, so that the order learns from it.
             more = True
             while more:
-                some = list(islice(entries, _ENTRIES_AT_ONCE))
+                some = list(islice(found, _ENTRIES_AT_ONCE))
                 more = len(some) == _ENTRIES_AT_ONCE
-                listed = Listed(page.visit, some, broken[:_ENTRIES_AT_ONCE], follow)
-                broken.clear()
+                entries = [each for each in some if not isinstance(each, str)]
+                broken = [each for each in some if isinstance(each, str)]
+                listed = Listed(page.visit, entries, broken, follow)
                 if not await self._frontier.list_entries(listed):
                     return Done(visit=page.visit, verdict=INTERRUPTED)
         except SitemapTooLarge:

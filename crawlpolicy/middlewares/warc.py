@@ -11,8 +11,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawlpolicy import __version__
+from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.job import ArgumentError
-from crawlpolicy.job.urls import without_credentials
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.ticket import Refused, ticket_of

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from crawlpolicy.document.urls import authority_of
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.reporting.wording import counted, meaning
 from crawlpolicy.store.reading import JobReader
@@ -94,7 +95,7 @@ def _dead_ends(reader: JobReader) -> Iterator[str]:
             )
     if count := outcomes.get(Outcome.OUT_OF_SCOPE):
         rows = reader.tables.rows(f"outcome = ? LIMIT {_SAMPLE}", Outcome.OUT_OF_SCOPE.value)
-        hosts = _commonest(row.url.split("/")[2] for row in rows)
+        hosts = _commonest(authority_of(row.url) for row in rows)
         yield f"{counted(count, 'link')} led out of scope, to {hosts}"
 
 

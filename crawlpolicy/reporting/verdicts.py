@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from crawlpolicy.discovery.starts import guesses
+from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.job import Job, parse_job, read_seeds
-from crawlpolicy.job.urls import without_credentials
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.policy.scope import pattern_site

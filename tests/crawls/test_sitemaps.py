@@ -92,6 +92,7 @@ def test_a_sitemap_that_a_page_has_linked_to_is_still_read(serve, crawl, rule):
 
 def test_entries_obey_skip_scope_and_nofollow(serve, crawl):
     other_port = serve({"/map.xml": sitemap(["/p"])})
+    broken = [f"http://[bad/{number}" for number in range(2500)]
     entries = f"<sitemap><loc>{other_port.url('/map.xml')}</loc></sitemap>"
     site = serve(
         {
@@ -101,7 +102,7 @@ def test_entries_obey_skip_scope_and_nofollow(serve, crawl):
             ),
             "/closed.xml": sitemap(["/unasked"], headers={"X-Robots-Tag": "nofollow"}),
             "/stored.gz": Response(
-                lambda request: gzip.compress(sitemap(["/p", "http://[bad"]).content(request)),
+                lambda request: gzip.compress(sitemap(["/p", *broken]).content(request)),
                 content_type="binary/octet-stream",
             ),
             "/go": redirect("/skip/page"),
@@ -114,5 +115,5 @@ def test_entries_obey_skip_scope_and_nofollow(serve, crawl):
 
     assert site.pages() == sorted([*seeds, "/closed.xml", "/p"])
     assert other_port.log == []
-    assert run.outcomes["http://[bad"] == "INVALID_URL"
+    assert {run.outcomes[text] for text in broken} == {"INVALID_URL"}
     assert run.outcomes[site.url("/unasked")] == "META_BLOCKED"

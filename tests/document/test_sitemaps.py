@@ -47,7 +47,7 @@ def test_public_documents():
         ),
         (
             f"<urlset><loc></loc><loc>http://[</loc><loc>ftp://x/</loc><loc>{A}</loc><loc>{B}",
-            [Entry(A, False, None)],
+            ["http://[", Entry(A, False, None)],
         ),
         (
             f"<br /><b>Warning</b>: oops<?xml version='1.0'?><urlset><loc>{A}?a&copy=&#x31;</loc>",

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from crawlpolicy.document.urls import origin_of
+from crawlpolicy.document.urls import authority_of
 from crawlpolicy.frontier.keeping.books import Books
 from crawlpolicy.frontier.keeping.terms import Terms
 from crawlpolicy.policy.outcomes import Outcome
@@ -68,7 +68,7 @@ class Redirects:
             books.warnings.append(warning)
         books.counts.openings += 1
         books.tables.put_opening(books.counts.openings, seed, target)
-        site = origin_of(target).partition("://")[2]
+        site = authority_of(target)
         for prefix in (f"http://{site}/", f"https://{site}/"):
             where = "url >= ? AND url < ? AND outcome = 'OUT_OF_SCOPE'"
             for row in books.find(where, prefix, prefix + "\x7f"):
