@@ -150,7 +150,7 @@ def test_a_busy_worker_dies_with_its_parent():
 
 def test_from_a_zipped_egg(tmp_path):
     with zipfile.ZipFile(tmp_path / "project.egg", "w") as egg:
-        for path in [ROOT / "crawlpolicy/__init__.py", *ROOT.glob("crawlpolicy/extraction/**/*.*")]:
+        for path in ROOT.glob("crawlpolicy/**/*.*"):
             egg.write(path, path.relative_to(ROOT))
     program = f"import sys; sys.path.insert(0, 'project.egg')\n{PARENT}"
     command = [sys.executable, "-c", program, "auto", "", "<p>Hello"]
