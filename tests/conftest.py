@@ -3,7 +3,9 @@ from contextlib import ExitStack
 import pytest
 
 from tests.harness import Runner, Server
+from tests.harness.forks import Forks
 from tests.harness.postgresql import Cluster
+from tests.harness.runner import clean_environment
 
 
 @pytest.fixture
@@ -13,10 +15,16 @@ def serve():
         yield lambda *args, **options: servers.enter_context(Server(*args, **options))
 
 
+@pytest.fixture(scope="session")
+def forks():
+    with Forks(clean_environment()) as forks:
+        yield forks
+
+
 @pytest.fixture
-def crawl(tmp_path, serve):
+def crawl(tmp_path, serve, forks):
     """A `Runner` with a state of its own. Its commands end before the servers free their ports."""
-    with Runner(tmp_path / "crawl") as runner:
+    with Runner(tmp_path / "crawl", forks=forks) as runner:
         yield runner
 
 

@@ -35,6 +35,7 @@ def waste(paths):
 
 
 def test_every_order_gives_the_same_items_and_the_learned_one_soonest(serve, crawl, tmp_path):
+    crawl.forks = None  # They share one hash seed, on which the order must not depend.
     site = serve(shop())
     job = {"seeds": site.url(), "process_patterns": "/product/", **TITLES}
     asked = {}

@@ -95,6 +95,7 @@ def test_sqlite_is_crawled_completely(manual, crawl):
 
 
 def test_postgresql_is_crawled_completely_with_or_without_a_kill(manual, crawl, tmp_path):
+    crawl.forks = None  # They share one hash seed, on which a state must not depend.
     folder = need("postgresql-doc-15")
     web, job = manual(folder)
     whole = crawl(**job, process_patterns="/sql-", state=tmp_path / "undisturbed")

@@ -29,6 +29,18 @@ def wait_until(condition, patience=PATIENCE):
     return result
 
 
+def clean_environment():
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if not re.search(r"_proxy$|^(scrapy|crawlpolicy|ssl_cert)_", name, re.IGNORECASE)
+    }
+    # Compiling the sources anew would add a fifth to every command's time.
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
+    env["PATH"] = os.pathsep.join([str(SCRIPTS), env.get("PATH", os.defpath)])
+    return env
+
+
 def path_of(url):
     parts = urlsplit(url)
     return url.removeprefix(f"{parts.scheme}://{parts.netloc}")
@@ -97,19 +109,22 @@ class _ByPath(dict):
 class Process:
     """A command that is running."""
 
-    def __init__(self, words, stem, *, env, cwd, feed=None, report=None, max_file_size=None):
+    def __init__(self, words, stem, *, env, cwd, feed, report, max_file_size, forks):
         self._feed, self._report = feed, report
         self._stdout, self._stderr = stem.with_suffix(".out"), stem.with_suffix(".err")
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
-            self._popen = subprocess.Popen(
-                words,
-                env=env,
-                cwd=cwd,
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                process_group=0,
-            )
+            if forks:
+                self._popen = forks.start(words, env, cwd, self._stdout, self._stderr)
+            else:
+                self._popen = subprocess.Popen(
+                    words,
+                    env=env,
+                    cwd=cwd,
+                    stdin=subprocess.DEVNULL,
+                    stdout=stdout,
+                    stderr=stderr,
+                    process_group=0,
+                )
         self.pid = self._popen.pid
         if max_file_size is not None:
             resource.prlimit(self.pid, resource.RLIMIT_FSIZE, (max_file_size, max_file_size))
@@ -162,9 +177,12 @@ class Runner:
     - `feed`, the option that names `self.feed`: `-O`, `-o` or None;
     - `proxy`, a `Server` that gets every request, `env` and `cwd`;
     - `max_file_size`, beyond which writes fail as on a full disk.
+
+    With `forks`, a `scrapy` that needs no interpreter of its own is started by them.
     """
 
-    def __init__(self, folder, echo=True):
+    def __init__(self, folder, echo=True, forks=None):
+        self.forks = forks
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.state = self.folder / "state"
@@ -207,6 +225,7 @@ class Runner:
                 if value is not None:
                     text = json.dumps(value) if isinstance(value, list | dict | bool) else value
                     line += [option, f"{name}={text}"]
+        is_plain = program == SCRIPTS / "scrapy" and not env and max_file_size is None
         process = Process(
             line,
             self.folder / f"run-{len(self._processes)}",
@@ -215,19 +234,13 @@ class Runner:
             feed=results[0],
             report=results[1],
             max_file_size=max_file_size,
+            forks=self.forks if is_plain else None,
         )
         self._processes.append(process)
         return process
 
     def environment(self, proxy=None):
-        env = {
-            name: value
-            for name, value in os.environ.items()
-            if not re.search(r"_proxy$|^(scrapy|crawlpolicy|ssl_cert)_", name, re.IGNORECASE)
-        }
-        # Compiling the sources anew would add a fifth to every command's time.
-        env.pop("PYTHONDONTWRITEBYTECODE", None)
-        env["PATH"] = os.pathsep.join([str(SCRIPTS), env.get("PATH", os.defpath)])
+        env = clean_environment()
         env["SSL_CERT_FILE"] = str(self.folder / "authority.pem")
         if proxy:
             env["http_proxy"] = env["https_proxy"] = proxy.url("", "http")
