@@ -6,7 +6,6 @@ of a `noarchive` that only a script has added.
 
 import asyncio
 import logging
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from scrapy import Request, signals
@@ -52,12 +51,7 @@ class RenderingMiddleware(Middleware):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         ticket = request.meta.get(META_KEY)
-        if isinstance(ticket, Resource):
-            # What a page loads is part of that page.
-            if ticket.reading and (page := ticket.loader.page.reading):
-                directives = ticket.reading.directives.stricter(page.directives)
-                ticket.reading = replace(ticket.reading, directives=directives)
-        elif isinstance(ticket, Visit) and ticket.flags & _ROLES and _is_page(response):
+        if isinstance(ticket, Visit) and ticket.flags & _ROLES and _is_page(response):
             assert isinstance(response, HtmlResponse)
             await self._render(request, response, ticket)
         return response

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from http.client import responses as phrases
 from pathlib import Path
 from typing import Self
+from weakref import WeakKeyDictionary
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -15,7 +16,8 @@ from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.job import ArgumentError
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
-from crawlpolicy.network.ticket import Refused, ticket_of
+from crawlpolicy.network.ticket import Refused, Ticket, ticket_of
+from crawlpolicy.rendering.loader import Resource
 from crawlpolicy.reporting import archive_failed
 
 _SECRET = {b"authorization", b"proxy-authorization", b"authentication-info"}
@@ -24,6 +26,8 @@ _SHORTEST_SECRET = 3
 _PUBLIC = ("accept", "cache-control", "content-", "origin", "pragma", "referer")
 # The body is kept whole and unpacked, so these no longer describe it.
 _FRAMING = {b"content-length", b"transfer-encoding"}
+
+_Record = tuple[str, str, list[tuple[str, str]], bytes, dict[str, str]]
 
 
 class WarcMiddleware:
@@ -42,6 +46,8 @@ class WarcMiddleware:
             self._archive = Archive(path, info)
         except OSError as error:
             raise ArgumentError(f"warc: cannot write to {path}: {error.strerror}") from None
+        #: What pages have loaded while they are rendered, since a script may yet add noarchive.
+        self._loaded: WeakKeyDictionary[Ticket, list[_Record]] = WeakKeyDictionary()
         self._signals = crawler.signals
         self._trust = Network.of(crawler).trust
         crawler.signals.connect(self._archive.close, signals.engine_stopped)
@@ -56,24 +62,39 @@ class WarcMiddleware:
         # A 304 has no body, and so does not show whether its page says noarchive.
         if "internal" in response.flags or response.status == 304:
             return response
-        reading = ticket_of(request).reading
-        if reading is None or reading.directives.noarchive:
+        ticket = ticket_of(request)
+        records = self._loaded.pop(ticket, [])
+        if _is_barred(ticket):
             return response
-        warc_headers = {"WARC-Truncated": "length"} if "truncated" in response.flags else {}
+        records.insert(0, self._record(ticket, response))
+        if isinstance(ticket, Resource) and not ticket.loader.closed:
+            self._loaded.setdefault(ticket.loader.page, []).extend(records)
+            return response
         try:
-            self._archive.add_response(
-                without_credentials(response.url),
-                f"{response.status} {phrases.get(response.status, 'Unknown')}",
-                _headers(response, self._trust.headers_for(ticket_of(request).origin) or {}),
-                response.body,
-                warc_headers,
-            )
+            for record in records:
+                self._archive.add_response(*record)
         except OSError as error:
             error.filename = str(self._archive.path)
             self._signals.send_catch_log(archive_failed, error=error)
             # The URL stays in the queue, so that the resumed run archives it.
             raise Refused(INTERRUPTED) from None
         return response
+
+    def _record(self, ticket: Ticket, response: Response) -> _Record:
+        return (
+            without_credentials(response.url),
+            f"{response.status} {phrases.get(response.status, 'Unknown')}",
+            list(_headers(response, self._trust.headers_for(ticket.origin) or {})),
+            response.body,
+            {"WARC-Truncated": "length"} if "truncated" in response.flags else {},
+        )
+
+
+def _is_barred(ticket: Ticket) -> bool:
+    """What a page loads is part of that page."""
+    if isinstance(ticket, Resource) and _is_barred(ticket.loader.page):
+        return True
+    return ticket.reading is None or ticket.reading.directives.noarchive
 
 
 def _headers(response: Response, sent: Mapping[str, str]) -> Iterator[tuple[str, str]]:

@@ -41,7 +41,7 @@ class Refused(IgnoreRequest):
         self.verdict = verdict
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Ticket:
     """What is known of one URL's request. It outlasts retries, but not redirects."""
 

@@ -165,7 +165,10 @@ def test_what_scripts_say_and_do(serve, crawl, tmp_path):
         onscroll = () => show(`<p style="height:2000px">row ${++rows}</p>`);
     """
     lifts = "document.querySelector('[name=robots]').remove(); show('<iframe src=/unseen>');"
-    adds = f"document.head.innerHTML += '{meta('noindex, noarchive')}'; show('secret');"
+    adds = f"""fetch("/private.json").then((each) => each.json()).then((text) => {{
+        document.head.innerHTML += '{meta("noindex, noarchive")}';
+        show(text);
+    }});"""
     site = serve(
         {
             "/lifts": shell(lifts, head=meta("none")),
@@ -173,7 +176,8 @@ def test_what_scripts_say_and_do(serve, crawl, tmp_path):
             "/moves": shell("location.replace('/target')"),
             "/target": Response("arrived", content_type="text/plain"),
             "/busy": shell(busy),
-            "*": data({}),
+            "/private.json": data("secret"),
+            "*": data("polled"),
         }
     )
     run = crawl(
@@ -196,7 +200,10 @@ def test_what_scripts_say_and_do(serve, crawl, tmp_path):
     assert run.row("/busy")["reason"].endswith("rendered, still growing after 2 scrolls")
     assert 1 <= sum(path.startswith("/poll") for path in site.paths()) <= 2
     archive = gzip.decompress((tmp_path / "site.warc.gz").read_bytes()).decode()
+    assert "/private.json" in site.paths()
     assert "secret" not in archive
+    assert "/private.json" not in archive
+    assert "polled" in archive
     assert site.routes["/busy"].body in archive
 
 
