@@ -1,6 +1,8 @@
-"""Fetches single pages for `explain --fetch`, with the crawl's middlewares and no state."""
+"""Fetches single pages for `explain --fetch`, with the crawl's middlewares, and stores nothing."""
 
+import logging
 from collections.abc import AsyncIterator, Sequence
+from contextlib import closing, suppress
 from typing import Any
 
 from scrapy import Spider
@@ -20,8 +22,13 @@ from crawlpolicy.pipelines.extraction import extract_fields, pool_for
 from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.spiders.setup import configure
+from crawlpolicy.store.database import StoreMissing
+from crawlpolicy.store.leases import resting_hosts
+from crawlpolicy.store.location import connect, find_state
 from crawlpolicy.store.provenance import MOST_REDIRECTS
 from crawlpolicy.store.records import Flag
+
+logger = logging.getLogger(__name__)
 
 Answer = dict[str, Any]
 
@@ -30,6 +37,10 @@ _EMPTY = ("robots", "status", "redirected_to", "directives", "usage", "item")
 
 def probe(settings: Settings, job: Job, urls: Sequence[str]) -> list[Answer]:
     """Blocks until every URL has its answer."""
+    rests = {}
+    state = find_state(job.state, settings)
+    with suppress(StoreMissing), closing(connect(state, create=False)) as database:
+        rests = resting_hosts(database)
     settings = settings.copy()
     configure(settings, job.model_copy(update={"warc": None}))
     settings.setdict({"STATS_DUMP": False, "FEEDS": {}, "ITEM_PIPELINES": {}}, "cmdline")
@@ -39,7 +50,7 @@ def probe(settings: Settings, job: Job, urls: Sequence[str]) -> list[Answer]:
     )
     answers = [{"url": url, **dict.fromkeys(_EMPTY)} for url in urls]
     process = AsyncCrawlerProcess(settings)
-    crawling = process.crawl(_Probe, name="probe", job=job, answers=answers)
+    crawling = process.crawl(_Probe, name="probe", job=job, answers=answers, rests=rests)
     process.start()
     crawling.result()
     return answers
@@ -50,6 +61,7 @@ class _Probe(Spider):
 
     job: Job
     answers: list[Answer]
+    rests: dict[str, tuple[dict[str, Any], float]]
 
     async def start(self) -> AsyncIterator[Any]:
         self._roles = self.job.roles()
@@ -72,6 +84,7 @@ class _Probe(Spider):
         url = answer["url"]
         for _ in range(MOST_REDIRECTS):
             visit = Visit(url, flags=Flag.CRAWL | Flag.PROCESS)
+            self._recall_rest(visit.host)
             try:
                 response = await self.crawler.engine.download_async(visit.request())
             except IgnoreRequest as error:
@@ -89,6 +102,14 @@ class _Probe(Spider):
             if not (verdict := self._roles.scope.judge(url)).ok:
                 return verdict
         return Verdict(Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects")
+
+    def _recall_rest(self, name: str) -> None:
+        """What a host has asked of a crawl holds for this command too."""
+        if rest := self.rests.pop(name, None):
+            host = self._network.hosts[name]
+            host.restore(*rest, idle=None)
+            if not host.stopped:
+                logger.info("Waiting for %s, which is owed a rest", name)
 
     def _note(self, answer: Answer, visit: Visit) -> None:
         answer["status"] = visit.status

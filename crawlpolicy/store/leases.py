@@ -57,6 +57,14 @@ class Colleague(NamedTuple):
     exported: int
 
 
+def resting_hosts(database: Database) -> dict[str, tuple[dict[str, Any], float]]:
+    """The saved pace, and its age, of each host whose rest is not over."""
+    now = database.now()
+    sql = "SELECT name, pace, saved_at FROM hosts WHERE kept_until > ?"
+    found = database.fetch(sql, [now + _KEPT])
+    return {name: (json.loads(pace), now - saved_at) for name, pace, saved_at in found}
+
+
 class Leases:
     def __init__(self, database: Database, job: int, now: float) -> None:
         self.seconds = LEASE_SECONDS

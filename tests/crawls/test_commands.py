@@ -14,7 +14,7 @@ import pytest
 from scrapy.cmdline import execute
 from scrapy.settings import Settings
 
-from tests.harness import Runner, Server, fan, page, redirect, robots, wait_until
+from tests.harness import Runner, Server, fan, page, redirect, robots, status, wait_until
 
 ROUTES = {
     "/robots.txt": robots("User-agent: *", "Disallow: /p/hidden"),
@@ -145,6 +145,16 @@ def test_fetch_adds_robots_txt_directives_and_the_item(crawl, serve):
     }
     assert site.paths() == ["/robots.txt", "/p/1"]
     assert not crawl.state.exists()
+
+
+def test_fetch_leaves_alone_a_host_that_asked_a_crawl_for_a_rest(crawl, serve):
+    site = serve({"/": status(503, {"Retry-After": "3600"})})
+    crawl(seeds=site.url("/"), code=3)
+    run = crawl.command("explain", site.url("/"), "--fetch", "--json", state=crawl.state)
+    (answer,) = Said(run.stdout, run.stderr).objects
+    assert answer["outcome"] == "HOST_STOPPED"
+    assert "Retry-After" in answer["reason"]
+    assert site.paths() == ["/robots.txt", "/"]
 
 
 def test_a_row_comes_with_its_path_from_the_seed(scrapy, run, url):
