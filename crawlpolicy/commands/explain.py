@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from scrapy.commands import ScrapyCommand
@@ -68,9 +69,14 @@ class Command(ScrapyCommand):
         answers = list(verdicts(job, urls))
         if fetch:
             from crawlpolicy.spiders.probe import probe
+            from crawlpolicy.store.database import StoreMissing
+            from crawlpolicy.store.leases import resting_hosts
 
             quieten(self.settings)
-            found = {each["url"]: each for each in probe(self.settings, job, [*{*urls}])}
+            rests = {}
+            with suppress(StoreMissing), lookup.open_state(job, self.settings) as database:
+                rests = resting_hosts(database)
+            found = {each["url"]: each for each in probe(self.settings, job, [*{*urls}], rests)}
             answers = [answer | found[answer["url"]] for answer in answers]
         return answers
 

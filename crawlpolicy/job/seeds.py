@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from crawlpolicy.document.urls import without_credentials
+from crawlpolicy.document.urls import origin_of, without_credentials
 from crawlpolicy.job.documents import unreadable
 from crawlpolicy.job.errors import ArgumentError, quoted, redacted
 from crawlpolicy.job.layout import Layout, PlainList, detect_layout
@@ -23,7 +23,6 @@ _SAMPLED_ROWS = 200
 _ROWS_AT_ONCE = 1000
 _LINES_IN_A_CELL = 200
 _BLANK_OR_COMMENT = re.compile(r"""[\s,;"]*$|\s*(?:"?#|```)""")
-_ROOT = re.compile(r"\n(https?://[^/]*+/)")
 _JSON_LIST = re.compile(r"""\s*\[\s*["'{]""")
 _OPENS_CELL = re.compile(r'(?:^|[,;\t]) *"(?:[^"]|"")*+$')
 _CLOSES_CELL = re.compile(r'(?:[^"]|"")*+" *(?:[,;\t]|$)')
@@ -69,7 +68,7 @@ def summarise_seeds(path: Path) -> SeedSummary:
             public = list(map(without_credentials, urls))
         total += sum(map(crc32, map(str.encode, public)))
         firsts += nsmallest(1, public)
-        roots.update(_ROOT.findall("\n".join(["", *urls])))
+        roots.update(f"{origin_of(url)}/" for url in urls)
     if not firsts:
         raise ArgumentError(
             f"seeds_file: {quoted(path)} holds no URL; "

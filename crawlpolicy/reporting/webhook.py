@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from crawlpolicy import __version__
+from crawlpolicy.document.urls import authority_of, without_credentials
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +18,7 @@ _PASSING = (408, 425, 429)
 async def notify(url: str, summary: dict[str, Any], pauses: Sequence[float] = _PAUSES) -> None:
     """POST `summary` as JSON, again after each pause if need be. A failure is only logged."""
     # The path and the query of such a URL are often its secret.
-    host = url.partition("://")[2].partition("/")[0].partition("?")[0].rpartition("@")[2]
+    host = authority_of(without_credentials(url))
     for pause in (*pauses, None):
         try:
             status = await _post(url, summary)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import AsyncIterator, Sequence
-from contextlib import closing, suppress
 from typing import Any
 
 from scrapy import Spider
@@ -22,9 +21,7 @@ from crawlpolicy.pipelines.extraction import extract_fields, pool_for
 from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.spiders.setup import configure
-from crawlpolicy.store.database import StoreMissing
-from crawlpolicy.store.leases import resting_hosts
-from crawlpolicy.store.location import connect, find_state
+from crawlpolicy.store.leases import Rests
 from crawlpolicy.store.provenance import MOST_REDIRECTS
 from crawlpolicy.store.records import Flag
 
@@ -35,12 +32,8 @@ Answer = dict[str, Any]
 _EMPTY = ("robots", "status", "redirected_to", "directives", "usage", "item")
 
 
-def probe(settings: Settings, job: Job, urls: Sequence[str]) -> list[Answer]:
+def probe(settings: Settings, job: Job, urls: Sequence[str], rests: Rests) -> list[Answer]:
     """Blocks until every URL has its answer."""
-    rests = {}
-    state = find_state(job.state, settings)
-    with suppress(StoreMissing), closing(connect(state, create=False)) as database:
-        rests = resting_hosts(database)
     settings = settings.copy()
     configure(settings, job.model_copy(update={"warc": None}))
     settings.setdict({"STATS_DUMP": False, "FEEDS": {}, "ITEM_PIPELINES": {}}, "cmdline")
@@ -61,7 +54,7 @@ class _Probe(Spider):
 
     job: Job
     answers: list[Answer]
-    rests: dict[str, tuple[dict[str, Any], float]]
+    rests: Rests
 
     async def start(self) -> AsyncIterator[Any]:
         self._roles = self.job.roles()

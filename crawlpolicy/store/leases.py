@@ -57,8 +57,11 @@ class Colleague(NamedTuple):
     exported: int
 
 
-def resting_hosts(database: Database) -> dict[str, tuple[dict[str, Any], float]]:
-    """The saved pace, and its age, of each host whose rest is not over."""
+#: The saved pace, and its age, of each host whose rest is not over.
+Rests = dict[str, tuple[dict[str, Any], float]]
+
+
+def resting_hosts(database: Database) -> Rests:
     now = database.now()
     sql = "SELECT name, pace, saved_at FROM hosts WHERE kept_until > ?"
     found = database.fetch(sql, [now + _KEPT])
