@@ -13,7 +13,7 @@ from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
-from crawlpolicy.frontier.messages import Want
+from crawlpolicy.ledger.messages import RefillRequest
 from tests.harness import prose
 from tests.harness.postgresql import Cluster
 from tests.store.workers import Worker, fetched
@@ -59,7 +59,7 @@ class Crawl:
         seeds = " ".join(f"https://{host}/" for host in self.hosts)
         self.worker = Worker(state, time.monotonic(), seeds=seeds, job_name=name, lease=3600)
         self.database = self.worker.database
-        self._crew = self.worker.keeper.crew
+        self._assigner = self.worker.writer.assigner
         self._chance = random.Random(0)
         self._per_host = 0
         self.worker.commit()
@@ -67,7 +67,7 @@ class Crawl:
         self._take([e for home in homes for e in fetched(home, f"{home.url}first")], [])
 
     def fill(self, urls: int) -> None:
-        database, job = self.database, self.worker.beginning.record.id
+        database, job = self.database, self.worker.start.record.id
         first, self._per_host = self._per_host, urls // len(self.hosts)
         # Building an index afresh is far quicker than adding to it.
         name, index = database.fetch(_DIGESTS)[0]
@@ -85,16 +85,16 @@ class Crawl:
     def measure(self, pages: int, batch: int) -> dict[str, float]:
         """The costs of one page."""
         # Reviews come by the clock, so a slow machine would add more of them to each page.
-        self._crew.review_at = inf
+        self._assigner.review_at = inf
         hosts = cycle(self.hosts)
-        visits = self._take([], list(islice(hosts, batch)))
+        tasks = self._take([], list(islice(hosts, batch)))
         before, locked, done = self.totals(), 0.0, 0
         while done < pages:
-            assert len(visits) == batch
+            assert len(tasks) == batch
             done += batch
-            events = [event for visit in visits for event in self._fetched(visit)]
+            events = [event for task in tasks for event in self._fetched(task)]
             locked -= time.thread_time()
-            visits = self._take(events, list(islice(hosts, batch)))
+            tasks = self._take(events, list(islice(hosts, batch)))
             locked += time.thread_time()
         cpu, log, rows = ((b - a) / done for a, b in zip(before, self.totals(), strict=True))
         return {
@@ -108,7 +108,7 @@ class Crawl:
         """The milliseconds, of database and worker together, that it takes to share out hosts."""
         before = self.totals().seconds + time.thread_time()
         for _ in range(times):
-            self._crew.review_at = 0
+            self._assigner.review_at = 0
             self.worker.commit()
         return 1000 * (self.totals().seconds + time.thread_time() - before) / times
 
@@ -116,14 +116,16 @@ class Crawl:
         self.worker.close()
 
     def _take(self, events, hosts):
-        result = self.worker.commit(*events, wants=[Want(host, 1, 1, []) for host in hosts])
-        return [visit for visits in result.visits.values() for visit in visits]
+        result = self.worker.commit(
+            *events, refills=[RefillRequest(host, 1, 1, []) for host in hosts]
+        )
+        return [task for tasks in result.tasks.values() for task in tasks]
 
-    def _fetched(self, visit):
-        chance, folder = self._chance, f"https://{visit.host}/catalogue/product/"
+    def _fetched(self, task):
+        chance, folder = self._chance, f"https://{task.host}/catalogue/product/"
         links = [f"{folder}{n:08}" for n in chance.sample(range(self._per_host), KNOWN_LINKS)]
         links += [f"{url}-{chance.getrandbits(32)}" for url in links[:NEW_LINKS]]
-        return fetched(visit, *links, text=prose(visit.url, 100))
+        return fetched(task, *links, text=prose(task.url, 100))
 
     def totals(self) -> Totals:
         backend = self.database.value("SELECT pg_backend_pid(), pg_stat_force_next_flush()")

@@ -49,7 +49,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     },
-    "SPIDER_MIDDLEWARES": {"crawlpolicy.middlewares.wishes.WishesMiddleware": 10},
+    "SPIDER_MIDDLEWARES": {"crawlpolicy.middlewares.robots_meta.RobotsMetaMiddleware": 10},
     "EXTENSIONS": {
         "crawlpolicy.network.extension.Network": 0,
         "scrapy.extensions.throttle.AutoThrottle": None,
@@ -91,7 +91,7 @@ _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
     },
     "SPIDER_MIDDLEWARES": {
         "crawlpolicy.middlewares.roles.RolesMiddleware": 950,
-        "crawlpolicy.middlewares.wishes.WishesMiddleware": None,
+        "crawlpolicy.middlewares.robots_meta.RobotsMetaMiddleware": None,
         "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
         "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
         "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
@@ -134,7 +134,7 @@ def add_site_components(settings: BaseSettings) -> None:
     for name, components in _SITE_COMPONENTS.items():
         _add_components(settings, name, components)
     _add_entries(settings, "FEED_EXPORTERS", EXPORTERS)
-    storage = "crawlpolicy.reporting.feeds.FileStorage"
+    storage = "crawlpolicy.export.feeds.FileStorage"
     _add_entries(settings, "FEED_STORAGES", {"": storage, "file": storage})
 
 

@@ -11,7 +11,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from scrapy.utils.defer import deferred_from_coro
 
-from crawlpolicy.frontier.run import ExitCode, Run
+from crawlpolicy.extensions.run import ExitCode, Run
 from crawlpolicy.job import ArgumentError, Repeated, parse_job
 from crawlpolicy.job.errors import quoted
 from crawlpolicy.reporting.logs import printable, quieten

@@ -16,8 +16,8 @@ from crawlpolicy.reporting import EXPORTERS
 from crawlpolicy.reporting.wording import counted
 
 if TYPE_CHECKING:
-    from crawlpolicy.reporting.output import Output
-    from crawlpolicy.store.reading import JobReader
+    from crawlpolicy.export.output import Output
+    from crawlpolicy.store.reader import JobReader
 
 
 class Command(ScrapyCommand):
@@ -45,7 +45,7 @@ class Command(ScrapyCommand):
         )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawlpolicy.reporting.output import Output
+        from crawlpolicy.export.output import Output
 
         assert self.settings is not None
         with lookup.one_line_errors():

@@ -60,7 +60,7 @@ class Command(ScrapyCommand):
 
 def _delete(database: "Database", names: list[str]) -> None:
     from crawlpolicy.store.jobs import delete_job
-    from crawlpolicy.store.reading import JobReader
+    from crawlpolicy.store.reader import JobReader
 
     if "" in names:
         raise UsageError("--delete needs a job's name")
@@ -72,7 +72,7 @@ def _delete(database: "Database", names: list[str]) -> None:
 
 def _list(database: "Database", name: str | None, *, as_json: bool) -> None:
     from crawlpolicy.reporting.terminal import console, table
-    from crawlpolicy.store.reading import JobReader
+    from crawlpolicy.store.reader import JobReader
     from crawlpolicy.store.records import JobRecord
 
     records = [JobReader.open(database, name).record] if name else JobRecord.find(database)

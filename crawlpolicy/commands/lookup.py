@@ -14,10 +14,10 @@ from scrapy.settings import BaseSettings
 from crawlpolicy.reporting.logs import printable
 
 if TYPE_CHECKING:
+    from crawlpolicy.export.output import Output
     from crawlpolicy.job import Job
-    from crawlpolicy.reporting.output import Output
     from crawlpolicy.store.database import Database
-    from crawlpolicy.store.reading import JobReader
+    from crawlpolicy.store.reader import JobReader
 
 
 def add_job_options(parser: argparse.ArgumentParser) -> None:
@@ -70,7 +70,7 @@ def open_state(job: "Job", settings: BaseSettings) -> "Iterator[Database]":
 
 @contextmanager
 def open_job(job: "Job", settings: BaseSettings) -> "Iterator[JobReader]":
-    from crawlpolicy.store.reading import JobReader
+    from crawlpolicy.store.reader import JobReader
 
     with open_state(job, settings) as database:
         yield JobReader.open(database, wanted_name(job))

@@ -34,8 +34,8 @@ class Command(ScrapyCommand):
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawlpolicy.export.output import Output
         from crawlpolicy.reporting.files import FORMATS, write_ledger
-        from crawlpolicy.reporting.output import Output
         from crawlpolicy.reporting.summary import summarise
         from crawlpolicy.reporting.terminal import console, show_summary
 

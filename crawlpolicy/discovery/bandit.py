@@ -24,7 +24,7 @@ _VOICE = 3
 _CREDIT_HOPS = 3
 _MOST_FEEDERS = 3
 #: While a lane's answer is awaited, no lane is taken that promises less than this share of it.
-_PATIENCE = 0.3
+_WAIT_RATIO = 0.3
 #: One choice in so many goes to the least known lane, however well the best one does.
 _EXPLORE_EVERY = 12
 
@@ -94,7 +94,7 @@ class Bandit:
             return -known - curiosity(name), name
 
         # A good lane may hold one link at a time, as pagination does. It is waited for.
-        least = max([least, *(_PATIENCE * self._yields.get(name, 0.0) for name in busy)])
+        least = max([least, *(_WAIT_RATIO * self._yields.get(name, 0.0) for name in busy)])
         heap = [entry(name) for name in free]
         heapq.heapify(heap)
         turn = self.tries + sum(busy.values())
@@ -107,7 +107,7 @@ class Bandit:
                 heap = sorted(each for each in heap if each[1] != name)
             chosen[name] += 1
             pending[name] += 1
-            least = max(least, _PATIENCE * self._yields.get(name, 0.0))
+            least = max(least, _WAIT_RATIO * self._yields.get(name, 0.0))
             if chosen[name] < free[name]:
                 heapq.heappush(heap, entry(name))
         return chosen

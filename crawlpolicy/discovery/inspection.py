@@ -6,7 +6,7 @@ from crawlpolicy.discovery.novelty import Novelty
 from crawlpolicy.discovery.repeats import echoes
 from crawlpolicy.discovery.shapes import handed_out, is_neighbour, is_plain, without_session
 
-# While no page is dull, only those with many new links and a sample of the others are compared.
+# Until a near-duplicate is seen, only pages with many new links and a sample of others are compared.
 _MANY_LINKS = 8
 _SAMPLE = 8
 _ALERT_FOR = 200
@@ -39,10 +39,12 @@ class Inspector:
             or len(new_links) >= _MANY_LINKS
         )
 
-    def is_dull(self, host: str, url: str, passages: Iterable[str], links: Sequence[str]) -> bool:
-        if dull := not self._novelty.is_new(host, url, passages, links):
+    def is_near_duplicate(
+        self, host: str, url: str, passages: Iterable[str], links: Sequence[str]
+    ) -> bool:
+        if near_duplicate := not self._novelty.is_new(host, url, passages, links):
             self._alert_until = self._pages + _ALERT_FOR
-        return dull
+        return near_duplicate
 
     def twins(self, url: str, links: Sequence[str]) -> set[str]:
         """The links of a page that differ from an earlier one only in their session id."""

@@ -18,7 +18,7 @@ _MOST_LANES = 350
 _TRIES_PER_COMMITMENT = 20
 
 
-class Sighting(NamedTuple):
+class LinkContext(NamedTuple):
     """How a page showed a link."""
 
     place: str = ""
@@ -34,7 +34,7 @@ class Sighting(NamedTuple):
     trap: str | None = None
 
 
-UNSEEN = Sighting()
+NO_CONTEXT = LinkContext()
 
 
 class Candidate(NamedTuple):
@@ -47,7 +47,7 @@ class Candidate(NamedTuple):
     is_sitemap: bool = False
     priority: int = 0
     start: str = ""
-    sighting: Sighting = UNSEEN
+    context: LinkContext = NO_CONTEXT
 
 
 class Room(NamedTuple):
@@ -77,16 +77,16 @@ class Order:
         if link.is_sitemap:
             if self._sitemaps_first:
                 return lanes.SITEMAPS
-            return self._ranked(host, self._describer.sitemap(link.url), link.sighting)
-        if link.sighting.doubt:
-            return link.sighting.doubt
+            return self._ranked(host, self._describer.sitemap(link.url), link.context)
+        if link.context.doubt:
+            return link.context.doubt
         if link.priority:
             return lanes.HIGH if link.priority > 0 else lanes.LOW
         if link.source in ("seed", "guess"):
             return lanes.STARTS
         if link.wanted:
             return lanes.MAIN
-        seen = link.sighting
+        seen = link.context
         if link.source in ("sitemap", "known") and not seen.feeder:
             return lanes.SPARE
         if not self.learns:
@@ -135,7 +135,7 @@ class Order:
                 return {name: min(free[name], few)}
         return {}
 
-    def _ranked(self, host: Lanes, traits: Traits, seen: Sighting) -> str:
+    def _ranked(self, host: Lanes, traits: Traits, seen: LinkContext) -> str:
         if (name := traits.name) not in host and len(host) >= _MANY_LANES:
             name = (traits := traits._replace(section="")).name
             if name not in host and len(host) >= _MOST_LANES:

@@ -1,7 +1,7 @@
 """Endless sets of near-identical pages: which links are doubted, and when they are given up.
 
-A page is dull if it says nothing new and leads to nothing. Each family of URLs counts its dull
-pages in a row. Links from dull pages into a family that had such a run wait in that family's lane,
+A page is a near-duplicate if it says nothing new and leads to nothing. Each family of URLs counts such
+pages in a row. Links from them into a family that had such a run wait in that family's lane,
 which comes last, and a long run cuts them. Any page with content that links to one revives it.
 """
 
@@ -23,7 +23,7 @@ _DOUBTFUL_RUN = 20
 
 @dataclass(frozen=True, slots=True)
 class Traps:
-    #: How often one segment may occur in a URL, and how many dull pages may come in a row.
+    #: How often one segment may occur in a URL, and how many near-duplicates may come in a row.
     #: Zero allows any number.
     repeats: int = 5
     pages: int = 1000
@@ -32,10 +32,12 @@ class Traps:
         part = repeated_part(url, self.repeats)
         return part and f"repeats the segment {part[:40]} (CRAWLPOLICY_TRAP_REPEATS={self.repeats})"
 
-    def echoing(self, url: str, links: Sequence[str], *, dull: bool) -> list[str]:
+    def echoing(self, url: str, links: Sequence[str], *, near_duplicate: bool) -> list[str]:
         """The relative links to cut. A page with content gets a level more, and keeps new names."""
-        found = echoes(url, links, max(2, self.repeats - 2 - dull)) if self.repeats else {}
-        return [link for link, repeats in found.items() if repeats or dull]
+        found = (
+            echoes(url, links, max(2, self.repeats - 2 - near_duplicate)) if self.repeats else {}
+        )
+        return [link for link, repeats in found.items() if repeats or near_duplicate]
 
     def echo_reason(self) -> str:
         return (
@@ -82,9 +84,9 @@ class Traps:
             f"(CRAWLPOLICY_TRAP_PAGES={self.pages})"
         )
 
-    def count(self, host: Lanes, family: str, url: str, *, dull: bool) -> None:
-        """Note a fetched page, and condemn its family if that was one dull page too many."""
-        if not dull:
+    def count(self, host: Lanes, family: str, url: str, *, near_duplicate: bool) -> None:
+        """Note a fetched page, and condemn its family if that was one near-duplicate too many."""
+        if not near_duplicate:
             if not self.has_content(host, family):
                 host.edit(family).notes["run"] = 0
             return

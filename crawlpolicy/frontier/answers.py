@@ -5,22 +5,22 @@ import logging
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from crawlpolicy.frontier.messages import Done
 from crawlpolicy.frontier.page import timestamp
-from crawlpolicy.frontier.visit import Visit
-from crawlpolicy.network.reading import redirect_target
-from crawlpolicy.network.ticket import Refused
+from crawlpolicy.frontier.task import CrawlTask
+from crawlpolicy.ledger.messages import TaskDone
+from crawlpolicy.network.requests import Refused
+from crawlpolicy.network.responses import redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
 logger = logging.getLogger(__name__)
 
 
-def end_of_response(visit: Visit, response: Response) -> Done | None:
+def end_of_response(task: CrawlTask, response: Response) -> TaskDone | None:
     """None for a response that is a page, or confirms a stored one."""
     status = response.status
-    if 200 <= status < 300 or (status == 304 and visit.memory):
+    if 200 <= status < 300 or (status == 304 and task.memory):
         return None
-    done = Done(visit=visit, verdict=visit.failure, fetched_at=_when(visit))
+    done = TaskDone(task=task, verdict=task.failure, fetched_at=_when(task))
     if done.verdict:
         return done
     try:
@@ -41,16 +41,16 @@ def end_of_response(visit: Visit, response: Response) -> Done | None:
     return done
 
 
-def end_of_error(visit: Visit, error: BaseException | None) -> Done:
+def end_of_error(task: CrawlTask, error: BaseException | None) -> TaskDone:
     if isinstance(error, Refused):
         verdict = error.verdict
     elif isinstance(error, IgnoreRequest):
         verdict = Verdict(Outcome.NOT_MATCHED, f"a downloader middleware ignored it: {error}")
     else:
-        logger.error("Failed on %s", visit.url, exc_info=error)
+        logger.error("Failed on %s", task.url, exc_info=error)
         verdict = Verdict(Outcome.EXTRACT_FAILED, f"reading it raised {type(error).__name__}")
-    return Done(visit=visit, verdict=verdict, fetched_at=_when(visit))
+    return TaskDone(task=task, verdict=verdict, fetched_at=_when(task))
 
 
-def _when(visit: Visit) -> str | None:
-    return timestamp() if visit.status else None
+def _when(task: CrawlTask) -> str | None:
+    return timestamp() if task.status else None

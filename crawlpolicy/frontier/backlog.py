@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from crawlpolicy.frontier.messages import Done, Event, Listed, Read, Stopped
-from crawlpolicy.frontier.visit import Visit
+from crawlpolicy.frontier.task import CrawlTask
+from crawlpolicy.ledger.messages import Event, HostStopped, LinksFound, SitemapEntries, TaskDone
 
 # A transaction holds a row for each of its links, and no host is served while it lasts.
 _LINKS_IN_A_BATCH = 2500
@@ -44,7 +44,7 @@ class Backlog:
         self.clear()
         for event in events:
             links = _links_in(event)
-            host = event.host if isinstance(event, Stopped) else event.visit.host
+            host = event.host if isinstance(event, HostStopped) else event.task.host
             if room > 0:
                 room -= links
                 taken.append(event)
@@ -56,9 +56,9 @@ class Backlog:
                 self.append(event)
         return taken
 
-    def finished(self) -> Iterator[Visit]:
+    def finished(self) -> Iterator[CrawlTask]:
         """The visits whose end the store has yet to hear of."""
-        return (event.visit for event in self._events if type(event) is Done)
+        return (event.task for event in self._events if type(event) is TaskDone)
 
     def clear(self) -> None:
         self._events = []
@@ -66,6 +66,6 @@ class Backlog:
 
 
 def _links_in(event: Event) -> int:
-    if type(event) is Read:
+    if type(event) is LinksFound:
         return len(event.links.followed) + len(event.links.nofollow)
-    return len(event.entries) + len(event.broken) if type(event) is Listed else 0
+    return len(event.entries) + len(event.broken) if type(event) is SitemapEntries else 0

@@ -10,9 +10,9 @@ from urllib.parse import urlparse
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter
 
-from crawlpolicy.frontier.messages import Given
-from crawlpolicy.frontier.thread import StoreThread
 from crawlpolicy.items import make_item
+from crawlpolicy.ledger.messages import CommittedItem
+from crawlpolicy.ledger.thread import LedgerThread
 from crawlpolicy.network.engine import is_closing
 
 Fields = dict[str, Any]
@@ -44,7 +44,7 @@ class Delivery:
         self._promised[url] = (future, task)
         return future
 
-    async def hand_out(self, given: Iterable[Given], committed: Iterable[str]) -> None:
+    async def hand_out(self, given: Iterable[CommittedItem], committed: Iterable[str]) -> None:
         waiting = {url: self._promised.pop(url) for url in committed if url in self._promised}
         loose: list[Fields] = []
         sender = None
@@ -72,22 +72,22 @@ class Delivery:
         safe = self._replayed and not self.broken and (self._durable or feeds_closed)
         return self._arrived if safe else None
 
-    async def replay(self, store: StoreThread) -> None:
+    async def replay(self, store: LedgerThread) -> None:
         """Send earlier runs' items: all to feeds that begin anew, the missing ones to the rest."""
-        keeper = store.keeper
-        marks = keeper.crew.predecessors
+        writer = store.writer
+        marks = writer.assigner.predecessors
         slots = self._feeds.slots if self._feeds else []
         anew = any(slot.feed_options.get("overwrite") for slot in slots)
-        if keeper.beginning.resumed and keeper.beginning.record.counts.items and (anew or marks):
+        if writer.start.resumed and writer.start.record.counts.items and (anew or marks):
             owed = " OR ".join(f"(worker = {each} AND serial > {marks[each]})" for each in marks)
-            reader = await store.run(keeper.reader)
+            reader = await store.run(writer.reader)
             # Later items are in the feeds of the workers that have joined since.
-            earlier = f"serial <= {keeper.beginning.record.counts.serial}"
+            earlier = f"serial <= {writer.start.record.counts.serial}"
             stored = reader.items(earlier if anew else f"{earlier} AND ({owed})")
             while some := await store.run(lambda: list(islice(stored, _REPLAYED_AT_ONCE))):
                 if is_closing(self._crawler):
                     return
-                await store.run(keeper.stay)
+                await store.run(writer.stay)
                 for row, fields in some:
                     missing = row.worker in marks and (row.serial or 0) > marks[row.worker or 0]
                     await (self._send(fields) if missing else self._send_anew(fields))

@@ -9,13 +9,21 @@ from time import monotonic
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from crawlpolicy.cluster.leases import HostLeases
 from crawlpolicy.frontier.backlog import Backlog
+from crawlpolicy.frontier.buffers import COMMIT_DELAY, HostBuffers
 from crawlpolicy.frontier.delivery import Delivery, Fields
-from crawlpolicy.frontier.messages import Arrived, Batch, Done, Listed, Read, Result, Stopped
-from crawlpolicy.frontier.tenancy import Tenancy
-from crawlpolicy.frontier.thread import StoreThread
-from crawlpolicy.frontier.visit import Links, Visit
-from crawlpolicy.frontier.windows import COMMIT_DELAY, Windows
+from crawlpolicy.frontier.task import CrawlTask, Links
+from crawlpolicy.ledger.messages import (
+    Batch,
+    HostStopped,
+    LinksFound,
+    Result,
+    RobotsFetched,
+    SitemapEntries,
+    TaskDone,
+)
+from crawlpolicy.ledger.thread import LedgerThread
 from crawlpolicy.network import engine
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED, Host
@@ -29,21 +37,23 @@ _MOST_EXTRACTING = 16 + 4 * (os.cpu_count() or 1)
 
 
 class Frontier:
-    def __init__(self, crawler: Crawler, store: StoreThread) -> None:
+    def __init__(self, crawler: Crawler, store: LedgerThread) -> None:
         self._crawler = crawler
         self._store = store
         self._network = network = Network.of(crawler)
-        self.windows = Windows(on_ready=self._wake, on_hungry=self._sync_in, on_dropped=self._drop)
-        lease = store.keeper.crew.leases.seconds if store.keeper.database.shared else None
-        self.tenancy = Tenancy(network, self.windows, lease)
+        self.buffers = HostBuffers(
+            on_ready=self._wake, on_needs_refill=self._sync_in, on_dropped=self._drop
+        )
+        lease = store.writer.assigner.leases.seconds if store.writer.database.shared else None
+        self.leases = HostLeases(network, self.buffers, lease)
         self.delivery = Delivery(crawler)
-        self.counts = store.keeper.beginning.record.counts
-        self.round = store.keeper.beginning.record.round
+        self.counts = store.writer.start.record.counts
+        self.round = store.writer.start.record.round
         #: Nothing is left to fetch.
         self.over = False
         self._events = Backlog()
-        self._taken: set[Visit] = set()
-        self._extracting: set[Visit] = set()
+        self._taken: set[CrawlTask] = set()
+        self._extracting: set[CrawlTask] = set()
         self._arrived: set[str] = set()
         self._stopped: set[str] = set()
         # Sitemaps whose next entries wait for the store.
@@ -57,46 +67,46 @@ class Frontier:
         network.hosts.on_change = self._host_changed
         network.hosts.on_waiting = self._wake
 
-    def next_visit(self) -> tuple[Visit, Request | None] | None:
+    def next_visit(self) -> tuple[CrawlTask, Request | None] | None:
         behind = len(self._extracting) >= _MOST_EXTRACTING or self._events.is_overfull
-        return None if behind else self.windows.pop_due()
+        return None if behind else self.buffers.pop_due()
 
-    def retry(self, visit: Visit, request: Request) -> None:
-        self.windows.take_back(visit, None if visit.closed else request)
+    def retry(self, task: CrawlTask, request: Request) -> None:
+        self.buffers.take_back(task, None if task.closed else request)
 
-    def read(self, visit: Visit, links: Links) -> None:
+    def read(self, task: CrawlTask, links: Links) -> None:
         """A page's links are known, so its host may go on while it is extracted."""
-        if not visit.closed:
-            self._events.append(Read(visit, links))
-            self._extracting.add(visit)
-        self._leave_window(visit)
+        if not task.closed:
+            self._events.append(LinksFound(task, links))
+            self._extracting.add(task)
+        self._leave_window(task)
 
-    async def list_entries(self, listed: Listed) -> bool:
+    async def list_entries(self, listed: SitemapEntries) -> bool:
         """Store some of a sitemap's entries. Return whether to go on with it."""
-        visit = listed.visit
-        if visit.closed:
+        task = listed.task
+        if task.closed:
             return False
         self._events.append(listed)
         self._readers.append(turn := asyncio.get_running_loop().create_future())
         self._sync_in(0)
         await turn
-        return not (visit.closed or engine.is_closing(self._crawler))
+        return not (task.closed or engine.is_closing(self._crawler))
 
-    def finish(self, done: Done) -> None:
-        visit = done.visit
-        self._leave_window(visit)
+    def finish(self, done: TaskDone) -> None:
+        task = done.task
+        self._leave_window(task)
         if len(self._extracting) == _MOST_EXTRACTING:
             self._wake()
-        self._extracting.discard(visit)
-        if not visit.closed:
-            visit.closed = True
+        self._extracting.discard(task)
+        if not task.closed:
+            task.closed = True
             self._events.append(done)
-            self._taken.discard(visit)
+            self._taken.discard(task)
             self._sync_in(COMMIT_DELAY if self._taken else 0)
 
-    async def commit(self, done: Done) -> Fields | None:
+    async def commit(self, done: TaskDone) -> Fields | None:
         """Finish a visit that has an item. Return its provenance, if it is to be exported now."""
-        promise = None if done.visit.closed else self.delivery.promise(done.visit.url)
+        promise = None if done.task.closed else self.delivery.promise(done.task.url)
         self.finish(done)
         return await promise if promise else None
 
@@ -108,13 +118,13 @@ class Frontier:
         was_overfull = self._events.is_overfull
         batch = self._batch(closing)
         asked_at, cut_short = monotonic(), bool(self._events)
-        result = await self._store.run(self._store.keeper.commit, batch)
+        result = await self._store.run(self._store.writer.commit, batch)
         if not self._events.is_long:
             self._read_on()
         self._apply(result)
         if not result.over:
-            self.tenancy.renewed(asked_at)
-        done = (event.visit.url for event in batch.events if type(event) is Done)
+            self.leases.renewed(asked_at)
+        done = (event.task.url for event in batch.events if type(event) is TaskDone)
         await self.delivery.hand_out(result.given, done)
         if was_overfull:
             self._wake()
@@ -126,18 +136,18 @@ class Frontier:
 
     def wind_down(self) -> bool:
         """Give back what has not begun. Return whether all the rest has been committed."""
-        for window in self.windows.values():
-            self.windows.drop(window)
+        for buffer in self.buffers.values():
+            self.buffers.drop(buffer)
         self._sync_in(COMMIT_DELAY)
         return not (self._taken or self._events)
 
     def abandon(self) -> None:
         """Nothing that is under way may be reported any more."""
-        for visit in self._taken:
-            visit.closed = True
-        for window in self.windows.values():
-            window.waiting.clear()
-            window.busy.clear()
+        for task in self._taken:
+            task.closed = True
+        for buffer in self.buffers.values():
+            buffer.waiting.clear()
+            buffer.busy.clear()
         self._taken.clear()
         self._events.clear()
         self._arrived.clear()
@@ -154,19 +164,19 @@ class Frontier:
         events = self._events.take()
         under_way = [*self._taken, *self._events.finished()]
         for event in events:
-            if type(event) is Done:
-                window = self.windows[event.visit.host]
-                window.busy.pop(event.visit.url, None)
-                window.queued -= 1
-                self.tenancy.used(window.host)
-        reports, released = self.tenancy.handover()
+            if type(event) is TaskDone:
+                buffer = self.buffers[event.task.host]
+                buffer.busy.pop(event.task.url, None)
+                buffer.queued -= 1
+                self.leases.used(buffer.host)
+        reports, released = self.leases.handover()
         return Batch(
             events=events,
-            wants=() if closing else self.windows.wants(),
+            refills=() if closing else self.buffers.refills(),
             pages=len(under_way),
-            items=sum(1 for visit in under_way if visit.flags & Flag.PROCESS),
+            items=sum(1 for task in under_way if task.flags & Flag.PROCESS),
             reports=reports,
-            needed=self.tenancy.still_needed(),
+            needed=self.leases.still_needed(),
             released=released,
             exported=self.delivery.exported(),
             closing=closing,
@@ -177,65 +187,65 @@ class Frontier:
         for warning in result.warnings:
             logger.warning("%s", warning)
         if result.evicted:
-            if self.tenancy.holds_any:
+            if self.leases.holds_any:
                 logger.warning("This worker was away for too long, and others took its hosts.")
             self.abandon()
-            self.tenancy.evicted()
+            self.leases.evicted()
         for name, lease in result.leases.items():
             self._stopped.discard(name)
             # The store may not know that it is stopped, and would wait for its queue for ever.
-            if (host := self.tenancy.adopt(name, lease).host).stopped:
+            if (host := self.leases.adopt(name, lease).host).stopped:
                 self._host_changed(host)
-        for name, visits in result.visits.items():
-            self._taken.update(visits)
-            self.windows.fill(self.windows[name], visits)
+        for name, tasks in result.tasks.items():
+            self._taken.update(tasks)
+            self.buffers.fill(self.buffers[name], tasks)
         for name, queued in result.queued.items():
-            if (window := self.windows.get(name)) and window.host.held:
-                window.queued = queued
+            if (buffer := self.buffers.get(name)) and buffer.host.held:
+                buffer.queued = queued
                 if not queued:
-                    self.windows.drop(window)
-                self.windows.review(window)
-        for window in self.windows.values() if result.limited else ():
-            window.queued = 0
-            self.windows.drop(window)
+                    self.buffers.drop(buffer)
+                self.buffers.review(buffer)
+        for buffer in self.buffers.values() if result.limited else ():
+            buffer.queued = 0
+            self.buffers.drop(buffer)
         for name in result.recalled:
-            self.tenancy.recall(name)
+            self.leases.recall(name)
         # Hosts that were left out of this batch for lack of room come next.
-        if result.visits and self.windows.is_hungry:
+        if result.tasks and self.buffers.needs_refill:
             self._sync_in(COMMIT_DELAY)
 
-    def _leave_window(self, visit: Visit) -> None:
-        if visit.out and visit.flags & Flag.START and not visit.closed:
-            self._arrive(visit)
-        self.windows.take_back(visit)
+    def _leave_window(self, task: CrawlTask) -> None:
+        if task.out and task.flags & Flag.START and not task.closed:
+            self._arrive(task)
+        self.buffers.take_back(task)
 
-    def _arrive(self, visit: Visit) -> None:
-        site = self._network.sites.get(visit.origin)
-        if site and not site.failure and visit.origin not in self._arrived:
+    def _arrive(self, task: CrawlTask) -> None:
+        site = self._network.origins.get(task.origin)
+        if site and not site.failure and task.origin not in self._arrived:
             if len(self._arrived) > 10_000:
                 self._arrived.clear()
-            self._arrived.add(visit.origin)
-            self._events.append(Arrived(visit, site.robots.sitemaps))
+            self._arrived.add(task.origin)
+            self._events.append(RobotsFetched(task, site.robots.sitemaps))
 
-    def _drop(self, visit: Visit) -> None:
-        if visit.attempts:
-            self.finish(Done(visit=visit, verdict=INTERRUPTED))
+    def _drop(self, task: CrawlTask) -> None:
+        if task.attempts:
+            self.finish(TaskDone(task=task, verdict=INTERRUPTED))
         else:
-            self._taken.discard(visit)
-            self.windows[visit.host].busy.pop(visit.url, None)
+            self._taken.discard(task)
+            self.buffers[task.host].busy.pop(task.url, None)
             self._sync_in(COMMIT_DELAY)
 
     def _need(self, host: Host) -> None:
-        self.tenancy.needed[host.name] = host
+        self.leases.needed[host.name] = host
         self._sync_in(0)
 
     def _host_changed(self, host: Host) -> None:
-        self.tenancy.changed[host.name] = host
+        self.leases.changed[host.name] = host
         if host.stopped and host.name not in self._stopped:
             self._stopped.add(host.name)
-            self._events.append(Stopped(host.name, host.stopped, list(host.streak)))
-        if window := self.windows.get(host.name):
-            self.windows.review(window)
+            self._events.append(HostStopped(host.name, host.stopped, list(host.streak)))
+        if buffer := self.buffers.get(host.name):
+            self.buffers.review(buffer)
         # A rest must be on record before a crash can lose it.
         self._sync_in(0 if host.pace.rest_until > monotonic() else COMMIT_DELAY)
 

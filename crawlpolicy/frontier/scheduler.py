@@ -9,11 +9,11 @@ from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
-from crawlpolicy.frontier.messages import Done
-from crawlpolicy.frontier.run import Run
-from crawlpolicy.frontier.visit import Visit
+from crawlpolicy.extensions.run import Run
+from crawlpolicy.frontier.task import CrawlTask
 from crawlpolicy.job import Job
-from crawlpolicy.network.ticket import META_KEY
+from crawlpolicy.ledger.messages import TaskDone
+from crawlpolicy.network.requests import META_KEY
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.roles import Roles
 
@@ -27,7 +27,7 @@ class JobSpider(Protocol):
     @property
     def run(self) -> Run: ...
 
-    def request_for(self, visit: Visit) -> Request: ...
+    def request_for(self, task: CrawlTask) -> Request: ...
 
 
 def job_spider(crawler: Crawler) -> JobSpider:
@@ -54,20 +54,20 @@ class Scheduler(BaseScheduler):
         return not self._frontier.over or bool(self._others)
 
     def enqueue_request(self, request: Request) -> bool:
-        visit = request.meta.get(META_KEY)
-        if not isinstance(visit, Visit):
+        task = request.meta.get(META_KEY)
+        if not isinstance(task, CrawlTask):
             self._others.append(request)
-        elif visit.url == request.url:
-            self._frontier.retry(visit, request)
+        elif task.url == request.url:
+            self._frontier.retry(task, request)
         else:
             verdict = Verdict(Outcome.REDIRECTED, "a downloader middleware replaced its URL")
-            self._frontier.finish(Done(visit=visit, verdict=verdict, location=request.url))
+            self._frontier.finish(TaskDone(task=task, verdict=verdict, location=request.url))
         return True
 
     def next_request(self) -> Request | None:
         if self._others:
             return self._others.popleft()
         if entry := self._frontier.next_visit():
-            visit, retry = entry
-            return retry or self._spider.request_for(visit)
+            task, retry = entry
+            return retry or self._spider.request_for(task)
         return None

@@ -8,10 +8,11 @@ from typing import NamedTuple, get_args
 from pydantic import ValidationError
 
 from crawlpolicy.discovery.starts import guesses
-from crawlpolicy.job import documents, names, slips, values
+from crawlpolicy.job import documents, names, values
 from crawlpolicy.job.errors import ArgumentError
 from crawlpolicy.job.model import Extract, Job
 from crawlpolicy.job.values import Repeated
+from crawlpolicy.job.warnings import likely_mistakes
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.scope import Mode
 
@@ -42,7 +43,7 @@ def parse_job(
         raise ArgumentError("extract: custom needs rules, as a file or inline JSON")
     if require_starts:
         _require_starts(job)
-    return job, warnings + slips.find(job)
+    return job, warnings + likely_mistakes(job)
 
 
 def _require_starts(job: Job) -> None:

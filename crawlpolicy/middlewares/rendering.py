@@ -13,11 +13,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
-from crawlpolicy.frontier.visit import Visit
+from crawlpolicy.frontier.task import CrawlTask
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.engine import is_closing
 from crawlpolicy.network.hosts import INTERRUPTED
-from crawlpolicy.network.ticket import META_KEY, Refused
+from crawlpolicy.network.requests import META_KEY, Refused
 from crawlpolicy.rendering.automatic import AutomaticRenderer
 from crawlpolicy.rendering.errors import NoBrowser
 from crawlpolicy.rendering.installed import HOW_TO_INSTALL
@@ -46,28 +46,28 @@ class RenderingMiddleware(Middleware):
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
     def process_request(self, request: Request) -> None:
-        if isinstance(ticket := request.meta.get(META_KEY), Resource) and ticket.loader.closed:
+        if isinstance(state := request.meta.get(META_KEY), Resource) and state.loader.closed:
             raise Refused(ABANDONED)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        ticket = request.meta.get(META_KEY)
-        if isinstance(ticket, Visit) and ticket.flags & _ROLES and _is_page(response):
+        state = request.meta.get(META_KEY)
+        if isinstance(state, CrawlTask) and state.flags & _ROLES and _is_page(response):
             assert isinstance(response, HtmlResponse)
-            await self._render(request, response, ticket)
+            await self._render(request, response, state)
         return response
 
-    async def _render(self, request: Request, response: HtmlResponse, visit: Visit) -> None:
-        assert visit.reading is not None
+    async def _render(self, request: Request, response: HtmlResponse, task: CrawlTask) -> None:
+        assert task.info is not None
         agent = (request.headers.get(b"User-Agent") or b"").decode("latin-1")
-        loader = Loader(self._resources, visit, agent)
+        loader = Loader(self._resources, task, agent)
         try:
-            rendering = await self._renderer.render(response, visit.reading, loader)
+            rendering = await self._renderer.render(response, task.info, loader)
         except NoBrowser as error:
             self._give_up(error)
             raise Refused(INTERRUPTED) from None
         finally:
             loader.closed = True
-        visit.reading, visit.note = rendering.reading, rendering.note
+        task.info, task.note = rendering.info, rendering.note
         self.renderings[request] = rendering
 
     def _give_up(self, error: NoBrowser) -> None:

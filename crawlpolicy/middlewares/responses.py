@@ -13,7 +13,7 @@ from scrapy.http import Response
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.middlewares.outcomes import count_refusal
 from crawlpolicy.network.hosts import Host
-from crawlpolicy.network.ticket import Kind, Refused, Ticket, ticket_of
+from crawlpolicy.network.requests import Kind, Refused, RequestState, state_of
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.responses import Action, Ruling, rule_network_error, rule_status
 
@@ -48,40 +48,38 @@ class ResponsesMiddleware(Middleware):
             return retry
         count_refusal(self.crawler, request, ruling.verdict.outcome)
         unreachable = isinstance(exception, CannotResolveHostError | DownloadConnectionRefusedError)
-        raise (Unreachable if unreachable else Refused)(
-            ticket_of(request).failure or ruling.verdict
-        )
+        raise (Unreachable if unreachable else Refused)(state_of(request).failure or ruling.verdict)
 
     def _apply(self, request: Request, ruling: Ruling) -> Request | None:
         """Return the request again if it is to be retried, or note how it ended."""
-        ticket = ticket_of(request)
-        host = self.network.hosts[ticket.host]
+        state = state_of(request)
+        host = self.network.hosts[state.host]
         outcome, reason = ruling.verdict
         failed = ruling.retried or outcome is Outcome.ACCESS_DENIED
-        if ruling.retried and not host.stopped and self._may_retry(request, ticket):
+        if ruling.retried and not host.stopped and self._may_retry(request, state):
             self.crawler.stats.inc_value("retry/count")
             return request.replace(dont_filter=True, meta=request.meta | {"dont_cache": True})
-        if ticket.kind is Kind.PAGE:
-            self._count(host, ticket, reason if failed else None)
+        if state.kind is Kind.PAGE:
+            self._count(host, state, reason if failed else None)
         if host.stopped and (failed or ruling.action is Action.STOP):
             count_refusal(self.crawler, request, Outcome.HOST_STOPPED)
             raise Refused(Verdict(Outcome.HOST_STOPPED, f"{host.name} is stopped: {host.stopped}"))
         if ruling.action is not Action.ACCEPT:
-            tries = f", after {ticket.attempts} attempts" if ticket.attempts > 1 else ""
-            ticket.failure = Verdict(outcome, reason + tries)
+            tries = f", after {state.attempts} attempts" if state.attempts > 1 else ""
+            state.failure = Verdict(outcome, reason + tries)
         return None
 
-    def _may_retry(self, request: Request, ticket: Ticket) -> bool:
+    def _may_retry(self, request: Request, state: RequestState) -> bool:
         allowed = request.meta.get("max_retry_times", self._retries)
         # An answer from a cache was no attempt, and would be the same the next time.
-        return 0 < ticket.attempts <= allowed and not request.meta.get("dont_retry")
+        return 0 < state.attempts <= allowed and not request.meta.get("dont_retry")
 
-    def _count(self, host: Host, ticket: Ticket, failure: str | None) -> None:
+    def _count(self, host: Host, state: RequestState, failure: str | None) -> None:
         if failure is None:
             if not host.stopped:
                 host.streak.clear()
-        elif self._streak and ticket.origin in host.answered and not ticket.last_chance:
-            host.streak[ticket.url] = ticket.attempts
+        elif self._streak and state.origin in host.answered and not state.last_chance:
+            host.streak[state.url] = state.attempts
             enough = len(host.streak) >= min(_FEWEST_FAILED_URLS, self._streak)
             if enough and sum(host.streak.values()) >= self._streak:
                 host.stop(

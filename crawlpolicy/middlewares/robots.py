@@ -11,9 +11,9 @@ from scrapy.http import Response
 
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.middlewares.responses import Unreachable
-from crawlpolicy.network.reading import redirect_target
-from crawlpolicy.network.sites import Site
-from crawlpolicy.network.ticket import Kind, Refused, Ticket, ticket_of
+from crawlpolicy.network.origins import OriginRules
+from crawlpolicy.network.requests import Kind, Refused, RequestState, state_of
+from crawlpolicy.network.responses import redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.policy.usage import TdmRep
@@ -37,32 +37,32 @@ class RobotsMiddleware(Middleware):
             )
 
     async def process_request(self, request: Request) -> None:
-        ticket = ticket_of(request)
-        if ticket.kind is Kind.ROBOTS:
+        state = state_of(request)
+        if state.kind is Kind.ROBOTS:
             return
-        site = self.network.sites.known(ticket.origin) or await self._learn(ticket, Kind.ROBOTS)
+        site = self.network.origins.known(state.origin) or await self._learn(state, Kind.ROBOTS)
         if site.failure:
             raise Refused(site.failure)
-        if not (verdict := site.robots.judge(ticket.url)).ok:
+        if not (verdict := site.robots.judge(state.url)).ok:
             raise Refused(verdict)
-        if self.network.purpose and site.tdmrep is None and ticket.kind is Kind.PAGE:
-            await self._learn(ticket, Kind.RESOURCE)
+        if self.network.purpose and site.tdmrep is None and state.kind is Kind.PAGE:
+            await self._learn(state, Kind.RESOURCE)
 
-    async def _learn(self, ticket: Ticket, kind: Kind) -> Site:
+    async def _learn(self, state: RequestState, kind: Kind) -> OriginRules:
         """Fetch robots.txt or else tdmrep.json, once however many requests wait for it."""
-        key = (ticket.origin, kind)
+        key = (state.origin, kind)
         self.network.hosts.count_waiting(+1)
         try:
             async with self._locks.setdefault(key, asyncio.Lock()):
-                site = self.network.sites.known(ticket.origin) or await self._read_robots(ticket)
+                site = self.network.origins.known(state.origin) or await self._read_robots(state)
                 if kind is Kind.RESOURCE and site.tdmrep is None:
-                    site.tdmrep = await self._read_tdmrep(ticket)
+                    site.tdmrep = await self._read_tdmrep(state)
                 self._locks.pop(key, None)
                 return site
         finally:
             self.network.hosts.count_waiting(-1)
 
-    async def _read_robots(self, page: Ticket) -> Site:
+    async def _read_robots(self, page: RequestState) -> OriginRules:
         network = self.network
         if not network.obeys_robots:
             return network.learn_robots(page.origin, b"")
@@ -76,8 +76,10 @@ class RobotsMiddleware(Middleware):
             # An address where nothing ever listened is a broken link, not a site in trouble.
             broken = isinstance(refusal, Unreachable) and page.origin not in host.answered
             if broken or outcome is Outcome.INSECURE:
-                site = Site(Robots.parse(b"", network.bot), monotonic(), failure=refusal.verdict)
-                network.sites[page.origin] = site
+                site = OriginRules(
+                    Robots.parse(b"", network.bot), monotonic(), failure=refusal.verdict
+                )
+                network.origins[page.origin] = site
                 return site
             host.stop(f"robots.txt is unavailable ({reason}), which allows nothing")
             raise Refused(Verdict(Outcome.HOST_STOPPED, str(host.stopped))) from None
@@ -86,7 +88,7 @@ class RobotsMiddleware(Middleware):
         network.hosts.on_change(host)
         return site
 
-    async def _read_tdmrep(self, page: Ticket) -> TdmRep:
+    async def _read_tdmrep(self, page: RequestState) -> TdmRep:
         try:
             body = await self._fetch(f"{page.origin}/.well-known/tdmrep.json", Kind.RESOURCE, page)
         except Refused as refusal:
@@ -95,15 +97,15 @@ class RobotsMiddleware(Middleware):
             body = b""
         return TdmRep.parse(body)
 
-    async def _fetch(self, url: str, kind: Kind, page: Ticket) -> bytes:
+    async def _fetch(self, url: str, kind: Kind, page: RequestState) -> bytes:
         """The file's body, which is empty if the site has none."""
         redirects = 0
         upgraded = False
         while redirects <= _MOST_REDIRECTS:
-            ticket = Ticket(url, kind, plain_http=page.plain_http)
-            response = await self._download(ticket)
-            if ticket.failure and (response.status >= 500 or response.status in (408, 429)):
-                raise Refused(ticket.failure)
+            state = RequestState(url, kind, plain_http=page.plain_http)
+            response = await self._download(state)
+            if state.failure and (response.status >= 500 or response.status in (408, 429)):
+                raise Refused(state.failure)
             if 200 <= response.status < 300:
                 # Half a rule would be another rule.
                 cut = "truncated" in response.flags
@@ -118,8 +120,8 @@ class RobotsMiddleware(Middleware):
             raise Refused(Verdict(Outcome.INSECURE, "robots.txt keeps redirecting to plain HTTP"))
         return b""
 
-    async def _download(self, ticket: Ticket) -> Response:
-        request = ticket.request()
+    async def _download(self, state: RequestState) -> Response:
+        request = state.request()
         request.meta.update(download_timeout=self._timeout, dont_redirect=True, dont_cache=True)
         try:
             return await self.crawler.engine.download_async(request)

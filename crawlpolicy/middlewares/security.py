@@ -5,8 +5,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlpolicy.middlewares.base import Middleware
-from crawlpolicy.network.reading import header
-from crawlpolicy.network.ticket import Refused, Ticket, ticket_of
+from crawlpolicy.network.requests import Refused, RequestState, state_of
+from crawlpolicy.network.responses import header
 from crawlpolicy.policy.addresses import is_private, read_hsts
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
@@ -17,31 +17,31 @@ class SecurityMiddleware(Middleware):
         self._secure_domains: set[str] = set()
 
     def process_request(self, request: Request) -> Response | None:
-        ticket = ticket_of(request)
+        state = state_of(request)
         trust = self.network.trust
         if request.method not in ("GET", "HEAD"):
             reason = f"only GET and HEAD are sent, not {request.method}"
             raise Refused(Verdict(Outcome.INSECURE, reason))
         # A name's address is judged by the handler, when it connects.
-        ticket.private = trust.allows_private(ticket.host)
-        if not ticket.private and is_private(ticket.host):
-            reason = f"{ticket.host} is a private address that no seed names"
+        state.private = trust.allows_private(state.host)
+        if not state.private and is_private(state.host):
+            reason = f"{state.host} is a private address that no seed names"
             raise Refused(Verdict(Outcome.INSECURE, reason))
-        if ticket.origin.startswith("http:"):
-            ticket.plain_http = trust.allows_http(ticket.url, ticket.plain_http)
-            if not ticket.plain_http or self._insists_on_tls(ticket.host):
+        if state.origin.startswith("http:"):
+            state.plain_http = trust.allows_http(state.url, state.plain_http)
+            if not state.plain_http or self._insists_on_tls(state.host):
                 # As in a browser, an upgrade is a redirect that no server sees.
-                headers = {"Location": "https" + ticket.url.removeprefix("http")}
+                headers = {"Location": "https" + state.url.removeprefix("http")}
                 return Response(request.url, status=307, headers=headers, flags=["internal"])
-        self._set_headers(request, ticket)
+        self._set_headers(request, state)
         return None
 
     def process_response(self, request: Request, response: Response) -> Response:
         policy = header(response, b"Strict-Transport-Security")
-        if policy is not None and (ticket := ticket_of(request)).origin.startswith("https:"):
-            self.network.hosts[ticket.host].hsts, subdomains = read_hsts(policy)
+        if policy is not None and (state := state_of(request)).origin.startswith("https:"):
+            self.network.hosts[state.host].hsts, subdomains = read_hsts(policy)
             if subdomains:
-                self._secure_domains.add(ticket.host)
+                self._secure_domains.add(state.host)
         return response
 
     def _insists_on_tls(self, host: str) -> bool:
@@ -52,11 +52,11 @@ class SecurityMiddleware(Middleware):
                 return True
         return False
 
-    def _set_headers(self, request: Request, ticket: Ticket) -> None:
+    def _set_headers(self, request: Request, state: RequestState) -> None:
         headers = request.headers
         dict.pop(headers, b"Cookie", None)
         referer = dict.get(headers, b"Referer")
-        if referer and not referer[-1].startswith(f"{ticket.origin}/".encode()):
+        if referer and not referer[-1].startswith(f"{state.origin}/".encode()):
             del headers[b"Referer"]
-        if own := self.network.trust.headers_for(ticket.origin):
+        if own := self.network.trust.headers_for(state.origin):
             headers.update(own)

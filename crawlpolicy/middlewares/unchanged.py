@@ -3,14 +3,14 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlpolicy.frontier.visit import Visit
-from crawlpolicy.network.ticket import META_KEY
+from crawlpolicy.frontier.task import CrawlTask
+from crawlpolicy.network.requests import META_KEY
 
 
 class UnchangedMiddleware:
     def process_request(self, request: Request) -> Response | None:
-        visit = request.meta.get(META_KEY)
-        if isinstance(visit, Visit) and visit.unchanged:
-            visit.note = "its lastmod in the sitemap is unchanged, so it was not requested"
+        task = request.meta.get(META_KEY)
+        if isinstance(task, CrawlTask) and task.unchanged:
+            task.note = "its lastmod in the sitemap is unchanged, so it was not requested"
             return Response(request.url, status=304, flags=["internal"])
         return None

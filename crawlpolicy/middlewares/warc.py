@@ -16,7 +16,7 @@ from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.job import ArgumentError
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
-from crawlpolicy.network.ticket import Refused, Ticket, ticket_of
+from crawlpolicy.network.requests import Refused, RequestState, state_of
 from crawlpolicy.rendering.loader import Resource
 from crawlpolicy.reporting import archive_failed
 
@@ -34,7 +34,7 @@ class WarcMiddleware:
     """Writes responses and no requests, so that nothing the user sent can reach the file."""
 
     def __init__(self, crawler: Crawler, path: Path) -> None:
-        from crawlpolicy.reporting.archive import Archive
+        from crawlpolicy.export.warc import Archive
 
         settings = crawler.settings
         info = {
@@ -47,7 +47,7 @@ class WarcMiddleware:
         except OSError as error:
             raise ArgumentError(f"warc: cannot write to {path}: {error.strerror}") from None
         #: What pages have loaded while they are rendered, since a script may yet add noarchive.
-        self._loaded: WeakKeyDictionary[Ticket, list[_Record]] = WeakKeyDictionary()
+        self._loaded: WeakKeyDictionary[RequestState, list[_Record]] = WeakKeyDictionary()
         self._signals = crawler.signals
         self._trust = Network.of(crawler).trust
         crawler.signals.connect(self._archive.close, signals.engine_stopped)
@@ -62,13 +62,13 @@ class WarcMiddleware:
         # A 304 has no body, and so does not show whether its page says noarchive.
         if "internal" in response.flags or response.status == 304:
             return response
-        ticket = ticket_of(request)
-        records = self._loaded.pop(ticket, [])
-        if _is_barred(ticket):
+        state = state_of(request)
+        records = self._loaded.pop(state, [])
+        if _is_barred(state):
             return response
-        records.insert(0, self._record(ticket, response))
-        if isinstance(ticket, Resource) and not ticket.loader.closed:
-            self._loaded.setdefault(ticket.loader.page, []).extend(records)
+        records.insert(0, self._record(state, response))
+        if isinstance(state, Resource) and not state.loader.closed:
+            self._loaded.setdefault(state.loader.page, []).extend(records)
             return response
         try:
             for record in records:
@@ -80,21 +80,21 @@ class WarcMiddleware:
             raise Refused(INTERRUPTED) from None
         return response
 
-    def _record(self, ticket: Ticket, response: Response) -> _Record:
+    def _record(self, state: RequestState, response: Response) -> _Record:
         return (
             without_credentials(response.url),
             f"{response.status} {phrases.get(response.status, 'Unknown')}",
-            list(_headers(response, self._trust.headers_for(ticket.origin) or {})),
+            list(_headers(response, self._trust.headers_for(state.origin) or {})),
             response.body,
             {"WARC-Truncated": "length"} if "truncated" in response.flags else {},
         )
 
 
-def _is_barred(ticket: Ticket) -> bool:
+def _is_barred(state: RequestState) -> bool:
     """What a page loads is part of that page."""
-    if isinstance(ticket, Resource) and _is_barred(ticket.loader.page):
+    if isinstance(state, Resource) and _is_barred(state.loader.page):
         return True
-    return ticket.reading is None or ticket.reading.directives.noarchive
+    return state.info is None or state.info.directives.noarchive
 
 
 def _headers(response: Response, sent: Mapping[str, str]) -> Iterator[tuple[str, str]]:

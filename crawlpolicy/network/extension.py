@@ -9,7 +9,7 @@ from scrapy.settings import BaseSettings
 from crawlpolicy.document.urls import host_of
 from crawlpolicy.job.errors import ArgumentError
 from crawlpolicy.network.hosts import Hosts
-from crawlpolicy.network.sites import Site, Sites
+from crawlpolicy.network.origins import OriginRules, Origins
 from crawlpolicy.network.trust import PRIVATE_ADDRESS_MODES, Trust
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.policy.scope import Scope
@@ -36,7 +36,7 @@ class Network:
             concurrency=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
             max_wait=settings.getfloat("CRAWLPOLICY_MAX_WAIT"),
         )
-        self.sites = Sites()
+        self.origins = Origins()
         self.trust = Trust(
             Scope(),
             https_only=settings.getbool("CRAWLPOLICY_HTTPS_ONLY"),
@@ -54,9 +54,9 @@ class Network:
             raise RuntimeError("crawlpolicy's components need crawlpolicy.Addon in ADDONS")
         return network
 
-    def learn_robots(self, origin: str, body: bytes, age: float = 0.0) -> Site:
+    def learn_robots(self, origin: str, body: bytes, age: float = 0.0) -> OriginRules:
         """Adopt an origin's robots.txt, and its Crawl-delay for the whole host."""
-        site = self.sites[origin] = Site(Robots.parse(body, self.bot), monotonic() - age)
+        site = self.origins[origin] = OriginRules(Robots.parse(body, self.bot), monotonic() - age)
         if self.obeys_robots and (delay := site.robots.crawl_delay):
             host = self.hosts[host_of(origin).rstrip(".")]
             host.pace.crawl_delay = max(host.pace.crawl_delay, min(delay, 1e9))

@@ -27,12 +27,12 @@ from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 from yarl import URL
 
+from crawlpolicy.network.deadline import LeaseDeadline
 from crawlpolicy.network.extension import Network
-from crawlpolicy.network.fence import Fence
 from crawlpolicy.network.hosts import INTERRUPTED
-from crawlpolicy.network.reading import is_html, media_type_of
+from crawlpolicy.network.requests import BodyLimit, Refused, RequestState, state_of
+from crawlpolicy.network.responses import is_html, media_type_of
 from crawlpolicy.network.session import KEEP_ALIVE, Guard, current_guard, open_session
-from crawlpolicy.network.ticket import Allowance, Refused, Ticket, ticket_of
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
 # Together with the requests under way, this stays below the usual limit of 1,024 open files.
@@ -46,7 +46,7 @@ class Handler:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._fence = Fence(Network.of(crawler).hosts)
+        self._deadline = LeaseDeadline(Network.of(crawler).hosts)
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._kept: OrderedDict[str, float] = OrderedDict()
@@ -57,41 +57,41 @@ class Handler:
         return cls(crawler)
 
     async def download_request(self, request: Request) -> Response:
-        ticket = ticket_of(request)
+        state = state_of(request)
         timeout = request.meta.get("download_timeout", self._timeout)
         # Behind a proxy, the only address connected to is the user's own choice.
-        guard = Guard(ticket.private or bool(request.meta.get("proxy")), self._fence)
+        guard = Guard(state.private or bool(request.meta.get("proxy")), self._deadline)
         current_guard.set(guard)
         try:
             async with asyncio.timeout(timeout) as limit:
-                with self._fence.watching(limit):
-                    return await self._download(request, ticket)
+                with self._deadline.watching(limit):
+                    return await self._download(request, state)
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            if self._fence.is_shut:
+            if self._deadline.has_passed:
                 raise Refused(INTERRUPTED) from None
             if isinstance(error, TimeoutError):
                 raise DownloadTimeoutError(f"no complete answer within {timeout:g} s") from None
-            raise _translated(error, ticket, guard) from None
+            raise _translated(error, state, guard) from None
 
     async def close(self) -> None:
         await self._session.close()
 
-    async def _download(self, request: Request, ticket: Ticket) -> Response:
+    async def _download(self, request: Request, state: RequestState) -> Response:
         started = monotonic()
-        options = self._options(request, ticket, started)
-        url = URL(ticket.url, encoded=True)
-        if ticket.url.endswith("?") and not url.raw_query_string:
+        options = self._options(request, state, started)
+        url = URL(state.url, encoded=True)
+        if state.url.endswith("?") and not url.raw_query_string:
             # yarl drops an empty query, which would request another URL than robots.txt allowed.
             url = url.with_path(f"{url.raw_path}?", encoded=True)
         async with self._session.request(request.method, url, **options) as answer:
             request.meta["download_latency"] = monotonic() - started
-            ticket.status = answer.status
+            state.status = answer.status
             headers = _headers_of(answer)
             media_type = media_type_of(answer.headers.get("Content-Type"))
             usual = request.meta.get("download_maxsize", self._max_size) or 2**62
-            allowance = ticket.allowance(answer.status, media_type, usual)
+            body_limit = state.body_limit(answer.status, media_type, usual)
             stop = self._announce(request, headers, answer.content_length)
-            body, whole = await _read(answer, Allowance(0, cut=True) if stop else allowance)
+            body, whole = await _read(answer, BodyLimit(0, cut=True) if stop else body_limit)
 
         if body and answer.ok and _STILL_PACKED.search(headers.get(b"Content-Encoding") or b""):
             raise DownloadFailedError("the body has a Content-Encoding that cannot be unpacked")
@@ -107,16 +107,16 @@ class Handler:
             raise stop
         return response
 
-    def _options(self, request: Request, ticket: Ticket, now: float) -> dict[str, Any]:
+    def _options(self, request: Request, state: RequestState, now: float) -> dict[str, Any]:
         headers = [
             (name.decode(), value.decode("utf-8", "replace"))
             for name, values in dict.items(request.headers)
             for value in values
         ]
-        if not self._keeps_connection(ticket.origin, now):
+        if not self._keeps_connection(state.origin, now):
             headers.append(("Connection", "close"))
         options = {"headers": headers, "allow_redirects": False, "proxy": request.meta.get("proxy")}
-        if ticket.origin.startswith("https:"):
+        if state.origin.startswith("https:"):
             options["ssl"] = self._tls
             # Through a tunnel, every other header reaches the site.
             options["proxy_headers"] = [
@@ -165,9 +165,9 @@ def _headers_of(answer: aiohttp.ClientResponse) -> Headers:
     return headers
 
 
-async def _read(answer: aiohttp.ClientResponse, allowance: Allowance) -> tuple[bytes, bool]:
+async def _read(answer: aiohttp.ClientResponse, body_limit: BodyLimit) -> tuple[bytes, bool]:
     """The body, as far as it is allowed, and whether that is all of it."""
-    limit, cut = allowance
+    limit, cut = body_limit
     if not cut and answer.method != "HEAD" and (answer.content_length or 0) > limit:
         raise _too_large(limit)
     if not limit:
@@ -190,7 +190,7 @@ def _too_large(limit: int) -> Refused:
     return Refused(Verdict(Outcome.TOO_LARGE, f"the body is larger than {limit / 2**20:.3g} MiB"))
 
 
-def _translated(error: Exception, ticket: Ticket, guard: Guard) -> Exception:
+def _translated(error: Exception, state: RequestState, guard: Guard) -> Exception:
     """Scrapy's exception for what may pass, and a refusal for what will not."""
     match error:
         case aiohttp.ClientConnectorCertificateError(certificate_error=cause):
@@ -200,7 +200,7 @@ def _translated(error: Exception, ticket: Ticket, guard: Guard) -> Exception:
             reason = getattr(cause, "reason", None) or cause
             return Refused(Verdict(Outcome.INSECURE, f"the TLS handshake failed: {reason}"))
         case aiohttp.ClientConnectorError() if guard.refused:
-            reason = f"{ticket.host} leads to the private address {guard.refused}"
+            reason = f"{state.host} leads to the private address {guard.refused}"
             return Refused(Verdict(Outcome.INSECURE, reason))
         case aiohttp.ClientConnectorDNSError():
             return CannotResolveHostError(f"no such host: {error.host}")

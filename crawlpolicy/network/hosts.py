@@ -8,7 +8,7 @@ from math import inf
 from time import monotonic
 from typing import Any
 
-from crawlpolicy.network.ticket import Refused
+from crawlpolicy.network.requests import Refused
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.pace import Pace
 

@@ -10,7 +10,7 @@ import aiohttp
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
 
-from crawlpolicy.network.fence import Fence
+from crawlpolicy.network.deadline import LeaseDeadline
 from crawlpolicy.network.protocol import LenientProtocol
 from crawlpolicy.policy.addresses import is_private
 
@@ -22,7 +22,7 @@ _LONGEST_HEADER = 64 * 1024
 @dataclass(slots=True)
 class Guard:
     allows_private: bool
-    fence: Fence
+    deadline: LeaseDeadline
     #: The private address that was not connected to.
     refused: str | None = None
 
@@ -68,6 +68,6 @@ def _open_socket(candidate: aiohttp.AddrInfoType) -> socket.socket:
 class _FencedRequest(aiohttp.ClientRequest):
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
         # A process that was frozen after the host's gate wakes up here, about to send.
-        if current_guard.get().fence.is_shut:
+        if current_guard.get().deadline.has_passed:
             raise ConnectionAbortedError("the lease has run out")
         return await super().send(conn)

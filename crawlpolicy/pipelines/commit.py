@@ -4,9 +4,9 @@ from scrapy import Item, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from crawlpolicy.frontier.messages import Done
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.items import make_item
+from crawlpolicy.ledger.messages import TaskDone
 from crawlpolicy.pipelines.base import PagePipeline
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
@@ -25,8 +25,8 @@ class CommitPipeline(PagePipeline):
 
     def _lost(self, item: object) -> None:
         """A page that an earlier pipeline lost must still get its row."""
-        if isinstance(item, Page) and not item.visit.closed:
+        if isinstance(item, Page) and not item.task.closed:
             verdict = Verdict(Outcome.EXTRACT_FAILED, "an item pipeline dropped it or failed on it")
             self.frontier.finish(
-                Done(visit=item.visit, verdict=verdict, fetched_at=item.fetched_at)
+                TaskDone(task=item.task, verdict=verdict, fetched_at=item.fetched_at)
             )

@@ -8,7 +8,7 @@ from crawlpolicy.policy.restrictions import judge_item, restrict
 
 
 def restrict_fields(page: Page, job: Job) -> Verdict:
-    fields, directives = page.fields, page.reading.directives
+    fields, directives = page.fields, page.info.directives
     assert fields is not None
     # `restrict` takes `thumbnail` for its own, but a rule may have the same name.
     own = job.rules and "thumbnail" in job.rules.names and not directives.noimageindex
@@ -17,7 +17,7 @@ def restrict_fields(page: Page, job: Job) -> Verdict:
     restrict(fields, directives)
     fields.update(kept)
     if job.extract not in ("url", "custom"):
-        fields["usage"] = page.reading.usage
+        fields["usage"] = page.info.usage
     return verdict
 
 

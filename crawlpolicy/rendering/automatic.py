@@ -8,13 +8,13 @@ from weakref import WeakValueDictionary
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
 
-from crawlpolicy.network.reading import Reading
-from crawlpolicy.rendering.gains import additions, changes_wishes
+from crawlpolicy.network.responses import ResponseInfo
+from crawlpolicy.rendering.js_detection import Script, Signs, Source
 from crawlpolicy.rendering.kinds import Kind, Kinds, shape_of
 from crawlpolicy.rendering.loader import Loader
+from crawlpolicy.rendering.render_diff import additions, changes_directives
 from crawlpolicy.rendering.renderer import Renderer, Rendering
-from crawlpolicy.rendering.resources import Ask
-from crawlpolicy.rendering.signs import Script, Signs, Source
+from crawlpolicy.rendering.resources import ResourceRequest
 
 _MOST_HOSTS = 5000
 
@@ -25,36 +25,36 @@ class AutomaticRenderer(Renderer):
         self._hosts: dict[str, Kinds] = {}
         self._trials: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
-    async def render(self, plain: HtmlResponse, reading: Reading, loader: Loader) -> Rendering:
+    async def render(self, plain: HtmlResponse, info: ResponseInfo, loader: Loader) -> Rendering:
         page = loader.page
         kinds = self._hosts[page.host] = self._hosts.pop(page.host, Kinds())
         if len(self._hosts) > _MOST_HOSTS:
             del self._hosts[next(iter(self._hosts))]
         kinds.pages += 1
         if (signs := await _signs_of(plain, loader)) is None:
-            return Rendering(plain, reading, is_doubtful=loader.may_do_better)
+            return Rendering(plain, info, is_doubtful=loader.may_do_better)
         kind, shape = kinds.of(signs), shape_of(page.url)
         # The pages of a kind wait for the one that is on trial, whose result decides on them.
         async with self._trials.setdefault((page.host, signs), asyncio.Lock()):
-            if not kinds.wants(kind, shape):
-                return Rendering(plain, reading, is_doubtful=kind.is_doubtful)
+            if not kinds.refills(kind, shape):
+                return Rendering(plain, info, is_doubtful=kind.is_doubtful)
             if not kind.is_proven(shape):
-                return await self._try(plain, reading, loader, kinds, kind)
-        return await super().render(plain, reading, loader)
+                return await self._try(plain, info, loader, kinds, kind)
+        return await super().render(plain, info, loader)
 
     async def _try(
-        self, plain: HtmlResponse, reading: Reading, loader: Loader, kinds: Kinds, kind: Kind
+        self, plain: HtmlResponse, info: ResponseInfo, loader: Loader, kinds: Kinds, kind: Kind
     ) -> Rendering:
-        rendering = await super().render(plain, reading, loader)
+        rendering = await super().render(plain, info, loader)
         response, shape = rendering.response, shape_of(loader.page.url)
         kind.loads_data |= loader.has_data
         if response is plain:
             kinds.fail(kind, shape)
             return rendering
-        if not isinstance(response, HtmlResponse) or changes_wishes(reading, rendering.reading):
+        if not isinstance(response, HtmlResponse) or changes_directives(info, rendering.info):
             kinds.learn(kind, shape, gained=True)
             return rendering
-        added = additions((plain.text, reading), (response.text, rendering.reading))
+        added = additions((plain.text, info), (response.text, rendering.info))
         if added or not loader.may_do_better:
             kinds.learn(kind, shape, gained=kinds.is_news(added))
         else:
@@ -62,7 +62,7 @@ class AutomaticRenderer(Renderer):
         if added:
             return rendering
         note = f"{rendering.note}, which added nothing"
-        return Rendering(plain, reading, note, kind.is_doubtful or loader.may_do_better)
+        return Rendering(plain, info, note, kind.is_doubtful or loader.may_do_better)
 
 
 async def _signs_of(plain: HtmlResponse, loader: Loader) -> Signs | None:
@@ -72,7 +72,10 @@ async def _signs_of(plain: HtmlResponse, loader: Loader) -> Signs | None:
     source = Source.of(plain.text, loader.page.url)
     headers = {"accept": "*/*", "referer": loader.page.url}
     found = await asyncio.gather(
-        *(loader.follow(Ask(url, is_code=True, headers=headers)) for url in source.linked)
+        *(
+            loader.follow(ResourceRequest(url, is_code=True, headers=headers))
+            for url in source.linked
+        )
     )
     loader.check()
     return source.signs(_script(each[1].body) for each in found if each and each[1].status == 200)

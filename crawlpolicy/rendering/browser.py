@@ -52,7 +52,7 @@ class Browser:
         self._stats = crawler.stats
         self._settings = settings = crawler.settings
         self._config = Config.from_settings(settings)
-        self._patience = max(_TO_ANSWER, settings.getfloat("CRAWLPOLICY_RENDER_TIMEOUT") / 2)
+        self._answer_timeout = max(_TO_ANSWER, settings.getfloat("CRAWLPOLICY_RENDER_TIMEOUT") / 2)
         self._lock = asyncio.Lock()
         self._provider: Any = None
         self._chromium: Chromium | None = None
@@ -68,7 +68,7 @@ class Browser:
         try:
             # Here and below: a dead driver raises plain Exceptions.
             with suppress(Exception):
-                async with asyncio.timeout(self._patience):
+                async with asyncio.timeout(self._answer_timeout):
                     context = await chromium.new_context(
                         user_agent=user_agent,
                         proxy=_NOWHERE,
@@ -153,7 +153,7 @@ class Browser:
 
     async def _closes(self, thing: Any) -> bool:
         with suppress(Exception):
-            async with asyncio.timeout(self._patience):
+            async with asyncio.timeout(self._answer_timeout):
                 await thing.close()
             return True
         return False

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from crawlpolicy.rendering.signs import Signs
+from crawlpolicy.rendering.js_detection import Signs
 
 #: The share of a host's pages that may be rendered in vain.
 _WASTE = 0.05
@@ -83,7 +83,7 @@ class Kinds:
             del self._kinds[min(self._kinds, key=lambda each: self._kinds[each].whole.pages)]
         return self._kinds.setdefault(signs, Kind(signs))
 
-    def wants(self, kind: Kind, shape: str) -> bool:
+    def refills(self, kind: Kind, shape: str) -> bool:
         """Count a page, and say whether to render it."""
         whole, tally = kind.whole, kind.tally(shape)
         whole.pages += 1

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from scrapy.exceptions import IgnoreRequest
 
 from crawlpolicy.document.urls import host_of, origin_of
-from crawlpolicy.network.ticket import Kind, Refused, Ticket
+from crawlpolicy.network.requests import Kind, Refused, RequestState
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.rendering.cache import Answer
-from crawlpolicy.rendering.resources import Ask, Resources
+from crawlpolicy.rendering.resources import ResourceRequest, Resources
 
 ABANDONED = Verdict(Outcome.NOT_MATCHED, "its page no longer needs it")
 
@@ -23,14 +23,14 @@ _MOST_FOR_ONE_PATH = 100
 
 
 @dataclass(slots=True, eq=False)
-class Resource(Ticket):
+class Resource(RequestState):
     loader: "Loader" = field(kw_only=True)
 
 
 class Loader:
     """The requests of one page."""
 
-    def __init__(self, resources: Resources, page: Ticket, user_agent: str) -> None:
+    def __init__(self, resources: Resources, page: RequestState, user_agent: str) -> None:
         self.page = page
         self.user_agent = user_agent
         #: The page is done with, so nothing more is sent for it.
@@ -47,24 +47,24 @@ class Loader:
         self._answers: dict[Hashable, Answer] = {}
         self._paths: Counter[str] = Counter()
         self._pending = 0
-        self._tickets: set[Ticket] = set()
+        self._states: set[RequestState] = set()
         self._gates: dict[str, asyncio.Semaphore] = {}
 
     @property
     def is_waiting(self) -> bool:
         """Whether nothing but the pace of hosts holds the page up."""
-        return self._pending > 0 and all(each.sent_at is None for each in self._tickets)
+        return self._pending > 0 and all(each.sent_at is None for each in self._states)
 
     def check(self) -> None:
         """Raise Refused if the page cannot be finished in this run."""
         if self.interruption:
             raise Refused(self.interruption)
 
-    def knows(self, ask: Ask) -> bool:
+    def knows(self, ask: ResourceRequest) -> bool:
         """Whether the page can learn nothing new by asking this."""
         return ask.key in self._answers or _bare(ask.url) in self.missing
 
-    async def follow(self, ask: Ask) -> tuple[str, Answer] | None:
+    async def follow(self, ask: ResourceRequest) -> tuple[str, Answer] | None:
         """The URL and the answer at the end of the redirects, or None if there is none to have."""
         for _ in range(_MOST_REDIRECTS + 1):
             if (answer := await self.load(ask)) is None:
@@ -78,7 +78,7 @@ class Loader:
         self.lacks(ask.url, f"more than {_MOST_REDIRECTS} redirects")
         return None
 
-    async def load(self, ask: Ask) -> Answer | None:
+    async def load(self, ask: ResourceRequest) -> Answer | None:
         """One hop. A page that asks for the same again gets the same again."""
         self._pending += 1
         try:
@@ -96,7 +96,7 @@ class Loader:
     def lacks(self, url: str, reason: str) -> None:
         self.missing.setdefault(_bare(url), reason)
 
-    async def _fetch(self, ask: Ask) -> Answer:
+    async def _fetch(self, ask: ResourceRequest) -> Answer:
         if (answer := self._shared.cached(ask)) is None:
             answer = await self._download(ask)
         self.has_data |= not ask.is_code and answer.status == 200
@@ -105,20 +105,20 @@ class Loader:
             self.may_do_better |= answer.is_passing and self._is_own(ask.url)
         return answer
 
-    async def _download(self, ask: Ask) -> Answer:
+    async def _download(self, ask: ResourceRequest) -> Answer:
         path = _bare(ask.url)
         if self._paths[path] >= _MOST_FOR_ONE_PATH or self._paths.total() >= _MOST_REQUESTS:
             raise IgnoreRequest("the page makes too many requests")
         self._paths[path] += 1
-        ticket = Resource(ask.url, Kind.RESOURCE, plain_http=self.page.plain_http, loader=self)
+        state = Resource(ask.url, Kind.RESOURCE, plain_http=self.page.plain_http, loader=self)
         # A request cannot be called back from its host's gate, so no more go there than it admits.
-        capacity = self._shared.hosts[ticket.host].capacity
-        async with self._gates.setdefault(ticket.host, asyncio.Semaphore(capacity)):
-            self._tickets.add(ticket)
+        capacity = self._shared.hosts[state.host].capacity
+        async with self._gates.setdefault(state.host, asyncio.Semaphore(capacity)):
+            self._states.add(state)
             try:
-                return await self._shared.download(ask, ticket)
+                return await self._shared.download(ask, state)
             finally:
-                self._tickets.discard(ticket)
+                self._states.discard(state)
 
     def _refused(self, url: str, verdict: Verdict) -> None:
         # A page that has stopped its host in run after run does without the resource at last.

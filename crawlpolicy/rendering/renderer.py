@@ -10,8 +10,8 @@ from scrapy.http import HtmlResponse, Response
 
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
-from crawlpolicy.network.reading import Reading
-from crawlpolicy.network.ticket import Refused
+from crawlpolicy.network.requests import Refused
+from crawlpolicy.network.responses import ResponseInfo
 from crawlpolicy.rendering.errors import BrowserLost, RenderFailed
 from crawlpolicy.rendering.loader import Loader
 from crawlpolicy.rendering.snapshot import Snapshot, reread
@@ -27,7 +27,7 @@ class Rendering(NamedTuple):
     """What the crawl goes on with."""
 
     response: Response
-    reading: Reading
+    info: ResponseInfo
     #: Something for the page's row.
     note: str | None = None
     #: The page is plain but may have needed a browser, so no later round may take it on trust.
@@ -45,7 +45,7 @@ class Renderer:
         self._shares: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
         self._browser: Browser | None = None
 
-    async def render(self, plain: HtmlResponse, reading: Reading, loader: Loader) -> Rendering:
+    async def render(self, plain: HtmlResponse, info: ResponseInfo, loader: Loader) -> Rendering:
         """Raise Refused if the page must stay queued, and NoBrowser if there is none."""
         stats, page = self._crawler.stats, loader.page
         share = self._shares.setdefault(page.host, asyncio.Semaphore(self._tabs_per_host))
@@ -58,12 +58,12 @@ class Renderer:
         except RenderFailed as failure:
             stats.inc_value("crawlpolicy/render/failed")
             note = f"the plain HTML was used, as rendering failed: {failure}"
-            return Rendering(plain, reading, note, is_doubtful=True)
+            return Rendering(plain, info, note, is_doubtful=True)
         stats.inc_value("crawlpolicy/render/pages")
         response = snapshot.response(plain)
         if isinstance(response, HtmlResponse):
-            reading = reread(reading, response, page.url, self._network.bot)
-        return Rendering(response, reading, _note(snapshot, loader))
+            info = reread(info, response, page.url, self._network.bot)
+        return Rendering(response, info, _note(snapshot, loader))
 
     async def close(self) -> None:
         if self._browser:

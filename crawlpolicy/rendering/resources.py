@@ -10,13 +10,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlpolicy.network.extension import Network
-from crawlpolicy.network.reading import redirect_target
-from crawlpolicy.network.ticket import Refused, Ticket
+from crawlpolicy.network.requests import Refused, RequestState
+from crawlpolicy.network.responses import redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.rendering.cache import Answer, Cache, Failures
 
 
-class Ask(NamedTuple):
+class ResourceRequest(NamedTuple):
     url: str
     #: A script or a style sheet, as opposed to data.
     is_code: bool
@@ -42,7 +42,7 @@ class Resources:
         self._cache = Cache(crawler.settings.getint("CRAWLPOLICY_RENDER_CACHE_SIZE"))
         self._failures = Failures()
 
-    def cached(self, ask: Ask) -> Answer | None:
+    def cached(self, ask: ResourceRequest) -> Answer | None:
         """Raise Refused if what is remembered of it is that it keeps failing."""
         if reason := self._failures.standing(ask.key, monotonic()):
             raise Refused(Verdict(Outcome.INVALID_URL, f"{reason} for earlier pages"))
@@ -50,13 +50,13 @@ class Resources:
             self._crawler.stats.inc_value("crawlpolicy/render/cache_hits")
         return answer
 
-    async def download(self, ask: Ask, ticket: Ticket) -> Answer:
-        request = ticket.request(method=ask.method, headers=dict(ask.headers))
+    async def download(self, ask: ResourceRequest, state: RequestState) -> Answer:
+        request = state.request(method=ask.method, headers=dict(ask.headers))
         request.meta["download_timeout"] = self._timeout
         try:
             answer = _answer_of(await self._crawler.engine.download_async(request))
         except Refused as refusal:
-            if ticket.attempts and refusal.verdict.outcome not in (
+            if state.attempts and refusal.verdict.outcome not in (
                 Outcome.PENDING,
                 Outcome.HOST_STOPPED,
             ):

@@ -10,11 +10,11 @@ from playwright.async_api import Error, Frame, Request, Route
 from scrapy.http import HtmlResponse
 
 from crawlpolicy.document.urls import host_of, origin_of, resolve
-from crawlpolicy.network.reading import header, media_type_of
+from crawlpolicy.network.responses import header, media_type_of
 from crawlpolicy.network.trust import Trust
 from crawlpolicy.rendering.cache import Answer
 from crawlpolicy.rendering.loader import Loader
-from crawlpolicy.rendering.resources import Ask
+from crawlpolicy.rendering.resources import ResourceRequest
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ class Routes:
         self._trust = trust
         self._top = top
         # A frame is a link too.
-        is_nofollow = loader.page.reading and loader.page.reading.directives.nofollow
+        is_nofollow = loader.page.info and loader.page.info.directives.nofollow
         self._loaded = (*_CODE, *_DATA) if is_nofollow else (*_CODE, *_DATA, "document")
 
     async def answer(self, route: Route) -> None:
@@ -106,7 +106,7 @@ class Routes:
 
     def _is_refresh(self, url: str) -> bool:
         """A meta refresh is a link, with or without a browser."""
-        scan = self._loader.page.reading and self._loader.page.reading.scan
+        scan = self._loader.page.info and self._loader.page.info.scan
         refreshes = re.search(rb"""(?i)http-equiv\s*=\s*["']?refresh""", self._response.body)
         return bool(refreshes and scan and url in scan.links)
 
@@ -116,7 +116,7 @@ class Routes:
             for name, value in request.headers.items()
             if not _OWN_HEADERS.fullmatch(name)
         }
-        ask = Ask(url, request.resource_type in _CODE, request.method, headers)
+        ask = ResourceRequest(url, request.resource_type in _CODE, request.method, headers)
         is_news = not self._loader.knows(ask)
         self._count(+is_news)
         try:

@@ -1,11 +1,11 @@
-"""What the browser made of a page, and the response and the reading that follow from it."""
+"""What the browser made of a page, and the response that follows from it."""
 
 from dataclasses import dataclass
 
 from scrapy.http import HtmlResponse, Response
 
 from crawlpolicy.document.scan import scan
-from crawlpolicy.network.reading import Reading, Statements
+from crawlpolicy.network.responses import ResponseInfo, RobotsTags
 from crawlpolicy.policy.usage import combined
 
 FLAG = "rendered"
@@ -33,7 +33,7 @@ class Snapshot:
         return response
 
 
-def reread(plain: Reading, response: HtmlResponse, url: str, bot: str) -> Reading:
+def reread(plain: ResponseInfo, response: HtmlResponse, url: str, bot: str) -> ResponseInfo:
     """Read the rendered page. A script can add to the site's wishes, but never take one back."""
     page = scan(response.body, url, response.encoding)
     if plain.scan:
@@ -41,7 +41,7 @@ def reread(plain: Reading, response: HtmlResponse, url: str, bot: str) -> Readin
         marked = set(plain.scan.nofollow).intersection(page.links)
         page.nofollow.extend(each for each in page.links if each in marked)
         page.links[:] = [each for each in page.links if each not in marked]
-    said = Statements.of(response, page, bot)
+    said = RobotsTags.of(response, page, bot)
     directives = plain.directives.stricter(said.directives(bot))
     usage = combined([*plain.usage.items(), *said.usage({}, None, directives.noai).items()])
-    return Reading(scan=page, statements=said, directives=directives, usage=usage)
+    return ResponseInfo(scan=page, tags=said, directives=directives, usage=usage)

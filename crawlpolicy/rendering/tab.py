@@ -12,7 +12,7 @@ from scrapy.http import HtmlResponse
 
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
-from crawlpolicy.network.ticket import Refused
+from crawlpolicy.network.requests import Refused
 from crawlpolicy.rendering.errors import RenderFailed
 from crawlpolicy.rendering.loader import Loader
 from crawlpolicy.rendering.routes import Routes
@@ -22,7 +22,7 @@ _TICK = 0.1
 #: Scrolling ends at this share of the time allowed, so that a long list is cut and not lost.
 _SCROLLING_TIME = 0.6
 #: For how many milliseconds a page may keep changing with no traffic, at first and after that.
-_PATIENCE, _LESS_PATIENCE = 4000, 300
+_SETTLE_MS, _SHORT_SETTLE_MS = 4000, 300
 #: A DOM is wordier than its source, but it must not exhaust the crawler's memory.
 _MOST_GROWTH = 3
 
@@ -42,7 +42,7 @@ class Tab:
         self._response = response
         self._loader = loader
         self._spent = 0.0
-        self._patience = _PATIENCE
+        self._settle_ms = _SETTLE_MS
         self._routes: Routes | None = None
 
     async def show(self, context: BrowserContext) -> Snapshot:
@@ -98,9 +98,9 @@ class Tab:
         while True:
             await routes.idle.wait()
             events = routes.events
-            settled, size = await _call(page, routes, "settle", self._patience)
+            settled, size = await _call(page, routes, "settle", self._settle_ms)
             if events == routes.events:
-                self._patience = self._patience if settled else _LESS_PATIENCE
+                self._settle_ms = self._settle_ms if settled else _SHORT_SETTLE_MS
                 return int(size)
 
 

@@ -5,6 +5,6 @@ archive_failed = object()
 
 #: Replacements for Scrapy's own, for the FEED_EXPORTERS setting.
 EXPORTERS = {
-    "csv": "crawlpolicy.reporting.spreadsheet.CsvExporter",
-    "xml": "crawlpolicy.reporting.xml.XmlExporter",
+    "csv": "crawlpolicy.export.csv.CsvExporter",
+    "xml": "crawlpolicy.export.xml.XmlExporter",
 }

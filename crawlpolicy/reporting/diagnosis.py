@@ -8,7 +8,7 @@ from typing import Any
 from crawlpolicy.document.urls import authority_of
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.reporting.wording import counted, meaning
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Flag, Source
 
 _SAMPLE = 5000

@@ -5,9 +5,9 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from crawlpolicy.reporting.output import Output
-from crawlpolicy.reporting.spreadsheet import cell
-from crawlpolicy.store.reading import JobReader, LedgerEntry
+from crawlpolicy.export.csv import cell
+from crawlpolicy.export.output import Output
+from crawlpolicy.store.reader import JobReader, LedgerEntry
 
 
 def write_report(reader: JobReader, path: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawlpolicy.reporting.verdicts import stored_verdict
-from crawlpolicy.store.reading import JobReader, LedgerEntry
+from crawlpolicy.store.reader import JobReader, LedgerEntry
 
 
 def history(reader: JobReader, url: str, *, typed_scheme: bool = True) -> dict[str, Any]:

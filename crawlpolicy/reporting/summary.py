@@ -12,7 +12,7 @@ from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.reporting.diagnosis import why_no_items
 from crawlpolicy.reporting.logs import is_terminal, logs_to_terminal, printable
 from crawlpolicy.reporting.wording import counted, duration, timestamp
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Counts, RoundState
 
 __all__ = ["Resumed", "Summary", "announce", "summarise", "why_no_items"]

@@ -9,7 +9,7 @@ from crawlpolicy.job import Job, parse_job, read_seeds
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.policy.scope import pattern_site
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Source
 
 #: The arguments that have a say in a verdict, or in what fetching a page gives.

@@ -12,10 +12,10 @@ from scrapy.settings import Settings
 
 from crawlpolicy.extraction.pool import ExtractionError, Pool
 from crawlpolicy.frontier.answers import end_of_error, end_of_response
-from crawlpolicy.frontier.keeping.seeding import open_starts
 from crawlpolicy.frontier.page import Page
-from crawlpolicy.frontier.visit import Visit
+from crawlpolicy.frontier.task import CrawlTask
 from crawlpolicy.job import Job
+from crawlpolicy.ledger.seeds import open_starts
 from crawlpolicy.network.extension import Network
 from crawlpolicy.pipelines.extraction import extract_fields, pool_for
 from crawlpolicy.pipelines.restrictions import restrict_fields
@@ -39,7 +39,9 @@ def probe(settings: Settings, job: Job, urls: Sequence[str], rests: Rests) -> li
     settings.setdict({"STATS_DUMP": False, "FEEDS": {}, "ITEM_PIPELINES": {}}, "cmdline")
     settings.set("SCHEDULER", "scrapy.core.scheduler.Scheduler", "cmdline")
     settings.set(
-        "SPIDER_MIDDLEWARES", {"crawlpolicy.middlewares.wishes.WishesMiddleware": None}, "cmdline"
+        "SPIDER_MIDDLEWARES",
+        {"crawlpolicy.middlewares.robots_meta.RobotsMetaMiddleware": None},
+        "cmdline",
     )
     answers = [{"url": url, **dict.fromkeys(_EMPTY)} for url in urls]
     process = AsyncCrawlerProcess(settings)
@@ -76,19 +78,19 @@ class _Probe(Spider):
     async def _follow(self, answer: Answer, pool: Pool) -> Verdict:
         url = answer["url"]
         for _ in range(MOST_REDIRECTS):
-            visit = Visit(url, flags=Flag.CRAWL | Flag.PROCESS)
-            self._recall_rest(visit.host)
+            task = CrawlTask(url, flags=Flag.CRAWL | Flag.PROCESS)
+            self._recall_rest(task.host)
             try:
-                response = await self.crawler.engine.download_async(visit.request())
+                response = await self.crawler.engine.download_async(task.request())
             except IgnoreRequest as error:
-                done = end_of_error(visit, error)
+                done = end_of_error(task, error)
             else:
-                ended = end_of_response(visit, response)
-                done = ended or (page := Page.of(visit, response)).done()
-            self._note(answer, visit)
+                ended = end_of_response(task, response)
+                done = ended or (page := Page.of(task, response)).done()
+            self._note(answer, task)
             if done.verdict is None:
                 outcome, reason = await self._process(page, answer, pool)
-                return Verdict(outcome, f"{reason}; {visit.note}" if visit.note else reason)
+                return Verdict(outcome, f"{reason}; {task.note}" if task.note else reason)
             if done.location is None:
                 return done.verdict
             url = answer["redirected_to"] = done.location
@@ -104,16 +106,16 @@ class _Probe(Spider):
             if not host.stopped:
                 logger.info("Waiting for %s, which is owed a rest", name)
 
-    def _note(self, answer: Answer, visit: Visit) -> None:
-        answer["status"] = visit.status
-        if site := self._network.sites.get(visit.origin):
-            verdict = site.failure or site.robots.judge(visit.url)
+    def _note(self, answer: Answer, task: CrawlTask) -> None:
+        answer["status"] = task.status
+        if site := self._network.origins.get(task.origin):
+            verdict = site.failure or site.robots.judge(task.url)
             answer["robots"] = {"allowed": verdict.ok, "reason": verdict.reason}
 
     async def _process(self, page: Page, answer: Answer, pool: Pool) -> Verdict:
-        reading, response = page.reading, page.response
-        answer.update(directives=reading.directives.as_dict(), usage=reading.usage)
-        verdict = reading.judge(self._network.purpose)
+        info, response = page.info, page.response
+        answer.update(directives=info.directives.as_dict(), usage=info.usage)
+        verdict = info.judge(self._network.purpose)
         if verdict.ok and self._roles.needs_markup:
             verdict = self._roles.judge_markup(
                 response.text if isinstance(response, TextResponse) else ""
@@ -125,5 +127,5 @@ class _Probe(Spider):
         except ExtractionError as error:
             return Verdict(Outcome.EXTRACT_FAILED, str(error))
         if (verdict := restrict_fields(page, self.job)).ok:
-            answer["item"] = {"url": page.visit.url, **(page.fields or {})}
+            answer["item"] = {"url": page.task.url, **(page.fields or {})}
         return verdict

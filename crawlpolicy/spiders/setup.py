@@ -4,16 +4,16 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from crawlpolicy import addon
+from crawlpolicy.export.feeds import check_feeds
+from crawlpolicy.extensions.run import Run
 from crawlpolicy.extraction.plugin import check_extractor
-from crawlpolicy.frontier.keeping.seeding import open_starts
-from crawlpolicy.frontier.run import Run
-from crawlpolicy.frontier.thread import StoreThread
 from crawlpolicy.items import columns
 from crawlpolicy.job import ArgumentError, Job
+from crawlpolicy.ledger.seeds import open_starts
+from crawlpolicy.ledger.thread import LedgerThread
 from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.rendering.installed import check_rendering
-from crawlpolicy.reporting.feeds import check_feeds
 from crawlpolicy.spiders.checks import check_settings
 from crawlpolicy.store.location import find_state
 
@@ -61,7 +61,7 @@ def open_run(crawler: Crawler, job: Job, roles: Roles) -> Run:
     network.trust.scope = roles.scope
     open_starts(job, network.trust)
     stale_after = 3600 * settings.getfloat("CRAWLPOLICY_STALE_ROUND_HOURS")
-    store = StoreThread(find_state(job.state, settings), job, options, stale_after)
-    store.keeper.patience = settings.getfloat("CRAWLPOLICY_STATE_PATIENCE")
-    store.keeper.prepare(roles, network, settings)
+    store = LedgerThread(find_state(job.state, settings), job, options, stale_after)
+    store.writer.retry_seconds = settings.getfloat("CRAWLPOLICY_STATE_PATIENCE")
+    store.writer.prepare(roles, network, settings)
     return Run(crawler, job, store)

@@ -10,12 +10,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from crawlpolicy.extensions.run import Run
 from crawlpolicy.frontier.answers import end_of_error, end_of_response
 from crawlpolicy.frontier.page import Page
-from crawlpolicy.frontier.run import Run
-from crawlpolicy.frontier.visit import Visit
+from crawlpolicy.frontier.task import CrawlTask
 from crawlpolicy.job import Job, parse_job
-from crawlpolicy.network.ticket import META_KEY
+from crawlpolicy.network.requests import META_KEY
 from crawlpolicy.spiders.setup import configure, open_run
 
 logger = logging.getLogger(__name__)
@@ -49,15 +49,15 @@ class SiteSpider(Spider):
         return
         yield
 
-    def request_for(self, visit: Visit) -> Request:
-        return visit.request(callback=self.parse, errback=self._failed, headers=visit.conditions())
+    def request_for(self, task: CrawlTask) -> Request:
+        return task.request(callback=self.parse, errback=self._failed, headers=task.conditions())
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Page]:
-        visit: Visit = response.meta[META_KEY]
-        if done := end_of_response(visit, response):
+        task: CrawlTask = response.meta[META_KEY]
+        if done := end_of_response(task, response):
             self.run.frontier.finish(done)
         else:
-            yield Page.of(visit, response)
+            yield Page.of(task, response)
 
     def _failed(self, failure: Failure) -> None:
         request: Request = failure.request  # type: ignore[attr-defined]
@@ -65,6 +65,6 @@ class SiteSpider(Spider):
 
     def _broke(self, failure: Failure, response: object) -> None:
         if isinstance(response, Response) and isinstance(
-            visit := response.meta.get(META_KEY), Visit
+            task := response.meta.get(META_KEY), CrawlTask
         ):
-            self.run.frontier.finish(end_of_error(visit, failure.value))
+            self.run.frontier.finish(end_of_error(task, failure.value))

@@ -40,7 +40,7 @@ class Database(ABC):
     #: The engine's spelling of what the schema leaves open.
     dialect: dict[str, str]
     #: How long `retrying` goes on while the database is away.
-    patience = 0.0
+    retry_seconds = 0.0
 
     @abstractmethod
     def transaction(self, limit: float | None = None) -> AbstractContextManager[None]:
@@ -85,7 +85,9 @@ class Database(ABC):
             try:
                 return work()
             except StoreUnavailable as error:
-                if not self.patience or (since and time.monotonic() - since > self.patience):
+                if not self.retry_seconds or (
+                    since and time.monotonic() - since > self.retry_seconds
+                ):
                     raise
                 if since is None:
                     since = time.monotonic()

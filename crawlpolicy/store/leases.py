@@ -47,7 +47,7 @@ class Load(NamedTuple):
     hosts: int
 
 
-class Colleague(NamedTuple):
+class Peer(NamedTuple):
     id: int
     alive: bool
     #: What it has reserved of the limits.
@@ -68,7 +68,7 @@ def resting_hosts(database: Database) -> Rests:
     return {name: (json.loads(pace), now - saved_at) for name, pace, saved_at in found}
 
 
-class Leases:
+class LeaseTable:
     def __init__(self, database: Database, job: int, now: float) -> None:
         self.seconds = LEASE_SECONDS
         self._database = database
@@ -128,11 +128,11 @@ class Leases:
                 [before, gone],
             )
 
-    def others(self) -> list[Colleague]:
+    def others(self) -> list[Peer]:
         """The job's other workers."""
         sql = "SELECT id, expires, pages, items, exported FROM workers WHERE job = ? AND id <> ?"
         found = self._database.fetch(sql, [self._job, self.worker])
-        return [Colleague(id_, expires is not None, *rest) for id_, expires, *rest in found]
+        return [Peer(id_, expires is not None, *rest) for id_, expires, *rest in found]
 
     def settle(self, workers: Collection[int]) -> None:
         """Note that these workers' items are in the feeds. Their leases run out as they would."""

@@ -44,7 +44,7 @@ class Source(StrEnum):
     CANONICAL = "canonical"
 
 
-class Way(NamedTuple):
+class LinkOrigin(NamedTuple):
     """How a URL was reached."""
 
     source: Source

@@ -118,7 +118,7 @@ class SQLite(Database):
         """A transaction has the whole file to itself already."""
 
     def claim(self, job: int) -> bool:
-        if job not in self._claims and (lock := self._try_lock(job, patience=0.5)):
+        if job not in self._claims and (lock := self._try_lock(job, retry_seconds=0.5)):
             self._claims[job] = lock
         return job in self._claims
 
@@ -128,7 +128,7 @@ class SQLite(Database):
     def is_running(self, job: int) -> bool:
         if job in self._claims:
             return False
-        if lock := self._try_lock(job, patience=0):
+        if lock := self._try_lock(job, retry_seconds=0):
             lock.close()
         return lock is None
 
@@ -156,10 +156,10 @@ class SQLite(Database):
             self.execute(f"{head} {','.join([marks] * count)} {tail}", values)
             start += count
 
-    def _try_lock(self, job: int, patience: float) -> sqlite3.Connection | None:
+    def _try_lock(self, job: int, retry_seconds: float) -> sqlite3.Connection | None:
         """SQLite's lock on an empty file works on every system, and ends with the process."""
         try:
-            lock = sqlite3.connect(self._folder / f"job-{job}.lock", timeout=patience)
+            lock = sqlite3.connect(self._folder / f"job-{job}.lock", timeout=retry_seconds)
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from crawlpolicy.reporting.files import write_report
 from crawlpolicy.store.location import connect
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Row
 from tests.harness import need, page, robots, status
 

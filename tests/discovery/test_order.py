@@ -6,7 +6,7 @@ import pytest
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lane, Lanes
-from crawlpolicy.discovery.order import Candidate, Order, Room, Sighting
+from crawlpolicy.discovery.order import Candidate, LinkContext, Order, Room
 
 SITE = "https://x.test"
 
@@ -17,9 +17,9 @@ class Queue:
     def __init__(self, *hints):
         self.order, self.host = Order("learned", hints=hints), Lanes()
 
-    def add(self, path, count=1, *, wanted=False, **sighting):
+    def add(self, path, count=1, *, wanted=False, **context):
         link = Candidate(
-            SITE + path, "link", wanted, start=f"{SITE}/", sighting=Sighting(**sighting)
+            SITE + path, "link", wanted, start=f"{SITE}/", context=LinkContext(**context)
         )
         name = self.order.lane(self.host, link)
         self.host.edit(name).queued += count

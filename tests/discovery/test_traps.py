@@ -24,7 +24,7 @@ def test_repeats(path, cut):
 
 
 @pytest.mark.parametrize(
-    ("path", "links", "dull", "cut"),
+    ("path", "links", "near_duplicate", "cut"),
     [
         ("/a/b/a/", ["a/", "b/", "new/", "page.html"], False, ["a/", "b/"]),
         ("/a/b/", ["a/", "b/"], False, []),
@@ -34,9 +34,9 @@ def test_repeats(path, cut):
         ("/0/1/0/", ["0/", "1/"], True, []),
     ],
 )
-def test_relative_links_that_lead_ever_deeper(path, links, dull, cut):
+def test_relative_links_that_lead_ever_deeper(path, links, near_duplicate, cut):
     url = SITE + path
-    assert Traps().echoing(url, [url + link for link in links], dull=dull) == [
+    assert Traps().echoing(url, [url + link for link in links], near_duplicate=near_duplicate) == [
         url + link for link in cut
     ]
 
@@ -49,7 +49,12 @@ def fetched_until_cut(urls, content_every=None):
     while families and fetched < 10_000:
         for url, family in list(families.items()):
             fetched += 1
-            traps.count(host, family, SITE + url, dull=not content_every or fetched % content_every)
+            traps.count(
+                host,
+                family,
+                SITE + url,
+                near_duplicate=not content_every or fetched % content_every,
+            )
             if traps.cut_reason(host, family):
                 del families[url]
     return fetched

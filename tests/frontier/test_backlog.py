@@ -4,12 +4,12 @@ from types import SimpleNamespace
 import pytest
 
 from crawlpolicy.frontier.backlog import Backlog
-from crawlpolicy.frontier.messages import Read
-from crawlpolicy.frontier.visit import Links
+from crawlpolicy.frontier.task import Links
+from crawlpolicy.ledger.messages import LinksFound
 
 
 def read(host, links, number=0):
-    return Read(SimpleNamespace(host=host, number=number), Links(["url"] * links))
+    return LinksFound(SimpleNamespace(host=host, number=number), Links(["url"] * links))
 
 
 def backlog_of(events):
@@ -48,6 +48,6 @@ def test_batches_are_bounded_and_keep_each_hosts_order(seed):
         taken += batch
 
     def by_host(events):
-        return sorted(events, key=lambda event: event.visit.host)
+        return sorted(events, key=lambda event: event.task.host)
 
     assert by_host(taken) == by_host(events)

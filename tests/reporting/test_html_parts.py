@@ -6,7 +6,7 @@ from crawlpolicy.reporting.html.chart import Chart, Point
 from crawlpolicy.reporting.html.rules import RuleTally
 from crawlpolicy.reporting.html.sample import Sample
 from crawlpolicy.reporting.html.tree import PathTree
-from crawlpolicy.store.reading import LedgerEntry
+from crawlpolicy.store.reader import LedgerEntry
 
 BLANK = LedgerEntry("", "OK", "", False, False, 1, None, "link", None, 0, None, None, None)
 

@@ -47,8 +47,8 @@ def main():
         crawl_into(state := cluster.create_database())
         command = [need("postgresql") / "pg_dump", "--inserts", "--no-owner", state]
         dump = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    statements = re.sub(r"(?m)^(--.*|\\.*|)\n", "", dump)
-    (FOLDER / f"{FORMAT}-postgresql.sql").write_text(statements)
+    tags = re.sub(r"(?m)^(--.*|\\.*|)\n", "", dump)
+    (FOLDER / f"{FORMAT}-postgresql.sql").write_text(tags)
 
 
 if __name__ == "__main__":

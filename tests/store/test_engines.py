@@ -7,13 +7,13 @@ from contextlib import closing
 
 import pytest
 
-from crawlpolicy.frontier.messages import Done, HostReport
+from crawlpolicy.ledger.messages import HostReport, TaskDone
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.store import schema
 from crawlpolicy.store.database import StoreError, StoreMissing
 from crawlpolicy.store.jobs import delete_job, stored_size
 from crawlpolicy.store.location import connect
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.reader import JobReader
 from tests.store.workers import HOME, HOST, fetched
 
 SITE = {HOME: [f"{HOME}a", f"{HOME}B", f"{HOME}%41?x=1"]}
@@ -87,7 +87,7 @@ def test_rounds_follow_each_other_and_a_job_is_deleted_whole(state, database, jo
 
 def test_a_job_knows_the_pages_that_others_fetched(state, join):
     join(state).finish(site)
-    tables = join(state, job_name="other").keeper.reader().tables
+    tables = join(state, job_name="other").writer.reader().tables
     assert tables.remembered(HOME, 10) == URLS
     assert tables.remembered(f"{HOME}a", 10) == [f"{HOME}a"]
 
@@ -108,9 +108,9 @@ def test_odd_text_from_a_site_is_stored(state, join):
     read, done = fetched(home, f"{HOME}odd", longest, text=odd)
     worker.commit(read._replace(links=read.links._replace(broken=[odd, odd * 500])), done)
     one, other = worker.take(2)
-    worker.commit(Done(visit=one, verdict=Verdict(Outcome.HTTP_ERROR, odd)), *fetched(other))
+    worker.commit(TaskDone(task=one, verdict=Verdict(Outcome.HTTP_ERROR, odd)), *fetched(other))
 
-    reader = worker.keeper.reader()
+    reader = worker.writer.reader()
     assert reader.outcomes() == {"OK": 2, "INVALID_URL": 2, "HTTP_ERROR": 1}
     assert reader.entry(one.url).reason.endswith("'c' \"d\" \\ %s ? {e} $1 日本 😀")
     assert {fields["url"]: fields["text"] for _, fields in reader.items()} == {

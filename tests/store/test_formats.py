@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from crawlpolicy.store.location import connect
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.schema import FORMAT
 from crawlpolicy.store.sqlite import FILE_NAME
 from tests.harness import prose
@@ -40,10 +40,10 @@ def test_its_ledger_items_queue_and_memory_are_all_there(state, join, version):
         assert prose(f"{HOST}/") in item["text"]
 
     worker = join(state, **JOB)
-    assert (worker.beginning.resumed, worker.beginning.record.round) == (True, 2)
+    assert (worker.start.resumed, worker.start.record.round) == (True, 2)
     remembered = set()
-    while visits := worker.take():
-        remembered |= {visit.url for visit in visits if visit.conditions()}
-        counts = worker.commit(*fetched(visits[0])).counts
+    while tasks := worker.take():
+        remembered |= {task.url for task in tasks if task.conditions()}
+        counts = worker.commit(*fetched(tasks[0])).counts
     assert remembered == {f"{HOME}1", f"{HOME}2"}
     assert (counts.unchanged, counts.changed, counts.new, counts.pending) == (1, 2, 1, 0)

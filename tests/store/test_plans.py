@@ -24,7 +24,7 @@ def test_a_page_costs_a_few_rows_however_many_there_are(postgresql):
         new.fill(URLS)
         assert new.measure(20, 5)["rows read"] < 3 * KNOWN_LINKS
 
-        job = new.worker.beginning.record.id
+        job = new.worker.start.record.id
         remember = "INSERT INTO past SELECT job, url, 'x', NULL, parent FROM urls WHERE job = ?"
         database.execute(remember, [job])
         before = new.totals().rows
@@ -42,9 +42,9 @@ def test_sqlite_does_no_more_for_a_late_page_than_for_an_early_one(tmp_path):
         return len(steps)
 
     def finish(pages):
-        visits = worker.take(pages)
-        assert len(visits) == pages
-        worker.commit(*(event for visit in visits for event in fetched(visit)))
+        tasks = worker.take(pages)
+        assert len(tasks) == pages
+        worker.commit(*(event for task in tasks for event in fetched(task)))
 
     with closing(Worker(str(tmp_path), time.monotonic())) as worker:
         worker.commit(*fetched(*worker.take(), *(f"{HOME}{n}" for n in range(URLS))))

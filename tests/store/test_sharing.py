@@ -10,10 +10,10 @@ from time import monotonic
 
 import pytest
 
-from crawlpolicy.frontier.keeping import crew
-from crawlpolicy.frontier.messages import Batch
+from crawlpolicy.cluster import assigner
 from crawlpolicy.job import ArgumentError
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.ledger.messages import Batch
+from crawlpolicy.store.reader import JobReader
 from tests.harness.postgresql import Relay, query
 from tests.store.workers import HOME, HOST, fetched
 
@@ -37,11 +37,15 @@ except StoreUnavailable:
 
 @pytest.fixture(autouse=True)
 def review_in_every_batch(monkeypatch):
-    monkeypatch.setattr(crew, "_REVIEW_AT_LEAST_EVERY", 0)
+    monkeypatch.setattr(assigner, "_REVIEW_AT_LEAST_EVERY", 0)
 
 
 def expire(state, worker):
-    query(state, "UPDATE workers SET expires = 0 WHERE id = %s", [worker.keeper.crew.leases.worker])
+    query(
+        state,
+        "UPDATE workers SET expires = 0 WHERE id = %s",
+        [worker.writer.assigner.leases.worker],
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,11 +66,11 @@ def test_hosts_spread_evenly_and_then_stay(postgresql, join, hosts, shares):
 
 def test_a_worker_that_lost_its_lease_commits_nothing(postgresql, join):
     woken, other = join(postgresql), join(postgresql)
-    [visit] = woken.take()
+    [task] = woken.take()
     expire(postgresql, woken)
     assert [each.url for each in other.take()] == [HOME]
 
-    result = woken.commit(*fetched(visit, *LEAVES))
+    result = woken.commit(*fetched(task, *LEAVES))
     assert (result.evicted, result.given, woken.hosts) == (True, [], set())
     assert query(postgresql, "SELECT url, outcome FROM urls") == [(HOME, "PENDING")]
     assert not woken.commit(needed=[HOST]).leases
@@ -74,11 +78,11 @@ def test_a_worker_that_lost_its_lease_commits_nothing(postgresql, join):
 
 def test_a_worker_of_an_earlier_round_leaves_the_next_alone(postgresql, join):
     woken = join(postgresql)
-    [visit] = woken.take()
+    [task] = woken.take()
     expire(postgresql, woken)
     other = join(postgresql, restart="true")
 
-    result = woken.commit(*fetched(visit, *LEAVES))
+    result = woken.commit(*fetched(task, *LEAVES))
     assert (result.evicted, result.over, woken.leave()) == (True, True, False)
     assert other.finish() == [HOME]
 
@@ -88,11 +92,11 @@ def test_a_limit_counts_what_others_have_under_way(postgresql, join):
     one, other = join(postgresql, **job), join(postgresql, **job)
     one.commit()
     other.commit()
-    [visit] = one.take(host=min(one.hosts))
+    [task] = one.take(host=min(one.hosts))
 
     assert other.take(host=min(other.hosts)) == []
     assert not other.commit().over
-    one.commit(*fetched(visit))
+    one.commit(*fetched(task))
     assert [one.leave(), other.leave()] == [False, True]
 
 
@@ -104,7 +108,7 @@ def test_a_slow_starter_does_not_begin_another_round(postgresql, join, restart):
 
     slow = join(postgresql, launched=launched, restart=restart)
     assert (slow.finish(), slow.leave()) == ([], False)
-    assert join(postgresql, restart=restart).beginning.record.round == 2
+    assert join(postgresql, restart=restart).start.record.round == 2
 
 
 def test_other_rules_are_refused_while_workers_run(postgresql, join):
@@ -117,9 +121,9 @@ def test_other_rules_are_refused_while_workers_run(postgresql, join):
 def test_a_commit_that_breaks_counts_once(postgresql, join, moment):
     with Relay(postgresql) as relay:
         worker = join(relay.url)
-        [visit] = worker.take()
+        [task] = worker.take()
         relay.break_commit = moment
-        result = worker.commit(*fetched(visit, *LEAVES))
+        result = worker.commit(*fetched(task, *LEAVES))
 
         assert relay.break_commit is None
         assert [given.url for given in result.given] == [HOME]
@@ -128,12 +132,12 @@ def test_a_commit_that_breaks_counts_once(postgresql, join, moment):
         assert worker.finish() == LEAVES
         assert worker.commit().over
         relay.break_commit = moment
-        assert worker.keeper.leave(Batch(closing=True), over=True, owing=False)
+        assert worker.writer.leave(Batch(closing=True), over=True, owing=False)
 
 
 def test_a_crash_of_the_database_costs_nothing(postgresql, cluster, join):
     worker = join(postgresql)
-    [visit] = worker.take()
+    [task] = worker.take()
     cluster.stop()
     with ThreadPoolExecutor() as pool:
         pool.submit(lambda: time.sleep(0.3) or cluster.start())
@@ -141,14 +145,14 @@ def test_a_crash_of_the_database_costs_nothing(postgresql, cluster, join):
     cluster.stop()
     cluster.start()
 
-    assert not join(postgresql, restart="true").beginning.alone
-    assert [given.url for given in worker.commit(*fetched(visit)).given] == [HOME]
+    assert not join(postgresql, restart="true").start.alone
+    assert [given.url for given in worker.commit(*fetched(task)).given] == [HOME]
 
 
 @pytest.mark.parametrize("last_words", ["", "SELECT repeat('x', 50000000)"], ids=["idle", "busy"])
 def test_a_worker_frozen_with_the_jobs_lock_does_not_hold_up_others(postgresql, join, last_words):
     worker = join(postgresql, lease=3)
-    worker.keeper.patience = 20
+    worker.writer.retry_seconds = 20
     frozen = subprocess.Popen([sys.executable, "-c", FREEZER, postgresql, last_words])
     try:
         assert os.WIFSTOPPED(os.waitpid(frozen.pid, os.WUNTRACED)[1])

@@ -3,13 +3,13 @@
 from scrapy.settings import Settings
 
 from crawlpolicy import Addon
-from crawlpolicy.frontier.keeping.keeper import Keeper
-from crawlpolicy.frontier.keeping.seeding import open_starts
-from crawlpolicy.frontier.messages import Batch, Done, Read, Want
-from crawlpolicy.frontier.visit import Links, Memory
+from crawlpolicy.frontier.task import CachedPage, Links
 from crawlpolicy.job import parse_job
+from crawlpolicy.ledger.messages import Batch, LinksFound, RefillRequest, TaskDone
+from crawlpolicy.ledger.seeds import open_starts
+from crawlpolicy.ledger.writer import LedgerWriter
 from crawlpolicy.network.extension import Network
-from crawlpolicy.network.reading import Statements
+from crawlpolicy.network.responses import RobotsTags
 from crawlpolicy.store.location import connect
 from crawlpolicy.store.packing import pack
 from crawlpolicy.store.records import StoredPage
@@ -29,26 +29,26 @@ class Worker:
         open_starts(job, network.trust)
         self.database = connect(state, create=True)
         options = {"extract": job.extract, "limits": job.limits()}
-        self.keeper = Keeper(self.database, job, options, 3600, launched)
-        self.keeper.prepare(roles, network, settings)
-        self.beginning = self.keeper.beginning
+        self.writer = LedgerWriter(self.database, job, options, 3600, launched)
+        self.writer.prepare(roles, network, settings)
+        self.start = self.writer.start
 
     @property
     def hosts(self):
-        return self.keeper.crew.held
+        return self.writer.assigner.held
 
     def commit(self, *events, **batch):
-        return self.keeper.commit(Batch(events=events, exported=0, **batch))
+        return self.writer.commit(Batch(events=events, exported=0, **batch))
 
     def take(self, most=1, host=HOST):
         self.commit()
-        return self.commit(wants=[Want(host, most, most, [])]).visits.get(host, [])
+        return self.commit(refills=[RefillRequest(host, most, most, [])]).tasks.get(host, [])
 
     def finish(self, site=lambda url: ()):
         """Crawl all that is left of a site, given as a URL's links. Return the items' URLs."""
         urls = []
-        while visits := self.take(10):
-            events = (event for visit in visits for event in fetched(visit, *site(visit.url)))
+        while tasks := self.take(10):
+            events = (event for task in tasks for event in fetched(task, *site(task.url)))
             urls += [given.url for given in self.commit(*events).given]
         return sorted(urls)
 
@@ -56,7 +56,7 @@ class Worker:
         """Return whether that ended the round."""
         over = self.commit().over
         batch = Batch(released=list(self.hosts), exported=0, closing=True)
-        ended = self.keeper.leave(batch, over=over, owing=False)
+        ended = self.writer.leave(batch, over=over, owing=False)
         self.close()
         return ended
 
@@ -64,12 +64,12 @@ class Worker:
         self.database.close()
 
 
-def fetched(visit, *links, text=None):
+def fetched(task, *links, text=None):
     """The events of a page that gave an item."""
-    visit.attempts, visit.status = 1, 200
-    statements = Statements([], {})
-    memory = Memory(None, None, None, statements, list(links), [], [], None, True, False)
-    item = pack({"title": visit.url, "text": text})
-    page = StoredPage(visit.url, visit.url, visit.url, pack(memory), item)
-    done = Done(visit=visit, page=page, crawled=True, has_item=True)
-    return Read(visit, Links(links)), done
+    task.attempts, task.status = 1, 200
+    tags = RobotsTags([], {})
+    memory = CachedPage(None, None, None, tags, list(links), [], [], None, True, False)
+    item = pack({"title": task.url, "text": text})
+    page = StoredPage(task.url, task.url, task.url, pack(memory), item)
+    done = TaskDone(task=task, page=page, crawled=True, has_item=True)
+    return LinksFound(task, Links(links)), done

@@ -17,7 +17,7 @@ from crawlpolicy.reporting.html.rules import RuleTally
 from crawlpolicy.reporting.html.sample import Sample
 from crawlpolicy.reporting.html.tree import PathTree
 from crawlpolicy.reporting.summary import summarise
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.reader import JobReader
 
 
 def render(reader: JobReader, *, running: bool = False) -> Iterator[str]:

@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.reader import JobReader
 
 _POINTS = 150
 _COUNT_STEPS: list[int] = [factor * 10**power for power in range(10) for factor in (1, 2, 5)]

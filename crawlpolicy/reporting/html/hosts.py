@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawlpolicy.policy.outcomes import Outcome
-from crawlpolicy.store.reading import JobReader
+from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Queue
 
 _SHOWN = 100

@@ -6,7 +6,7 @@ from typing import Any
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.patterns import Patterns, Regex, Wildcard
-from crawlpolicy.store.reading import LedgerEntry
+from crawlpolicy.store.reader import LedgerEntry
 
 Test = Callable[[LedgerEntry], bool]
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from crawlpolicy.store.reading import LedgerEntry
+from crawlpolicy.store.reader import LedgerEntry
 
 MOST_ROWS = 20_000
 _REASONS_COUNTED = 1000

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.reporting.wording import meaning
-from crawlpolicy.store.reading import LedgerEntry
+from crawlpolicy.store.reader import LedgerEntry
 
 _DEPTH = 6
 _CHILDREN = 20

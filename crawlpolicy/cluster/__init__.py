@@ -1,0 +1,1 @@
+"""Several workers on one state: which of them holds each host."""

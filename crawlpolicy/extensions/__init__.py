@@ -1,0 +1,1 @@
+"""A run's start and end: progress, summary, webhook and exit code."""

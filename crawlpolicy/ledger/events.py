@@ -1,0 +1,266 @@
+"""What each thing that happened does to the books."""
+
+from collections.abc import Iterator, Sequence
+
+from crawlpolicy.discovery import lanes, starts
+from crawlpolicy.discovery.order import LinkContext
+from crawlpolicy.document.urls import authority_of
+from crawlpolicy.frontier.task import CachedPage, Links
+from crawlpolicy.ledger.admission import LATER, Admission
+from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.feedback import PageFeedback, is_news
+from crawlpolicy.ledger.items import Items
+from crawlpolicy.ledger.limits import page_limit
+from crawlpolicy.ledger.messages import (
+    Event,
+    HostStopped,
+    LinksFound,
+    RobotsFetched,
+    SitemapEntries,
+    TaskDone,
+)
+from crawlpolicy.ledger.unit_of_work import UnitOfWork
+from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.store.records import Flag, LinkOrigin, Row, Source
+
+_STALE_AT_ONCE = 200
+# What a sitemap lists is no trap, whatever links have suggested.
+_LISTED = LinkContext(vouches=True)
+
+
+class Events:
+    def __init__(
+        self, config: RunConfig, work: UnitOfWork, items: Items, admission: Admission
+    ) -> None:
+        self._config = config
+        self._work = work
+        self._items = items
+        self._admission = admission
+
+    def apply(self, events: Sequence[Event]) -> None:
+        work = self._work
+        longest = self._config.longest_url
+        work.load(url for event in events for url in _urls(event) if len(url) <= longest)
+        self._items.expect(
+            event.page
+            for event in events
+            if type(event) is TaskDone and event.has_item and event.page
+        )
+        for event in events:
+            if isinstance(event, HostStopped):
+                self._stopped(event)
+            # If the row has left the queue, another worker has had this visit.
+            elif (row := work.get(event.task.url)) is None or row.lane is None:
+                continue
+            elif isinstance(event, TaskDone):
+                self._done(row, event)
+            elif isinstance(event, LinksFound):
+                feedback = PageFeedback(self._config, work, row, event.links, event.task.lane)
+                feedback.learn()
+                event.task.learnt = True
+                self._read(row, event.links, feedback)
+            elif isinstance(event, SitemapEntries):
+                self._listed(row, event)
+            else:
+                self._arrived(row, event)
+
+    def refresh_stale(self, *, all_of_them: bool) -> bool:
+        """Pass shorter paths and new roles on to stored links. Return whether any row needed it."""
+        work = self._work
+        where = f"stale < ? ORDER BY stale LIMIT {_STALE_AT_ONCE}"
+        rows = work.find(where, 2 * LATER if all_of_them else LATER, index="urls_stale")
+        for row in rows:
+            row.stale = None
+            work.touch(row)
+            if row.flags & Flag.SURPLUS:
+                self._items.give(row, self._admission.reason(row))
+            if row.outcome == Outcome.REDIRECTED:
+                self._admission.redirects.follow(row)
+            elif row.flags & Flag.FETCHED and (page := work.page(row.url)):
+                memory = CachedPage.of(page)
+                crawl = bool(row.flags & Flag.CRAWL) and self._config.job.sitemaps != "only"
+                links = memory.to_follow(crawl=crawl)
+                row.flags |= Flag.CRAWLED if links.followed else 0
+                work.load((*links.followed, *links.nofollow))
+                self._read(row, links, PageFeedback(self._config, work, row, links))
+        if not rows:
+            work.counts.urgent = False
+        return bool(rows)
+
+    def _read(self, row: Row, links: Links, feedback: PageFeedback) -> None:
+        meet = self._admission.meet
+        flags = Flag.FOLLOWED
+        if row.flags & Flag.START and self._config.roles.scope.seed_links_leave:
+            flags |= Flag.ON_START_PAGE
+        if links.canonical and self._config.job.use_canonical:
+            way = LinkOrigin(Source.CANONICAL, row.hop, row.url, row.seed, Flag.FOLLOWED)
+            original = meet(links.canonical, way, context=feedback.canonical_context())
+            if original.lane and original is not row and original.flags & row.flags & Flag.PROCESS:
+                self._work.enqueue(original, lanes.NEXT, original.reason)
+        way = LinkOrigin(Source.LINK, row.hop + 1, row.url, row.seed, flags)
+        for url in links.followed:
+            meet(url, way, context=feedback.context(url))
+        for url in links.nofollow:
+            meet(url, way._replace(flags=0))
+        for text in links.broken:
+            self._admission.reject(text, way, "is not a valid URL")
+
+    def _listed(self, row: Row, event: SitemapEntries) -> None:
+        page = LinkOrigin(Source.SITEMAP, 0, row.url, row.seed, Flag.FOLLOWED)
+        self._items.load_past([entry.url for entry in event.entries if self._config.items_on_sight])
+        child = LinkContext(feeder=event.task.lane)
+        found = 0
+        for url, is_sitemap, lastmod in event.entries:
+            if not event.follow:
+                self._admission.meet(url, page._replace(flags=0))
+            elif is_sitemap and authority_of(url) == authority_of(row.url):
+                self._admission.meet(url, _sitemap_way(row, event.task.plain_http), 0, child)
+            elif is_sitemap and self._config.roles.scope.judge(url).ok:
+                self._admission.meet(url, _sitemap_way(row, plain_http=False))
+            else:
+                news = is_news(self._work, url, self._config.longest_url)
+                entry = self._admission.meet(url, page, 0, _LISTED)
+                found += news and bool(entry.flags & Flag.PROCESS)
+                if lastmod and entry.lastmod != lastmod:
+                    entry.lastmod = lastmod
+                    self._work.touch(entry)
+        for text in event.broken:
+            self._admission.reject(text, page, "is not a valid URL")
+        self._config.order.learn(self._work.queues.lanes(row.host), event.task.lane, found)
+
+    def _arrived(self, row: Row, event: RobotsFetched) -> None:
+        job, roles = self._config.job, self._config.roles
+        origin = event.task.origin
+        # A start that redirected to a stranger's folder has not opened the stranger's site.
+        if not (roles.scope.typed(row.host) or roles.scope.judge(f"{origin}/").ok):
+            return
+        if job.sitemaps != "false":
+            # robots.txt may name a sitemap on any host: that is the site's own word.
+            way = _sitemap_way(row, event.task.plain_http)._replace(parent=None)
+            for url in starts.sitemaps_of(origin, event.sitemaps):
+                self._admission.meet(url, way)
+        if not job.explicit and job.sitemaps != "only":
+            known = self._work.tables.remembered(f"{origin}/", starts.REMEMBERED_CANDIDATES)
+            sample = starts.remembered_sample(known, lambda url: roles.judge(url, 0).process)
+            self._work.load(sample)
+            for url in sample:
+                self._admission.meet(
+                    url, LinkOrigin(Source.KNOWN, 0, None, row.seed, Flag.FOLLOWED)
+                )
+
+    def _done(self, row: Row, done: TaskDone) -> None:
+        work, task, verdict = self._work, done.task, done.verdict
+        work.queues.edit(row.host)
+        work.touch(row)
+        row.attempts += task.attempts
+        row.status = task.status or row.status
+        row.fetched_at = done.fetched_at or row.fetched_at
+        if done.forget:
+            work.tables.delete_page(row.url)
+        if verdict and verdict.outcome in (Outcome.PENDING, Outcome.HOST_STOPPED):
+            if verdict.outcome is Outcome.HOST_STOPPED and task.attempts:
+                self._put_back(row)
+            return
+        if done.location:
+            self._redirected(row, done, done.location)
+            return
+        if not done.page:
+            self._config.order.learn(work.queues.lanes(row.host), task.lane, 0)
+        if done.page and not self._count(row, done):
+            return
+
+        row.flags |= Flag.VISITED | (Flag.CRAWLED if done.crawled else 0)
+        outcome, reason = verdict or (Outcome.OK, self._admission.reason(row))
+        if task.note:
+            reason = f"{reason}; {task.note}"
+        if (
+            row.source == Source.GUESS
+            and outcome is Outcome.HTTP_ERROR
+            and row.url != f"{task.origin}/"
+        ):
+            reason = f"{reason}; it was only a guess"
+        if outcome is Outcome.OK and row.fingerprint and row.serial is None:
+            outcome = Outcome.UNCHANGED
+        work.settle(row, outcome, reason)
+        if row.flags & Flag.UPGRADED:
+            self._admission.redirects.explain_upgrade(row)
+        if done.has_item and row.fingerprint is None:
+            self._items.offer(row, done.canonical, reason)
+        elif row.flags & Flag.SURPLUS and outcome is Outcome.OK:
+            self._items.give(row, reason)
+        gained = row.flags & ~task.flags & (Flag.ROLES | Flag.START)
+        if self._config.items_on_sight:
+            gained &= ~Flag.PROCESS
+        if gained or row.hop < task.hop:
+            self._admission.revisit(row, gained, row.hop < task.hop)
+
+    def _redirected(self, row: Row, done: TaskDone, location: str) -> None:
+        work, lane = self._work, done.task.lane
+        news = is_news(work, location, self._config.longest_url)
+        reason = done.verdict.reason if done.verdict else ""
+        self._admission.redirects.record(row, location, reason, upgrade=not done.task.attempts)
+        if not lane.startswith(lanes.RANKED):
+            return
+        target = work.get(location) if news else None
+        wanted = bool(target and target.flags & Flag.PROCESS)
+        if target and target.lane == lanes.NEXT and target.host == row.host and not wanted:
+            # The lane is judged by the page that its link leads to, which is its next.
+            work.enqueue(target, lane, target.reason)
+            target.rank = self._config.order.first_rank(work.counts.serial)
+        else:
+            self._config.order.learn(work.queues.lanes(row.host), lane, wanted)
+
+    def _count(self, row: Row, done: TaskDone) -> bool:
+        """Keep what the visit left and count it, unless a lost reservation leaves no room."""
+        assert done.page is not None
+        work, queue = self._work, self._work.queues.edit(row.host)
+        if done.is_sitemap:
+            work.counts.sitemaps += 1
+        elif not row.flags & Flag.FETCHED:
+            if not done.task.unchanged:
+                if page_limit(self._config.job, work.counts, queue):
+                    return False
+                work.counts.pages += 1
+                queue.pages += 1
+            row.flags |= Flag.FETCHED
+        # A file that gave an item before it was named as a sitemap keeps that item.
+        if not (done.is_sitemap and row.flags & Flag.FETCHED and row.flags & Flag.PROCESS):
+            work.keep(done.page, changed=done.page != done.task.stored)
+        return True
+
+    def _stopped(self, event: HostStopped) -> None:
+        if self._work.queues.get(event.host) is None:
+            return
+        queue = self._work.queues.edit(event.host)
+        queue.halt, queue.halt_reason = Outcome.HOST_STOPPED, event.reason
+        for url in event.urls:
+            if (row := self._work.get(url)) and row.lane is None and not row.flags & Flag.FETCHED:
+                row.flags &= ~Flag.VISITED
+                self._put_back(row)
+
+    def _put_back(self, row: Row) -> None:
+        # At the back, a URL that always fails cannot keep the next run from all the others.
+        row.returns += 1
+        self._work.enqueue(row, lanes.RETURNED, self._admission.reason(row))
+
+
+def _sitemap_way(row: Row, plain_http: bool) -> LinkOrigin:
+    flags = Flag.SITEMAP | (Flag.PLAIN_HTTP if plain_http else 0)
+    return LinkOrigin(Source.SITEMAP, 0, row.url, row.seed, flags)
+
+
+def _urls(event: Event) -> Iterator[str]:
+    """The URLs whose rows an event is sure to need."""
+    if isinstance(event, HostStopped):
+        yield from event.urls
+        return
+    yield event.task.url
+    if isinstance(event, LinksFound):
+        yield from event.links.followed
+        yield from event.links.nofollow
+        if event.links.canonical:
+            yield event.links.canonical
+    elif isinstance(event, SitemapEntries):
+        yield from (entry.url for entry in event.entries)
+    elif isinstance(event, TaskDone) and event.location:
+        yield event.location

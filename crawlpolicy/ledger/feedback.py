@@ -1,0 +1,100 @@
+"""What a fetched page teaches the order and the traps, and how it shows each of its links."""
+
+from crawlpolicy.discovery import lanes, shapes
+from crawlpolicy.discovery.order import NO_CONTEXT, LinkContext
+from crawlpolicy.discovery.traits import Origin
+from crawlpolicy.discovery.traps import SESSIONS
+from crawlpolicy.document.urls import host_of
+from crawlpolicy.frontier.task import Links
+from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.unit_of_work import UnitOfWork
+from crawlpolicy.store.records import Flag, Row, Source
+
+
+class PageFeedback:
+    """Made before the page's links are met, while it can be told which of them are new."""
+
+    def __init__(
+        self, config: RunConfig, work: UnitOfWork, row: Row, links: Links, lane: str = ""
+    ) -> None:
+        """`lane` is where the page was taken from. A stored page, read again, has none."""
+        self._config, self._work, self._row, self._links = config, work, row, links
+        self._host = work.queues.lanes(row.host)
+        self._lane = lane
+        found = [
+            url
+            for url in links.wanted
+            if url not in links.twins and is_news(work, url, config.longest_url)
+        ]
+        self._found = len(found)
+        self._near_duplicate = bool(links.near_duplicate) and not (
+            any(map(self._is_protected, found)) or self._leads_on()
+        )
+        origin = Origin.WANTED if row.flags & Flag.PROCESS else Origin.NOTHING
+        self._usual = LinkContext(
+            origin=Origin.FRUITFUL if found else origin,
+            feeder=lane,
+            vouches=bool(lane) and not self._near_duplicate,
+        )
+        self._is_usual = not (self._near_duplicate or links.contexts or links.echoes or links.twins)
+
+    def learn(self) -> None:
+        config, row, lane = self._config, self._row, self._lane
+        config.order.learn(self._host, lane, self._found)
+        if self._links.near_duplicate is None:
+            return
+        # The links of a family may all redirect to another.
+        url = row.parent if row.source == Source.REDIRECT and row.parent else row.url
+        family = lane if lane.startswith(lanes.DOUBTED) else config.traps.family(self._host, url)
+        config.traps.count(self._host, family, url, near_duplicate=self._near_duplicate)
+
+    def context(self, url: str) -> LinkContext:
+        links, traps, usual = self._links, self._config.traps, self._usual
+        if self._is_usual:
+            return usual
+        if url in links.echoes:
+            return LinkContext(trap=traps.echo_reason())
+        if url in links.twins:
+            return LinkContext(doubt=SESSIONS)
+        if self._near_duplicate and self._is_own(url) and not self._is_protected(url):
+            family = traps.family(self._host, url)
+            if traps.is_doubted(self._host, family):
+                return LinkContext(doubt=family)
+        context = links.contexts.get(url)
+        return usual._replace(place=context[0], anchor=context[1]) if context else usual
+
+    def canonical_context(self) -> LinkContext:
+        """A canonical URL adds no hop, so nothing else ends a run of ever new ones."""
+        row: Row | None = self._row
+        for _ in range(self._config.traps.canonicals):
+            if row is None or row.source != Source.CANONICAL or row.parent is None:
+                return NO_CONTEXT
+            row = self._work.get(row.parent)
+        return LinkContext(trap=self._config.traps.canonical_reason())
+
+    def _is_protected(self, url: str) -> bool:
+        """A wanted URL is no trap, unless it is a date or filter that its own kind brings forth."""
+        return url in self._links.wanted and not (
+            self._row.flags & Flag.PROCESS
+            and (shapes.is_dated(url) or shapes.is_variant(url, self._row.url))
+        )
+
+    def _leads_on(self) -> bool:
+        """Whether it lists new pages of another kind, which are likely to be real."""
+        traps, host = self._config.traps, self._host
+        own = traps.family(host, self._row.url)
+        return any(
+            (family := traps.family(host, url)) != own
+            and not shapes.is_neighbour(url, self._row.url)
+            and (shapes.is_plain(url) or traps.has_content(host, family))
+            for url in self._links.followed
+            if self._is_own(url) and url not in self._links.twins and not self._work.get(url)
+        )
+
+    def _is_own(self, url: str) -> bool:
+        return len(url) <= self._config.longest_url and host_of(url) == self._row.host
+
+
+def is_news(work: UnitOfWork, url: str, longest: int) -> bool:
+    """Whether a wanted URL was not known as one."""
+    return len(url) <= longest and not ((row := work.get(url)) and row.flags & Flag.PROCESS)

@@ -1,0 +1,177 @@
+"""Whether an extracted page gives an item: canonicals, duplicates, `only_new` and limits."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.limits import item_limit
+from crawlpolicy.ledger.messages import CommittedItem
+from crawlpolicy.ledger.unit_of_work import UnitOfWork
+from crawlpolicy.policy.duplicates import nearly_same
+from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.store.packing import unpack
+from crawlpolicy.store.provenance import MOST_REDIRECTS, provenance
+from crawlpolicy.store.records import Flag, Row, StoredPage
+
+_URL_FINGERPRINT = "url"
+_LATE = "matches the process rule"
+
+
+class Items:
+    def __init__(self, config: RunConfig, work: UnitOfWork) -> None:
+        self.given: list[CommittedItem] = []
+        self._config = config
+        self._work = work
+        self._in_pipeline: set[str] = set()
+        self._first_with: dict[str, str | None] = {}
+        self._past: dict[str, str | None] = {}
+
+    def expect(self, pages: Iterable[StoredPage]) -> None:
+        """Look up, all at once, what these pages will be compared with."""
+        pages = list(pages)
+        self._in_pipeline = {page.url for page in pages}
+        self._load_digests([page.digest for page in pages if page.digest])
+        self.load_past(list(self._in_pipeline))
+
+    def load_past(self, urls: list[str]) -> None:
+        if urls and self._config.round > 1:
+            self._past.update(dict.fromkeys(urls), **self._work.tables.past_fingerprints(urls))
+
+    def offer(self, row: Row, canonical: str | None, reason: str) -> None:
+        """Give a fetched page's item, unless its canonical URL has given it or yet may."""
+        job = self._config.job
+        compared = canonical and job.use_canonical and job.extract != "url"
+        original = self._follow(canonical) if canonical and compared else None
+        if original is None or original is row:
+            self.give(row, reason)
+        elif original.fingerprint and nearly_same(self._fields(row), self._fields(original)):
+            self._duplicate(row, original.url, "its canonical URL gave nearly the same item")
+        elif circle := self._circle(row, original):
+            self.give(row, reason)
+            for member in circle:
+                self.give(member, _LATE)
+        elif original.awaits or (original.lane is not None and original.flags & Flag.PROCESS):
+            self._work.counts.held += row.awaits is None
+            row.awaits = original.url
+            self._work.describe(row, Outcome.PENDING, "its item waits for its canonical URL")
+        else:
+            self.give(row, reason)
+
+    def review_held(self) -> None:
+        """Decide on the items that waited for what has now been settled."""
+        work = self._work
+        while work.settled and work.counts.held:
+            urls, work.settled = work.settled, []
+            for row in work.find("awaits = ANY(?)", urls, index="urls_held"):
+                if row.awaits:
+                    self.offer(row, row.awaits, _LATE)
+
+    def release_held(self) -> None:
+        """At the end nothing more will settle, except on a stopped host that is resumed."""
+        work = self._work
+        for row in work.find("awaits IS NOT NULL", index="urls_held"):
+            original, queue = work.get(row.awaits or ""), work.queues.get(row.host)
+            stopped = queue and queue.halt == Outcome.HOST_STOPPED
+            if (
+                original
+                and original.lane is not None
+                and not (stopped and original.host == row.host)
+            ):
+                self.give(row, _LATE)
+        self.review_held()
+
+    def give_url(self, row: Row, reason: str) -> None:
+        if row.fingerprint is None:
+            self.give(row, reason)
+
+    def give(self, row: Row, reason: str) -> None:
+        work, job = self._work, self._config.job
+        self._stop_waiting(row)
+        page = None if job.extract == "url" else work.page(row.url)
+        digest = page.digest if page else None
+        fingerprint = page.fingerprint if page else _URL_FINGERPRINT
+        if digest and (first := self._first(digest)):
+            self._duplicate(row, first, "its bytes are those of a page that gave an item")
+            return
+        if row.url not in self._past:
+            self.load_past([row.url])
+        before = self._past.get(row.url)
+        quiet = job.only_new and before == fingerprint
+        queue = work.queues.edit(row.host)
+        if not quiet and (limit := item_limit(job, work.counts, queue)):
+            row.flags |= Flag.SURPLUS
+            self._describe(row, Outcome.LIMIT_REACHED, limit)
+            return
+
+        row.flags &= ~Flag.SURPLUS
+        row.digest, row.fingerprint = digest, fingerprint
+        if digest:
+            self._first_with[digest] = row.url
+        counts = work.counts
+        counts.new += before is None
+        counts.unchanged += before == fingerprint
+        counts.changed += before not in (None, fingerprint)
+        if quiet:
+            self._describe(row, Outcome.UNCHANGED, "its item is as it was in the last round")
+            return
+        counts.items += 1
+        queue.items += 1
+        counts.serial += 1
+        row.serial, row.worker = counts.serial, self._config.worker
+        row.flags |= Flag.PROCESSED
+        self._describe(row, Outcome.OK, reason)
+        fields = provenance(row, work.get, job.extract)
+        if page and row.url not in self._in_pipeline:
+            fields.update(self._fields(row))
+        self.given.append(CommittedItem(counts.serial, row.url, fields))
+
+    def _describe(self, row: Row, outcome: Outcome, reason: str) -> None:
+        # A URL item is given on sight, whatever becomes of a fetch that is made for links.
+        if row.lane is None and (row.flags & Flag.FETCHED or not row.flags & Flag.VISITED):
+            self._work.describe(row, outcome, reason)
+        self._work.touch(row)
+
+    def _duplicate(self, row: Row, original: str, reason: str) -> None:
+        self._stop_waiting(row)
+        row.flags &= ~Flag.SURPLUS
+        row.duplicate_of = original
+        self._work.describe(row, Outcome.DUPLICATE, reason)
+
+    def _stop_waiting(self, row: Row) -> None:
+        if row.awaits is not None:
+            row.awaits = None
+            self._work.counts.held -= 1
+            self._work.settled.append(row.url)
+
+    def _follow(self, url: str) -> Row | None:
+        """The row that stands for a URL, past its redirects and duplicates."""
+        for _ in range(MOST_REDIRECTS):
+            row = self._work.get(url)
+            if row is None or not (onward := row.redirected_to or row.duplicate_of):
+                return row
+            url = onward
+        return None
+
+    def _circle(self, row: Row, original: Row | None) -> list[Row]:
+        """The held rows through which the canonical URLs lead back to this row, if they do."""
+        members: list[Row] = []
+        while original is not None and original.awaits and original not in members:
+            members.append(original)
+            if (original := self._follow(original.awaits)) is row:
+                return members
+        return []
+
+    def _fields(self, row: Row) -> dict[str, Any]:
+        page = self._work.page(row.url)
+        return dict(unpack(page.item)) if page and page.item else {}
+
+    def _first(self, digest: str) -> str | None:
+        if digest not in self._first_with:
+            self._load_digests([digest])
+        return self._first_with[digest]
+
+    def _load_digests(self, digests: list[str]) -> None:
+        if digests:
+            self._first_with.update(dict.fromkeys(digests))
+            for row in self._work.tables.rows("digest = ANY(?)", digests, index="urls_digest"):
+                self._first_with[str(row.digest)] = row.url

@@ -1,0 +1,114 @@
+"""Each host's queue, and the lanes in it."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+
+from crawlpolicy.discovery.lanes import Lane, Lanes
+from crawlpolicy.discovery.order import Order, Room
+from crawlpolicy.ledger.messages import RefillRequest
+from crawlpolicy.store.packing import to_json
+from crawlpolicy.store.records import Counts, Queue, Row
+from crawlpolicy.store.tables import Tables
+
+_CACHED_HOSTS = 2000
+
+#: Hosts' lanes from earlier transactions, with the queue's version at the time.
+LaneCache = dict[str, tuple[int, Lanes]]
+
+
+class Queues:
+    def __init__(self, tables: Tables, order: Order, counts: Counts, cache: LaneCache) -> None:
+        self.order = order
+        #: The queues that this transaction has looked at.
+        self.seen: dict[str, Queue] = {}
+        self._tables = tables
+        self._counts = counts
+        self._cache = cache
+        self._absent: set[str] = set()
+        self._lanes: dict[str, Lanes] = {}
+        self._edited: dict[str, Queue] = {}
+        if len(cache) > _CACHED_HOSTS:
+            cache.clear()
+
+    def load(self, hosts: Iterable[str]) -> None:
+        if missing := set(hosts) - self.seen.keys() - self._absent:
+            found = {
+                each.host: each for each in self._tables.queues("host = ANY(?)", list(missing))
+            }
+            self.seen.update(found)
+            self._absent |= missing - found.keys()
+
+    def get(self, host: str) -> Queue | None:
+        if host not in self.seen:
+            self.load((host,))
+        return self.seen.get(host)
+
+    def edit(self, host: str) -> Queue:
+        if (queue := self._edited.get(host)) is None:
+            if (queue := self.get(host)) is None:
+                queue = self.seen[host] = Queue(host)
+                self._lanes[host] = Lanes()
+                self._counts.hosts += 1
+            self._edited[host] = queue
+        return queue
+
+    def lanes(self, host: str) -> Lanes:
+        if host not in self._lanes:
+            if self.get(host) is None:
+                self.edit(host)
+            self.load_lanes((host,))
+        return self._lanes[host]
+
+    def load_lanes(self, hosts: Iterable[str]) -> None:
+        missing = []
+        for host in hosts:
+            if host in self._lanes or host not in self.seen:
+                continue
+            version, lanes = self._cache.get(host) or (None, Lanes())
+            if version != self.seen[host].version:
+                lanes = Lanes()
+                missing.append(host)
+            self._lanes[host] = lanes
+        for host, name, queued, notes in self._tables.lanes(missing) if missing else ():
+            self._lanes[host][name] = Lane(queued, json.loads(notes))
+
+    def add(self, row: Row, lane: str, serial: int) -> None:
+        if row.lane is not None:
+            self.remove(row)
+        row.lane, row.rank = lane, self.order.rank(row.hop, serial)
+        self.edit(row.host).queued += 1
+        self.lanes(row.host).edit(lane).queued += 1
+
+    def remove(self, row: Row) -> None:
+        assert row.lane is not None
+        self.edit(row.host).queued -= 1
+        self.lanes(row.host).edit(row.lane).queued -= 1
+        row.lane, row.rank = None, 0
+
+    def next_urls(self, refill: RefillRequest, most: int) -> list[str]:
+        """What the host should fetch next. The rows must have been flushed."""
+        taken = {task.url for task in refill.busy}
+        busy = Counter(task.lane for task in refill.busy)
+        urls = []
+        unread = Counter(task.lane for task in refill.busy if not task.learnt)
+        room = Room(most, refill.capacity)
+        for lane, count in self.order.choose(self.lanes(refill.host), busy, unread, room).items():
+            head = self._tables.lane_head(refill.host, lane, count + busy[lane])
+            urls += [url for url in head if url not in taken][:count]
+        return urls
+
+    def flush(self) -> None:
+        changed = []
+        for host, lanes in self._lanes.items():
+            if lanes.edited:
+                self.edit(host).version += 1
+                changed += [
+                    (host, name, lanes[name].queued, to_json(lanes[name].notes))
+                    for name in lanes.edited
+                ]
+                lanes.edited.clear()
+            self._cache[host] = (self.seen[host].version, lanes)
+        self._tables.put_lanes(changed)
+        self._tables.put_queues(self._edited.values())
+        self._edited.clear()

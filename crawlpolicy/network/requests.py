@@ -1,0 +1,94 @@
+"""The one value that crawlpolicy keeps in `Request.meta`."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ada_url import normalize_url
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+
+from crawlpolicy.document.urls import host_of, origin_of, resolve
+from crawlpolicy.network.responses import ResponseInfo, RobotsTags
+from crawlpolicy.policy.outcomes import Outcome, Verdict
+
+META_KEY = "crawlpolicy"
+
+# RFC 9309 asks for the first 500 KiB of robots.txt.
+_POLICY_SIZE = 512 * 1024
+
+
+class Kind(Enum):
+    PAGE = auto()
+    #: robots.txt, wherever it redirects to.
+    ROBOTS = auto()
+    #: A request made on the way to a page: a browser's script, or another of the site's files.
+    RESOURCE = auto()
+
+
+class BodyLimit(NamedTuple):
+    """How much of a body to read, and whether the rest is dropped or makes it too large."""
+
+    size: int
+    cut: bool = False
+
+
+class Refused(IgnoreRequest):
+    """The request was not made, or its response is of no use, for the reason in `verdict`."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(f"{verdict.outcome}: {verdict.reason}")
+        self.verdict = verdict
+
+
+@dataclass(slots=True, weakref_slot=True, eq=False)
+class RequestState:
+    """What is known of one URL's request. It outlasts retries, but not redirects."""
+
+    url: str
+    kind: Kind = Kind.PAGE
+    #: It serves a page whose plain HTTP the user opted into.
+    plain_http: bool = False
+    #: It may connect to a private address.
+    private: bool = False
+    #: It has failed in earlier runs too, so failing again says nothing about its host.
+    last_chance: bool = False
+    attempts: int = 0
+    #: When the attempt under way was let through to its host.
+    sent_at: float | None = None
+    status: int | None = None
+    #: Why the final response is no use, if it is not.
+    failure: Verdict | None = None
+    #: What the page said when it was last downloaded, which a 304 confirms.
+    remembered: RobotsTags | None = None
+    info: ResponseInfo | None = None
+    host: str = field(init=False)
+    origin: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.host = host_of(self.url).rstrip(".")
+        self.origin = origin_of(self.url)
+
+    def body_limit(self, status: int, media_type: str, usual: int) -> BodyLimit:
+        return BodyLimit(_POLICY_SIZE, cut=True) if self.kind is Kind.ROBOTS else BodyLimit(usual)
+
+    def request(self, **arguments: object) -> Request:
+        meta = {META_KEY: self, "verbatim_url": True, "allow_offsite": True}
+        return Request(self.url, meta=meta, dont_filter=True, **arguments)  # type: ignore[arg-type]
+
+
+def state_of(request: Request) -> RequestState:
+    """The request's ticket. Another spider's request gets one here, as does each redirect."""
+    state: RequestState | None = request.meta.get(META_KEY)
+    if state is not None and state.url == request.url:
+        return state
+    try:
+        url = resolve(request.url)
+    except ValueError as error:
+        raise Refused(Verdict(Outcome.INVALID_URL, str(error))) from None
+    if url is None:
+        scheme = normalize_url(request.url).partition(":")[0]
+        raise Refused(Verdict(Outcome.INVALID_URL, f"only http(s) is fetched, not {scheme}:"))
+    if state is None or state.url != url:
+        state = request.meta[META_KEY] = RequestState(url)
+    return state
