@@ -4,6 +4,8 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
+from crawlpolicy.export import EXPORTERS
+
 _DEFAULTS: dict[str, Any] = {
     "ROBOTSTXT_OBEY": True,
     "DOWNLOAD_DELAY": 2,
@@ -16,7 +18,7 @@ _DEFAULTS: dict[str, Any] = {
     "DOWNLOAD_TIMEOUT": 60,
     "DOWNLOAD_MAXSIZE": 10 * 2**20,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
-    "DOWNLOADER": "crawlpolicy.network.engine.Downloader",
+    "DOWNLOADER": "crawlpolicy.network.downloader.Downloader",
     # Both open a port that runs Python.
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
@@ -29,19 +31,23 @@ _DEFAULTS: dict[str, Any] = {
     "CRAWLPOLICY_HTTPS_ONLY": False,
     "CRAWLPOLICY_PRIVATE_ADDRESSES": "seeds",
 }
-_HANDLERS = {
-    **dict.fromkeys(("http", "https"), "crawlpolicy.network.handler.Handler"),
-    **dict.fromkeys(("data", "file", "ftp", "s3")),
-}
-# Ours come after Scrapy's redirects (600) and most projects' own, and so judge what is really sent.
+_HANDLER = "crawlpolicy.network.handler.Handler"
+_HANDLERS = {"http": _HANDLER, "https": _HANDLER, "ftp": None, "s3": None}
+_COMPRESSION = "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware"
+_TIMEOUT = "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware"
+# The guards come after Scrapy's redirects (600) and most projects' own middlewares, and so judge
+# what is really sent. Retries come before them all, and so are the last to see a failure.
 _COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
-        "crawlpolicy.middlewares.outcomes.OutcomesMiddleware": 605,
+        "crawlpolicy.middlewares.outcomes.OutcomesMiddleware": 10,
+        "crawlpolicy.middlewares.responses.ResponsesMiddleware": 20,
+        "crawlpolicy.middlewares.requeue.RequeueMiddleware": 15,
         "crawlpolicy.middlewares.identity.IdentityMiddleware": 608,
         "crawlpolicy.middlewares.security.SecurityMiddleware": 610,
         "crawlpolicy.middlewares.robots.RobotsMiddleware": 620,
         "crawlpolicy.middlewares.directives.DirectivesMiddleware": 640,
-        "crawlpolicy.middlewares.responses.ResponsesMiddleware": 650,
+        _COMPRESSION: 645,
+        "crawlpolicy.middlewares.cache.CacheGuardMiddleware": 910,
         "crawlpolicy.middlewares.pace.PaceMiddleware": 20_000,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": None,
@@ -57,7 +63,6 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
 }
 
 _SITE_DEFAULTS: dict[str, Any] = {
-    "SCHEDULER": "crawlpolicy.frontier.scheduler.Scheduler",
     # Scrapy starts this many tasks for every response, and ours yields one value.
     "CONCURRENT_ITEMS": 1,
     # Pages stay in the scraper until they are committed.
@@ -71,6 +76,7 @@ _SITE_DEFAULTS: dict[str, Any] = {
     "CRAWLPOLICY_RENDER_SCROLLS": 20,
     "CRAWLPOLICY_RENDER_CACHE_SIZE": 32 * 2**20,
     "CRAWLPOLICY_EXTRACT_TIMEOUT": 10,
+    "CRAWLPOLICY_CONDITIONAL_REQUESTS": True,
     "CRAWLPOLICY_STALE_ROUND_HOURS": 12,
     "CRAWLPOLICY_STATE_PATIENCE": 300,
 }
@@ -79,18 +85,17 @@ _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
         "crawlpolicy.middlewares.rendering.RenderedMiddleware": 630,
         "crawlpolicy.middlewares.warc.WarcMiddleware": 635,
         "crawlpolicy.middlewares.rendering.RenderingMiddleware": 637,
-        "crawlpolicy.middlewares.unchanged.UnchangedMiddleware": 660,
-        # The frontier and the handler do their work.
+        "crawlpolicy.middlewares.unrequested.UnrequestedMiddleware": 660,
+        "crawlpolicy.middlewares.redirects.DownloadRedirectMiddleware": 600,
+        # The frontier does their work.
+        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
         "crawlpolicy.middlewares.outcomes.OutcomesMiddleware": None,
         "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
         "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
-        "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
         "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
-        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
-        "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
     },
     "SPIDER_MIDDLEWARES": {
-        "crawlpolicy.middlewares.roles.RolesMiddleware": 950,
+        "crawlpolicy.middlewares.roles.RolesMiddleware": -20_000,
         "crawlpolicy.middlewares.robots_meta.RobotsMetaMiddleware": None,
         "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
         "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
@@ -99,15 +104,16 @@ _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
         "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
     },
-    "ITEM_PIPELINES": {
-        "crawlpolicy.pipelines.extraction.ExtractionPipeline": -30,
-        "crawlpolicy.pipelines.restrictions.RestrictionsPipeline": -20,
-        "crawlpolicy.pipelines.commit.CommitPipeline": -10,
-    },
     "EXTENSIONS": {
+        "crawlpolicy.extensions.run.Run": 0,
         "scrapy.extensions.logstats.LogStats": None,
         "scrapy.extensions.spiderstate.SpiderState": None,
     },
+}
+_PIPELINES = {
+    "crawlpolicy.pipelines.extraction.ExtractionPipeline": -30,
+    "crawlpolicy.pipelines.restrictions.RestrictionsPipeline": -20,
+    "crawlpolicy.pipelines.commit.CommitPipeline": -10,
 }
 
 
@@ -119,20 +125,26 @@ class Addon:
 
     def update_settings(self, settings: BaseSettings) -> None:
         settings.setdict(_DEFAULTS, "addon")
-        _add_entries(settings, "DOWNLOAD_HANDLERS", _HANDLERS)
+        handlers = settings["DOWNLOAD_HANDLERS"]
+        # One by one, they outrank the defaults that Scrapy sets when it has no reactor.
+        for scheme in _HANDLERS.keys() - handlers.keys():
+            handlers[scheme] = _HANDLERS[scheme]
         for name, components in _COMPONENTS.items():
             _add_components(settings, name, components)
 
 
 def add_site_components(settings: BaseSettings) -> None:
     """What the spider `site` needs on top of the add-on, in whatever project it runs."""
-    from crawlpolicy.reporting import EXPORTERS
-
     settings.setdict(_SITE_DEFAULTS, "addon")
-    settings.set("SCHEDULER", _SITE_DEFAULTS["SCHEDULER"], "spider")
-    settings.setdefault_in_component_priority_dict("ADDONS", Addon, 0)
+    settings.set("SCHEDULER", "crawlpolicy.frontier.scheduler.Scheduler", "spider")
+    settings.set("ITEM_PROCESSOR", "crawlpolicy.pipelines.manager.PipelineManager", "cmdline")
     for name, components in _SITE_COMPONENTS.items():
         _add_components(settings, name, components)
+    if not settings.getdict("DOWNLOAD_HANDLERS").keys() & {"http", "https"}:
+        # Our own handler does their work.
+        _add_entries(settings, "DOWNLOADER_MIDDLEWARES", dict.fromkeys((_COMPRESSION, _TIMEOUT)))
+    # In the base, they can be moved by their classes as well as by their paths.
+    settings["ITEM_PIPELINES_BASE"].update(_PIPELINES)
     _add_entries(settings, "FEED_EXPORTERS", EXPORTERS)
     storage = "crawlpolicy.export.feeds.FileStorage"
     _add_entries(settings, "FEED_STORAGES", {"": storage, "file": storage})

@@ -1,6 +1,6 @@
 """The items of a crawl: one class per page type, each open to custom fields."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, KeysView, Mapping
 from typing import Any
 
 from scrapy import Field, Item
@@ -21,8 +21,27 @@ class CustomItem(Item):
 
     url = Field()
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        # Item's own storage is private, and takes only the declared fields.
+        self._fields = dict(*args, **kwargs)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._fields[key]
+
     def __setitem__(self, key: str, value: Any) -> None:
-        self._values[key] = value
+        self._fields[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self._fields[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+    def keys(self) -> KeysView[str]:
+        return self._fields.keys()
 
 
 class UrlItem(CustomItem):
@@ -140,9 +159,7 @@ def make_item(fields: Mapping[str, Any]) -> CustomItem:
     item_class: type[CustomItem] | None = ITEM_CLASSES.get(str(fields.get("type")))
     if item_class is None:
         item_class = UrlItem if fields.keys() == UrlItem.fields.keys() else CustomItem
-    item = item_class()
-    item._values.update(fields)
-    return item
+    return item_class(fields)
 
 
 def columns(kind: str, include: Collection[str] = (), rule_names: Iterable[str] = ()) -> list[str]:

@@ -1,10 +1,9 @@
-"""The event loop's side of holding hosts: taking them over, reporting on them, giving them up."""
+"""Taking hosts over, reporting on them and giving them up: the event loop's half of the leases."""
 
-from time import monotonic
+from typing import Protocol
 
 from crawlpolicy.cluster.assigner import MOST_HOSTS
-from crawlpolicy.frontier.buffers import HostBuffer, HostBuffers
-from crawlpolicy.ledger.messages import HostReport, Lease
+from crawlpolicy.cluster.messages import Handover, HostReport, Lease
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import Host
 
@@ -17,35 +16,48 @@ _LONGEST_HANDOVER = 12.0
 _NOTES_EVERY = 5.0
 
 
+class HostWork(Protocol):
+    """What the leases need of the frontier's buffers."""
+
+    def has_queue(self, name: str) -> bool: ...
+    def has_tasks(self, name: str, *, unsent: bool = False) -> bool: ...
+    def open(self, host: Host) -> None: ...
+    def close(self, name: str) -> None: ...
+    def forget(self, name: str) -> bool: ...
+
+
 class HostLeases:
-    def __init__(self, network: Network, buffers: HostBuffers, lease: float | None) -> None:
-        """*lease* is in seconds. In a folder there is none, as nobody else takes a host."""
+    """The hosts that this worker holds, and when each may be handed on."""
+
+    def __init__(self, network: Network, work: HostWork, seconds: float | None) -> None:
+        """*seconds* is a lease's length. In a folder there is none, as nobody else takes a host."""
         self._network = network
         self._hosts = network.hosts
-        self._buffers = buffers
-        self._lease = lease
-        self._shared = lease is not None
+        self._now = network.hosts.clock.now
+        self._work = work
+        self._seconds = seconds
         #: Hosts that a request is waiting for and that are not held.
-        self.needed: dict[str, Host] = {}
-        #: Hosts with news for the store.
-        self.changed: dict[str, Host] = {}
-        self._used: dict[str, Host] = {}
+        self._needed: dict[str, Host] = {}
+        #: Hosts with news for the store, and those with only new totals.
+        self._changed: set[str] = set()
+        self._used: set[str] = set()
+        #: When each held host was taken over, and its count of requests then.
         self._since: dict[str, tuple[float, int]] = {}
         self._recalled: dict[str, float] = {}
-        self._noted_at = self._swept_at = monotonic()
+        self._noted_at = self._swept_at = self._now()
 
     @property
     def holds_any(self) -> bool:
         return bool(self._since)
 
-    def still_needed(self) -> list[str]:
-        self.needed = {name: host for name, host in self.needed.items() if host.is_wanted}
-        return list(self.needed)
+    def need(self, host: Host) -> None:
+        self._needed[host.name] = host
 
-    def used(self, host: Host) -> None:
-        self._used[host.name] = host
+    def note(self, name: str, *, urgent: bool) -> None:
+        """Report on a host with the next batch, or else within some seconds."""
+        (self._changed if urgent else self._used).add(name)
 
-    def adopt(self, name: str, lease: Lease) -> HostBuffer:
+    def adopt(self, name: str, lease: Lease) -> Host:
         host = self._hosts[name]
         pace, notes, robots = lease.report
         host.answered = tuple({*host.answered, *notes.get("answered", ())})
@@ -54,49 +66,48 @@ class HostLeases:
         host.restore(pace, lease.age, lease.idle)
         for origin, (body, age) in robots.items():
             self._network.learn_robots(origin, body, age)
-        self.needed.pop(name, None)
-        self._since[name] = (monotonic(), host.requests)
-        buffer = self._buffers.setdefault(name, HostBuffer(host))
-        buffer.closed = False
+        self._needed.pop(name, None)
+        self._since[name] = (self._now(), host.requests)
+        self._work.open(host)
         host.admit()
-        return buffer
+        return host
 
     def renewed(self, asked_at: float) -> None:
-        if self._lease:
+        if self._seconds:
             # Requests stop starting well before the lease ends, so most have time to finish.
-            self._hosts.lease(asked_at + self._lease * 2 / 3, asked_at + self._lease * 0.9)
+            self._hosts.lease(asked_at + self._seconds * 2 / 3, asked_at + self._seconds * 0.9)
 
     def recall(self, name: str) -> None:
         """Stop taking a host's URLs once it has had its turn, so that it can be handed over."""
         if name in self._since and name not in self._recalled:
             since, requests = self._since[name]
-            host, buffer, now = self._hosts[name], self._buffers[name], monotonic()
-            served = host.requests > requests or not (buffer.queued or host.is_wanted)
+            host, now = self._hosts[name], self._now()
+            served = host.requests > requests or not (self._work.has_queue(name) or host.is_wanted)
             wasted = now - max(since, host.pace.ready_at) >= 5 * _TURN
             if host.stopped or (now - since >= _TURN and (served or wasted)):
                 self._recalled[name] = now
-                buffer.closed = True
-                self._buffers.review(buffer)
+                self._work.close(name)
 
     def evicted(self) -> None:
         for name in list(self._since):
             self._hosts[name].turn_away()
             self._let_go(name)
 
-    def handover(self, *, everything: bool = False) -> tuple[dict[str, HostReport], list[str]]:
-        """The reports for the next batch, and the hosts that it gives up."""
-        now = monotonic()
+    def handover(self, *, everything: bool = False) -> Handover:
+        """What the next batch says of the hosts. Those that it gives up are let go now."""
+        now = self._now()
         released = list(self._since) if everything else self._releasable(now)
         if now - self._noted_at >= _NOTES_EVERY:
             self._noted_at = now
-            self.changed |= self._used
+            self._changed |= self._used
             self._used.clear()
-        names = {*self.changed, *released} & self._since.keys()
+        names = {*self._changed, *released} & self._since.keys()
         reports = {name: self._report(self._hosts[name]) for name in names}
-        self.changed.clear()
+        self._changed.clear()
         for name in released:
             self._let_go(name)
-        return reports, released
+        self._needed = {name: host for name, host in self._needed.items() if host.is_wanted}
+        return Handover(reports, released, list(self._needed))
 
     def _releasable(self, now: float) -> list[str]:
         names = {
@@ -105,12 +116,12 @@ class HostLeases:
             if self._is_quiet(name) or (now - since > _LONGEST_HANDOVER and self._is_stuck(name))
         }
         crowded = len(self._since) > _CROWD
-        if (self._shared or crowded) and now - self._swept_at >= _IDLE:
+        if (self._seconds or crowded) and now - self._swept_at >= _IDLE:
             self._swept_at = now
             names.update(
                 name
                 for name, (since, _) in self._since.items()
-                if (self._hosts[name].stopped or not self._buffers[name].queued)
+                if (self._hosts[name].stopped or not self._work.has_queue(name))
                 and self._is_quiet(name)
                 and now - max(since, self._hosts[name].pace.ended_at) >= _IDLE
             )
@@ -118,34 +129,29 @@ class HostLeases:
 
     def _is_quiet(self, name: str) -> bool:
         host = self._hosts[name]
-        return not (self._buffers[name].busy or host.active or host.is_wanted)
+        return not (self._work.has_tasks(name) or host.active or host.is_wanted)
 
     def _is_stuck(self, name: str) -> bool:
-        return not (self._hosts[name].active or self._buffers[name].waiting)
+        return not (self._hosts[name].active or self._work.has_tasks(name, unsent=True))
 
     def _let_go(self, name: str) -> None:
-        host, buffer = self._hosts[name], self._buffers[name]
+        host = self._hosts[name]
         host.held = False
         del self._since[name]
         self._recalled.pop(name, None)
-        self._used.pop(name, None)
-        buffer.queued = 0
-        self._buffers.review(buffer)
+        self._work.close(name)
         if host.is_wanted:
-            self.needed[name] = host
-        elif len(self._buffers) > _CROWD and not (
-            buffer.busy or buffer.out or host.active or host.stopped
-        ):
-            # In a crawl of very many hosts, those that are done with must not stay in memory.
-            del self._buffers[name], self._hosts[name]
-            for origin in host.answered:
-                self._network.origins.pop(origin, None)
+            self._needed[name] = host
+        # In a crawl of very many hosts, those that are done with must not stay in memory.
+        is_spare = len(self._hosts) > _CROWD and not (host.is_wanted or host.active or host.stopped)
+        if is_spare and self._work.forget(name):
+            self._network.forget(name)
 
     def _report(self, host: Host) -> HostReport:
         robots = {}
         for origin in host.answered:
             if (site := self._network.origins.get(origin)) and site.body is not None:
-                robots[origin] = (site.body, monotonic() - site.fetched_at)
+                robots[origin] = (site.body, self._now() - site.fetched_at)
                 site.body = None
         notes = {
             "answered": host.answered,

@@ -4,8 +4,10 @@ Scrapy imports every module here whichever command it runs, so each imports what
 """
 
 import os
+import re
 import sys
 from importlib import import_module
+from itertools import chain, takewhile
 
 from crawlpolicy import __version__
 
@@ -19,12 +21,22 @@ def main() -> None:
     match sys.argv[1:]:
         case [] | ["-h" | "--help" | "help"]:
             print(_overview())
-        case ["--version"]:
+        case ["--version" | "version"]:
             print(f"crawlpolicy {__version__}")
-        case _:
+        case words:
             from scrapy.cmdline import execute
 
-            execute()
+            execute([sys.argv[0], *_spelt_out(words)])
+
+
+def _spelt_out(words: list[str]) -> list[str]:
+    """URLs in place of a command, or of the spider's name, are what to crawl."""
+    rest = words[1:] if words[0] == "crawl" else words
+    urls = list(takewhile(re.compile(r"(?!-).*[./:]|localhost$").match, rest))
+    if not urls:
+        return words
+    arguments = (("-a", f"{'pattern' if '*' in url else 'seeds'}={url}") for url in urls)
+    return ["crawl", "site", *chain.from_iterable(arguments), *rest[len(urls) :]]
 
 
 def _overview() -> str:
@@ -32,10 +44,13 @@ def _overview() -> str:
     return "\n".join(
         [
             f"crawlpolicy {__version__}\n",
-            "Usage: crawlpolicy COMMAND [options]\n",
+            "Usage: crawlpolicy URL... [options]",
+            "       crawlpolicy COMMAND [options]\n",
             *(f"  {name:<9} {command.short_desc()}" for name, command in commands.items()),
+            f"  {'version':<9} Print the version",
             "\nFor example:",
-            "  crawlpolicy crawl site -a seeds=shop.example -a process_patterns=/p/ -O items.jsonl",
-            "  crawlpolicy explain -h",
+            "  crawlpolicy shop.example -a process_patterns=/product/ -O items.jsonl",
+            "  crawlpolicy 'blog.example/posts/*' -a include=markdown -O posts.jsonl",
+            "  crawlpolicy crawl --help",
         ]
     )

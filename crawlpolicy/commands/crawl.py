@@ -1,19 +1,24 @@
-"""`scrapy crawl`, with lists that add up, one-line errors and exit codes."""
+"""`scrapy crawl`, with lists that add up, one-line errors and exit codes for a `SiteSpider`."""
 
 import argparse
 import gc
 import logging
 import sys
 from collections import defaultdict
+from typing import Any
 
 from scrapy import signals
-from scrapy.commands import crawl
+from scrapy.commands import ScrapyHelpFormatter, crawl
 from scrapy.exceptions import UsageError
+from scrapy.spiderloader import get_spider_loader
+from scrapy.spiders import Spider
 from scrapy.utils.defer import deferred_from_coro
 
+from crawlpolicy.commands.lookup import name_program
 from crawlpolicy.extensions.run import ExitCode, Run
 from crawlpolicy.job import ArgumentError, Repeated, parse_job
 from crawlpolicy.job.errors import quoted
+from crawlpolicy.job.help import arguments_help
 from crawlpolicy.reporting.logs import printable, quieten
 from crawlpolicy.spiders.site import SiteSpider
 from crawlpolicy.store.database import StoreError, StoreFull
@@ -24,39 +29,58 @@ logger = logging.getLogger(__name__)
 _SCRAPY_PARAMETERS = frozenset({"self", "cls", "crawler", "crawler_or_spidercls"})
 
 
+class _Formatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
+    """Leaves the list of arguments as it is laid out."""
+
+
 class Command(crawl.Command):
+    """Any other spider is run as Scrapy would run it."""
+
+    def short_desc(self) -> str:
+        return "Crawl from seeds or a URL pattern, with the spider site"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        name_program(parser)
+        parser.formatter_class, parser.epilog = _Formatter, arguments_help()
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
         given: defaultdict[str, list[str]] = defaultdict(list)
         for argument in opts.spargs:
             name, _, value = argument.partition("=")
             given[name].append(value)
         super().process_options(args, opts)
-        if args == [SiteSpider.name]:
-            assert self.settings is not None
+        loader = get_spider_loader(self.settings)
+        if args and args[0] not in loader.list():
+            problem = f"there is no spider {quoted(args[0])}; try {' or '.join(loader.list())}"
+            raise UsageError(problem, print_help=False)
+        self._spider = loader.load(args[0]) if len(args) == 1 else Spider
+        if issubclass(self._spider, SiteSpider):
             opts.spargs |= {name: Repeated(each) for name, each in given.items() if len(each) > 1}
             quieten(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        assert self.crawler_process is not None
-        if args and args[0] not in (spiders := self.crawler_process.spider_loader.list()):
-            problem = f"there is no spider {quoted(args[0])}; try {' or '.join(spiders)}"
-            raise UsageError(problem, print_help=False)
-        if args != [SiteSpider.name]:
+        if issubclass(self._spider, SiteSpider):
+            self._run_site(self._spider, opts.spargs)
+        else:
             super().run(args, opts)
-            return
-        if not _SCRAPY_PARAMETERS.isdisjoint(opts.spargs):
+
+    def _run_site(self, spider: type[Spider], arguments: dict[str, Any]) -> None:
+        process = self.crawler_process
+        assert process is not None
+        if not _SCRAPY_PARAMETERS.isdisjoint(arguments):
             try:
-                parse_job(opts.spargs)
+                parse_job(arguments)
             except ArgumentError as error:
                 self._fail(error)
                 return
-        crawler = self._create_crawler(args[0])
+        crawler = process.create_crawler(spider)
         self.exitcode = ExitCode.UNFINISHED
         runs: list[Run] = []
 
         def started() -> None:
-            assert isinstance(crawler.spider, SiteSpider)
-            runs.append(crawler.spider.run)
+            runs.append(Run.of(crawler))
 
         def finished(_: object) -> None:
             self.exitcode = ExitCode.FAILED
@@ -65,9 +89,9 @@ class Command(crawl.Command):
         # What is loaded by now lives as long as the process, so the collector need not revisit it.
         gc.freeze()
         gc.set_threshold(50_000, 20, 20)
-        crawling = deferred_from_coro(self.crawler_process.crawl(crawler, **opts.spargs))
+        crawling = deferred_from_coro(process.crawl(crawler, **arguments))
         crawling.addCallbacks(finished, lambda failure: self._fail(failure.value))
-        self.crawler_process.start()
+        process.start()
         gc.freeze()
         # The run has the last word, even if Ctrl-C came while it was calling the webhook.
         if runs and runs[0].exit_code is not None:

@@ -12,7 +12,7 @@ from scrapy.utils.conf import feed_complete_default_values_from_settings
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from crawlpolicy.commands import lookup
-from crawlpolicy.reporting import EXPORTERS
+from crawlpolicy.export import EXPORTERS
 from crawlpolicy.reporting.wording import counted
 
 if TYPE_CHECKING:

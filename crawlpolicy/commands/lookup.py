@@ -5,13 +5,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from scrapy.exceptions import UsageError
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.reporting.logs import printable
+from crawlpolicy.reporting.wording import program
 
 if TYPE_CHECKING:
     from crawlpolicy.export.output import Output
@@ -20,9 +20,12 @@ if TYPE_CHECKING:
     from crawlpolicy.store.reader import JobReader
 
 
+def name_program(parser: argparse.ArgumentParser) -> None:
+    parser.usage = (parser.usage or "").replace("scrapy", program(), 1)
+
+
 def add_job_options(parser: argparse.ArgumentParser) -> None:
-    if Path(sys.argv[0]).stem == "crawlpolicy" and parser.usage:
-        parser.usage = parser.usage.replace("scrapy", "crawlpolicy", 1)
+    name_program(parser)
     parser.add_argument(
         "-a",
         dest="arguments",

@@ -6,7 +6,7 @@ from crawlpolicy.discovery.novelty import Novelty
 from crawlpolicy.discovery.repeats import echoes
 from crawlpolicy.discovery.shapes import handed_out, is_neighbour, is_plain, without_session
 
-# Until a near-duplicate is seen, only pages with many new links and a sample of others are compared.
+# Until a near-duplicate is seen, only pages with many new links, and a sample, are compared.
 _MANY_LINKS = 8
 _SAMPLE = 8
 _ALERT_FOR = 200

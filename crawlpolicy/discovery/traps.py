@@ -1,8 +1,8 @@
 """Endless sets of near-identical pages: which links are doubted, and when they are given up.
 
-A page is a near-duplicate if it says nothing new and leads to nothing. Each family of URLs counts such
-pages in a row. Links from them into a family that had such a run wait in that family's lane,
-which comes last, and a long run cuts them. Any page with content that links to one revives it.
+A page is a near-duplicate if it says nothing new and leads to nothing. Each family of URLs counts
+such pages in a row. Their links into a family that had such a run wait in that family's lane, which
+comes last, and a long run cuts them. Any page with content that links to one revives it.
 """
 
 from collections.abc import Sequence

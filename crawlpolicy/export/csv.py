@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # Spreadsheets look past white space, and some take the full-width signs as well.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00\ufeff]*[=+\-@＝＋－＠]")
 _NEGATIVE_NUMBER = re.compile(r"-(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_EXPORTER_OPTIONS = {"encoding", "fields_to_export", "export_empty_fields", "indent"}
 _to_json = ScrapyJSONEncoder(ensure_ascii=False).encode
 
 
@@ -49,10 +50,10 @@ class CsvExporter(BaseItemExporter):
         **options: Any,
     ) -> None:
         options.pop("join_multivalued", None)
-        super().__init__(dont_fail=True, **options)
+        super().__init__(**{name: options.pop(name) for name in _EXPORTER_OPTIONS & options.keys()})
         self._file = file
         self._line = io.StringIO()
-        self._writer = csv.writer(self._line, **self._kwargs)
+        self._writer = csv.writer(self._line, **options)
         self._encoder = codecs.getincrementalencoder(self.encoding or "utf-8")(errors or "replace")
         appending = _has_content(file)
         self._header_due = include_headers_line and not appending

@@ -12,10 +12,16 @@ from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FileFeedStorage
 from scrapy.settings import BaseSettings
 
+from crawlpolicy.export import output_failed
 from crawlpolicy.job import ArgumentError
 
-#: A signal, sent with the `error`.
-feed_failed = object()
+
+def are_durable(settings: BaseSettings) -> bool:
+    """Only a plain local file has an item for good as soon as it is exported."""
+    return all(
+        urlparse(str(uri)).scheme in ("", "file") and "postprocessing" not in options
+        for uri, options in settings.getdict("FEEDS").items()
+    )
 
 
 def check_feeds(settings: BaseSettings) -> None:
@@ -29,6 +35,8 @@ def check_feeds(settings: BaseSettings) -> None:
 
 
 class FileStorage(FileFeedStorage):
+    """Scrapy's storage for local files, but one that reports a write that fails."""
+
     _crawler: Crawler
 
     @classmethod
@@ -51,7 +59,7 @@ class FileStorage(FileFeedStorage):
 
     def _report(self, error: OSError) -> None:
         error.filename = self.path
-        self._crawler.signals.send_catch_log(feed_failed, error=error)
+        self._crawler.signals.send_catch_log(output_failed, error=error, has_lost_items=True)
 
 
 class _WholeWrites(io.FileIO):

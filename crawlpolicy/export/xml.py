@@ -16,27 +16,29 @@ _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.-]")
 class XmlExporter(XmlItemExporter):
     """A name that no element can have is changed, and kept in the attribute `name`."""
 
-    def _export_xml_field(self, name: str, serialized_value: Any, depth: int) -> None:
+    def export_item(self, item: Any) -> None:
+        self._write(self.item_element, dict(self.get_serialized_fields(item, default_value="")), 1)
+        if self.indent == 0:
+            self.xg.characters("\n")
+
+    def _write(self, name: str, value: Any, depth: int) -> None:
         name = _legal(name)
         tag = _NOT_IN_A_NAME.sub("_", name)
         if not (tag[:1].isalpha() or tag.startswith("_")):
             tag = f"_{tag}"
-        self._beautify_indent(depth)
+        margin, line_end = " " * (self.indent or 0) * depth, "\n" if self.indent else ""
+        self.xg.characters(margin)
         self.xg.startElement(tag, AttributesImpl({} if tag == name else {"name": name}))
-        if isinstance(serialized_value, Mapping):
-            self._export_children(list(serialized_value.items()), depth)
-        elif is_listlike(serialized_value):
-            self._export_children([("value", each) for each in serialized_value], depth)
-        elif serialized_value is not None:
-            self.xg.characters(_legal(serialized_value))
+        if isinstance(value, Mapping) or is_listlike(value):
+            self.xg.characters(line_end)
+            named = value.items() if isinstance(value, Mapping) else (("value", v) for v in value)
+            for inner_name, inner in named:
+                self._write(inner_name, inner, depth + 1)
+            self.xg.characters(margin)
+        elif value is not None:
+            self.xg.characters(_legal(value))
         self.xg.endElement(tag)
-        self._beautify_newline()
-
-    def _export_children(self, children: list[tuple[str, Any]], depth: int) -> None:
-        self._beautify_newline()
-        for name, value in children:
-            self._export_xml_field(name, value, depth + 1)
-        self._beautify_indent(depth)
+        self.xg.characters(line_end)
 
 
 def _legal(value: object) -> str:

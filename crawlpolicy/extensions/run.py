@@ -2,199 +2,238 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from enum import IntEnum
-from functools import partial
-from time import monotonic
+from functools import cached_property, partial
+from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from crawlpolicy.export.feeds import feed_failed
+from crawlpolicy.export import output_failed
+from crawlpolicy.export.feeds import are_durable
+from crawlpolicy.extensions.config import run_config
+from crawlpolicy.extensions.replay import replay
 from crawlpolicy.frontier.frontier import Frontier
+from crawlpolicy.frontier.scheduler import FrontierOwner
 from crawlpolicy.job import Job
-from crawlpolicy.ledger.messages import Batch
 from crawlpolicy.ledger.thread import LedgerThread
-from crawlpolicy.network import engine
 from crawlpolicy.network.extension import Network
-from crawlpolicy.reporting import archive_failed
+from crawlpolicy.policy.roles import Roles
+from crawlpolicy.reporting.announce import announce
 from crawlpolicy.reporting.files import write_report
-from crawlpolicy.reporting.progress import HostWait, Progress, Snapshot
-from crawlpolicy.reporting.summary import Resumed, announce, summarise, why_no_items
+from crawlpolicy.reporting.progress import Progress
+from crawlpolicy.reporting.snapshot import HostWait, Snapshot, pages_left
+from crawlpolicy.reporting.summary import Resumed, Summary, summarise, why_no_items
 from crawlpolicy.reporting.webhook import notify
 from crawlpolicy.store.database import StoreError, StoreFull, StoreUnavailable
-from crawlpolicy.store.records import JobRecord, RoundState
+from crawlpolicy.store.items import Fields
+from crawlpolicy.store.location import find_state
+from crawlpolicy.store.reader import JobReader
+from crawlpolicy.store.records import RoundState
 
 logger = logging.getLogger(__name__)
 
 _PAGES_WITHOUT_ITEM = 100
-_PATIENCE_AT_SHUTDOWN = 2.0
 
 
 class ExitCode(IntEnum):
+    """How `crawl` ends."""
+
     DONE = 0
     FAILED = 1
     WRONG_ARGUMENTS = 2
     UNFINISHED = 3
 
 
-class Run:
-    def __init__(self, crawler: Crawler, job: Job, store: LedgerThread) -> None:
+class Run(FrontierOwner):
+    """Opens the ledger, keeps the frontier committing, and ends the round once the feeds close."""
+
+    #: Takes a stored item through the pipelines after the commit. Their manager sets it.
+    send: Callable[[Fields], Awaitable[None]]
+
+    def __init__(self, crawler: Crawler, job: Job, roles: Roles) -> None:
         self._crawler = crawler
-        self._job = job
-        self._store = store
-        self._hosts = Network.of(crawler).hosts
-        self.frontier = Frontier(crawler, store)
-        #: It has none until it has ended in order.
+        self.job, self.roles = job, roles
+        self.config = run_config(job, crawler.settings)
+        #: These two are None until the run has ended in order.
         self.exit_code: ExitCode | None = None
-        self._failure: ExitCode | None = None
+        self.summary: Summary | None = None
+        #: What went wrong, if anything did.
+        self.error: Exception | None = None
+        #: How many items a pipeline dropped, or failed on, after their commit.
+        self.dropped = 0
         self._progress = Progress(crawler.settings, self._snapshot)
-        self._earlier_post: asyncio.Task[None] | None = None
+        self._replayed = False
         self._tasks: list[asyncio.Task[None]] = []
-        record, resumed, alone, _ = store.writer.start
-        counts = record.counts
-        self._resumed = Resumed(record.started_at, counts.pages, counts.items) if resumed else None
-        verb = "Resuming" if resumed else "RoundStart" if alone else "Joining"
-        state = store.writer.database.label
-        logger.info(
-            "%s round %d of the job %s, with its state in %s", verb, record.round, job.name, state
-        )
+        self._work: asyncio.Task[None] | None = None
+        crawler.signals.connect(self._start, signals.engine_started)
+        crawler.signals.connect(self._count_outcomes, signals.spider_closed)
+        crawler.signals.connect(self._end, signals.engine_stopped)
+        crawler.signals.connect(self._output_failed, output_failed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler, crawler.spider.job, crawler.spider.roles)  # type: ignore[union-attr]
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Self:
+        run = crawler.get_extension(cls)
+        if run is None:
+            raise RuntimeError("this component works only under crawlpolicy.SiteSpider")
+        return run
+
+    @cached_property
+    def ledger(self) -> LedgerThread:
+        """Opened on first use, when the other extensions have accepted their settings."""
+        ledger = LedgerThread(find_state(self.job.state, self._crawler.settings), self.config)
+        record, alone = ledger.start.record, ledger.start.alone
+        verb = "Resuming" if ledger.start.resumed else "Beginning" if alone else "Joining"
+        message = "%s round %d of the job %s, with its state in %s"
+        logger.info(message, verb, record.round, record.name, ledger.label)
         if record.state is not RoundState.OPEN and not alone:
             logger.info("Other workers have ended that round since this one was started.")
-        elif job.restart and not alone:
+        elif self.job.restart and not alone:
             logger.info("restart=true has no effect while other workers are running the round.")
-        crawler.signals.connect(self._start, signals.engine_started)
-        crawler.signals.connect(self._end, signals.engine_stopped)
-        crawler.signals.connect(self._feed_failed, feed_failed)
-        crawler.signals.connect(self._archive_failed, archive_failed)
+        return ledger
 
-    async def count_outcomes(self) -> None:
-        """Put the ledger's totals into the stats, before Scrapy logs them."""
+    @cached_property
+    def frontier(self) -> Frontier:
+        network = Network.of(self._crawler)
+        network.trust.add_job(self.job, self.roles.scope)
+        network.hosts.on_close = self.ledger.hurry
+        return Frontier(network, self.ledger, lambda fields: self.send(fields))
+
+    async def drain(self) -> None:
+        """Wait until all that has happened is committed, and every item is given out."""
+        if self._work:
+            self.frontier.sync_in(0)
+            await self._work
+
+    def _start(self) -> None:
+        self._progress.start()
+        if self.job.webhook and (summary := self.ledger.start.given_up):
+            self._tasks.append(asyncio.create_task(notify(self.job.webhook, summary.as_dict())))
+        self._work = asyncio.create_task(self._keep_committing())
+
+    async def _keep_committing(self) -> None:
+        frontier, hosts = self.frontier, Network.of(self._crawler).hosts
+        durable, explained = are_durable(self._crawler.settings), False
+        try:
+            self._replayed = await replay(self._crawler, self.ledger, self.send)
+            frontier.sync_in(0)
+            while True:
+                await frontier.until_due()
+                if hosts.closed and frontier.wind_down():
+                    break
+                await frontier.sync(self._exported() if durable else None)
+                counts = frontier.counts
+                if counts.pages >= _PAGES_WITHOUT_ITEM and not explained:
+                    explained = True
+                    if not (counts.items or counts.unchanged):
+                        why = await self.ledger.read(why_no_items)
+                        logger.warning("No item after %d pages: %s", counts.pages, why)
+        except Exception as error:
+            frontier.abandon()
+            self._fail(error)
+
+    def _exported(self) -> int | None:
+        """The number up to which every item has been through the feeds, if that can be said."""
+        return self.frontier.delivery.delivered if self._replayed else None
+
+    def _output_failed(self, error: OSError, has_lost_items: bool) -> None:
+        self.frontier.delivery.broken |= has_lost_items
+        what = "the items " if has_lost_items else ""
+        self._fail(StoreFull(f"Cannot write {what}to {error.filename}: {error.strerror}"))
+
+    def _fail(self, error: Exception) -> None:
+        if self.error is None:
+            self.error = error
+            logger.error("%s", error, exc_info=None if isinstance(error, StoreError) else error)
+            if not Network.of(self._crawler).hosts.closed:
+                closing = self._crawler.engine.close_spider_async(reason="failed")
+                self._closing = asyncio.create_task(closing)
+
+    async def _count_outcomes(self) -> None:
         self._progress.stop()
         try:
-            outcomes = await self._store.run(lambda: self._store.writer.reader().outcomes())
+            outcomes = await self.ledger.read(JobReader.outcomes)
         except StoreError:
             outcomes = self.frontier.counts.outcomes
         for outcome, count in outcomes.items():
             self._crawler.stats.set_value(f"crawlpolicy/outcome/{outcome}", count)
 
-    def _start(self) -> None:
-        self._progress.start()
-        if self._job.webhook and (summary := self._store.writer.start.given_up):
-            self._earlier_post = asyncio.create_task(notify(self._job.webhook, summary.as_dict()))
-        self._tasks.append(asyncio.create_task(self._work(engine.Hold(self._crawler))))
-
-    async def _work(self, hold: engine.Hold) -> None:
-        frontier, store = self.frontier, self._store
-        explained = False
-        watch = asyncio.create_task(self._hurry_at_shutdown())
-        try:
-            await frontier.delivery.replay(store)
-            frontier.start()
-            while not frontier.over:
-                closing = engine.is_closing(self._crawler)
-                if closing and frontier.wind_down() and hold.is_last:
-                    break
-                counts = (await frontier.sync(closing=closing)).counts
-                if counts.pages >= _PAGES_WITHOUT_ITEM and not (
-                    explained or counts.new or counts.changed or counts.unchanged
-                ):
-                    explained = True
-                    why = await store.run(lambda: why_no_items(store.writer.reader()))
-                    logger.warning("No item after %d pages: %s", counts.pages, why)
-        except Exception as error:
-            frontier.abandon()
-            store.writer.retry_seconds = 0.0
-            self._fail(error)
-        finally:
-            watch.cancel()
-            hold.release()
-            engine.wake(self._crawler)
-
-    async def _hurry_at_shutdown(self) -> None:
-        """Ctrl-C must not wait long for a database that is away."""
-        while not engine.is_closing(self._crawler):
-            await asyncio.sleep(0.2)
-        self._store.writer.retry_seconds = _PATIENCE_AT_SHUTDOWN
-
-    def _feed_failed(self, error: OSError) -> None:
-        self.frontier.delivery.broken = True
-        self._fail(StoreFull(f"Cannot write the items to {error.filename}: {error.strerror}"))
-
-    def _archive_failed(self, error: OSError) -> None:
-        self._fail(StoreFull(f"Cannot write to {error.filename}: {error.strerror}"))
-
-    def _fail(self, error: Exception) -> None:
-        if self._failure is not None:
-            return
-        resumable = isinstance(error, StoreFull | StoreUnavailable)
-        self._failure = ExitCode.UNFINISHED if resumable else ExitCode.FAILED
-        logger.error("%s", error, exc_info=None if isinstance(error, StoreError) else error)
-        if not engine.is_closing(self._crawler):
-            closing = self._crawler.engine.close_spider_async(reason="failed")
-            self._tasks.append(asyncio.create_task(closing))
-
     async def _end(self) -> None:
         """The feeds are closed by now. Only then may the round count as ended."""
-        store, writer, job = self._store, self._store.writer, self._job
-        delivery = self.frontier.delivery
+        # Stopped while it is closing by itself, the engine says so too early.
+        while self._crawler.engine.spider is not None:
+            await asyncio.sleep(0.01)
+        frontier, ledger, job = self.frontier, self.ledger, self.job
+        exported = self._exported()
         stats = self._crawler.stats.get_stats()
         if any(name.startswith("feedexport/failed_count") for name in stats):
-            delivery.broken = True
-            self._failure = self._failure or ExitCode.UNFINISHED
-        exported = delivery.exported(feeds_closed=True)
-        reports, released = self.frontier.leases.handover(everything=True)
-        batch = Batch(reports=reports, released=released, exported=exported, closing=True)
-        over = self.frontier.over and self._failure is None
+            exported = None
+            self._fail(StoreFull("A feed could not be stored."))
+        owing = exported is None or frontier.delivery.broken
+        over = frontier.over and not (owing or self.error)
         try:
-            ended = await store.run(partial(writer.leave, batch, over=over, owing=exported is None))
-            reader = await store.run(writer.reader)
-            summary = await store.run(summarise, reader, self._resumed)
+            ended = await ledger.leave(frontier.last_batch(exported), over=over, owing=owing)
+            summary = await ledger.read(self._summarise)
             if job.report:
-                await store.run(self._write_report)
+                await self._write_report()
         except StoreError as error:
             self._fail(error)
-            self.exit_code = self._failure or ExitCode.FAILED
+            self.exit_code = self._failure_code()
             return
         finally:
-            store.close()
+            ledger.close()
         announce(summary, self._crawler.settings)
-        self.exit_code = self._failure or self._exit_code(reader.record, summary.outcomes)
-        if self._earlier_post:
-            await self._earlier_post
-        if job.webhook and ended and reader.record.state is not RoundState.STOPPED:
+        self.summary, self.exit_code = summary, self._exit_code(summary, over=over)
+        await asyncio.gather(*self._tasks)
+        if job.webhook and ended and summary.state is not RoundState.STOPPED:
             await notify(job.webhook, summary.as_dict())
 
-    def _write_report(self) -> None:
-        assert self._job.report is not None
-        try:
-            write_report(self._store.writer.reader(), self._job.report)
-        except OSError as error:
-            logger.error("Cannot write the report %s: %s", self._job.report, error.strerror)
-            self._failure = self._failure or ExitCode.FAILED
+    def _summarise(self, reader: JobReader) -> Summary:
+        record, resumed = self.ledger.start.record, None
+        if self.ledger.start.resumed:
+            resumed = Resumed(record.started_at, record.counts.pages, record.counts.items)
+        settings = self._crawler.settings
+        has_output = any(settings[name] for name in ("FEEDS", "FEED_URI", "CRAWLPOLICY_REPLAY_ALL"))
+        return replace(summarise(reader, resumed), dropped=self.dropped, unexported=not has_output)
 
-    def _exit_code(self, record: JobRecord, outcomes: dict[str, int]) -> ExitCode:
-        if not self.frontier.over or record.state is RoundState.STOPPED:
+    async def _write_report(self) -> None:
+        assert self.job.report is not None
+        try:
+            await self.ledger.read(partial(write_report, path=self.job.report))
+        except OSError as error:
+            self._fail(StoreError(f"Cannot write the report {self.job.report}: {error.strerror}"))
+
+    def _failure_code(self) -> ExitCode:
+        resumable = isinstance(self.error, StoreFull | StoreUnavailable)
+        return ExitCode.UNFINISHED if resumable else ExitCode.FAILED
+
+    def _exit_code(self, summary: Summary, *, over: bool) -> ExitCode:
+        if self.error:
+            return self._failure_code()
+        if not over or summary.state is RoundState.STOPPED:
             return ExitCode.UNFINISHED
-        if record.round != self.frontier.round:
+        counts = summary.counts
+        fetched = counts.pages or counts.sitemaps or counts.unchanged or counts.items
+        is_later_round = summary.round != self.ledger.start.record.round
+        if fetched or is_later_round or "LIMIT_REACHED" in summary.outcomes:
             return ExitCode.DONE
-        counts = record.counts
-        if (
-            counts.pages
-            or counts.sitemaps
-            or counts.unchanged
-            or counts.items
-            or "LIMIT_REACHED" in outcomes
-        ):
-            return ExitCode.DONE
-        logger.error("No seed could be fetched.")
+        self._fail(StoreError("No seed could be fetched."))
         return ExitCode.FAILED
 
     def _snapshot(self) -> Snapshot:
-        now = monotonic()
+        hosts = Network.of(self._crawler).hosts
+        now = hosts.clock.now()
         waits = [
-            HostWait(host.name, seconds, host.waiting_for)
-            for buffer in self.frontier.buffers.values()
-            if buffer.queued and (seconds := (host := buffer.host).pace.ready_at - now) > 0
+            HostWait(host.name, host.pace.ready_at - now, host.waiting_for)
+            for host in self.frontier.buffers.hosts_with_queue()
+            if host.pace.ready_at > now
         ]
-        fetching = sum(host.active for host in self._hosts.values())
-        return Snapshot(self.frontier.counts, fetching, waits)
+        fetching = sum(host.active for host in hosts.values())
+        counts, job = self.frontier.counts, self.job
+        return Snapshot(counts, fetching, waits, pages_left(counts, job.max_crawl, job.max_process))

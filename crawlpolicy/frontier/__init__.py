@@ -1,5 +1,4 @@
-"""The Scrapy scheduler over the store.
+"""The Scrapy scheduler, and the part of each host's queue that is in memory.
 
-The modules here run on the event loop and hold a bounded window of each host's queue. They send
-batches of events to `keeping`, which runs on the store's thread and keeps the books.
+All of it runs on the event loop. It sends batches of events to the ledger, and gets tasks back.
 """

@@ -2,8 +2,14 @@
 
 from collections.abc import Iterator
 
-from crawlpolicy.frontier.task import CrawlTask
-from crawlpolicy.ledger.messages import Event, HostStopped, LinksFound, SitemapEntries, TaskDone
+from crawlpolicy.ledger.messages import (
+    CrawlTask,
+    Event,
+    HostStopped,
+    LinksFound,
+    SitemapEntries,
+    TaskDone,
+)
 
 # A transaction holds a row for each of its links, and no host is served while it lasts.
 _LINKS_IN_A_BATCH = 2500
@@ -13,6 +19,8 @@ _MOST_PAGES = 64
 
 
 class Backlog:
+    """Cuts the waiting events into batches of bounded size."""
+
     def __init__(self) -> None:
         self._events: list[Event] = []
         self._links = 0
@@ -44,7 +52,7 @@ class Backlog:
         self.clear()
         for event in events:
             links = _links_in(event)
-            host = event.host if isinstance(event, HostStopped) else event.task.host
+            host = _host_of(event)
             if room > 0:
                 room -= links
                 taken.append(event)
@@ -57,12 +65,18 @@ class Backlog:
         return taken
 
     def finished(self) -> Iterator[CrawlTask]:
-        """The visits whose end the store has yet to hear of."""
+        """The tasks whose end the ledger has yet to hear of."""
         return (event.task for event in self._events if type(event) is TaskDone)
 
     def clear(self) -> None:
         self._events = []
         self._links = self._pages = 0
+
+
+def _host_of(event: Event) -> str:
+    if isinstance(event, HostStopped):
+        return event.host
+    return event.task.host if event.task else ""
 
 
 def _links_in(event: Event) -> int:

@@ -2,161 +2,214 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
-from time import monotonic
 
-from scrapy import Request
-
-from crawlpolicy.frontier.task import CrawlTask
+from crawlpolicy.frontier.task import TaskState
 from crawlpolicy.ledger.messages import RefillRequest
+from crawlpolicy.network.clock import Clock
 from crawlpolicy.network.hosts import Host
 
 #: The longest that an event waits for its commit.
 COMMIT_DELAY = 0.1
 
-# A window is filled this long before its host is due, so that one batch serves many hosts.
+# A buffer is filled this long before its host is due, so that one batch serves many hosts.
 _LEAD = 1.5 * COMMIT_DELAY
 _LEAST_SIZE = 32
 _MOST_READY = 512
 
 
+@dataclass(slots=True, eq=False)
 class HostBuffer:
-    __slots__ = ("busy", "closed", "fresh", "host", "out", "queued", "ready", "timer", "waiting")
+    """The tasks that one host has been given."""
 
-    def __init__(self, host: Host) -> None:
-        self.host = host
-        #: Visits that are taken from the store and not yet reported done.
-        self.busy: dict[str, CrawlTask] = {}
-        #: Those among them that wait to be sent, each with its request if it is a retry.
-        self.waiting: list[tuple[CrawlTask, Request | None]] = []
-        #: How many are being fetched or read.
-        self.out = 0
-        #: The store's count of its queued URLs, and whether uncommitted links may add to it.
-        self.queued = 0
-        self.fresh = False
-        #: It only finishes the visits that have begun, as its host is being handed over.
-        self.closed = False
-        self.ready = False
-        self.timer: asyncio.TimerHandle | None = None
+    host: Host
+    #: Those that are not yet reported done, by URL, and those among them that wait to be sent.
+    busy: dict[str, TaskState] = field(default_factory=dict)
+    waiting: list[TaskState] = field(default_factory=list)
+    #: How many are being fetched or read.
+    in_flight: int = 0
+    #: The ledger's count of its queued URLs, and whether uncommitted links may add to it.
+    queued: int = 0
+    may_grow: bool = False
+    #: It only finishes the tasks that have begun, as its host is being handed over.
+    closed: bool = False
+    is_ready: bool = False
+    timer: asyncio.TimerHandle | None = None
 
 
-class HostBuffers(dict[str, HostBuffer]):
-    """A URL is handed out only when its host is due, so waiting takes no room in the downloader."""
+class HostBuffers:
+    """Hands out a task only when its host is due, so that waiting takes no room in Scrapy."""
 
     def __init__(
         self,
+        clock: Clock,
         *,
         on_ready: Callable[[], None],
         on_needs_refill: Callable[[float], None],
-        on_dropped: Callable[[CrawlTask], None],
+        on_dropped: Callable[[TaskState], None],
     ) -> None:
+        self._clock = clock
         self._on_ready = on_ready
         self._on_needs_refill = on_needs_refill
         self._on_dropped = on_dropped
+        self._buffers: dict[str, HostBuffer] = {}
         self._ready: deque[HostBuffer] = deque()
         self._needing_refill: dict[HostBuffer, None] = {}
+        #: The tasks that are being fetched or read.
+        self.in_flight: set[TaskState] = set()
 
     @property
     def needs_refill(self) -> bool:
         return bool(self._needing_refill)
 
-    def pop_due(self) -> tuple[CrawlTask, Request | None] | None:
-        """Hosts that are due take turns."""
-        while self._ready:
-            buffer = self._ready.popleft()
-            buffer.ready = False
-            host = buffer.host
-            if buffer.waiting and buffer.out < host.capacity and host.pace.ready_at <= monotonic():
-                entry = buffer.waiting.pop(0)
-                entry[0].out = True
-                buffer.out += 1
-                self.review(buffer)
-                return entry
-            self.review(buffer)
-        return None
+    def hosts_with_queue(self) -> list[Host]:
+        return [buffer.host for buffer in self._buffers.values() if buffer.queued]
 
-    def take_back(self, task: CrawlTask, retry: Request | None = None) -> None:
-        """A visit has been read, or wants another attempt."""
-        if task.out:
-            task.out = False
-            buffer = self[task.host]
-            buffer.out -= 1
+    def has_queue(self, name: str) -> bool:
+        return self._buffers[name].queued > 0
+
+    def has_tasks(self, name: str, *, unsent: bool = False) -> bool:
+        buffer = self._buffers[name]
+        return bool(buffer.waiting if unsent else buffer.busy)
+
+    def open(self, host: Host) -> None:
+        self._buffers.setdefault(host.name, HostBuffer(host)).closed = False
+
+    def close(self, name: str) -> None:
+        self._buffers[name].closed = True
+        self.review(name)
+
+    def forget(self, name: str) -> bool:
+        """Remove a host's buffer, if nothing is left in it."""
+        if self._buffers[name].busy or self._buffers[name].in_flight:
+            return False
+        del self._buffers[name]
+        return True
+
+    def pop_due(self) -> TaskState | None:
+        """Hosts that are due take turns."""
+        state = None
+        while self._ready and state is None:
+            buffer = self._ready.popleft()
+            buffer.is_ready = False
+            has_room = buffer.in_flight < buffer.host.capacity
+            if buffer.waiting and has_room and buffer.host.pace.ready_at <= self._clock.now():
+                state = buffer.waiting.pop(0)
+                self.in_flight.add(state)
+                buffer.in_flight += 1
+            self._review(buffer)
+        return state
+
+    def take_back(self, state: TaskState, *, retry: bool = False) -> None:
+        """A task has been read, or wants another attempt."""
+        if state in self.in_flight:
+            self.in_flight.remove(state)
+            buffer = self._buffers[state.host]
+            buffer.in_flight -= 1
             if retry:
-                buffer.waiting.insert(0, (task, retry))
+                buffer.waiting.insert(0, state)
             else:
-                buffer.fresh = True
-            self.review(buffer)
+                buffer.may_grow = True
+            self._review(buffer)
+
+    def remove(self, name: str, url: str, *, done: bool) -> None:
+        self._buffers[name].busy.pop(url, None)
+        self._buffers[name].queued -= done
 
     def refills(self) -> list[RefillRequest]:
         refills = []
-        for buffer in list(islice(self._needing_refill, max(0, _MOST_READY - len(self._ready)))):
-            buffer.fresh = False
+        for buffer in islice(self._needing_refill, max(0, _MOST_READY - len(self._ready))):
+            buffer.may_grow = False
             host = buffer.host
             paced = host.pace.gap or not host.answered
             most = 1 if paced else max(_LEAST_SIZE, 4 * host.capacity)
-            refills.append(
-                RefillRequest(host.name, most, host.capacity, list(buffer.busy.values()))
-            )
+            busy = [state.task for state in buffer.busy.values()]
+            unread = [state.task for state in buffer.busy.values() if not state.is_read]
+            refills.append(RefillRequest(host.name, most, host.capacity, busy, unread))
         return refills
 
-    def fill(self, buffer: HostBuffer, tasks: list[CrawlTask]) -> None:
-        buffer.busy.update((task.url, task) for task in tasks)
-        buffer.waiting += ((task, None) for task in tasks)
+    def fill(self, name: str, states: Iterable[TaskState]) -> None:
+        buffer = self._buffers[name]
+        for state in states:
+            buffer.busy[state.url] = state
+            buffer.waiting.append(state)
         self._needing_refill.pop(buffer, None)
 
-    def drop(self, buffer: HostBuffer, keep: int = 0) -> None:
-        """Give back visits that have not begun, so that they reserve nothing."""
-        dropped, buffer.waiting = buffer.waiting[keep:], buffer.waiting[:keep]
-        for task, _ in dropped:
-            self._on_dropped(task)
+    def set_queued(self, name: str, queued: int) -> None:
+        buffer = self._buffers.get(name)
+        if buffer and buffer.host.held:
+            buffer.queued = queued
+            if not queued:
+                self._drop(buffer)
+            self._review(buffer)
 
-    def review(self, buffer: HostBuffer) -> None:
-        """Work out what a window is waiting for: its host, the store, or the engine."""
+    def drop_all(self) -> None:
+        """Give back every task that has not begun, and ask for no more."""
+        for buffer in self._buffers.values():
+            buffer.queued = 0
+            self._drop(buffer)
+
+    def clear(self) -> None:
+        for buffer in self._buffers.values():
+            buffer.waiting.clear()
+            buffer.busy.clear()
+
+    def review(self, name: str) -> None:
+        if name in self._buffers:
+            self._review(self._buffers[name])
+
+    def _drop(self, buffer: HostBuffer, keep: int = 0) -> None:
+        """Give back tasks that have not begun, so that they reserve nothing."""
+        dropped, buffer.waiting = buffer.waiting[keep:], buffer.waiting[:keep]
+        for state in dropped:
+            self._on_dropped(state)
+
+    def _review(self, buffer: HostBuffer) -> None:
+        """Work out what a buffer is waiting for: its host, the ledger, or the engine."""
         if buffer.timer:
             buffer.timer.cancel()
             buffer.timer = None
         host = buffer.host
+        if not host.held:
+            buffer.queued = 0
         # A URL whose retries were cut short at each turn would never be done with.
-        retrying = buffer.waiting and buffer.waiting[0][1]
+        retrying = buffer.waiting and buffer.waiting[0].retry
         if host.stopped or not host.held or (buffer.closed and not retrying):
             self._needing_refill.pop(buffer, None)
-            self.drop(buffer)
+            self._drop(buffer)
             return
-        capacity = host.capacity
-        if capacity == 1 and len(buffer.waiting) > 1 and host.pace.gap:
+        if len(buffer.waiting) > 1 and host.pace.gap:
             # A retry that was given back would begin its count anew.
-            self.drop(buffer, keep=sum(1 for _, retry in buffer.waiting if retry) or 1)
-        wait = host.pace.ready_at - monotonic()
-        if buffer.waiting and buffer.out < capacity:
+            self._drop(buffer, keep=sum(1 for state in buffer.waiting if state.retry) or 1)
+        wait = host.pace.ready_at - self._clock.now()
+        if buffer.waiting and buffer.in_flight < host.capacity:
             if wait > 0:
                 self._review_in(buffer, wait)
-            elif not buffer.ready:
-                buffer.ready = True
+            elif not buffer.is_ready:
+                buffer.is_ready = True
                 self._ready.append(buffer)
                 self._on_ready()
-        # One at a time, the next URLs are chosen only when the last page is read. That makes the
-        # order repeatable.
-        low = (
-            len(buffer.waiting) < 2 * capacity
-            if capacity > 1
-            else not (buffer.waiting or buffer.out)
-        )
-        if buffer.closed or not (low and (buffer.fresh or buffer.queued > len(buffer.busy))):
+        self._ask_for_refill(buffer, wait)
+
+    def _ask_for_refill(self, buffer: HostBuffer, wait: float) -> None:
+        capacity, has_more = buffer.host.capacity, buffer.queued > len(buffer.busy)
+        is_low = len(buffer.waiting) < 2 * capacity
+        if capacity == 1:
+            # The next URL is chosen only when the last page is read, so the order is repeatable.
+            is_low = not (buffer.waiting or buffer.in_flight)
+        if buffer.closed or not (is_low and (buffer.may_grow or has_more)):
             self._needing_refill.pop(buffer, None)
         elif wait > _LEAD:
             self._needing_refill.pop(buffer, None)
             self._review_in(buffer, wait - _LEAD)
-        elif buffer.fresh or buffer not in self._needing_refill:
+        elif buffer.may_grow or buffer not in self._needing_refill:
             self._needing_refill[buffer] = None
-            plenty = (
-                not buffer.queued > len(buffer.busy)
-                and len(buffer.waiting) + buffer.out >= capacity
-            )
+            plenty = not has_more and len(buffer.waiting) + buffer.in_flight >= capacity
             self._on_needs_refill(COMMIT_DELAY if plenty else max(0.0, wait - COMMIT_DELAY / 2))
 
     def _review_in(self, buffer: HostBuffer, seconds: float) -> None:
         if buffer.timer is None:
-            buffer.timer = asyncio.get_running_loop().call_later(
-                seconds + 0.001, self.review, buffer
-            )
+            buffer.timer = self._clock.call_later(seconds, partial(self._review, buffer))

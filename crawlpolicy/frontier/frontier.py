@@ -1,262 +1,280 @@
-"""Where the crawl meets the store: events go in by the batch, and visits come out."""
+"""Where the crawl meets the ledger: events go in by the batch, and tasks come out."""
 
 import asyncio
 import logging
 import os
+from collections.abc import Awaitable, Callable
 from math import inf
-from time import monotonic
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 
 from crawlpolicy.cluster.leases import HostLeases
 from crawlpolicy.frontier.backlog import Backlog
 from crawlpolicy.frontier.buffers import COMMIT_DELAY, HostBuffers
-from crawlpolicy.frontier.delivery import Delivery, Fields
-from crawlpolicy.frontier.task import CrawlTask, Links
+from crawlpolicy.frontier.delivery import Delivery, ItemKey
+from crawlpolicy.frontier.task import TaskState
 from crawlpolicy.ledger.messages import (
     Batch,
+    BatchResult,
+    ExtraItem,
     HostStopped,
+    Links,
     LinksFound,
-    Result,
+    RequestsFound,
     RobotsFetched,
     SitemapEntries,
     TaskDone,
 )
 from crawlpolicy.ledger.thread import LedgerThread
-from crawlpolicy.network import engine
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED, Host
+from crawlpolicy.policy.robots import Robots
+from crawlpolicy.store.items import Fields
 from crawlpolicy.store.records import Flag
 
 logger = logging.getLogger(__name__)
 
 _HEARTBEAT = 0.5
-# Downloads pause at this many pages in extraction. More would only be more to redo after a crash.
-_MOST_EXTRACTING = 16 + 4 * (os.cpu_count() or 1)
+# Downloads pause at this many items in pipelines. More would only be more to redo after a crash.
+_MOST_IN_PIPELINES = 16 + 4 * (os.cpu_count() or 1)
 
 
 class Frontier:
-    def __init__(self, crawler: Crawler, store: LedgerThread) -> None:
-        self._crawler = crawler
-        self._store = store
-        self._network = network = Network.of(crawler)
+    """Gathers what happens to tasks, commits it in batches, and keeps the buffers filled."""
+
+    def __init__(
+        self, network: Network, ledger: LedgerThread, send: Callable[[Fields], Awaitable[None]]
+    ) -> None:
+        self._network, self._ledger, self._clock = network, ledger, network.hosts.clock
+        #: Called when there may be a task to fetch, or the round is over.
+        self.on_ready: Callable[[], None] = lambda: None
         self.buffers = HostBuffers(
-            on_ready=self._wake, on_needs_refill=self._sync_in, on_dropped=self._drop
+            self._clock, on_ready=self._wake, on_needs_refill=self.sync_in, on_dropped=self._drop
         )
-        lease = store.writer.assigner.leases.seconds if store.writer.database.shared else None
-        self.leases = HostLeases(network, self.buffers, lease)
-        self.delivery = Delivery(crawler)
-        self.counts = store.writer.start.record.counts
-        self.round = store.writer.start.record.round
+        self.delivery = Delivery(send, self._room_in_pipelines)
+        self.counts = ledger.start.record.counts
         #: Nothing is left to fetch.
         self.over = False
+        #: Rises when the ledger forgets what it was told, so that caches of what it knows can too.
+        self.epoch = 0
+        self._leases = HostLeases(network, self.buffers, ledger.lease_seconds)
         self._events = Backlog()
-        self._taken: set[CrawlTask] = set()
-        self._extracting: set[CrawlTask] = set()
-        self._arrived: set[str] = set()
+        self._robots: dict[str, Robots | None] = {}
+        self._taken: set[TaskState] = set()
+        self._in_pipelines: set[TaskState] = set()
+        self._is_paused = False
+        #: What the ledger has been told of: the origins of starts, and stopped hosts.
+        self._start_origins: set[str] = set()
         self._stopped: set[str] = set()
-        # Sitemaps whose next entries wait for the store.
+        #: Sitemaps whose next entries wait for the ledger.
         self._readers: list[asyncio.Future[None]] = []
         self._due = asyncio.Event()
         self._deadline = inf
         self._timer: asyncio.TimerHandle | None = None
-        #: Rises when the store forgets what it was told, so that caches of what it knows can too.
-        self.epoch = 0
-        network.hosts.on_needed = self._need
-        network.hosts.on_change = self._host_changed
-        network.hosts.on_waiting = self._wake
+        network.on_robots = self._robots.__setitem__
+        hosts = network.hosts
+        hosts.are_leased = True
+        hosts.on_needed, hosts.on_change, hosts.on_waiting = self._need, self._changed, self._wake
 
-    def next_visit(self) -> tuple[CrawlTask, Request | None] | None:
-        behind = len(self._extracting) >= _MOST_EXTRACTING or self._events.is_overfull
-        return None if behind else self.buffers.pop_due()
+    def next_task(self) -> TaskState | None:
+        in_pipelines = len(self._in_pipelines) + len(self.delivery)
+        self._is_paused = in_pipelines >= _MOST_IN_PIPELINES or self._events.is_overfull
+        return None if self._is_paused else self.buffers.pop_due()
 
-    def retry(self, task: CrawlTask, request: Request) -> None:
-        self.buffers.take_back(task, None if task.closed else request)
+    def retry(self, state: TaskState, request: Request) -> None:
+        state.retry = request
+        self.buffers.take_back(state, retry=not state.ended)
 
-    def read(self, task: CrawlTask, links: Links) -> None:
+    def add_links(self, state: TaskState, links: Links) -> None:
         """A page's links are known, so its host may go on while it is extracted."""
-        if not task.closed:
-            self._events.append(LinksFound(task, links))
-            self._extracting.add(task)
-        self._leave_window(task)
+        if not state.ended:
+            self._events.append(LinksFound(state.task, links))
+            self._in_pipelines.add(state)
+            state.is_read = True
+        self._leave_buffer(state)
 
-    async def list_entries(self, listed: SitemapEntries) -> bool:
+    def add_requests(self, event: RequestsFound) -> None:
+        self._events.append(event)
+        self.over = False
+        self.sync_in(COMMIT_DELAY)
+
+    async def add_entries(self, state: TaskState, entries: SitemapEntries) -> bool:
         """Store some of a sitemap's entries. Return whether to go on with it."""
-        task = listed.task
-        if task.closed:
-            return False
-        self._events.append(listed)
-        self._readers.append(turn := asyncio.get_running_loop().create_future())
-        self._sync_in(0)
-        await turn
-        return not (task.closed or engine.is_closing(self._crawler))
+        if not state.ended:
+            self._events.append(entries)
+            self._readers.append(turn := asyncio.get_running_loop().create_future())
+            self.sync_in(0)
+            await turn
+        return not (state.ended or self._network.hosts.closed)
 
-    def finish(self, done: TaskDone) -> None:
-        task = done.task
-        self._leave_window(task)
-        if len(self._extracting) == _MOST_EXTRACTING:
-            self._wake()
-        self._extracting.discard(task)
-        if not task.closed:
-            task.closed = True
+    def finish(self, state: TaskState, done: TaskDone) -> None:
+        """End a task. Only the first call counts."""
+        self._leave_buffer(state)
+        self._in_pipelines.discard(state)
+        self._room_in_pipelines()
+        if not state.ended:
+            state.ended = True
             self._events.append(done)
-            self._taken.discard(task)
-            self._sync_in(COMMIT_DELAY if self._taken else 0)
+            self._taken.discard(state)
+            self.sync_in(COMMIT_DELAY if self._taken and not self._is_paused else 0)
 
-    async def commit(self, done: TaskDone) -> Fields | None:
-        """Finish a visit that has an item. Return its provenance, if it is to be exported now."""
-        promise = None if done.task.closed else self.delivery.promise(done.task.url)
-        self.finish(done)
-        return await promise if promise else None
+    async def commit(self, state: TaskState, event: TaskDone | ExtraItem) -> Fields | None:
+        """Commit an item. Return its provenance, if it is to be given out now."""
+        committed = None if state.ended else self.delivery.wait_for(_key_of(event))
+        if isinstance(event, TaskDone):
+            self.finish(state, event)
+        elif committed:
+            self._events.append(event)
+            self.sync_in(0)
+        return await committed if committed else None
 
-    async def sync(self, *, closing: bool) -> Result:
-        """Wait until a batch is due, then commit it and act on the result."""
+    def sync_in(self, seconds: float) -> None:
+        """Have the next batch committed within this time."""
+        if seconds <= 0:
+            self._due.set()
+        elif (deadline := self._clock.now() + seconds) < self._deadline:
+            self._deadline = deadline
+            if self._timer:
+                self._timer.cancel()
+            self._timer = self._clock.call_later(seconds, self._due.set)
+
+    async def until_due(self) -> None:
         await self._due.wait()
         self._due.clear()
         self._deadline = inf
-        was_overfull = self._events.is_overfull
-        batch = self._batch(closing)
-        asked_at, cut_short = monotonic(), bool(self._events)
-        result = await self._store.run(self._store.writer.commit, batch)
+
+    async def sync(self, exported: int | None) -> None:
+        """Commit one batch, and act on the result."""
+        batch = self._batch(exported)
+        asked_at, cut_short = self._clock.now(), bool(self._events)
+        result = await self._ledger.commit(batch)
         if not self._events.is_long:
             self._read_on()
         self._apply(result)
-        if not result.over:
-            self.leases.renewed(asked_at)
-        done = (event.task.url for event in batch.events if type(event) is TaskDone)
-        await self.delivery.hand_out(result.given, done)
-        if was_overfull:
+        if not batch.closing:
+            self.over = result.over and not self._events
+        if not (result.over and result.evicted):
+            self._leases.renewed(asked_at)
+        decided = (_key_of(each) for each in batch.events if isinstance(each, TaskDone | ExtraItem))
+        self.delivery.hand_out(result.given, decided)
+        if self._is_paused or self.over:
             self._wake()
-        self._sync_in(0 if cut_short or (result.unfinished and not closing) else _HEARTBEAT)
-        return result
-
-    def start(self) -> None:
-        self._due.set()
+        self.sync_in(0 if cut_short or (result.unfinished and not batch.closing) else _HEARTBEAT)
 
     def wind_down(self) -> bool:
-        """Give back what has not begun. Return whether all the rest has been committed."""
-        for buffer in self.buffers.values():
-            self.buffers.drop(buffer)
-        self._sync_in(COMMIT_DELAY)
-        return not (self._taken or self._events)
+        """Give back what has not begun. Return whether all the rest is committed and delivered."""
+        self.buffers.drop_all()
+        self._wake()
+        self.sync_in(COMMIT_DELAY)
+        return not (self._taken or self._events) and self.delivery.is_idle
+
+    def last_batch(self, exported: int | None) -> Batch:
+        handover = self._leases.handover(everything=True)
+        return Batch(handover=handover, exported=exported, closing=True)
 
     def abandon(self) -> None:
         """Nothing that is under way may be reported any more."""
-        for task in self._taken:
-            task.closed = True
-        for buffer in self.buffers.values():
-            buffer.waiting.clear()
-            buffer.busy.clear()
-        self._taken.clear()
-        self._events.clear()
-        self._arrived.clear()
-        self._stopped.clear()
+        for state in self._taken:
+            state.ended = True
+        for each in (self.buffers, self._taken, self._events, self._start_origins, self._stopped):
+            each.clear()
         self.epoch += 1
         self.delivery.abandon()
         self._read_on()
 
-    def _read_on(self) -> None:
-        while self._readers:
-            self._readers.pop().set_result(None)
-
-    def _batch(self, closing: bool) -> Batch:
-        events = self._events.take()
-        under_way = [*self._taken, *self._events.finished()]
+    def _batch(self, exported: int | None) -> Batch:
+        events, closing = self._events.take(), self._network.hosts.closed
+        under_way = [*(state.task for state in self._taken), *self._events.finished()]
         for event in events:
             if type(event) is TaskDone:
-                buffer = self.buffers[event.task.host]
-                buffer.busy.pop(event.task.url, None)
-                buffer.queued -= 1
-                self.leases.used(buffer.host)
-        reports, released = self.leases.handover()
+                self.buffers.remove(event.task.host, event.task.url, done=True)
+                self._leases.note(event.task.host, urgent=False)
+        handover, robots = self._leases.handover(), self._robots.copy()
+        self._robots.clear()
         return Batch(
             events=events,
             refills=() if closing else self.buffers.refills(),
             pages=len(under_way),
             items=sum(1 for task in under_way if task.flags & Flag.PROCESS),
-            reports=reports,
-            needed=self.leases.still_needed(),
-            released=released,
-            exported=self.delivery.exported(),
+            handover=handover,
+            robots=robots,
+            exported=exported,
             closing=closing,
         )
 
-    def _apply(self, result: Result) -> None:
-        self.counts, self.over = result.counts, result.over
+    def _apply(self, result: BatchResult) -> None:
+        self.counts = result.counts
         for warning in result.warnings:
             logger.warning("%s", warning)
+        for seed, target in result.openings:
+            self._network.trust.scope.open_redirect(seed, target)
         if result.evicted:
-            if self.leases.holds_any:
+            if self._leases.holds_any:
                 logger.warning("This worker was away for too long, and others took its hosts.")
             self.abandon()
-            self.leases.evicted()
-        for name, lease in result.leases.items():
+            self._leases.evicted()
+        for name, lease in result.assignment.leases.items():
             self._stopped.discard(name)
-            # The store may not know that it is stopped, and would wait for its queue for ever.
-            if (host := self.leases.adopt(name, lease).host).stopped:
-                self._host_changed(host)
+            # The ledger may not know that it is stopped, and would wait for its queue for ever.
+            if (host := self._leases.adopt(name, lease)).stopped:
+                self._changed(host)
         for name, tasks in result.tasks.items():
-            self._taken.update(tasks)
-            self.buffers.fill(self.buffers[name], tasks)
+            states = [TaskState.of(task) for task in tasks]
+            self._taken.update(states)
+            self.buffers.fill(name, states)
         for name, queued in result.queued.items():
-            if (buffer := self.buffers.get(name)) and buffer.host.held:
-                buffer.queued = queued
-                if not queued:
-                    self.buffers.drop(buffer)
-                self.buffers.review(buffer)
-        for buffer in self.buffers.values() if result.limited else ():
-            buffer.queued = 0
-            self.buffers.drop(buffer)
-        for name in result.recalled:
-            self.leases.recall(name)
+            self.buffers.set_queued(name, queued)
+        if result.limited:
+            self.buffers.drop_all()
+        for name in result.assignment.recalled:
+            self._leases.recall(name)
         # Hosts that were left out of this batch for lack of room come next.
         if result.tasks and self.buffers.needs_refill:
-            self._sync_in(COMMIT_DELAY)
+            self.sync_in(COMMIT_DELAY)
 
-    def _leave_window(self, task: CrawlTask) -> None:
-        if task.out and task.flags & Flag.START and not task.closed:
-            self._arrive(task)
-        self.buffers.take_back(task)
+    def _read_on(self) -> None:
+        while self._readers:
+            self._readers.pop().set_result(None)
 
-    def _arrive(self, task: CrawlTask) -> None:
-        site = self._network.origins.get(task.origin)
-        if site and not site.failure and task.origin not in self._arrived:
-            if len(self._arrived) > 10_000:
-                self._arrived.clear()
-            self._arrived.add(task.origin)
-            self._events.append(RobotsFetched(task, site.robots.sitemaps))
+    def _leave_buffer(self, state: TaskState) -> None:
+        if state.task.flags & Flag.START and state in self.buffers.in_flight and not state.ended:
+            rules = self._network.origins.get(state.origin)
+            if rules and not rules.failure and state.origin not in self._start_origins:
+                if len(self._start_origins) > 10_000:
+                    self._start_origins.clear()
+                self._start_origins.add(state.origin)
+                sitemaps = rules.robots.sitemaps
+                self._events.append(RobotsFetched(state.task, sitemaps, state.plain_http))
+        self.buffers.take_back(state)
 
-    def _drop(self, task: CrawlTask) -> None:
-        if task.attempts:
-            self.finish(TaskDone(task=task, verdict=INTERRUPTED))
+    def _drop(self, state: TaskState) -> None:
+        if state.attempts:
+            self.finish(state, state.done(INTERRUPTED, fetched_at=None))
         else:
-            self._taken.discard(task)
-            self.buffers[task.host].busy.pop(task.url, None)
-            self._sync_in(COMMIT_DELAY)
+            self._taken.discard(state)
+            self.buffers.remove(state.host, state.url, done=False)
+            self.sync_in(COMMIT_DELAY)
 
     def _need(self, host: Host) -> None:
-        self.leases.needed[host.name] = host
-        self._sync_in(0)
+        self._leases.need(host)
+        self.sync_in(0)
 
-    def _host_changed(self, host: Host) -> None:
-        self.leases.changed[host.name] = host
+    def _changed(self, host: Host) -> None:
+        self._leases.note(host.name, urgent=True)
         if host.stopped and host.name not in self._stopped:
             self._stopped.add(host.name)
             self._events.append(HostStopped(host.name, host.stopped, list(host.streak)))
-        if buffer := self.buffers.get(host.name):
-            self.buffers.review(buffer)
+        self.buffers.review(host.name)
         # A rest must be on record before a crash can lose it.
-        self._sync_in(0 if host.pace.rest_until > monotonic() else COMMIT_DELAY)
+        self.sync_in(0 if host.pace.rest_until > self._clock.now() else COMMIT_DELAY)
+
+    def _room_in_pipelines(self) -> None:
+        if self._is_paused:
+            self._wake()
 
     def _wake(self) -> None:
-        engine.wake(self._crawler)
+        self.on_ready()
 
-    def _sync_in(self, seconds: float) -> None:
-        if seconds <= 0:
-            self._due.set()
-        elif (deadline := monotonic() + seconds) < self._deadline:
-            self._deadline = deadline
-            if self._timer:
-                self._timer.cancel()
-            self._timer = asyncio.get_running_loop().call_later(seconds, self._due.set)
+
+def _key_of(event: TaskDone | ExtraItem) -> ItemKey:
+    return event.task.url, event.position if isinstance(event, ExtraItem) else None

@@ -1,14 +1,22 @@
-"""One URL's turn, from the queue to the commit."""
+"""A task on its way through Scrapy, and how it ends when it brings no page."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+import logging
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
 
 from crawlpolicy.document.sitemaps import MAX_SIZE
-from crawlpolicy.network.requests import BodyLimit, RequestState
-from crawlpolicy.network.responses import RobotsTags
-from crawlpolicy.store.packing import unpack
-from crawlpolicy.store.records import Flag, StoredPage
+from crawlpolicy.ledger.messages import CrawlTask, TaskDone
+from crawlpolicy.network.requests import META_KEY, BodyLimit, Refused, RequestState
+from crawlpolicy.network.responses import redirect_target
+from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.store.records import Flag
+
+logger = logging.getLogger(__name__)
 
 _HTML = ("text/html", "application/xhtml+xml", "")
 # What servers call a gzipped sitemap.
@@ -18,106 +26,95 @@ _GLANCE = BodyLimit(64 * 1024, cut=True)
 _NOTHING = BodyLimit(0, cut=True)
 
 
-class Links(NamedTuple):
-    followed: Sequence[str] = ()
-    nofollow: Sequence[str] = ()
-    broken: Sequence[str] = ()
-    canonical: str | None = None
-    #: The page says nothing that its site had not said before. None if it was not compared.
-    near_duplicate: bool | None = None
-    #: Those that the process rule admits, if the order or the traps need to know.
-    wanted: Collection[str] = ()
-    #: The place on the page, and the anchor text, of those that the order has to rank.
-    contexts: Mapping[str, tuple[str, str]] = {}
-    #: Those that repeat the page's own folders, and those that only have a new session id.
-    echoes: Collection[str] = ()
-    twins: Collection[str] = ()
-
-
-class CachedPage(NamedTuple):
-    """What is kept of a page besides its item."""
-
-    etag: str | None
-    modified: str | None
-    lastmod: str | None
-    tags: RobotsTags
-    links: list[str]
-    nofollow: list[str]
-    broken: list[str]
-    canonical: str | None
-    follow: bool
-    is_sitemap: bool
-    #: Why its markup failed `html_patterns`, if it did.
-    mismatch: str | None = None
-    near_duplicate: bool | None = None
-    is_html: bool = False
-
-    def to_follow(self, *, crawl: bool) -> Links:
-        """A page that is not crawled gives no links, but still names its canonical URL."""
-        if self.follow and crawl:
-            return Links(
-                self.links, self.nofollow, self.broken, self.canonical, self.near_duplicate
-            )
-        if self.follow:
-            return Links(canonical=self.canonical)
-        seen = [*self.links, *self.nofollow] if crawl else []
-        return Links((), [*seen, self.canonical] if self.canonical else seen)
-
-    @classmethod
-    def of(cls, page: StoredPage) -> Self:
-        memory = cls(*unpack(page.memory))
-        return memory._replace(tags=RobotsTags(*memory.tags))
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 @dataclass(slots=True, eq=False)
-class CrawlTask(RequestState):
-    hop: int = 0
-    flags: int = 0
-    lane: str = ""
-    lastmod: str | None = None
-    #: What an earlier round left of it.
-    stored: StoredPage | None = None
-    memory: CachedPage | None = None
-    #: Its sitemap vouches that it is as it was, so it need not be asked for.
-    unchanged: bool = False
+class TaskState(RequestState):
+    """The state of a request that the frontier made for a task."""
+
+    task: CrawlTask = field(kw_only=True)
+    #: The request to send next, if it is to be tried again.
+    retry: Request | None = None
     #: Something to add to its row's reason.
     note: str | None = None
-    #: The order has learnt from its links. Only the store's thread uses this.
-    learnt: bool = False
-    #: Its host's window is waiting for it.
-    out: bool = False
+    #: Whether a later round may take the page on trust after a 304.
+    is_confirmable: bool = True
+    #: The ledger has been sent its links.
+    is_read: bool = False
     #: Its end has been reported, or nothing about it may be any more.
-    closed: bool = False
+    ended: bool = False
 
-    def recall(self, stored: StoredPage, *, trust_lastmod: bool) -> None:
-        memory = CachedPage.of(stored)
-        # A file that was only linked to has never been looked at as a sitemap.
-        if self.flags & Flag.SITEMAP and not (memory.is_sitemap or memory.is_html):
-            return
-        self.stored, self.memory = stored, memory
-        self.remembered = memory.tags
-        self.unchanged = trust_lastmod and bool(self.lastmod) and memory.lastmod == self.lastmod
-
-    def conditions(self) -> dict[str, bytes] | None:
-        """The headers that let an unchanged page cost a 304."""
-        if self.memory is None:
-            return None
-        known = {"If-None-Match": self.memory.etag, "If-Modified-Since": self.memory.modified}
-        return {name: value.encode("latin-1") for name, value in known.items() if value}
+    @classmethod
+    def of(cls, task: CrawlTask) -> Self:
+        return cls(
+            task.url,
+            task=task,
+            plain_http=bool(task.flags & Flag.PLAIN_HTTP),
+            last_chance=task.last_chance,
+            remembered=task.cached.tags if task.cached else None,
+        )
 
     def body_limit(self, status: int, media_type: str, usual: int) -> BodyLimit:
         """Only what one of its roles can use is downloaded."""
         if not 200 <= status < 300:
             return _GLANCE
         is_text = media_type.startswith("text/") or media_type.endswith(("xml", "json"))
-        if self.flags & Flag.SITEMAP:
+        if self.task.flags & Flag.SITEMAP:
             return BodyLimit(max(usual, MAX_SIZE))
         if media_type in _HTML:
             return BodyLimit(usual)
-        if self.flags & Flag.START and (is_text or media_type.endswith(_PACKED)):
+        if self.task.flags & Flag.START and (is_text or media_type.endswith(_PACKED)):
             return BodyLimit(max(usual, MAX_SIZE))
-        if not self.flags & Flag.PROCESS:
+        if not self.task.flags & Flag.PROCESS:
             return _NOTHING
         if media_type.startswith("image/"):
             return _GLANCE
         return BodyLimit(usual) if is_text else _NOTHING
+
+    def done(self, verdict: Verdict | None, **details: Any) -> TaskDone:
+        details.setdefault("fetched_at", timestamp() if self.status else None)
+        return TaskDone(self.task, verdict, self.attempts, self.status, note=self.note, **details)
+
+    def done_by_response(self, response: Response) -> TaskDone | None:
+        """None for a response that is a page, or confirms a stored one."""
+        status = response.status
+        if self.failure:
+            return self.done(self.failure)
+        if 200 <= status < 300 or (status == 304 and self.task.cached):
+            return None
+        try:
+            location = redirect_target(response)
+        except ValueError:
+            reason = f"HTTP {status} redirects to a malformed URL"
+            return self.done(Verdict(Outcome.INVALID_URL, reason))
+        is_upgrade = "internal" in response.flags
+        if is_upgrade:
+            verdict = Verdict(Outcome.REDIRECTED, "plain HTTP is fetched as HTTPS")
+        elif location and "rendered" in response.flags:
+            verdict = Verdict(Outcome.REDIRECTED, "a script redirects")
+        elif location:
+            verdict = Verdict(Outcome.REDIRECTED, f"HTTP {status} redirect")
+        elif b"Location" in response.headers:
+            verdict = Verdict(Outcome.INVALID_URL, f"HTTP {status} redirects to no http(s) URL")
+        else:
+            verdict = Verdict(Outcome.HTTP_ERROR, f"HTTP {status} with nowhere to go")
+        return self.done(verdict, location=location, is_upgrade=is_upgrade)
+
+    def done_by_error(self, error: BaseException | None) -> TaskDone:
+        if isinstance(error, Refused):
+            return self.done(error.verdict)
+        if self.failure:
+            return self.done(self.failure)
+        if isinstance(error, IgnoreRequest):
+            return self.done(Verdict(Outcome.NOT_MATCHED, f"a middleware ignored it: {error}"))
+        logger.error("Failed on %s", self.url, exc_info=error)
+        reason = f"reading it raised {type(error).__name__}"
+        return self.done(Verdict(Outcome.EXTRACT_FAILED, reason))
+
+
+def task_state(request: Request | None) -> TaskState | None:
+    """None for a request that is no task's, such as one for robots.txt or a pipeline's."""
+    state = request.meta.get(META_KEY) if request else None
+    return state if isinstance(state, TaskState) else None

@@ -24,12 +24,19 @@ class _Given(NamedTuple):
 
 
 def parse_job(
-    arguments: Mapping[str, object], *, require_starts: bool = True
+    arguments: Mapping[str, object],
+    *,
+    defaults: Mapping[str, object] | None = None,
+    require_starts: bool = True,
 ) -> tuple[Job, list[str]]:
     """Return the job, and warnings about what may not do what the user meant."""
     warnings: list[str] = []
-    own = {name: value for name, value in arguments.items() if name != "job"}
-    given = _job_file(_last(arguments.get("job")), warnings) | _resolve(own, warnings, in_job=False)
+    given: dict[str, _Given] = {}
+    for layer in (defaults or {}, arguments):
+        own = {name: value for name, value in layer.items() if name != "job"}
+        given |= _job_file(_last(layer.get("job")), warnings) | _resolve(
+            own, warnings, in_job=False
+        )
     try:
         job = Job.model_validate({field: each.value for field, each in given.items()})
     except ValidationError as error:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 _LONGEST = 2000
 _SHOWN = 120
+_LIKELY = 0.7
 # Wider than a URL's own syntax: a URL is often wrong because of what its password holds.
 _CREDENTIALS = re.compile(r"(?<=//)[^/\s]*@|(?<![^\s/,;\"'])[^\s/:]+:(?!//).*@")
 _CUT_CREDENTIALS = re.compile(r"(//[^/\s:@\[]+:)(?!\d+(?:[/?#\s]|$))[^/\s]+")
@@ -32,10 +33,14 @@ def quoted(value: object) -> str:
     return f"'{text}'" if len(text) <= _SHOWN else f"'{text[:40]}...{text[-80:]}'"
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
-    from difflib import SequenceMatcher
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that *word* is likely to be a misspelling of."""
+    from difflib import get_close_matches
 
-    def likeness(choice: str) -> float:
-        return SequenceMatcher(None, word.lower(), choice.lower()).ratio()
+    spellings = {choice.lower(): choice for choice in choices}
+    found = get_close_matches(word.lower(), spellings, n=1, cutoff=_LIKELY)
+    return spellings[found[0]] if found else None
 
-    return max(choices, key=likeness)
+
+def suggestion(choice: str | None) -> str:
+    return f"; did you mean {choice}?" if choice else ""

@@ -1,5 +1,6 @@
 """The validated arguments of one crawl."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -7,9 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
-from crawlpolicy.job import documents, identity, urls, values
-from crawlpolicy.job.errors import nearest, quoted
-from crawlpolicy.job.seeds import SeedSummary, read_seeds, summarise_seeds
+from crawlpolicy.discovery.starts import guesses
+from crawlpolicy.document.urls import without_credentials
+from crawlpolicy.extraction.plan import Plan
+from crawlpolicy.job import documents, urls, values
+from crawlpolicy.job.errors import nearest, quoted, suggestion
+from crawlpolicy.job.identity import derived_name, unordered
+from crawlpolicy.job.seeds import SeedLine, SeedSummary, read_seeds, summarise_seeds
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.policy.scope import Mode, Scope
@@ -32,6 +37,11 @@ Purpose = Literal["search", "ai-input", "ai-train"]
 
 def _read(reader: Callable[[Any], object]) -> BeforeValidator:
     return BeforeValidator(lambda value: None if value is None else reader(value))
+
+
+def _about(description: str, default: object = None, **options: Any) -> Any:
+    """A field with its line in `crawl --help`."""
+    return Field(default, description=description, **options)
 
 
 def _one_of(choices: object) -> BeforeValidator:
@@ -66,8 +76,8 @@ def _priority_lists(value: object) -> object:
         raise ValueError('expected an object such as {"skip": ["*/cart/*"]}')
     for key in lists:
         if key not in UrlPriority.model_fields:
-            suggestion = nearest(str(key), UrlPriority.model_fields)
-            raise ValueError(f"unknown list {quoted(key)}; did you mean {suggestion}?")
+            advice = suggestion(nearest(str(key), UrlPriority.model_fields))
+            raise ValueError(f"{quoted(key)} is not one of only, skip, high, low{advice}")
     return {key: each for key, each in lists.items() if not values.is_empty(each)}
 
 
@@ -78,48 +88,78 @@ def _default_sitemaps(fields: dict[str, Any]) -> Literal["true", "false"]:
 class Job(_Frozen):
     """What to crawl and how. Fields that may hold a secret stay out of its repr."""
 
-    seeds: Annotated[tuple[str, ...], _read(values.seeds)] = Field((), repr=False)
-    seeds_file: Annotated[Path | None, _read(values.path)] = None
-    pattern: WildcardList = ()
-    crawl_patterns: Substrings = ()
-    crawl_regex: Expression = None
-    process_patterns: Substrings = ()
-    process_regex: Expression = None
-    html_patterns: Annotated[tuple[str, ...], _read(values.html_patterns)] = ()
-    scope: Annotated[Mode, _one_of(Mode)] = "auto"
-    restrict_domain: Flag = True
-    allowed_domains: Annotated[tuple[str, ...], _read(values.domains)] = ()
-    max_depth: Limit = None
-    max_hops: Limit = None
-    max_crawl: Limit = None
-    max_process: Limit = None
-    max_crawl_per_host: Limit = None
-    max_process_per_host: Limit = None
-    order: Annotated[Order, _one_of(Order)] = "learned"
+    seeds: Annotated[tuple[str, ...], _read(values.seeds)] = _about(
+        "Start URLs. No scheme means https://.", (), repr=False
+    )
+    seeds_file: Annotated[Path | None, _read(values.path)] = _about(
+        "More seeds: one URL a line, or a CSV with a column of URLs"
+    )
+    pattern: WildcardList = _about("The wanted URLs, as in blog.example/posts/*", ())
+    crawl_patterns: Substrings = _about("Read links on URLs that hold one of these", ())
+    crawl_regex: Expression = _about("Read links on URLs that match this instead")
+    process_patterns: Substrings = _about("Extract URLs that hold one of these", ())
+    process_regex: Expression = _about("Extract URLs that match this instead")
+    html_patterns: Annotated[tuple[str, ...], _read(values.html_patterns)] = _about(
+        "Extract only pages whose markup holds one of these", ()
+    )
+    scope: Annotated[Mode, _one_of(Mode)] = _about("How far from the seeds to go", "auto")
+    restrict_domain: Flag = _about("false lets links on the seeds leave the scope", True)
+    allowed_domains: Annotated[tuple[str, ...], _read(values.domains)] = _about(
+        "Further domains in scope", ()
+    )
+    max_depth: Limit = _about("The deepest hop that is read for links")
+    max_hops: Limit = _about("The deepest hop that is fetched")
+    max_crawl: Limit = _about("The most pages to fetch")
+    max_process: Limit = _about("The most items to give")
+    max_crawl_per_host: Limit = _about("The most pages from one host")
+    max_process_per_host: Limit = _about("The most items from one host")
+    order: Annotated[Order, _one_of(Order)] = _about("What is fetched first", "learned")
     url_priority: Annotated[UrlPriority, _read(_priority_lists)] = Field(
-        default_factory=UrlPriority
+        default_factory=UrlPriority, description="JSON lists of patterns: only, skip, high, low"
     )
     sitemaps: Annotated[Literal["true", "false", "only"], _read(values.sitemaps)] = Field(
-        default_factory=_default_sitemaps
+        default_factory=_default_sitemaps, description="Read sitemaps; by default, without seeds"
     )
-    use_canonical: Flag = True
-    extract: Annotated[Extract, _one_of(Extract)] = "auto"
-    rules: Annotated[Rules | None, _read(values.rules)] = None
-    include: Annotated[tuple[str, ...], _read(values.include)] = ()
-    render: Annotated[Render, _one_of(Render)] = "never"
-    delay: Annotated[float | None, _read(values.seconds)] = None
-    concurrency: Annotated[int | None, _read(values.count)] = None
-    on_503: Annotated[On503, _one_of(On503)] = "stop"
-    bot_name: Annotated[str, _read(values.bot_name)] = "crawlpolicy"
-    purpose: Annotated[Purpose | None, _one_of(Purpose)] = None
-    headers: Annotated[dict[str, str], _read(values.headers)] = Field({}, repr=False)
-    job_name: Annotated[str | None, _read(values.job_name)] = None
-    state: Annotated[str | None, _read(values.state)] = Field(None, repr=False)
-    restart: Flag = False
-    only_new: Flag = False
-    report: Annotated[Path | None, _read(values.output(".csv", ".jsonl", ".html"))] = None
-    warc: Annotated[Path | None, _read(values.output(".warc.gz"))] = None
-    webhook: Annotated[str | None, _read(urls.webhook)] = Field(None, repr=False)
+    use_canonical: Flag = _about("Drop a page whose canonical URL gave the same item", True)
+    extract: Annotated[Extract, _one_of(Extract)] = _about("The kind of item", "auto")
+    rules: Annotated[Rules | None, _read(values.rules)] = _about(
+        "Selectors for your own fields: a file, or inline JSON"
+    )
+    include: Annotated[tuple[str, ...], _read(values.include)] = _about(
+        "More fields: markdown, html, links", ()
+    )
+    render: Annotated[Render, _one_of(Render)] = _about("Show pages to a browser", "never")
+    delay: Annotated[float | None, _read(values.seconds)] = _about(
+        "Least seconds between requests to one host; DOWNLOAD_DELAY is 2"
+    )
+    concurrency: Annotated[int | None, _read(values.count)] = _about(
+        "Requests at once to one host, at delay=0"
+    )
+    on_503: Annotated[On503, _one_of(On503)] = _about("What a 503 does to its host", "stop")
+    bot_name: Annotated[str, _read(values.bot_name)] = _about(
+        "The name that sites see and address", "crawlpolicy"
+    )
+    purpose: Annotated[Purpose | None, _one_of(Purpose)] = _about("Obey the opt-outs for this use")
+    headers: Annotated[dict[str, str], _read(values.headers)] = _about(
+        "'Name: value' lines, sent only to the seeds' origins", {}, repr=False
+    )
+    job_name: Annotated[str | None, _read(values.job_name)] = _about(
+        "The job's name; by default it follows from the rules"
+    )
+    state: Annotated[str | None, _read(values.state)] = _about(
+        "Where jobs are kept: a folder, or a postgresql:// URL", repr=False
+    )
+    restart: Flag = _about("Drop an unfinished round and begin again", False)
+    only_new: Flag = _about("Give only items that are new or changed", False)
+    report: Annotated[Path | None, _read(values.output(".csv", ".jsonl", ".html"))] = _about(
+        "Write what became of each URL to a .csv, .jsonl or .html file"
+    )
+    warc: Annotated[Path | None, _read(values.output(".warc.gz"))] = _about(
+        "Archive the responses in this .warc.gz file"
+    )
+    webhook: Annotated[str | None, _read(urls.webhook)] = _about(
+        "POST the summary to this URL when a round ends", repr=False
+    )
 
     @property
     def explicit(self) -> bool:
@@ -128,7 +168,10 @@ class Job(_Frozen):
 
     @property
     def name(self) -> str:
-        return self.job_name or identity.derived_name(self)
+        if self.job_name:
+            return self.job_name
+        starts = [*self.seeds, *([self.seed_summary.first_url] if self.seed_summary else [])]
+        return derived_name(starts, self.pattern, self.identity())
 
     @cached_property
     def seed_summary(self) -> SeedSummary | None:
@@ -137,7 +180,33 @@ class Job(_Frozen):
 
     def identity(self) -> dict[str, JsonValue]:
         """What makes this the same job as an earlier one. It holds no secret."""
-        return identity.describe(self)
+        return {
+            "seeds": unordered(map(without_credentials, self.seeds)),
+            "seeds_file": self.seed_summary.digest if self.seed_summary else None,
+            "pattern": unordered(self.pattern),
+            "crawl_patterns": unordered(() if self.crawl_regex else self.crawl_patterns),
+            "crawl_regex": self.crawl_regex,
+            "process_patterns": unordered(() if self.process_regex else self.process_patterns),
+            "process_regex": self.process_regex,
+            "html_patterns": unordered(self.html_patterns),
+            "scope": self.scope,
+            "restrictDomain": self.restrict_domain,
+            "allowed_domains": unordered(self.allowed_domains),
+            "max_depth": self.max_depth,
+            "max_hops": self.max_hops,
+            "url_priority.only": unordered(self.url_priority.only),
+            "url_priority.skip": unordered(self.url_priority.skip),
+            "sitemaps": self.sitemaps,
+            "use_canonical": self.use_canonical,
+            "extract": self.extract,
+            # By way of JSON, so that it equals what comes back from the store.
+            "rules": None if self.rules is None else json.loads(json.dumps(self.rules.source)),
+            "include": unordered(self.include),
+            "render": self.render,
+            # These two choose which of a site's wishes apply.
+            "bot_name": self.bot_name.lower(),
+            "purpose": self.purpose,
+        }
 
     def limits(self) -> dict[str, int | None]:
         return {
@@ -146,6 +215,20 @@ class Job(_Frozen):
             "max_crawl_per_host": self.max_crawl_per_host,
             "max_process_per_host": self.max_process_per_host,
         }
+
+    def plan(self, extractor: str | None = None) -> Plan:
+        """The part of the job that extraction needs."""
+        include = frozenset(self.include)
+        return Plan(kind=self.extract, include=include, rules=self.rules, extractor=extractor)
+
+    def starts(self) -> Iterator[SeedLine]:
+        """The seeds, or else the URLs that are guessed from the patterns."""
+        yield from (SeedLine(url, url, 0) for url in self.seeds)
+        if self.seeds_file:
+            yield from read_seeds(self.seeds_file)
+        for pattern in () if self.explicit else self.pattern:
+            urls = guesses(Wildcard(pattern))[: 1 if self.sitemaps == "only" else None]
+            yield from (SeedLine(url, url, 0) for url in urls)
 
     def sites(self) -> Iterator[str]:
         """URLs that open the same scope as all the seeds, and carry the same credentials."""

@@ -1,6 +1,6 @@
 """The names that arguments go by, here and in requests written for Diffbot and FetchFox."""
 
-from crawlpolicy.job.errors import ArgumentError, nearest, quoted
+from crawlpolicy.job.errors import ArgumentError, nearest, quoted, suggestion
 from crawlpolicy.job.model import Job
 
 ALIASES = {
@@ -77,6 +77,10 @@ _GUESSES = {
 }
 
 
+def argument_names() -> list[str]:
+    return [*Job.model_fields, *ALIASES, "job"]
+
+
 def canonical(name: str, *, in_job: bool) -> str:
     """The field of `Job` that an argument sets."""
     if name in Job.model_fields:
@@ -90,8 +94,8 @@ def canonical(name: str, *, in_job: bool) -> str:
     fields = [*Job.model_fields, *([] if in_job else ["job"])]
     known = {field: field for field in fields} | {alias: alias for alias in ALIASES}
     known |= JOB_FILE_ALIASES | _GUESSES
-    suggestion = known[nearest(name, known)]
-    if suggestion in ALIASES and suggestion != "restrictDomain":
-        suggestion = f"{ALIASES[suggestion]} (or {suggestion})"
-    place = " in job" if in_job else ""
-    raise ArgumentError(f"unknown argument {quoted(name)}{place}; did you mean {suggestion}?")
+    likely = known.get(nearest(name, known) or "")
+    if likely in ALIASES and likely != "restrictDomain":
+        likely = f"{ALIASES[likely]} (or {likely})"
+    advice = suggestion(likely) or "; crawl --help lists the arguments"
+    raise ArgumentError(f"unknown argument {quoted(name)}{' in job' if in_job else ''}{advice}")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crawlpolicy.job import documents, urls
-from crawlpolicy.job.errors import nearest, quoted
+from crawlpolicy.job.errors import nearest, quoted, suggestion
 from crawlpolicy.policy.patterns import HtmlPatterns, Patterns, Regex, Wildcard
 
 if TYPE_CHECKING:
@@ -27,6 +27,9 @@ _LIST = re.compile(r"""\s*(?:\[\s*(?:u?["']|\]\s*$)|\(\s*["'].*,.*\)\s*$)""", re
 
 _BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True)
 _BOOLEANS |= dict.fromkeys(("false", "0", "no", "off"), False)
+# Values that people give to the wrong argument.
+_ELSEWHERE = {name: f"include={name}" for name in ("markdown", "html", "links")}
+_ELSEWHERE |= {"md": "include=markdown", "json": "-O items.json", "csv": "-O items.csv"}
 _REFUSED_HEADERS = {
     "cookie": "the crawler sends no cookies",
     "host": "it follows from the URL",
@@ -79,10 +82,8 @@ def choice(*choices: str) -> Callable[[object], str]:
         word = str(value).strip().lower()
         if word in choices:
             return word
-        raise ValueError(
-            f"{quoted(value)} is not one of {', '.join(choices)}; "
-            f"did you mean {nearest(word, choices)}?"
-        )
+        likely = _ELSEWHERE.get(word) or nearest(word, choices)
+        raise ValueError(f"{quoted(value)} is not one of {', '.join(choices)}{suggestion(likely)}")
 
     return read
 

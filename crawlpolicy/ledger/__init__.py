@@ -1,1 +1,4 @@
-"""The books of a round. All of this runs on the store's thread, a transaction to a batch."""
+"""The account of a round's URLs. It runs in a thread of its own, one transaction to a batch.
+
+The event loop uses only `thread.LedgerThread` and the frozen values of `messages`.
+"""

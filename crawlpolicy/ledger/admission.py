@@ -1,34 +1,39 @@
 """The one way into the ledger, for seeds, links, sitemap entries and redirects alike."""
 
 import hashlib
+from collections.abc import Mapping
+from operator import methodcaller
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.order import NO_CONTEXT, Candidate, LinkContext
-from crawlpolicy.document.urls import host_of, is_host_name, origin_of, resolve
-from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.document.urls import authority_of, host_of, is_host_name, origin_of, resolve
 from crawlpolicy.ledger.items import Items
-from crawlpolicy.ledger.redirects import Redirects
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.robots import Robots
 from crawlpolicy.policy.roles import Judgement
+from crawlpolicy.store.items import MOST_REDIRECTS, redirect_chain
 from crawlpolicy.store.records import Flag, LinkOrigin, Row, Source
 
 #: Added to `Row.stale` when only the ledger's hops are at stake, which can wait for the end.
 LATER = 2**40
 
 _LONGEST_KEY = 2000
+_HANDED_ON = Flag.START | Flag.FOLLOWED | Flag.ON_START_PAGE | Flag.SITEMAP
 
 
 class Admission:
-    def __init__(self, config: RunConfig, work: UnitOfWork, items: Items) -> None:
-        self._config = config
+    """Gives each URL that is met a row and its roles, and queues it or says why not."""
+
+    def __init__(
+        self, work: UnitOfWork, items: Items, robots: Mapping[str, Robots], denied: dict[str, int]
+    ) -> None:
+        """*robots* is by origin. *denied* has the status of each URL that earlier rounds lost."""
+        self._config = work.config
         self._work = work
         self._items = items
-
-    @property
-    def redirects(self) -> Redirects:
-        # Kept as an attribute, it would make a cycle, and each batch's rows would outlive it.
-        return Redirects(self._config, self._work, self)
+        self._robots = robots
+        self._denied = denied
 
     def meet(
         self, url: str, way: LinkOrigin, inherited: int = 0, context: LinkContext = NO_CONTEXT
@@ -107,21 +112,18 @@ class Admission:
             if shorter and row.lane is not None:
                 self._work.enqueue(row, row.lane, row.reason)
         elif self._needs_tls(row, judgement):
-            self.redirects.record(
-                row, _secure(row.url), "plain HTTP is fetched as HTTPS", upgrade=True
-            )
+            self.redirect(row, _secure(row.url), "plain HTTP is fetched as HTTPS", upgrade=True)
         elif verdict := self._obstacle(row, judgement) or self._trap(row, context):
-            self._work.settle(row, *verdict)
+            self._work.skip(row, *verdict)
         else:
             self._admit(row, judgement, context)
 
     def revisit(self, row: Row, gained: int, shorter: bool) -> None:
-        """Act on a role or a shorter path that came after the URL's visit began."""
+        """Act on a role or a shorter path that came after the URL was taken from the queue."""
         was_page = row.flags & Flag.FETCHED
         if gained & Flag.PROCESS and self._config.items_on_sight and not row.flags & Flag.START:
             self._items.give_url(row, row.reason)
         elif _needs_body(row, gained):
-            row.flags &= ~Flag.VISITED
             self._work.enqueue(row, lanes.NEXT, self.reason(row))
             return
         if (was_page or row.redirected_to) and (shorter or gained & (Flag.ROLES | Flag.START)):
@@ -129,10 +131,78 @@ class Admission:
             row.stale = row.hop if urgent or row.stale == 0 else row.hop + LATER
             self._work.counts.urgent |= row.stale < LATER
 
+    def redirect(self, row: Row, target: str, reason: str, *, upgrade: bool = False) -> None:
+        """Record a redirect, or an *upgrade* to HTTPS, and meet its target."""
+        row.redirected_to = target
+        if len(redirect_chain(row, self._work.get)) > MOST_REDIRECTS:
+            row.redirected_to = None
+            self._work.finish(row, Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects")
+        elif loop := self._loop(row):
+            insecure = any(url.startswith("http:") != row.url.startswith("http:") for url in loop)
+            verdict = (
+                (Outcome.INSECURE, "HTTPS redirects back to plain HTTP")
+                if insecure
+                else (Outcome.HTTP_ERROR, "redirects in a loop")
+            )
+            self._work.finish(row, *verdict)
+        else:
+            self._work.finish(row, Outcome.REDIRECTED, reason)
+            self.follow_redirect(row, Flag.UPGRADED if upgrade else 0)
+
+    def follow_redirect(self, row: Row, flags: int = 0) -> None:
+        assert row.redirected_to is not None
+        if row.flags & Flag.START:
+            self._open_scope(row.seed or row.url, row.redirected_to)
+        way = LinkOrigin(
+            Source.REDIRECT, row.hop, row.url, row.seed, row.flags & _HANDED_ON | flags
+        )
+        # A redirect's URL item was given on sight; its target has one only by its own right.
+        roles = Flag.CRAWL if self._config.items_on_sight else Flag.CRAWL | Flag.PROCESS
+        target = self.meet(row.redirected_to, way, row.flags & roles)
+        if flags & Flag.UPGRADED:
+            self.explain_upgrade(target)
+
+    def explain_upgrade(self, row: Row) -> None:
+        """An http:// URL whose site offers no working HTTPS is insecure rather than broken."""
+        if row.status is None and row.outcome in (Outcome.INVALID_URL, Outcome.INSECURE):
+            reason = row.reason
+            if not reason.startswith("plain HTTP"):
+                reason = f"plain HTTP is not fetched, and HTTPS failed: {reason}"
+            plain = self._work.get("http" + row.url.removeprefix("https"))
+            if plain and plain.redirected_to == row.url:
+                self._work.describe(plain, Outcome.INSECURE, reason)
+                if row.parent == plain.url:
+                    self._work.describe(row, Outcome.INSECURE, reason)
+
+    def _open_scope(self, seed: str, target: str) -> None:
+        scope, work = self._config.roles.scope, self._work
+        if warning := scope.open_redirect(seed, target):
+            work.warnings.append(warning)
+        work.counts.openings += 1
+        work.tables.put_opening(work.counts.openings, seed, target)
+        site = authority_of(target)
+        for prefix in (f"http://{site}/", f"https://{site}/"):
+            for row in work.find(methodcaller("rows_out_of_scope", prefix)):
+                if row.url != target:
+                    self.review(row)
+
+    def _loop(self, row: Row) -> list[str]:
+        """The URLs of the loop that the row's redirect closes, if it does."""
+        urls: list[str] = []
+        url = row.redirected_to
+        while url and len(urls) <= MOST_REDIRECTS:
+            urls.append(url)
+            if url == row.url:
+                return urls
+            following = self._work.get(url)
+            url = following.redirected_to if following else None
+        return []
+
     def _needs_tls(self, row: Row, judgement: Judgement) -> bool:
         if not row.url.startswith("http:") or not row.flags & (Flag.FOLLOWED | Flag.SITEMAP):
             return False
-        if self._config.network.trust.allows_http(row.url, bool(row.flags & Flag.PLAIN_HTTP)):
+        opted_in = row.flags & Flag.PLAIN_HTTP or self._config.roles.scope.allows_http(row.url)
+        if opted_in and not self._config.https_only:
             return False
         if row.flags & Flag.ROLES:
             return True
@@ -152,12 +222,12 @@ class Admission:
             return Verdict(Outcome.INVALID_URL, "its host is no name that can be looked up")
         if row.flags & Flag.START:
             return None
-        if status := self._config.denied.get(row.url):
+        if status := self._denied.get(row.url):
             row.status = status
             reason = f"HTTP {status} in an earlier round; restart=true tries it again"
             return Verdict(Outcome.ACCESS_DENIED, reason)
-        site = self._config.network.origins.known(origin_of(row.url))
-        if site and not (verdict := site.robots.judge(row.url)).ok:
+        robots = self._robots.get(origin_of(row.url))
+        if robots and not (verdict := robots.judge(row.url)).ok:
             return verdict
         return None
 
@@ -193,7 +263,7 @@ class Admission:
 
 
 def _needs_body(row: Row, gained: int) -> bool:
-    """No body is kept, so a visited URL that must now give an item or entries is fetched again."""
+    """No body is kept, so a URL that is done is fetched again if it must now give more."""
     if row.outcome not in (Outcome.OK, Outcome.UNCHANGED):
         return False
     if not row.flags & Flag.FETCHED:

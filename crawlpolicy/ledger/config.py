@@ -1,71 +1,62 @@
 """What stays the same through one worker's run."""
 
-from dataclasses import dataclass
-from typing import Self
-
-from scrapy.settings import BaseSettings
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from crawlpolicy.discovery.order import Order
 from crawlpolicy.discovery.traps import Traps
 from crawlpolicy.job import Job
-from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.roles import Roles
+from crawlpolicy.store.leases import LEASE_SECONDS
 
-_LONGEST_URL = 2083
-
-
-def traps_of(settings: BaseSettings) -> Traps:
-    usual = Traps()
-    return Traps(
-        repeats=max(0, settings.getint("CRAWLPOLICY_TRAP_REPEATS", usual.repeats)),
-        pages=max(0, settings.getint("CRAWLPOLICY_TRAP_PAGES", usual.pages)),
-    )
+#: PostgreSQL cannot index much more.
+LONGEST_URL = 2083
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RunConfig:
-    job: Job
-    roles: Roles
-    order: Order
-    traps: Traps
-    #: Only read here, for robots.txt files that are known already and for plain HTTP.
-    network: Network
-    longest_url: int
-    worker: int
-    round: int
-    #: The URLs that earlier rounds were refused, with the status.
-    denied: dict[str, int]
+    """The job and the settings that the ledger goes by."""
 
-    @classmethod
-    def of(
-        cls,
-        job: Job,
-        roles: Roles,
-        network: Network,
-        settings: BaseSettings,
-        *,
-        worker: int,
-        round: int,
-        denied: dict[str, int],
-    ) -> Self:
-        return cls(
-            job=job,
-            roles=roles,
-            order=Order(
-                job.order,
-                selective=roles.has_process_rule,
-                hints=roles.hints,
-                # Only a sitemap that is read before a page can save its fetch.
-                sitemaps_first=job.only_new and round > 1,
-            ),
-            traps=traps_of(settings),
-            network=network,
-            longest_url=min(_LONGEST_URL, settings.getint("URLLENGTH_LIMIT") or _LONGEST_URL),
-            worker=worker,
-            round=round,
-            denied=denied,
+    job: Job
+    #: Stored with the job, for reports and exports.
+    options: dict[str, Any] = field(default_factory=dict)
+    traps: Traps = field(default_factory=Traps)
+    longest_url: int = LONGEST_URL
+    https_only: bool = False
+    lease_seconds: float = LEASE_SECONDS
+    #: How long work is tried again while the database is away.
+    retry_seconds: float = 60.0
+    #: After so many seconds, a round with only stopped hosts left is given up.
+    stale_after: float = 12 * 3600
+    #: As in `CachedPage`. None if the spider's own code needs every page's body.
+    extractor: str | None = ""
+    #: Whether the user's pipelines must see each item before it is committed.
+    filters_items: bool = False
+    #: These two are known once the round has begun.
+    round: int = 0
+    worker: int = 0
+
+    @cached_property
+    def roles(self) -> Roles:
+        """The ledger's own copy, since redirects of seeds widen its scope."""
+        return self.job.roles()
+
+    @cached_property
+    def order(self) -> Order:
+        return Order(
+            self.job.order,
+            selective=self.roles.has_process_rule,
+            hints=self.roles.hints,
+            # Only a sitemap that is read before a page can save its fetch.
+            sitemaps_first=self.job.only_new and self.round > 1,
         )
 
     @property
+    def wants_only_urls(self) -> bool:
+        return self.job.extract == "url" and not self.job.html_patterns
+
+    @cached_property
     def items_on_sight(self) -> bool:
-        return self.job.extract == "url" and not self.roles.needs_markup
+        """Whether a URL gives its item as soon as it is met."""
+        return self.wants_only_urls and not self.filters_items

@@ -1,59 +1,80 @@
-"""Turning the heads of hosts' queues into visits."""
+"""Turning the heads of hosts' queues into tasks."""
 
 from collections.abc import Sequence
 
-from crawlpolicy.frontier.task import CrawlTask
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.limits import Budget
-from crawlpolicy.ledger.messages import RefillRequest
+from crawlpolicy.ledger.messages import CachedPage, CrawlTask, RefillRequest
 from crawlpolicy.ledger.trap_pruning import cut_traps
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
-from crawlpolicy.store.records import Flag, Row
+from crawlpolicy.store.items import provenance
+from crawlpolicy.store.records import Flag, Row, StoredPage
 
 # A URL that was part of this many runs of failures is at fault itself.
 _MOST_RETURNS = 2
 
 
-def take(
-    config: RunConfig, work: UnitOfWork, refills: Sequence[RefillRequest], budget: Budget
+def dequeue(
+    work: UnitOfWork, refills: Sequence[RefillRequest], budget: Budget
 ) -> dict[str, list[CrawlTask]]:
     """Taking writes nothing: a URL stays queued until it is done, so a crash cannot lose it."""
-    queues, job = work.queues, config.job
-    open_wants = [
+    queues, config = work.queues, work.config
+    open_refills = [
         (refill, queue)
         for refill in refills
         if (queue := queues.get(refill.host)) and not queue.halt and queue.queued > len(refill.busy)
     ]
-    queues.load_lanes(refill.host for refill, _ in open_wants)
+    queues.load_lanes(refill.host for refill, _ in open_refills)
     chosen: dict[str, list[str]] = {}
-    for refill, queue in open_wants:
-        cut_traps(config, work, refill)
+    for refill, queue in open_refills:
+        cut_traps(work, refill)
         if (most := budget.allowed(refill, queue)) > 0 and (urls := queues.next_urls(refill, most)):
             chosen[refill.host] = urls
             budget.reserve(len(urls), len(urls))
 
     urls = [url for some in chosen.values() for url in some]
     work.load(urls)
-    stored = work.tables.pages(urls) if config.round > 1 else {}
-    tasks: dict[str, list[CrawlTask]] = {}
-    for host, some in chosen.items():
-        tasks[host] = [_visit(config, row) for row in map(work.get, some) if row]
-        for task in tasks[host]:
-            if page := stored.get(task.url):
-                task.recall(page, trust_lastmod=job.only_new)
-    return tasks
+    stored = work.tables.pages(urls) if config.round > 1 and config.extractor is not None else {}
+    return {
+        host: [_task(work, row, stored.get(row.url)) for row in map(work.get, some) if row]
+        for host, some in chosen.items()
+    }
 
 
-def _visit(config: RunConfig, row: Row) -> CrawlTask:
-    flags = row.flags
+def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
+    config, flags = work.config, row.flags
     if config.items_on_sight and (row.fingerprint or not flags & Flag.START):
         flags &= ~Flag.PROCESS
+    cached = _usable(config, row, stored)
+    unrequested = None
+    if cached and config.job.only_new and row.lastmod and cached.lastmod == row.lastmod:
+        unrequested = "its lastmod in the sitemap is unchanged"
+    elif config.wants_only_urls and flags & Flag.ROLES == Flag.PROCESS:
+        unrequested, cached = "only its URL is wanted", None
     return CrawlTask(
-        row.url,
-        plain_http=bool(flags & Flag.PLAIN_HTTP),
-        last_chance=row.returns >= _MOST_RETURNS,
+        url=row.url,
+        host=row.host,
         hop=row.hop,
         flags=flags,
         lane=row.lane or "",
         lastmod=row.lastmod,
+        last_chance=row.returns >= _MOST_RETURNS,
+        provenance=provenance(row, work.get, config.job.extract),
+        request=row.request,
+        stored=stored if cached else None,
+        cached=cached,
+        unrequested=unrequested,
     )
+
+
+def _usable(config: RunConfig, row: Row, stored: StoredPage | None) -> CachedPage | None:
+    """What an earlier round left of a page, if a 304 could stand on it."""
+    if stored is None or row.request:
+        return None
+    cached = CachedPage.of(stored)
+    if row.flags & Flag.PROCESS and cached.extractor != config.extractor:
+        return None
+    # A file that was only linked to has never been looked at as a sitemap.
+    if row.flags & Flag.SITEMAP and not (cached.is_sitemap or cached.is_html):
+        return None
+    return cached

@@ -1,20 +1,23 @@
-"""What each thing that happened does to the books."""
+"""What each thing that happened does to the ledger."""
 
 from collections.abc import Iterator, Sequence
+from operator import methodcaller
 
 from crawlpolicy.discovery import lanes, starts
 from crawlpolicy.discovery.order import LinkContext
-from crawlpolicy.document.urls import authority_of
-from crawlpolicy.frontier.task import CachedPage, Links
+from crawlpolicy.document.urls import authority_of, origin_of
 from crawlpolicy.ledger.admission import LATER, Admission
-from crawlpolicy.ledger.config import RunConfig
-from crawlpolicy.ledger.feedback import PageFeedback, is_news
+from crawlpolicy.ledger.feedback import PageFeedback, is_new
 from crawlpolicy.ledger.items import Items
 from crawlpolicy.ledger.limits import page_limit
 from crawlpolicy.ledger.messages import (
+    CachedPage,
     Event,
+    ExtraItem,
     HostStopped,
+    Links,
     LinksFound,
+    RequestsFound,
     RobotsFetched,
     SitemapEntries,
     TaskDone,
@@ -24,15 +27,15 @@ from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.records import Flag, LinkOrigin, Row, Source
 
 _STALE_AT_ONCE = 200
-# What a sitemap lists is no trap, whatever links have suggested.
-_LISTED = LinkContext(vouches=True)
+# What a sitemap lists, or a spider asks for, is no trap, whatever links have suggested.
+_VOUCHED = LinkContext(vouches=True)
 
 
 class Events:
-    def __init__(
-        self, config: RunConfig, work: UnitOfWork, items: Items, admission: Admission
-    ) -> None:
-        self._config = config
+    """Applies a batch's events to the rows."""
+
+    def __init__(self, work: UnitOfWork, items: Items, admission: Admission) -> None:
+        self._config = work.config
         self._work = work
         self._items = items
         self._admission = admission
@@ -49,45 +52,47 @@ class Events:
         for event in events:
             if isinstance(event, HostStopped):
                 self._stopped(event)
-            # If the row has left the queue, another worker has had this visit.
+            elif isinstance(event, RequestsFound):
+                self._requests_found(event)
+            # If the row has left the queue, another worker has had this task.
             elif (row := work.get(event.task.url)) is None or row.lane is None:
                 continue
             elif isinstance(event, TaskDone):
                 self._done(row, event)
             elif isinstance(event, LinksFound):
-                feedback = PageFeedback(self._config, work, row, event.links, event.task.lane)
+                feedback = PageFeedback(work, row, event.links, event.task.lane)
                 feedback.learn()
-                event.task.learnt = True
-                self._read(row, event.links, feedback)
+                self._links_found(row, event.links, feedback)
             elif isinstance(event, SitemapEntries):
-                self._listed(row, event)
+                self._sitemap_entries(row, event)
+            elif isinstance(event, ExtraItem):
+                self._items.give_extra(row, event)
             else:
-                self._arrived(row, event)
+                self._robots_fetched(row, event)
 
     def refresh_stale(self, *, all_of_them: bool) -> bool:
         """Pass shorter paths and new roles on to stored links. Return whether any row needed it."""
         work = self._work
-        where = f"stale < ? ORDER BY stale LIMIT {_STALE_AT_ONCE}"
-        rows = work.find(where, 2 * LATER if all_of_them else LATER, index="urls_stale")
+        below = 2 * LATER if all_of_them else LATER
+        rows = work.find(methodcaller("stale_rows", below, _STALE_AT_ONCE))
         for row in rows:
             row.stale = None
             work.touch(row)
             if row.flags & Flag.SURPLUS:
                 self._items.give(row, self._admission.reason(row))
             if row.outcome == Outcome.REDIRECTED:
-                self._admission.redirects.follow(row)
+                self._admission.follow_redirect(row)
             elif row.flags & Flag.FETCHED and (page := work.page(row.url)):
-                memory = CachedPage.of(page)
                 crawl = bool(row.flags & Flag.CRAWL) and self._config.job.sitemaps != "only"
-                links = memory.to_follow(crawl=crawl)
+                links = CachedPage.of(page).to_follow(crawl=crawl)
                 row.flags |= Flag.CRAWLED if links.followed else 0
                 work.load((*links.followed, *links.nofollow))
-                self._read(row, links, PageFeedback(self._config, work, row, links))
+                self._links_found(row, links, PageFeedback(work, row, links))
         if not rows:
             work.counts.urgent = False
         return bool(rows)
 
-    def _read(self, row: Row, links: Links, feedback: PageFeedback) -> None:
+    def _links_found(self, row: Row, links: Links, feedback: PageFeedback) -> None:
         meet = self._admission.meet
         flags = Flag.FOLLOWED
         if row.flags & Flag.START and self._config.roles.scope.seed_links_leave:
@@ -105,7 +110,17 @@ class Events:
         for text in links.broken:
             self._admission.reject(text, way, "is not a valid URL")
 
-    def _listed(self, row: Row, event: SitemapEntries) -> None:
+    def _requests_found(self, event: RequestsFound) -> None:
+        flags = Flag.FOLLOWED if event.follow else 0
+        origin = LinkOrigin(Source.LINK, 0, None, None, flags)
+        if event.task and (page := self._work.get(event.task.url)):
+            origin = LinkOrigin(Source.LINK, page.hop + 1, page.url, page.seed, flags)
+        for url, request in event.requests.items():
+            row = self._admission.meet(url, origin, context=_VOUCHED)
+            row.request = row.request or request
+            self._work.touch(row)
+
+    def _sitemap_entries(self, row: Row, event: SitemapEntries) -> None:
         page = LinkOrigin(Source.SITEMAP, 0, row.url, row.seed, Flag.FOLLOWED)
         self._items.load_past([entry.url for entry in event.entries if self._config.items_on_sight])
         child = LinkContext(feeder=event.task.lane)
@@ -114,12 +129,12 @@ class Events:
             if not event.follow:
                 self._admission.meet(url, page._replace(flags=0))
             elif is_sitemap and authority_of(url) == authority_of(row.url):
-                self._admission.meet(url, _sitemap_way(row, event.task.plain_http), 0, child)
+                self._admission.meet(url, _sitemap_origin(row, event.plain_http), 0, child)
             elif is_sitemap and self._config.roles.scope.judge(url).ok:
-                self._admission.meet(url, _sitemap_way(row, plain_http=False))
+                self._admission.meet(url, _sitemap_origin(row, plain_http=False))
             else:
-                news = is_news(self._work, url, self._config.longest_url)
-                entry = self._admission.meet(url, page, 0, _LISTED)
+                news = is_new(self._work, url)
+                entry = self._admission.meet(url, page, 0, _VOUCHED)
                 found += news and bool(entry.flags & Flag.PROCESS)
                 if lastmod and entry.lastmod != lastmod:
                     entry.lastmod = lastmod
@@ -128,15 +143,15 @@ class Events:
             self._admission.reject(text, page, "is not a valid URL")
         self._config.order.learn(self._work.queues.lanes(row.host), event.task.lane, found)
 
-    def _arrived(self, row: Row, event: RobotsFetched) -> None:
+    def _robots_fetched(self, row: Row, event: RobotsFetched) -> None:
         job, roles = self._config.job, self._config.roles
-        origin = event.task.origin
+        origin = origin_of(row.url)
         # A start that redirected to a stranger's folder has not opened the stranger's site.
         if not (roles.scope.typed(row.host) or roles.scope.judge(f"{origin}/").ok):
             return
         if job.sitemaps != "false":
             # robots.txt may name a sitemap on any host: that is the site's own word.
-            way = _sitemap_way(row, event.task.plain_http)._replace(parent=None)
+            way = _sitemap_origin(row, event.plain_http)._replace(parent=None)
             for url in starts.sitemaps_of(origin, event.sitemaps):
                 self._admission.meet(url, way)
         if not job.explicit and job.sitemaps != "only":
@@ -152,14 +167,17 @@ class Events:
         work, task, verdict = self._work, done.task, done.verdict
         work.queues.edit(row.host)
         work.touch(row)
-        row.attempts += task.attempts
-        row.status = task.status or row.status
+        row.attempts += done.attempts
+        row.status = done.status or row.status
         row.fetched_at = done.fetched_at or row.fetched_at
         if done.forget:
             work.tables.delete_page(row.url)
         if verdict and verdict.outcome in (Outcome.PENDING, Outcome.HOST_STOPPED):
-            if verdict.outcome is Outcome.HOST_STOPPED and task.attempts:
+            if verdict.outcome is Outcome.HOST_STOPPED and done.attempts:
                 self._put_back(row)
+            return
+        if row.flags & Flag.CUT_SHORT:
+            row.flags &= ~Flag.CUT_SHORT
             return
         if done.location:
             self._redirected(row, done, done.location)
@@ -169,21 +187,22 @@ class Events:
         if done.page and not self._count(row, done):
             return
 
-        row.flags |= Flag.VISITED | (Flag.CRAWLED if done.crawled else 0)
+        if done.crawled:
+            row.flags |= Flag.CRAWLED
         outcome, reason = verdict or (Outcome.OK, self._admission.reason(row))
-        if task.note:
-            reason = f"{reason}; {task.note}"
+        if done.note:
+            reason = f"{reason}; {done.note}"
         if (
             row.source == Source.GUESS
             and outcome is Outcome.HTTP_ERROR
-            and row.url != f"{task.origin}/"
+            and row.url != f"{origin_of(row.url)}/"
         ):
             reason = f"{reason}; it was only a guess"
         if outcome is Outcome.OK and row.fingerprint and row.serial is None:
             outcome = Outcome.UNCHANGED
-        work.settle(row, outcome, reason)
+        work.finish(row, outcome, reason)
         if row.flags & Flag.UPGRADED:
-            self._admission.redirects.explain_upgrade(row)
+            self._admission.explain_upgrade(row)
         if done.has_item and row.fingerprint is None:
             self._items.offer(row, done.canonical, reason)
         elif row.flags & Flag.SURPLUS and outcome is Outcome.OK:
@@ -196,9 +215,9 @@ class Events:
 
     def _redirected(self, row: Row, done: TaskDone, location: str) -> None:
         work, lane = self._work, done.task.lane
-        news = is_news(work, location, self._config.longest_url)
+        news = is_new(work, location)
         reason = done.verdict.reason if done.verdict else ""
-        self._admission.redirects.record(row, location, reason, upgrade=not done.task.attempts)
+        self._admission.redirect(row, location, reason, upgrade=done.is_upgrade)
         if not lane.startswith(lanes.RANKED):
             return
         target = work.get(location) if news else None
@@ -211,13 +230,13 @@ class Events:
             self._config.order.learn(work.queues.lanes(row.host), lane, wanted)
 
     def _count(self, row: Row, done: TaskDone) -> bool:
-        """Keep what the visit left and count it, unless a lost reservation leaves no room."""
+        """Keep what the task left and count it, unless a lost reservation leaves no room."""
         assert done.page is not None
         work, queue = self._work, self._work.queues.edit(row.host)
         if done.is_sitemap:
             work.counts.sitemaps += 1
         elif not row.flags & Flag.FETCHED:
-            if not done.task.unchanged:
+            if not done.task.unrequested:
                 if page_limit(self._config.job, work.counts, queue):
                     return False
                 work.counts.pages += 1
@@ -231,11 +250,9 @@ class Events:
     def _stopped(self, event: HostStopped) -> None:
         if self._work.queues.get(event.host) is None:
             return
-        queue = self._work.queues.edit(event.host)
-        queue.halt, queue.halt_reason = Outcome.HOST_STOPPED, event.reason
+        self._work.queues.halt(event.host, Outcome.HOST_STOPPED, event.reason)
         for url in event.urls:
             if (row := self._work.get(url)) and row.lane is None and not row.flags & Flag.FETCHED:
-                row.flags &= ~Flag.VISITED
                 self._put_back(row)
 
     def _put_back(self, row: Row) -> None:
@@ -244,7 +261,7 @@ class Events:
         self._work.enqueue(row, lanes.RETURNED, self._admission.reason(row))
 
 
-def _sitemap_way(row: Row, plain_http: bool) -> LinkOrigin:
+def _sitemap_origin(row: Row, plain_http: bool) -> LinkOrigin:
     flags = Flag.SITEMAP | (Flag.PLAIN_HTTP if plain_http else 0)
     return LinkOrigin(Source.SITEMAP, 0, row.url, row.seed, flags)
 
@@ -253,6 +270,9 @@ def _urls(event: Event) -> Iterator[str]:
     """The URLs whose rows an event is sure to need."""
     if isinstance(event, HostStopped):
         yield from event.urls
+        return
+    if isinstance(event, RequestsFound):
+        yield from event.requests
         return
     yield event.task.url
     if isinstance(event, LinksFound):

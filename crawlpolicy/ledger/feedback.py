@@ -5,27 +5,20 @@ from crawlpolicy.discovery.order import NO_CONTEXT, LinkContext
 from crawlpolicy.discovery.traits import Origin
 from crawlpolicy.discovery.traps import SESSIONS
 from crawlpolicy.document.urls import host_of
-from crawlpolicy.frontier.task import Links
-from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.messages import Links
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.store.records import Flag, Row, Source
 
 
 class PageFeedback:
-    """Made before the page's links are met, while it can be told which of them are new."""
+    """One page's effect on discovery. It is made before the links are met, to see which are new."""
 
-    def __init__(
-        self, config: RunConfig, work: UnitOfWork, row: Row, links: Links, lane: str = ""
-    ) -> None:
+    def __init__(self, work: UnitOfWork, row: Row, links: Links, lane: str = "") -> None:
         """`lane` is where the page was taken from. A stored page, read again, has none."""
-        self._config, self._work, self._row, self._links = config, work, row, links
+        self._config, self._work, self._row, self._links = work.config, work, row, links
         self._host = work.queues.lanes(row.host)
         self._lane = lane
-        found = [
-            url
-            for url in links.wanted
-            if url not in links.twins and is_news(work, url, config.longest_url)
-        ]
+        found = [url for url in links.wanted if url not in links.twins and is_new(work, url)]
         self._found = len(found)
         self._near_duplicate = bool(links.near_duplicate) and not (
             any(map(self._is_protected, found)) or self._leads_on()
@@ -95,6 +88,8 @@ class PageFeedback:
         return len(url) <= self._config.longest_url and host_of(url) == self._row.host
 
 
-def is_news(work: UnitOfWork, url: str, longest: int) -> bool:
+def is_new(work: UnitOfWork, url: str) -> bool:
     """Whether a wanted URL was not known as one."""
-    return len(url) <= longest and not ((row := work.get(url)) and row.flags & Flag.PROCESS)
+    if len(url) > work.config.longest_url:
+        return False
+    return not ((row := work.get(url)) and row.flags & Flag.PROCESS)

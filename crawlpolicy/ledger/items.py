@@ -1,26 +1,28 @@
 """Whether an extracted page gives an item: canonicals, duplicates, `only_new` and limits."""
 
 from collections.abc import Iterable
+from operator import methodcaller
 from typing import Any
 
-from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.limits import item_limit
-from crawlpolicy.ledger.messages import CommittedItem
+from crawlpolicy.ledger.messages import CommittedItem, ExtraItem
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.duplicates import nearly_same
 from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.store.items import MOST_REDIRECTS, NO_FIELDS, joined, provenance
 from crawlpolicy.store.packing import unpack
-from crawlpolicy.store.provenance import MOST_REDIRECTS, provenance
 from crawlpolicy.store.records import Flag, Row, StoredPage
+from crawlpolicy.store.tables import Tables
 
-_URL_FINGERPRINT = "url"
 _LATE = "matches the process rule"
 
 
 class Items:
-    def __init__(self, config: RunConfig, work: UnitOfWork) -> None:
+    """Decides which items are given out, and numbers them."""
+
+    def __init__(self, work: UnitOfWork) -> None:
         self.given: list[CommittedItem] = []
-        self._config = config
+        self._config = work.config
         self._work = work
         self._in_pipeline: set[str] = set()
         self._first_with: dict[str, str | None] = {}
@@ -51,9 +53,7 @@ class Items:
             for member in circle:
                 self.give(member, _LATE)
         elif original.awaits or (original.lane is not None and original.flags & Flag.PROCESS):
-            self._work.counts.held += row.awaits is None
-            row.awaits = original.url
-            self._work.describe(row, Outcome.PENDING, "its item waits for its canonical URL")
+            self._work.hold(row, original.url)
         else:
             self.give(row, reason)
 
@@ -62,14 +62,14 @@ class Items:
         work = self._work
         while work.settled and work.counts.held:
             urls, work.settled = work.settled, []
-            for row in work.find("awaits = ANY(?)", urls, index="urls_held"):
+            for row in work.find(methodcaller("held_rows", urls)):
                 if row.awaits:
                     self.offer(row, row.awaits, _LATE)
 
     def release_held(self) -> None:
         """At the end nothing more will settle, except on a stopped host that is resumed."""
         work = self._work
-        for row in work.find("awaits IS NOT NULL", index="urls_held"):
+        for row in work.find(Tables.held_rows):
             original, queue = work.get(row.awaits or ""), work.queues.get(row.host)
             stopped = queue and queue.halt == Outcome.HOST_STOPPED
             if (
@@ -86,10 +86,10 @@ class Items:
 
     def give(self, row: Row, reason: str) -> None:
         work, job = self._work, self._config.job
-        self._stop_waiting(row)
-        page = None if job.extract == "url" else work.page(row.url)
-        digest = page.digest if page else None
-        fingerprint = page.fingerprint if page else _URL_FINGERPRINT
+        self._work.release(row)
+        page = None if self._config.items_on_sight else work.page(row.url)
+        digest = page.digest if page and job.extract != "url" else None
+        fingerprint = page.fingerprint if page else NO_FIELDS
         if digest and (first := self._first(digest)):
             self._duplicate(row, first, "its bytes are those of a page that gave an item")
             return
@@ -114,16 +114,34 @@ class Items:
         if quiet:
             self._describe(row, Outcome.UNCHANGED, "its item is as it was in the last round")
             return
-        counts.items += 1
-        queue.items += 1
-        counts.serial += 1
-        row.serial, row.worker = counts.serial, self._config.worker
-        row.flags |= Flag.PROCESSED
+        row.serial, row.worker = self._count(row), self._config.worker
         self._describe(row, Outcome.OK, reason)
         fields = provenance(row, work.get, job.extract)
         if page and row.url not in self._in_pipeline:
-            fields.update(self._fields(row))
+            fields = joined(fields, self._fields(row))
         self.given.append(CommittedItem(counts.serial, row.url, fields))
+
+    def give_extra(self, row: Row, extra: ExtraItem) -> None:
+        """A page that is fetched again does not give the same extra items twice."""
+        work = self._work
+        if work.tables.has_extra(row.url, extra.position):
+            return
+        if item_limit(self._config.job, work.counts, work.queues.edit(row.host)):
+            row.flags |= Flag.CUT_SHORT
+        else:
+            serial = self._count(row)
+            work.tables.put_extra(row.url, extra.position, serial, self._config.worker, extra.item)
+            self.given.append(CommittedItem(serial, row.url, {}, extra.position))
+        work.touch(row)
+
+    def _count(self, row: Row) -> int:
+        """Count one more item of this row, and return its serial number."""
+        counts = self._work.counts
+        row.flags |= Flag.PROCESSED
+        self._work.queues.edit(row.host).items += 1
+        counts.items += 1
+        counts.serial += 1
+        return counts.serial
 
     def _describe(self, row: Row, outcome: Outcome, reason: str) -> None:
         # A URL item is given on sight, whatever becomes of a fetch that is made for links.
@@ -132,16 +150,10 @@ class Items:
         self._work.touch(row)
 
     def _duplicate(self, row: Row, original: str, reason: str) -> None:
-        self._stop_waiting(row)
+        self._work.release(row)
         row.flags &= ~Flag.SURPLUS
         row.duplicate_of = original
         self._work.describe(row, Outcome.DUPLICATE, reason)
-
-    def _stop_waiting(self, row: Row) -> None:
-        if row.awaits is not None:
-            row.awaits = None
-            self._work.counts.held -= 1
-            self._work.settled.append(row.url)
 
     def _follow(self, url: str) -> Row | None:
         """The row that stands for a URL, past its redirects and duplicates."""
@@ -173,5 +185,5 @@ class Items:
     def _load_digests(self, digests: list[str]) -> None:
         if digests:
             self._first_with.update(dict.fromkeys(digests))
-            for row in self._work.tables.rows("digest = ANY(?)", digests, index="urls_digest"):
+            for row in self._work.tables.rows_with_digest(digests):
                 self._first_with[str(row.digest)] = row.url

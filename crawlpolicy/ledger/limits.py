@@ -1,4 +1,4 @@
-"""Exact limits. A visit reserves its page, and its item, when it is taken from the queue."""
+"""Exact limits. A task reserves its page, and its item, when it is taken from the queue."""
 
 from crawlpolicy.job import Job
 from crawlpolicy.ledger.messages import RefillRequest
@@ -27,7 +27,7 @@ def raised(old: dict[str, int | None], new: dict[str, int | None]) -> bool:
 
 
 class Budget:
-    """What is left of the limits, once the visits under way have had theirs."""
+    """What is left of the limits, once the tasks under way have had theirs."""
 
     def __init__(self, job: Job, counts: Counts, pages: int, items: int) -> None:
         self._job = job

@@ -1,13 +1,99 @@
-"""What passes between the event loop and the store's thread."""
+"""The frozen values that pass between the event loop and the ledger's thread."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
+from crawlpolicy.cluster.messages import Assignment, Handover
 from crawlpolicy.document.sitemaps import Entry
-from crawlpolicy.frontier.task import CrawlTask, Links
+from crawlpolicy.network.responses import RobotsTags
 from crawlpolicy.policy.outcomes import Verdict
+from crawlpolicy.policy.robots import Robots
+from crawlpolicy.store.items import Fields
+from crawlpolicy.store.packing import unpack
 from crawlpolicy.store.records import Counts, StoredPage
+
+
+class Links(NamedTuple):
+    """A page's links, with what the order and the trap detection need to know about them."""
+
+    followed: Sequence[str] = ()
+    nofollow: Sequence[str] = ()
+    broken: Sequence[str] = ()
+    canonical: str | None = None
+    #: The page says nothing that its site had not said before. None if it was not compared.
+    near_duplicate: bool | None = None
+    #: Those that the process rule admits.
+    wanted: Collection[str] = ()
+    #: The place on the page, and the anchor text, of those that the order has to rank.
+    contexts: Mapping[str, tuple[str, str]] = {}
+    #: Those that repeat the page's own folders, and those that only have a new session id.
+    echoes: Collection[str] = ()
+    twins: Collection[str] = ()
+
+
+class CachedPage(NamedTuple):
+    """What is stored of a page besides its item, so that a 304 can stand for it."""
+
+    etag: str | None
+    modified: str | None
+    lastmod: str | None
+    tags: RobotsTags
+    links: list[str]
+    nofollow: list[str]
+    broken: list[str]
+    canonical: str | None
+    follow: bool
+    is_sitemap: bool
+    #: Why its markup failed `html_patterns`, if it did.
+    mismatch: str | None = None
+    near_duplicate: bool | None = None
+    is_html: bool = False
+    #: Names the code that made its item. Other code must read the page again.
+    extractor: str = ""
+
+    @classmethod
+    def of(cls, page: StoredPage) -> Self:
+        cached = cls(*unpack(page.memory))
+        return cached._replace(tags=RobotsTags(*cached.tags))
+
+    def to_follow(self, *, crawl: bool) -> Links:
+        """A page that is not crawled gives no links, but still names its canonical URL."""
+        if self.follow and crawl:
+            links = self.links, self.nofollow, self.broken
+            return Links(*links, self.canonical, self.near_duplicate)
+        if self.follow:
+            return Links(canonical=self.canonical)
+        seen = [*self.links, *self.nofollow] if crawl else []
+        return Links((), [*seen, self.canonical] if self.canonical else seen)
+
+
+class CrawlTask(NamedTuple):
+    """A queued URL, handed to the event loop to fetch. It stays queued until its `TaskDone`."""
+
+    url: str
+    host: str
+    hop: int = 0
+    flags: int = 0
+    lane: str = ""
+    lastmod: str | None = None
+    #: It has failed in earlier runs too, so failing again says nothing about its host.
+    last_chance: bool = False
+    provenance: Fields = {}
+    #: As in `Row.request`.
+    request: str | None = None
+    #: What an earlier round left of it, packed and unpacked.
+    stored: StoredPage | None = None
+    cached: CachedPage | None = None
+    #: Why it needs no request, if it needs none.
+    unrequested: str | None = None
+
+    def conditions(self) -> dict[str, bytes]:
+        """The headers that let an unchanged page cost a 304."""
+        if self.cached is None:
+            return {}
+        known = {"If-None-Match": self.cached.etag, "If-Modified-Since": self.cached.modified}
+        return {name: value.encode("latin-1") for name, value in known.items() if value}
 
 
 class LinksFound(NamedTuple):
@@ -17,6 +103,14 @@ class LinksFound(NamedTuple):
     links: Links
 
 
+class RequestsFound(NamedTuple):
+    """URLs that the user's own code asked for, on a page or on none, each with `Row.request`."""
+
+    task: CrawlTask | None
+    requests: Mapping[str, str | None]
+    follow: bool = True
+
+
 class SitemapEntries(NamedTuple):
     """Some of a sitemap's entries."""
 
@@ -24,24 +118,39 @@ class SitemapEntries(NamedTuple):
     entries: Sequence[Entry]
     broken: Sequence[str] = ()
     follow: bool = True
+    plain_http: bool = False
 
 
 class RobotsFetched(NamedTuple):
-    """A start's origin has shown its robots.txt."""
+    """The robots.txt of a start's origin is known, and names these sitemaps."""
 
     task: CrawlTask
     sitemaps: Sequence[str]
+    plain_http: bool = False
 
 
-@dataclass(slots=True, kw_only=True)
-class TaskDone:
-    """A visit's end."""
+class ExtraItem(NamedTuple):
+    """A packed item that the user's own code made of a page, and its place among those."""
+
+    task: CrawlTask
+    position: int
+    item: bytes
+
+
+class TaskDone(NamedTuple):
+    """A task's end, with all that its row needs."""
 
     task: CrawlTask
     #: Why it gives no item, unless its roles asked for none. PENDING leaves it queued.
     verdict: Verdict | None = None
+    attempts: int = 0
+    status: int | None = None
     fetched_at: str | None = None
+    #: Something to add to the row's reason.
+    note: str | None = None
     location: str | None = None
+    #: The redirect is the crawler's own, from plain HTTP to HTTPS.
+    is_upgrade: bool = False
     #: What it left, if it was read as a page or a sitemap.
     page: StoredPage | None = None
     is_sitemap: bool = False
@@ -53,79 +162,72 @@ class TaskDone:
 
 
 class HostStopped(NamedTuple):
+    """A host gets no more requests in this run."""
+
     host: str
     reason: str
     #: The run of failed URLs that go back into the queue.
     urls: Sequence[str]
 
 
-Event = LinksFound | SitemapEntries | RobotsFetched | TaskDone | HostStopped
+TaskEvent = LinksFound | SitemapEntries | RobotsFetched | ExtraItem | TaskDone
+Event = TaskEvent | RequestsFound | HostStopped
 
 
 class RefillRequest(NamedTuple):
-    """A host's window has room."""
+    """A host's buffer has room for so many tasks, of which it fetches `capacity` at once."""
 
     host: str
     most: int
     capacity: int
-    #: The visits that it holds already.
-    busy: Sequence[CrawlTask]
-
-
-class HostReport(NamedTuple):
-    """What the host's next holder, and the report, should know."""
-
-    pace: dict[str, Any]
-    notes: dict[str, Any]
-    #: New robots.txt files by origin, each with its age.
-    robots: dict[str, tuple[bytes, float]]
-
-
-class Lease(NamedTuple):
-    report: HostReport
-    age: float
-    #: How long the host has surely been left alone, if its last holder did not give it back.
-    idle: float | None
+    #: The tasks that it holds already, and those among them whose links are still unknown.
+    busy: Sequence[CrawlTask] = ()
+    unread: Sequence[CrawlTask] = ()
 
 
 class CommittedItem(NamedTuple):
-    """A committed item. `fields` is only the provenance if its page is still in a pipeline."""
+    """An item that may be given out. If it waits in a pipeline, `fields` is only its provenance."""
 
     serial: int
     url: str
-    fields: dict[str, Any]
+    fields: Fields
+    #: As in `ExtraItem`. The page's own item has none.
+    position: int | None = None
 
 
-@dataclass(slots=True, kw_only=True)
-class Batch:
+class Batch(NamedTuple):
+    """What one transaction is asked to do."""
+
     events: Sequence[Event] = ()
     refills: Sequence[RefillRequest] = ()
-    #: The visits that are taken and not done, and how many of them may give an item.
+    #: The tasks that are taken and not done, and how many of them may give an item.
     pages: int = 0
     items: int = 0
-    reports: Mapping[str, HostReport] = field(default_factory=dict)
-    needed: Sequence[str] = ()
-    released: Sequence[str] = ()
+    handover: Handover = Handover()
+    #: The origins whose robots.txt was read, each with its rules, or was forgotten.
+    robots: Mapping[str, Robots | None] = {}
     #: Every item up to this number is safely in the feeds, once earlier runs' items are too.
     exported: int | None = None
     closing: bool = False
 
 
-@dataclass(slots=True)
-class Result:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BatchResult:
+    """What a committed transaction has for the event loop."""
+
     counts: Counts
-    tasks: dict[str, list[CrawlTask]] = field(default_factory=dict)
+    tasks: Mapping[str, Sequence[CrawlTask]] = field(default_factory=dict)
     #: How many URLs may still be fetched, for each host that was touched.
-    queued: dict[str, int] = field(default_factory=dict)
-    given: list[CommittedItem] = field(default_factory=list)
-    leases: dict[str, Lease] = field(default_factory=dict)
-    #: Hosts that another worker should have.
-    recalled: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    queued: Mapping[str, int] = field(default_factory=dict)
+    given: Sequence[CommittedItem] = field(default_factory=list)
+    assignment: Assignment = field(default_factory=Assignment)
+    #: The seeds whose redirects have widened the scope, each with its target.
+    openings: Sequence[Sequence[str]] = ()
+    warnings: Sequence[str] = ()
     #: This worker was taken for dead. It has lost its hosts, and the batch was ignored.
     evicted: bool = False
     limited: bool = False
-    #: The store has work of its own left, such as seeds to add.
+    #: The ledger has work of its own left, such as seeds to add.
     unfinished: bool = False
     #: Nothing is left that any worker could fetch.
     over: bool = False

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from crawlpolicy.discovery.lanes import Lane, Lanes
 from crawlpolicy.discovery.order import Order, Room
@@ -18,6 +18,8 @@ LaneCache = dict[str, tuple[int, Lanes]]
 
 
 class Queues:
+    """The hosts' queues as one transaction sees them: read once, and written together."""
+
     def __init__(self, tables: Tables, order: Order, counts: Counts, cache: LaneCache) -> None:
         self.order = order
         #: The queues that this transaction has looked at.
@@ -33,9 +35,7 @@ class Queues:
 
     def load(self, hosts: Iterable[str]) -> None:
         if missing := set(hosts) - self.seen.keys() - self._absent:
-            found = {
-                each.host: each for each in self._tables.queues("host = ANY(?)", list(missing))
-            }
+            found = {each.host: each for each in self._tables.queues_of(missing)}
             self.seen.update(found)
             self._absent |= missing - found.keys()
 
@@ -52,6 +52,19 @@ class Queues:
                 self._counts.hosts += 1
             self._edited[host] = queue
         return queue
+
+    def halt(self, host: str, outcome: str, reason: str) -> None:
+        """Fetch no more from a host. Its queued URLs show this outcome meanwhile."""
+        queue = self.edit(host)
+        queue.halt, queue.halt_reason = outcome, reason
+
+    def open_hosts(self) -> Iterator[str]:
+        return (host for host, queue in self.seen.items() if queue.queued and not queue.halt)
+
+    def sizes(self, also: list[str]) -> dict[str, int]:
+        """How many URLs may be fetched from each host that was looked at, and from these."""
+        self.load(also)
+        return {host: 0 if queue.halt else queue.queued for host, queue in self.seen.items()}
 
     def lanes(self, host: str) -> Lanes:
         if host not in self._lanes:
@@ -91,7 +104,7 @@ class Queues:
         taken = {task.url for task in refill.busy}
         busy = Counter(task.lane for task in refill.busy)
         urls = []
-        unread = Counter(task.lane for task in refill.busy if not task.learnt)
+        unread = Counter(task.lane for task in refill.unread)
         room = Room(most, refill.capacity)
         for lane, count in self.order.choose(self.lanes(refill.host), busy, unread, room).items():
             head = self._tables.lane_head(refill.host, lane, count + busy[lane])

@@ -1,40 +1,22 @@
 """A job's starts, added a few thousand at a time so that a long seed file is never held."""
 
-from collections.abc import Iterator
 from itertools import islice
 
-from crawlpolicy.discovery.starts import guesses
 from crawlpolicy.document.urls import host_of, resolve
-from crawlpolicy.job import Job, SeedLine, read_seeds
+from crawlpolicy.job import Job, SeedLine
 from crawlpolicy.ledger.admission import Admission
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
-from crawlpolicy.network.trust import Trust
-from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.store.records import Flag, LinkOrigin, Source
 
 _AT_ONCE = 5000
 
 
-def starts_of(job: Job) -> Iterator[SeedLine]:
-    yield from (SeedLine(url, url, 0) for url in job.seeds)
-    if job.seeds_file:
-        yield from read_seeds(job.seeds_file)
-    for pattern in () if job.explicit else job.pattern:
-        urls = guesses(Wildcard(pattern))
-        yield from (SeedLine(url, url, 0) for url in urls[: 1 if job.sitemaps == "only" else None])
-
-
-def open_starts(job: Job, trust: Trust) -> None:
-    """Give the starts' origins the user's headers and passwords."""
-    trust.headers = job.headers
-    for url in job.sites() if job.explicit else (line.text for line in starts_of(job)):
-        trust.add_seed(url)
-
-
 class SeedLoader:
+    """Feeds the starts into the ledger, from wherever another run or worker left off."""
+
     def __init__(self, job: Job) -> None:
         self._source = Source.SEED if job.explicit else Source.GUESS
-        self._lines = starts_of(job)
+        self._lines = job.starts()
         self._position = 0
         self._chunk: list[SeedLine] = []
 

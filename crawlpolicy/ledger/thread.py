@@ -1,14 +1,19 @@
-"""The store's thread. The database is never called from any other."""
+"""The ledger's thread, as the event loop sees it. The database is called from no other."""
 
 import asyncio
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from itertools import islice
+from typing import TypeVar
 
-from crawlpolicy.job import Job
+from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.messages import Batch, BatchResult
 from crawlpolicy.ledger.writer import LedgerWriter
+from crawlpolicy.store.items import Fields
 from crawlpolicy.store.location import connect
+from crawlpolicy.store.reader import JobReader, Receipt
 
 T = TypeVar("T")
 
@@ -19,25 +24,49 @@ _LONGEST_START = 60.0
 
 
 class LedgerThread:
-    def __init__(self, state: str, job: Job, options: dict[str, Any], stale_after: float) -> None:
+    """Runs a `LedgerWriter`. These methods are the only way across the boundary."""
+
+    def __init__(self, state: str, config: RunConfig) -> None:
         """Open the store and begin the round. This blocks, so that a refusal precedes all else."""
-        now = time.monotonic()
-        launched = max(_launch.pop(), now - _LONGEST_START) if _launch else now
+        age = min(time.monotonic() - _launch.pop(), _LONGEST_START) if _launch else 0.0
+        self._executor = ThreadPoolExecutor(1, thread_name_prefix="ledger")
+        self._database = database = self._executor.submit(connect, state, create=True).result()
+        self._hurry = database.hurry = threading.Event()
+        try:
+            opening = self._executor.submit(LedgerWriter, database, config, database.now, age)
+            self._writer = opening.result()
+        except BaseException:
+            self.close()
+            raise
+        self.start = self._writer.start
+        self.label = database.label
+        #: In a folder there are no leases, as no other worker takes a host.
+        self.lease_seconds = config.lease_seconds if database.shared else None
 
-        def begin() -> LedgerWriter:
-            database = connect(state, create=True)
-            try:
-                return LedgerWriter(database, job, options, stale_after, launched)
-            except BaseException:
-                database.close()
-                raise
+    async def commit(self, batch: Batch) -> BatchResult:
+        return await self._run(lambda: self._writer.commit(batch))
 
-        self._executor = ThreadPoolExecutor(1, thread_name_prefix="store")
-        self.writer = self._executor.submit(begin).result()
+    async def leave(self, batch: Batch, *, over: bool, owing: bool) -> bool:
+        return await self._run(lambda: self._writer.leave(batch, over=over, owing=owing))
 
-    def run(self, work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
-        return asyncio.get_running_loop().run_in_executor(self._executor, work, *arguments)
+    async def read(self, query: Callable[[JobReader], T]) -> T:
+        return await self._run(lambda: query(self._writer.reader()))
+
+    async def items(self, after: Mapping[int, int] | None) -> AsyncIterator[tuple[Receipt, Fields]]:
+        """As `JobReader.items`."""
+        stored = await self.read(lambda reader: reader.items(after))
+        while some := await self._run(lambda: list(islice(stored, 100))):
+            await self._run(self._writer.heartbeat)
+            for each in some:
+                yield each
+
+    def hurry(self) -> None:
+        """From now on, do not wait long for a database that is away."""
+        self._hurry.set()
 
     def close(self) -> None:
-        self._executor.submit(self.writer.database.close).result()
+        self._executor.submit(self._database.close).result()
         self._executor.shutdown()
+
+    def _run(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._executor, work)

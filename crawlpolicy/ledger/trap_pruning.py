@@ -1,7 +1,5 @@
 """Taking the URLs of a trap out of the queue."""
 
-from collections.abc import Iterator
-
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.shapes import is_variant
 from crawlpolicy.ledger.config import RunConfig
@@ -10,12 +8,10 @@ from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.records import Flag, Row, Source
 
-_AT_ONCE = 5000
 
-
-def cut_traps(config: RunConfig, work: UnitOfWork, refill: RefillRequest) -> None:
+def cut_traps(work: UnitOfWork, refill: RefillRequest) -> None:
     """Cut the lanes of the families just condemned, and their filters of one page in any lane."""
-    traps, host = config.traps, work.queues.lanes(refill.host)
+    traps, host = work.config.traps, work.queues.lanes(refill.host)
     if lanes.TO_CUT not in host or not host[lanes.TO_CUT].notes:
         return
     condemned = host.edit(lanes.TO_CUT).notes
@@ -25,23 +21,15 @@ def cut_traps(config: RunConfig, work: UnitOfWork, refill: RefillRequest) -> Non
     for lane in [name for name, each in host.items() if each.queued]:
         if not (lane in reasons or lane == lanes.MAIN or lane.startswith(lanes.RANKED)):
             continue
-        for row in _rows(work, refill.host, lane):
+        for row in work.tables.lane_rows(refill.host, lane):
             reason = reasons.get(lane)
-            if not reason and _is_spare_filter(config, row):
+            if not reason and _is_spare_filter(work.config, row):
                 reason = reasons.get(traps.family(host, row.url))
             if reason and row.url not in taken:
-                work.settle(work.adopt(row), Outcome.TRAP, reason)
+                work.skip(work.adopt(row), Outcome.TRAP, reason)
     work.flush()
 
 
 def _is_spare_filter(config: RunConfig, row: Row) -> bool:
     wanted = config.roles.has_process_rule and row.flags & Flag.PROCESS
     return not wanted and row.source == Source.LINK and is_variant(row.url, row.parent or "")
-
-
-def _rows(work: UnitOfWork, host: str, lane: str) -> Iterator[Row]:
-    where = f"host = ? AND lane = ? AND rank > ? ORDER BY rank LIMIT {_AT_ONCE}"
-    rank = -(2**62)
-    while rows := work.tables.rows(where, host, lane, rank, index="urls_queued"):
-        rank = rows[-1].rank
-        yield from rows

@@ -1,20 +1,23 @@
 """The rows that one transaction works on, with the totals that follow from them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from crawlpolicy.ledger.queues import Queues
+from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.queues import LaneCache, Queues
+from crawlpolicy.ledger.states import UrlState, check_move
 from crawlpolicy.policy.outcomes import Outcome
-from crawlpolicy.store.records import Counts, Row, StoredPage
+from crawlpolicy.store.records import Flag, Row, StoredPage
 from crawlpolicy.store.tables import Tables
 
 
 class UnitOfWork:
-    """Reads each row once and writes the changed ones together."""
+    """Reads each row once, moves it between the states of a URL, and writes changes together."""
 
-    def __init__(self, tables: Tables, queues: Queues, counts: Counts) -> None:
+    def __init__(self, config: RunConfig, tables: Tables, lanes: LaneCache) -> None:
+        self.config = config
         self.tables = tables
-        self.queues = queues
-        self.counts = counts
+        self.counts = tables.counts()
+        self.queues = Queues(tables, config.order, self.counts, lanes)
         #: URLs that have left the queue or stopped waiting, which others may be waiting for.
         self.settled: list[str] = []
         self.warnings: list[str] = []
@@ -27,7 +30,7 @@ class UnitOfWork:
         rows = self._rows
         if missing := dict.fromkeys(url for url in urls if url not in rows):
             rows.update(missing)
-            for row in self.tables.rows("url = ANY(?)", list(missing)):
+            for row in self.tables.rows_of(missing):
                 rows[row.url] = row
 
     def get(self, url: str) -> Row | None:
@@ -35,9 +38,9 @@ class UnitOfWork:
             self.load((url,))
         return self._rows[url]
 
-    def find(self, where: str, *parameters: object, index: str | None = None) -> list[Row]:
+    def find(self, query: Callable[[Tables], list[Row]]) -> list[Row]:
         self.flush()
-        return [self.adopt(row) for row in self.tables.rows(where, *parameters, index=index)]
+        return [self.adopt(row) for row in query(self.tables)]
 
     def adopt(self, row: Row) -> Row:
         """This transaction's one copy of a row that was read from the tables."""
@@ -61,17 +64,40 @@ class UnitOfWork:
         row.reason = reason
         self._changed[row.url] = row
 
-    def settle(self, row: Row, outcome: str, reason: str) -> None:
-        """Give a row its outcome, taking it out of the queue."""
+    def enqueue(self, row: Row, lane: str, reason: str) -> None:
+        check_move(row, UrlState.QUEUED)
+        row.flags &= ~Flag.VISITED
+        self.counts.serial += 1
+        self.queues.add(row, lane, self.counts.serial)
+        self.describe(row, Outcome.PENDING, reason)
+
+    def skip(self, row: Row, outcome: str, reason: str) -> None:
+        check_move(row, UrlState.SKIPPED)
+        self._settle(row, outcome, reason)
+
+    def finish(self, row: Row, outcome: str, reason: str) -> None:
+        check_move(row, UrlState.DONE)
+        row.flags |= Flag.VISITED
+        self._settle(row, outcome, reason)
+
+    def hold(self, row: Row, original: str) -> None:
+        check_move(row, UrlState.HELD)
+        self.counts.held += row.awaits is None
+        row.awaits = original
+        self.describe(row, Outcome.PENDING, "its item waits for its canonical URL")
+
+    def release(self, row: Row) -> None:
+        if row.awaits is not None:
+            check_move(row, UrlState.DONE)
+            row.awaits = None
+            self.counts.held -= 1
+            self.settled.append(row.url)
+
+    def _settle(self, row: Row, outcome: str, reason: str) -> None:
         if row.lane is not None:
             self.queues.remove(row)
             self.settled.append(row.url)
         self.describe(row, outcome, reason)
-
-    def enqueue(self, row: Row, lane: str, reason: str) -> None:
-        self.counts.serial += 1
-        self.queues.add(row, lane, self.counts.serial)
-        self.describe(row, Outcome.PENDING, reason)
 
     def page(self, url: str) -> StoredPage | None:
         if url not in self._pages:

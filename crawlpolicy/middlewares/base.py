@@ -8,6 +8,8 @@ from crawlpolicy.network.extension import Network
 
 
 class Middleware:
+    """A component that is handed the crawler's `Network`."""
+
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
         self.network = Network.of(crawler)

@@ -6,14 +6,27 @@ from scrapy.http import HtmlResponse, Response
 from crawlpolicy.document.scan import scan
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.requests import Kind, state_of
-from crawlpolicy.network.responses import ResponseInfo, RobotsTags, markup_of
+from crawlpolicy.network.responses import (
+    ResponseInfo,
+    RobotsTags,
+    header,
+    is_html,
+    markup_of,
+    media_type_of,
+)
 
 
 class DirectivesMiddleware(Middleware):
+    """Scans each HTML body once, for its directives and its links alike."""
+
     def process_response(self, request: Request, response: Response) -> Response:
         state = state_of(request)
         bot = self.network.bot
         page = None
+        # Scrapy goes by the URL's ending too, and so misses pages that a browser shows.
+        media_type = media_type_of(header(response, b"Content-Type"))
+        if not isinstance(response, HtmlResponse) and is_html(media_type, response.body):
+            response = response.replace(cls=HtmlResponse)
         if isinstance(response, HtmlResponse) and response.body and state.kind is not Kind.ROBOTS:
             page = scan(markup_of(response), state.url, response.encoding)
         said = RobotsTags.of(response, page, bot)

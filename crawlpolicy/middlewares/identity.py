@@ -8,6 +8,8 @@ from crawlpolicy.middlewares.base import Middleware
 
 
 class IdentityMiddleware(Middleware):
+    """Sets the default headers, and a User-Agent that holds the bot's name."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         settings = crawler.settings
@@ -24,9 +26,9 @@ class IdentityMiddleware(Middleware):
     def process_request(self, request: Request) -> None:
         headers = request.headers
         for name, value in self._defaults:
-            dict.setdefault(headers, name, [value])
-        own = dict.get(headers, b"User-Agent")
-        dict.__setitem__(headers, b"User-Agent", [self._signed(own[-1]) if own else self._agent])
+            headers.setdefault(name, value)
+        own = headers.get(b"User-Agent")
+        headers[b"User-Agent"] = self._signed(own) if own else self._agent
 
     def _signed(self, agent: bytes) -> bytes:
         """A site can only address the bot by a name that it sees."""

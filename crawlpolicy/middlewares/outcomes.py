@@ -1,11 +1,11 @@
-"""Counts outcomes in the stats for a spider that keeps no ledger."""
+"""Accounts for the requests of a spider that keeps no ledger, in the stats."""
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlpolicy.middlewares.base import Middleware
-from crawlpolicy.network.requests import META_KEY, Kind, RequestState, state_of
+from crawlpolicy.network.requests import META_KEY, Kind, Refused, state_of
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.responses import REDIRECTS
 
@@ -14,18 +14,27 @@ def count_outcome(crawler: Crawler, outcome: Outcome) -> None:
     crawler.stats.inc_value(f"crawlpolicy/outcome/{outcome}")
 
 
-def count_refusal(crawler: Crawler, request: Request, outcome: Outcome) -> None:
-    """For a request that ends without a response, and so passes no further middleware."""
-    state = request.meta.get(META_KEY)
-    if state is None or (type(state) is RequestState and state.kind is Kind.PAGE):
-        count_outcome(crawler, outcome)
-
-
 class OutcomesMiddleware(Middleware):
+    """Counts how each page's request ends."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        # Scrapy's own middleware takes a redirect before it gets here.
+        crawler.signals.connect(self._downloaded, signals.response_downloaded)
+
     def process_response(self, request: Request, response: Response) -> Response:
         state = state_of(request)
-        if state.kind is Kind.PAGE and state.info:
+        if state.kind is Kind.PAGE and state.info and response.status not in REDIRECTS:
             verdict = state.failure or state.info.judge(self.network.purpose)
-            redirected = response.status in REDIRECTS
-            count_outcome(self.crawler, Outcome.REDIRECTED if redirected else verdict.outcome)
+            count_outcome(self.crawler, verdict.outcome)
         return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        state = request.meta.get(META_KEY)
+        verdict = exception.verdict if isinstance(exception, Refused) else state and state.failure
+        if verdict and (state is None or state.kind is Kind.PAGE):
+            count_outcome(self.crawler, verdict.outcome)
+
+    def _downloaded(self, request: Request, response: Response) -> None:
+        if response.status in REDIRECTS and state_of(request).kind is Kind.PAGE:
+            count_outcome(self.crawler, Outcome.REDIRECTED)

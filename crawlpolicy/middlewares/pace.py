@@ -1,18 +1,18 @@
 """The gap between requests to a host, and what each answer does to it."""
 
 from datetime import UTC, datetime
-from time import monotonic
 
 from scrapy import Request
-from scrapy.exceptions import IgnoreRequest, StopDownload
+from scrapy.exceptions import DownloadCancelledError, IgnoreRequest, StopDownload
 from scrapy.http import Response
 
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import Host
 from crawlpolicy.network.requests import META_KEY, RequestState, state_of
 from crawlpolicy.network.responses import header, header_values
+from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.pace import back_off
-from crawlpolicy.policy.responses import Action, retry_after, rule_status
+from crawlpolicy.policy.responses import Action, retry_after, rule_network_error, rule_status
 
 
 class PaceMiddleware(Middleware):
@@ -21,11 +21,11 @@ class PaceMiddleware(Middleware):
     async def process_request(self, request: Request) -> None:
         state = state_of(request)
         host = self.network.hosts[state.host]
-        await host.enter()
+        await host.enter(despite_shutdown=state.despite_shutdown)
         host.requests += 1
         state.attempts += 1
-        state.status = None
-        state.sent_at = monotonic()
+        state.status = state.failure = None
+        state.sent_at = self.network.hosts.clock.now()
 
     def process_response(self, request: Request, response: Response) -> Response:
         state = state_of(request)
@@ -42,13 +42,18 @@ class PaceMiddleware(Middleware):
         state: RequestState | None = request.meta.get(META_KEY)
         if state is not None and state.sent_at is not None:
             host = self.network.hosts[state.host]
-            if not isinstance(exception, IgnoreRequest | StopDownload):
+            if isinstance(exception, DownloadCancelledError):
+                # That is how Scrapy's own handlers refuse a body.
+                state.failure = Verdict(Outcome.TOO_LARGE, str(exception))
+            elif not isinstance(exception, IgnoreRequest | StopDownload):
+                cause = str(exception) or type(exception).__name__
+                state.failure = rule_network_error(cause).verdict
                 host.rest(back_off(state.attempts), "back-off after a network error")
             state.sent_at = None
             host.leave()
 
     def _adapt(self, host: Host, state: RequestState, sent_at: float, response: Response) -> None:
-        now = monotonic()
+        now = self.network.hosts.clock.now()
         host.pace.answered(now - sent_at)
         if state.origin not in host.answered:
             host.answered += (state.origin,)

@@ -13,9 +13,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
-from crawlpolicy.frontier.task import CrawlTask
+from crawlpolicy.frontier.task import TaskState, task_state
 from crawlpolicy.middlewares.base import Middleware
-from crawlpolicy.network.engine import is_closing
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import META_KEY, Refused
 from crawlpolicy.rendering.automatic import AutomaticRenderer
@@ -50,35 +49,39 @@ class RenderingMiddleware(Middleware):
             raise Refused(ABANDONED)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        state = request.meta.get(META_KEY)
-        if isinstance(state, CrawlTask) and state.flags & _ROLES and _is_page(response):
+        state = task_state(request)
+        if state and state.task.flags & _ROLES and _is_page(response):
             assert isinstance(response, HtmlResponse)
             await self._render(request, response, state)
         return response
 
-    async def _render(self, request: Request, response: HtmlResponse, task: CrawlTask) -> None:
-        assert task.info is not None
+    async def _render(self, request: Request, response: HtmlResponse, state: TaskState) -> None:
+        assert state.info is not None
         agent = (request.headers.get(b"User-Agent") or b"").decode("latin-1")
-        loader = Loader(self._resources, task, agent)
+        loader = Loader(self._resources, state, agent)
         try:
-            rendering = await self._renderer.render(response, task.info, loader)
+            rendering = await self._renderer.render(response, state.info, loader)
         except NoBrowser as error:
             self._give_up(error)
             raise Refused(INTERRUPTED) from None
         finally:
             loader.closed = True
-        task.info, task.note = rendering.info, rendering.note
+        state.info, state.note = rendering.info, rendering.note
+        # What a browser adds can change while the HTML stays the same.
+        state.is_confirmable = rendering.response is response and not rendering.is_doubtful
         self.renderings[request] = rendering
 
     def _give_up(self, error: NoBrowser) -> None:
         """Plain pages in place of every rendered one would pass for a finished round."""
-        if self._closing is None and not is_closing(self.crawler):
+        if self._closing is None and not self.network.hosts.closed:
             logger.error("The browser does not start (%s). To get one, %s.", error, HOW_TO_INSTALL)
             closing = self.crawler.engine.close_spider_async(reason="no_browser")
             self._closing = asyncio.create_task(closing)
 
 
 class RenderedMiddleware(Middleware):
+    """Puts the rendered page in the response's place, once that has been archived."""
+
     def __init__(self, crawler: Crawler) -> None:
         if crawler.settings["CRAWLPOLICY_RENDER"] not in _RENDERERS:
             raise NotConfigured
@@ -88,11 +91,6 @@ class RenderedMiddleware(Middleware):
         first = self.crawler.get_downloader_middleware(RenderingMiddleware)
         if first is None or (rendering := first.renderings.pop(request, None)) is None:
             return response
-        if rendering.is_doubtful:
-            # With nothing to confirm it by, the next round fetches it and judges it anew.
-            request.meta[META_KEY].lastmod = None
-            for name in (b"Etag", b"Last-Modified"):
-                rendering.response.headers.pop(name, None)
         return rendering.response
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from time import monotonic
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -10,9 +9,8 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawlpolicy.middlewares.base import Middleware
-from crawlpolicy.middlewares.responses import Unreachable
-from crawlpolicy.network.origins import OriginRules
-from crawlpolicy.network.requests import Kind, Refused, RequestState, state_of
+from crawlpolicy.network.extension import OriginRules
+from crawlpolicy.network.requests import Kind, Refused, RequestState, Unreachable, state_of
 from crawlpolicy.network.responses import redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.robots import Robots
@@ -24,6 +22,8 @@ _MOST_REDIRECTS = 5
 
 
 class RobotsMiddleware(Middleware):
+    """Fetches each origin's robots.txt once, and refuses what it forbids."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._timeout = min(
@@ -40,7 +40,7 @@ class RobotsMiddleware(Middleware):
         state = state_of(request)
         if state.kind is Kind.ROBOTS:
             return
-        site = self.network.origins.known(state.origin) or await self._learn(state, Kind.ROBOTS)
+        site = self.network.rules_of(state.origin) or await self._learn(state, Kind.ROBOTS)
         if site.failure:
             raise Refused(site.failure)
         if not (verdict := site.robots.judge(state.url)).ok:
@@ -54,7 +54,7 @@ class RobotsMiddleware(Middleware):
         self.network.hosts.count_waiting(+1)
         try:
             async with self._locks.setdefault(key, asyncio.Lock()):
-                site = self.network.origins.known(state.origin) or await self._read_robots(state)
+                site = self.network.rules_of(state.origin) or await self._read_robots(state)
                 if kind is Kind.RESOURCE and site.tdmrep is None:
                     site.tdmrep = await self._read_tdmrep(state)
                 self._locks.pop(key, None)
@@ -77,7 +77,9 @@ class RobotsMiddleware(Middleware):
             broken = isinstance(refusal, Unreachable) and page.origin not in host.answered
             if broken or outcome is Outcome.INSECURE:
                 site = OriginRules(
-                    Robots.parse(b"", network.bot), monotonic(), failure=refusal.verdict
+                    Robots.parse(b"", network.bot),
+                    network.hosts.clock.now(),
+                    failure=refusal.verdict,
                 )
                 network.origins[page.origin] = site
                 return site
@@ -103,6 +105,7 @@ class RobotsMiddleware(Middleware):
         upgraded = False
         while redirects <= _MOST_REDIRECTS:
             state = RequestState(url, kind, plain_http=page.plain_http)
+            state.despite_shutdown = page.despite_shutdown
             response = await self._download(state)
             if state.failure and (response.status >= 500 or response.status in (408, 429)):
                 raise Refused(state.failure)
@@ -121,10 +124,9 @@ class RobotsMiddleware(Middleware):
         return b""
 
     async def _download(self, state: RequestState) -> Response:
-        request = state.request()
-        request.meta.update(download_timeout=self._timeout, dont_redirect=True, dont_cache=True)
+        meta = {"download_timeout": self._timeout, "dont_cache": True}
         try:
-            return await self.crawler.engine.download_async(request)
+            return await state.download(self.crawler, meta)
         except Refused:
             raise
         except IgnoreRequest as error:

@@ -1,10 +1,12 @@
 """A spider middleware that holds another project's spider to each page's directives."""
 
+import logging
 from collections.abc import AsyncIterator
 from typing import Any
 
 from itemadapter import ItemAdapter, is_item
-from scrapy import Request
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 from w3lib.url import canonicalize_url
 
@@ -12,57 +14,66 @@ from crawlpolicy.document.scan import Scan
 from crawlpolicy.document.urls import resolve
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.middlewares.outcomes import count_outcome
-from crawlpolicy.network.requests import META_KEY, state_of
+from crawlpolicy.network.requests import META_KEY
 from crawlpolicy.network.responses import ResponseInfo
+from crawlpolicy.pipelines.restrictions import restrict_other
 from crawlpolicy.policy.outcomes import Outcome
-from crawlpolicy.policy.restrictions import judge_item, restrict
 from crawlpolicy.policy.scope import Scope
+
+logger = logging.getLogger(__name__)
 
 
 class RobotsMetaMiddleware(Middleware):
+    """Takes a spider's start requests for its seeds, and drops the output that a page forbids."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        domains = getattr(crawler.spider, "allowed_domains", None) or ()
+        self.network.trust.scope = Scope(allowed_domains=filter(None, domains))
+        # `scrapy shell` has no start requests: the user types each one.
+        crawler.signals.connect(self._add_seed, signals.request_scheduled)
+
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        domains = getattr(self.crawler.spider, "allowed_domains", None) or ()
-        scope = self.network.trust.scope = Scope(allowed_domains=filter(None, domains))
+        self.crawler.signals.disconnect(self._add_seed, signals.request_scheduled)
         async for each in start:
-            # A spider's start requests are its seeds.
-            if isinstance(each, Request) and (url := _normalised(each)):
-                scope.open(url)
-                self.network.trust.add_seed(each.url)
+            if isinstance(each, Request):
+                self._add_seed(each)
             yield each
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        info = state_of(response.request).info if response.request else None
+        state = response.request and response.request.meta.get(META_KEY)
+        info = state.info if state else None
         nofollow = _only_nofollow(info.scan) if info and info.scan else set()
         async for each in result:
             if info is None:
                 yield each
             elif not isinstance(each, Request):
-                if not is_item(each) or self._restrict(ItemAdapter(each), info):
+                if not is_item(each) or self._may_keep(ItemAdapter(each), response, info):
                     yield each
             elif info.directives.nofollow or (nofollow and canonicalize_url(each.url) in nofollow):
                 count_outcome(self.crawler, Outcome.META_BLOCKED)
+                logger.info("Refused %s: %s has it under nofollow", each, response.url)
             else:
                 each.meta.pop(META_KEY, None)
                 yield each
 
-    def _restrict(self, item: ItemAdapter, info: ResponseInfo) -> bool:
-        """Cut down the fields that have our names, and say whether the item may be kept."""
-        if not info.judge(self.network.purpose).ok:
-            return False
-        if not judge_item(item, info.directives).ok:
-            return False
-        fields = dict(item)
-        restrict(fields, info.directives)
-        for name, value in list(item.items()):
-            if name == "thumbnail" and not info.directives.noimageindex:
-                continue
-            if name not in fields and isinstance(item.item, dict):
-                del item[name]
-            elif name not in ("directives", "translatable") and fields.get(name) is not value:
-                item[name] = fields.get(name)
-        return True
+    def _may_keep(self, item: ItemAdapter, response: Response, info: ResponseInfo) -> bool:
+        verdict = restrict_other(item, info, self.network.purpose)
+        if not verdict.ok:
+            logger.info("Dropped an item of %s: %s", response.url, verdict.reason)
+        return verdict.ok
+
+    def _add_seed(self, request: Request) -> None:
+        trust = self.network.trust
+        if META_KEY in request.meta:
+            return  # A redirect or a retry.
+        if request.url.startswith(("file:", "data:")):
+            trust.local_urls.add(request.url)
+        elif url := _normalised(request):
+            trust.scope.open(url)
+            trust.add_seed(request.url)
 
 
 def _only_nofollow(scan: Scan) -> set[str]:

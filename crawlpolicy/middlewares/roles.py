@@ -1,57 +1,174 @@
-"""The spider middleware that splits a page into links to crawl and a page to process."""
+"""The spider middleware that acts on a page's roles, and sees to it that its URL ends."""
 
 from collections.abc import AsyncIterator
 from itertools import islice
 from typing import Any
 
+from itemadapter import ItemAdapter, is_item
+from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, DropItem
 from scrapy.http import Response, TextResponse
 
 from crawlpolicy.document.sitemaps import SitemapTooLarge, read_sitemap
+from crawlpolicy.extensions.run import Run
 from crawlpolicy.frontier.link_filter import LinkFilter
-from crawlpolicy.frontier.page import Page
-from crawlpolicy.frontier.scheduler import job_spider
-from crawlpolicy.ledger.config import traps_of
-from crawlpolicy.ledger.messages import SitemapEntries, TaskDone
+from crawlpolicy.frontier.page import NoPage, Page
+from crawlpolicy.frontier.spider_requests import pack_requests
+from crawlpolicy.frontier.task import task_state
+from crawlpolicy.items import CustomItem, make_item
+from crawlpolicy.ledger.messages import RequestsFound, SitemapEntries, TaskDone
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import INTERRUPTED
+from crawlpolicy.pipelines.context import PendingItem, Withheld
+from crawlpolicy.pipelines.manager import PipelineManager
+from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.store.items import joined
+from crawlpolicy.store.packing import unpack
 from crawlpolicy.store.records import Flag
 
 _ENTRIES_AT_ONCE = 2000
-_FAR = 2**31
+_WITHHELD = Verdict(Outcome.NOT_MATCHED, "the spider or a spider middleware withheld its item")
 
 
 class RolesMiddleware(Middleware):
+    """The outermost spider middleware. Whatever those inside it do, the page gets its row."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        spider = job_spider(crawler)
-        self._job, self._roles, self._frontier = spider.job, spider.roles, spider.run.frontier
-        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE") or _FAR
-        self._link_filter = LinkFilter(self._job, self._roles, traps_of(crawler.settings))
+        run = Run.of(crawler)
+        self._job, self._roles, self._frontier = run.job, run.roles, run.frontier
+        self._extractor = run.config.extractor or ""
+        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE") or 2**62
+        self._link_filter = LinkFilter(run.job, run.roles, run.config.traps)
+        self._pages: dict[Response, Page] = {}
+        self._concluding: set[Response] = set()
+
+    def item_of(self, response: Response) -> CustomItem | None:
+        """A wanted page's item: the stored one after a 304, else one for extraction to fill."""
+        page = self._pages.get(response)
+        if page is None or not page.is_wanted:
+            return None
+        page.item = page.item or make_item(page.provenance())
+        page.is_offered = True
+        return page.item
+
+    def process_spider_input(self, response: Response) -> None:
+        state = task_state(response.request)
+        if state is None:
+            return
+        done = state.done_by_response(response)
+        if done is None:
+            page = Page.of(state, response, self._extractor)
+            done = None if page.cached.is_sitemap else self._judge(page)
+        if done:
+            self._frontier.finish(state, done)
+            raise NoPage
+        self._pages[response] = page
+        if page.cached.is_sitemap:
+            raise NoPage
+
+    def process_spider_exception(
+        self, response: Response, exception: Exception
+    ) -> AsyncIterator[Any] | None:
+        """A callback that fails before its first output has none, and yet its page must end."""
+        if response not in self._pages or response in self._concluding:
+            return None
+
+        async def failing() -> AsyncIterator[Any]:
+            raise exception
+            yield
+
+        return self.process_spider_output(response, failing())
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        async for each in result:
-            if not isinstance(each, Page):
+        page = self._pages.get(response)
+        if page is None:
+            async for each in result:
                 yield each
-            elif each.memory.is_sitemap:
-                self._frontier.finish(await self._read_sitemap(each))
-            elif done := self._unusable(each):
-                self._frontier.finish(done)
+            return
+        self._concluding.add(response)
+        requests, items, error = await _gather(result)
+        verdict: Verdict | None = INTERRUPTED
+        try:
+            if page.cached.is_sitemap:
+                self._frontier.finish(page.state, await self._read_sitemap(page))
             else:
-                self._frontier.read(each.task, self._link_filter.links(each, self._frontier.epoch))
-                if each.info.scan:
-                    each.info.scan.release()
-                if done := self._unprocessed(each):
-                    self._frontier.finish(done)
-                else:
-                    yield each
+                self._read_links(page, requests)
+            verdict = _verdict_without_item(page, error)
+            for position, item in _numbered(page, items):
+                pending = PendingItem(page, position)
+                PipelineManager.of(self.crawler).expect(item, pending)
+                yield item
+                failure = await pending.processed
+                if position is None and failure:
+                    verdict = _verdict_of(failure)
+                elif verdict is _WITHHELD and not failure:
+                    verdict = None
+        finally:
+            del self._pages[response]
+            self._concluding.remove(response)
+            if not page.state.ended:
+                # With no item stored, a 304 could not stand for the page.
+                page.state.is_confirmable &= not page.is_wanted
+                self._frontier.finish(page.state, page.done(verdict))
+        if error:
+            raise error
+
+    def _judge(self, page: Page) -> TaskDone | None:
+        """Decide whether a page may give an item. Return its end, if it is of no use at all."""
+        state, response = page.state, page.response
+        if not state.task.flags & (Flag.CRAWL | Flag.PROCESS):
+            return state.done(Verdict(Outcome.OK, "is named as a sitemap, but is none"))
+        # It was let through in case it was a sitemap.
+        if len(response.body) > self._max_size and "rendered" not in response.flags:
+            reason = f"the body is larger than {self._max_size / 2**20:.3g} MiB"
+            return state.done(Verdict(Outcome.TOO_LARGE, reason))
+        if not state.task.flags & Flag.PROCESS:
+            return None
+        if self._roles.needs_markup and not page.confirmed:
+            markup = response.text if isinstance(response, TextResponse) else ""
+            match = self._roles.judge_markup(markup)
+            page.cached = page.cached._replace(mismatch=None if match.ok else match.reason)
+        verdict = page.info.judge(self.network.purpose)
+        if verdict.ok and page.cached.mismatch:
+            verdict = Verdict(Outcome.NOT_MATCHED, page.cached.mismatch)
+        if verdict.ok and page.confirmed:
+            if page.confirmed.item is None or self._is_freer(page):
+                return state.done(INTERRUPTED, forget=True)
+            stored = joined(page.provenance(), unpack(page.confirmed.item))
+            fields = dict(stored)
+            verdict = restrict_fields(fields, page.info, self._job)
+            # What a pipeline has removed from the stored item stays away.
+            page.item = make_item({name: fields[name] for name in stored if name in fields})
+        page.verdict = None if verdict.ok else verdict
+        return None
+
+    def _is_freer(self, page: Page) -> bool:
+        """Whether a 304 lifts a directive, so that the stored item lacks something."""
+        before, now = page.state.remembered, page.info
+        if before is None or before == now.tags:
+            return False
+        return now.directives.stricter(before.directives(self.network.bot)) != now.directives
+
+    def _read_links(self, page: Page, requests: list[Request]) -> None:
+        if requests and self.crawler.spider:
+            found = pack_requests(requests, self.crawler.spider)
+            nofollow = set(page.cached.nofollow) if page.cached.follow else found.keys()
+            for follow in (True, False):
+                some = {url: found[url] for url in found if (url not in nofollow) == follow}
+                self._frontier.add_requests(RequestsFound(page.state.task, some, follow))
+        self._frontier.add_links(page.state, self._link_filter.links(page, self._frontier.epoch))
+        if page.info.scan:
+            page.info.scan.release()
 
     async def _read_sitemap(self, page: Page) -> TaskDone:
-        follow = page.crawled = page.memory.follow
-        found = read_sitemap(page.sitemap(), page.task.url)
+        state = page.state
+        follow = page.crawled = page.cached.follow
+        found = read_sitemap(page.sitemap(), state.url)
         try:
             # An empty sitemap is reported too, so that the order learns from it.
             more = True
@@ -60,44 +177,49 @@ class RolesMiddleware(Middleware):
                 more = len(some) == _ENTRIES_AT_ONCE
                 entries = [each for each in some if not isinstance(each, str)]
                 broken = [each for each in some if isinstance(each, str)]
-                listed = SitemapEntries(page.task, entries, broken, follow)
-                if not await self._frontier.list_entries(listed):
-                    return TaskDone(task=page.task, verdict=INTERRUPTED)
+                event = SitemapEntries(state.task, entries, broken, follow, state.plain_http)
+                if not await self._frontier.add_entries(state, event):
+                    return state.done(INTERRUPTED)
         except SitemapTooLarge:
-            verdict = Verdict(Outcome.TOO_LARGE, "the sitemap unpacks to more than 50 MiB")
-            return TaskDone(task=page.task, verdict=verdict, fetched_at=page.fetched_at)
+            return state.done(Verdict(Outcome.TOO_LARGE, "the sitemap unpacks to more than 50 MiB"))
         return page.done(Verdict(Outcome.OK, "was read as a sitemap or feed"))
 
-    def _unusable(self, page: Page) -> TaskDone | None:
-        """For a response that was let through in case it was a sitemap."""
-        if not page.task.flags & (Flag.CRAWL | Flag.PROCESS):
-            verdict = Verdict(Outcome.OK, "is named as a sitemap, but is none")
-        elif len(page.response.body) > self._max_size and "rendered" not in page.response.flags:
-            size = self._max_size / 2**20
-            verdict = Verdict(Outcome.TOO_LARGE, f"the body is larger than {size:.3g} MiB")
-        else:
-            return None
-        return TaskDone(task=page.task, verdict=verdict, fetched_at=page.fetched_at)
 
-    def _unprocessed(self, page: Page) -> TaskDone | None:
-        """The page's end, unless it goes on to the pipelines."""
-        if not page.task.flags & Flag.PROCESS:
-            return page.done()
-        if not (verdict := page.info.judge(self.network.purpose)).ok:
-            return page.done(verdict)
-        if self._roles.needs_markup and not page.confirmed:
-            markup = page.response.text if isinstance(page.response, TextResponse) else ""
-            verdict = self._roles.judge_markup(markup)
-            page.memory = page.memory._replace(mismatch=None if verdict.ok else verdict.reason)
-        if page.memory.mismatch:
-            return page.done(Verdict(Outcome.NOT_MATCHED, page.memory.mismatch))
-        if page.confirmed and (page.confirmed.item is None or self._is_freer(page)):
-            return TaskDone(task=page.task, verdict=INTERRUPTED, forget=True)
-        return None
+async def _gather(result: AsyncIterator[Any]) -> tuple[list[Request], list[Any], Exception | None]:
+    requests, items = [], []
+    try:
+        async for each in result:
+            if isinstance(each, Request):
+                requests.append(each)
+            elif each is not None:
+                items.append(each)
+    except Exception as error:
+        return requests, items, error
+    return requests, items, None
 
-    def _is_freer(self, page: Page) -> bool:
-        """Whether a 304 lifts a directive, so that the stored item lacks something."""
-        before, now = page.task.remembered, page.info
-        if before is None or before == now.tags:
-            return False
-        return now.directives.stricter(before.directives(self.network.bot)) != now.directives
+
+def _numbered(page: Page, items: list[Any]) -> list[tuple[int | None, Any]]:
+    """The extra items with their positions, and last the page's own, whose commit ends it."""
+    own = [item for item in items if item is page.item]
+    if not own and page.is_offered:
+        # A copy of the item, perhaps with more fields, stands for it.
+        adapters = (ItemAdapter(item) for item in items if is_item(item))
+        own = [each.item for each in adapters if page.provenance().keys() <= set(each)]
+    extras = [item for item in items if not (own and item is own[0])]
+    return [*enumerate(extras), *((None, item) for item in own[:1])]
+
+
+def _verdict_without_item(page: Page, error: Exception | None) -> Verdict | None:
+    if isinstance(error, CloseSpider):
+        return INTERRUPTED
+    if error:
+        return Verdict(Outcome.EXTRACT_FAILED, f"the spider raised {type(error).__name__}")
+    return _WITHHELD if page.is_wanted else page.verdict
+
+
+def _verdict_of(failure: Exception) -> Verdict:
+    if isinstance(failure, Withheld):
+        return failure.verdict
+    if isinstance(failure, DropItem):
+        return Verdict(Outcome.NOT_MATCHED, f"an item pipeline dropped its item: {failure}")
+    return Verdict(Outcome.EXTRACT_FAILED, f"an item pipeline raised {type(failure).__name__}")

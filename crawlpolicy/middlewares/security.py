@@ -12,6 +12,8 @@ from crawlpolicy.policy.outcomes import Outcome, Verdict
 
 
 class SecurityMiddleware(Middleware):
+    """Refuses or upgrades an unsafe request, and decides which secrets a safe one carries."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._secure_domains: set[str] = set()
@@ -54,9 +56,9 @@ class SecurityMiddleware(Middleware):
 
     def _set_headers(self, request: Request, state: RequestState) -> None:
         headers = request.headers
-        dict.pop(headers, b"Cookie", None)
-        referer = dict.get(headers, b"Referer")
-        if referer and not referer[-1].startswith(f"{state.origin}/".encode()):
+        headers.pop(b"Cookie", None)
+        referer = headers.get(b"Referer")
+        if referer and not referer.startswith(f"{state.origin}/".encode()):
             del headers[b"Referer"]
         if own := self.network.trust.headers_for(state.origin):
             headers.update(own)

@@ -13,12 +13,12 @@ from scrapy.http import Response
 
 from crawlpolicy import __version__
 from crawlpolicy.document.urls import without_credentials
+from crawlpolicy.export import output_failed
 from crawlpolicy.job import ArgumentError
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Refused, RequestState, state_of
 from crawlpolicy.rendering.loader import Resource
-from crawlpolicy.reporting import archive_failed
 
 _SECRET = {b"authorization", b"proxy-authorization", b"authentication-info"}
 _SECRET |= {b"cookie", b"set-cookie", b"set-cookie2"}
@@ -75,7 +75,7 @@ class WarcMiddleware:
                 self._archive.add_response(*record)
         except OSError as error:
             error.filename = str(self._archive.path)
-            self._signals.send_catch_log(archive_failed, error=error)
+            self._signals.send_catch_log(output_failed, error=error, has_lost_items=False)
             # The URL stays in the queue, so that the resumed run archives it.
             raise Refused(INTERRUPTED) from None
         return response

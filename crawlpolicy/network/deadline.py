@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
-from time import monotonic
 
 from crawlpolicy.network.hosts import Hosts
 
 
 class LeaseDeadline:
+    """Ends the downloads under way at the moment that the leases run out."""
+
     def __init__(self, hosts: Hosts) -> None:
         self._hosts = hosts
         self._under_way: set[asyncio.Timeout] = set()
@@ -17,7 +18,7 @@ class LeaseDeadline:
 
     @property
     def has_passed(self) -> bool:
-        return monotonic() >= self._hosts.cut_off_at
+        return self._hosts.clock.now() >= self._hosts.cut_off_at
 
     @contextmanager
     def watching(self, timeout: asyncio.Timeout) -> Iterator[None]:
@@ -37,5 +38,5 @@ class LeaseDeadline:
                 if not timeout.expired():
                     timeout.reschedule(0)
         elif self._under_way:
-            left = self._hosts.cut_off_at - monotonic()
-            self._timer = asyncio.get_running_loop().call_later(left, self._check)
+            left = self._hosts.cut_off_at - self._hosts.clock.now()
+            self._timer = self._hosts.clock.call_later(left, self._check)

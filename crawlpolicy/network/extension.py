@@ -1,6 +1,7 @@
 """The extension that holds what one crawl knows of the network."""
 
-from time import monotonic
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Self
 
 from scrapy.crawler import Crawler
@@ -8,22 +9,39 @@ from scrapy.settings import BaseSettings
 
 from crawlpolicy.document.urls import host_of
 from crawlpolicy.job.errors import ArgumentError
+from crawlpolicy.network.clock import Clock
 from crawlpolicy.network.hosts import Hosts
-from crawlpolicy.network.origins import OriginRules, Origins
 from crawlpolicy.network.trust import PRIVATE_ADDRESS_MODES, Trust
+from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.policy.scope import Scope
-from crawlpolicy.policy.usage import PURPOSES
+from crawlpolicy.policy.usage import PURPOSES, TdmRep
 
 _CHOICES = {
     "CRAWLPOLICY_PRIVATE_ADDRESSES": PRIVATE_ADDRESS_MODES,
     "CRAWLPOLICY_ON_503": ("stop", "wait"),
     "CRAWLPOLICY_PURPOSE": (*PURPOSES, None, ""),
 }
+_ROBOTS_LIFETIME = 24 * 3600
+
+
+@dataclass(slots=True)
+class OriginRules:
+    """What one origin has published for crawlers."""
+
+    robots: Robots
+    fetched_at: float
+    #: Why nothing may be fetched there, when robots.txt was out of reach.
+    failure: Verdict | None = None
+    #: The file itself, until the store has it for the host's next worker.
+    body: bytes | None = None
+    tdmrep: TdmRep | None = None
 
 
 class Network:
-    def __init__(self, settings: BaseSettings) -> None:
+    """Owns each host's gate, each origin's rules, and what the user's own URLs allow."""
+
+    def __init__(self, settings: BaseSettings, clock: Clock) -> None:
         for name, choices in _CHOICES.items():
             if settings[name] not in choices:
                 raise ArgumentError(f"{name}: must be one of {', '.join(filter(None, choices))}")
@@ -32,11 +50,14 @@ class Network:
         self.obeys_robots = settings.getbool("ROBOTSTXT_OBEY")
         self.wait_on_503: bool = settings["CRAWLPOLICY_ON_503"] == "wait"
         self.hosts = Hosts(
+            clock,
             delay=settings.getfloat("DOWNLOAD_DELAY"),
             concurrency=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
             max_wait=settings.getfloat("CRAWLPOLICY_MAX_WAIT"),
         )
-        self.origins = Origins()
+        self.origins: dict[str, OriginRules] = {}
+        #: Called with an origin whose robots.txt is read or forgotten.
+        self.on_robots: Callable[[str, Robots | None], None] = lambda origin, robots: None
         self.trust = Trust(
             Scope(),
             https_only=settings.getbool("CRAWLPOLICY_HTTPS_ONLY"),
@@ -45,7 +66,7 @@ class Network:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler.settings)
+        return cls(crawler.settings, Clock())
 
     @classmethod
     def of(cls, crawler: Crawler) -> Self:
@@ -54,10 +75,24 @@ class Network:
             raise RuntimeError("crawlpolicy's components need crawlpolicy.Addon in ADDONS")
         return network
 
+    def rules_of(self, origin: str) -> OriginRules | None:
+        """An origin's rules, unless they are unknown or too old."""
+        rules = self.origins.get(origin)
+        if rules and self.hosts.clock.now() - rules.fetched_at < _ROBOTS_LIFETIME:
+            return rules
+        return None
+
+    def forget(self, name: str) -> None:
+        for origin in self.hosts.pop(name).answered:
+            self.origins.pop(origin, None)
+            self.on_robots(origin, None)
+
     def learn_robots(self, origin: str, body: bytes, age: float = 0.0) -> OriginRules:
         """Adopt an origin's robots.txt, and its Crawl-delay for the whole host."""
-        site = self.origins[origin] = OriginRules(Robots.parse(body, self.bot), monotonic() - age)
-        if self.obeys_robots and (delay := site.robots.crawl_delay):
+        robots = Robots.parse(body, self.bot)
+        site = self.origins[origin] = OriginRules(robots, self.hosts.clock.now() - age)
+        self.on_robots(origin, robots)
+        if self.obeys_robots and (delay := robots.crawl_delay):
             host = self.hosts[host_of(origin).rstrip(".")]
             host.pace.crawl_delay = max(host.pace.crawl_delay, min(delay, 1e9))
             host.check_wait(delay, "Crawl-delay in robots.txt")

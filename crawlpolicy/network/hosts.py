@@ -3,11 +3,11 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import inf
-from time import monotonic
 from typing import Any
 
+from crawlpolicy.network.clock import Clock
 from crawlpolicy.network.requests import Refused
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.pace import Pace
@@ -21,6 +21,8 @@ _LATENCY_LIFETIME = 60
 
 
 class Host:
+    """One host's pace, and the requests that wait for their turn at it."""
+
     __slots__ = (
         "_hosts", "_timer", "_waiters", "active", "answered", "back_offs", "held", "hsts", "name",
         "pace", "requests", "stopped", "streak", "why",
@@ -37,14 +39,14 @@ class Host:
         #: What it is resting for.
         self.why = ""
         #: Whether this process may fetch from it. With a store, that needs a lease.
-        self.held = hosts.on_needed is None
+        self.held = not hosts.are_leased
         self.hsts = False
         #: The origins that have ever answered.
         self.answered: tuple[str, ...] = ()
         #: The URLs that have failed since the last success, with their attempts.
         self.streak: dict[str, int] = {}
         self._hosts = hosts
-        self._waiters: deque[asyncio.Future[None]] | None = None
+        self._waiters: deque[tuple[asyncio.Future[None], bool]] | None = None
         self._timer: asyncio.TimerHandle | None = None
 
     @property
@@ -64,17 +66,18 @@ class Host:
         gaps = {"delay": pace.delay, "Crawl-delay": pace.crawl_delay, "429s": pace.penalty}
         return next((name for name, gap in gaps.items() if gap == pace.gap), "slow answers")
 
-    async def enter(self) -> None:
+    async def enter(self, *, despite_shutdown: bool = False) -> None:
         """Wait for a turn, which `leave` must end."""
-        self._check()
-        if not self._waiters and self._has_room() and self.pace.ready_at <= monotonic():
+        if refusal := self._refusal(despite_shutdown):
+            raise Refused(refusal)
+        if not self._waiters and self._has_room() and self.pace.ready_at <= self._hosts.clock.now():
             self.active += 1
             return
         turn = asyncio.get_running_loop().create_future()
         self._waiters = self._waiters or deque()
-        self._waiters.append(turn)
+        self._waiters.append((turn, despite_shutdown))
         self._hosts.count_waiting(+1)
-        if not self.held and self._hosts.on_needed:
+        if not self.held:
             self._hosts.on_needed(self)
         self.admit()
         try:
@@ -88,7 +91,7 @@ class Host:
 
     def leave(self) -> None:
         self.active -= 1
-        self.pace.ended(monotonic())
+        self.pace.ended(self._hosts.clock.now())
         self.admit()
 
     def admit(self) -> None:
@@ -96,33 +99,26 @@ class Host:
         if self._timer:
             self._timer.cancel()
             self._timer = None
+        if self._waiters and (self.stopped or self._hosts.closed):
+            self._refuse(self._refusal)
         while self._waiters:
-            try:
-                self._check()
-            except Refused as refusal:
-                if not (turn := self._waiters.popleft()).done():
-                    turn.set_exception(refusal)
-                continue
             if not self._has_room():
                 return
-            # A timer may fire a moment early, so the clock has the last word.
-            if (wait := self.pace.ready_at - monotonic()) > 0:
-                self._timer = asyncio.get_running_loop().call_later(wait + 0.001, self.admit)
+            if (wait := self.pace.ready_at - self._hosts.clock.now()) > 0:
+                self._timer = self._hosts.clock.call_later(wait, self.admit)
                 return
-            if not (turn := self._waiters.popleft()).done():
+            if not (turn := self._waiters.popleft()[0]).done():
                 self.active += 1
                 turn.set_result(None)
         self._waiters = None
 
     def turn_away(self) -> None:
         """Refuse the waiting requests, leaving their URLs queued."""
-        while self._waiters:
-            if not (turn := self._waiters.popleft()).done():
-                turn.set_exception(Refused(INTERRUPTED))
+        self._refuse(lambda _: INTERRUPTED)
 
     def rest(self, seconds: float, why: str) -> None:
         """Leave the host alone. A wait that is too long to sit out stops it instead."""
-        self.pace.rest(monotonic(), seconds)
+        self.pace.rest(self._hosts.clock.now(), seconds)
         self.why = why
         self.back_offs += 1
         self.check_wait(max(seconds, self.pace.gap), why)
@@ -141,7 +137,7 @@ class Host:
 
     def save(self) -> dict[str, Any]:
         """The pace, for whoever has the host next. Times count from now, as clocks differ."""
-        now, pace = monotonic(), self.pace
+        now, pace = self._hosts.clock.now(), self.pace
         return {
             "idle": 0.0 if self.active else min(now - pace.ended_at, 1e9),
             "gap": pace.gap,
@@ -153,9 +149,9 @@ class Host:
             "hsts": self.hsts,
         }
 
-    def restore(self, saved: dict[str, Any], age: float, idle: float | None) -> None:
+    def restore(self, saved: Mapping[str, Any], age: float, idle: float | None) -> None:
         """Go on from a pace saved *age* seconds ago, by a holder last active *idle* seconds ago."""
-        now, pace = monotonic(), self.pace
+        now, pace = self._hosts.clock.now(), self.pace
         idle = saved.get("idle", inf) + age if idle is None else idle
         pace.ended(now - idle)
         # A Crawl-delay that stopped the host is read anew, in case the site has changed it.
@@ -174,20 +170,26 @@ class Host:
             self.check_wait(rest, f"an earlier {self.why} still")
 
     def _has_room(self) -> bool:
-        leased = self.held and monotonic() < self._hosts.leased_until
+        leased = self.held and self._hosts.clock.now() < self._hosts.leased_until
         return leased and self.active < self.capacity
 
-    def _check(self) -> None:
+    def _refusal(self, despite_shutdown: bool) -> Verdict | None:
         if self.stopped:
-            raise Refused(Verdict(Outcome.HOST_STOPPED, f"{self.name} is stopped: {self.stopped}"))
-        if self._hosts.closed:
-            raise Refused(INTERRUPTED)
+            return Verdict(Outcome.HOST_STOPPED, f"{self.name} is stopped: {self.stopped}")
+        return INTERRUPTED if self._hosts.closed and not despite_shutdown else None
+
+    def _refuse(self, judge: Callable[[bool], Verdict | None]) -> None:
+        for turn, despite_shutdown in self._waiters or ():
+            if not turn.done() and (verdict := judge(despite_shutdown)):
+                turn.set_exception(Refused(verdict))
+        self._waiters = deque(each for each in self._waiters or () if not each[0].done())
 
 
 class Hosts(dict[str, Host]):
     """The hosts met so far. Looking one up makes it."""
 
-    def __init__(self, *, delay: float, concurrency: int, max_wait: float) -> None:
+    def __init__(self, clock: Clock, *, delay: float, concurrency: int, max_wait: float) -> None:
+        self.clock = clock
         self.delay = delay
         self.concurrency = max(1, concurrency)
         self.max_wait = max_wait
@@ -198,17 +200,19 @@ class Hosts(dict[str, Host]):
         self.leased_until = inf
         #: From this moment on, nothing may be under way either.
         self.cut_off_at = inf
-        #: For a scheduler that keeps hosts in a store.
-        self.on_needed: Callable[[Host], None] | None = None
+        #: Whether the frontier leases the hosts. If so, it listens to the four below.
+        self.are_leased = False
+        self.on_needed: Callable[[Host], None] = lambda host: None
         self.on_change: Callable[[Host], None] = lambda host: None
         self.on_waiting: Callable[[], None] = lambda: None
+        self.on_close: Callable[[], None] = lambda: None
 
     def __missing__(self, name: str) -> Host:
         host = self[name] = Host(name, self)
         return host
 
     def lease(self, until: float, cut_off_at: float) -> None:
-        lapsed = self.leased_until <= monotonic()
+        lapsed = self.leased_until <= self.clock.now()
         self.leased_until, self.cut_off_at = until, cut_off_at
         for host in self.values() if lapsed else ():
             host.admit()
@@ -221,5 +225,6 @@ class Hosts(dict[str, Host]):
     def close(self) -> None:
         """Refuse all that waits, so that a shutdown does not sit out a rest."""
         self.closed = True
+        self.on_close()
         for host in self.values():
             host.admit()

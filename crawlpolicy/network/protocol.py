@@ -1,11 +1,8 @@
 """Forgives the slips in HTTP that browsers forgive, and that sites therefore never notice."""
 
 import re
-from typing import Any
 
-from aiohttp.client_proto import ResponseHandler
-
-_HEAD_END = re.compile(rb"\n\r?\n")
+HEAD_END = re.compile(rb"\n\r?\n")
 _NO_FIELD = re.compile(rb"\n(?![\w!#$%&'*+.^`|~-]++:|[ \t]|\r?\n|\Z)[^\n]*+")
 _LENGTH = re.compile(rb"\ncontent-length:[ \t]*+(\d*+)[^\n]*+", re.IGNORECASE)
 _CHUNKED = re.compile(rb"\ntransfer-encoding:[ \t]*+chunked", re.IGNORECASE)
@@ -13,23 +10,7 @@ _CHUNKED = re.compile(rb"\ntransfer-encoding:[ \t]*+chunked", re.IGNORECASE)
 _GZIP = re.compile(rb"(\ncontent-encoding:[ \t]*+)(?:x-gzip|gzip, ?identity)\b", re.IGNORECASE)
 
 
-class LenientProtocol(ResponseHandler):
-    _begun = False
-
-    def set_response_params(self, **parameters: Any) -> None:
-        self._begun = False
-        super().set_response_params(**parameters)
-
-    def data_received(self, data: bytes) -> None:
-        if not self._begun and (end := _HEAD_END.search(data)):
-            # Fed alone, the head is not thrown away with any bytes beyond the announced length.
-            super().data_received(_tidied(data[: end.end()]))
-            data = data[end.end() :]
-        self._begun = True
-        super().data_received(data)
-
-
-def _tidied(head: bytes) -> bytes:
+def tidied(head: bytes) -> bytes:
     """Without lines that are no header or a needless Content-Length, and with gzip so called."""
     head = _GZIP.sub(rb"\1gzip", _NO_FIELD.sub(b"", head))
     lengths = _LENGTH.findall(head)

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ada_url import normalize_url
 from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError, IgnoreRequest
+from scrapy.http import Response
 
 from crawlpolicy.document.urls import host_of, origin_of, resolve
 from crawlpolicy.network.responses import ResponseInfo, RobotsTags
@@ -19,6 +21,8 @@ _POLICY_SIZE = 512 * 1024
 
 
 class Kind(Enum):
+    """What a request is for."""
+
     PAGE = auto()
     #: robots.txt, wherever it redirects to.
     ROBOTS = auto()
@@ -41,6 +45,10 @@ class Refused(IgnoreRequest):
         self.verdict = verdict
 
 
+class Unreachable(Refused):
+    """No connection could be made."""
+
+
 @dataclass(slots=True, weakref_slot=True, eq=False)
 class RequestState:
     """What is known of one URL's request. It outlasts retries, but not redirects."""
@@ -53,11 +61,13 @@ class RequestState:
     private: bool = False
     #: It has failed in earlier runs too, so failing again says nothing about its host.
     last_chance: bool = False
+    #: No scheduler would keep it for the next run, so it still has its turn in a shutdown.
+    despite_shutdown: bool = False
     attempts: int = 0
     #: When the attempt under way was let through to its host.
     sent_at: float | None = None
     status: int | None = None
-    #: Why the final response is no use, if it is not.
+    #: Why the last attempt's response or error is no use, if it is not.
     failure: Verdict | None = None
     #: What the page said when it was last downloaded, which a 304 confirms.
     remembered: RobotsTags | None = None
@@ -72,13 +82,27 @@ class RequestState:
     def body_limit(self, status: int, media_type: str, usual: int) -> BodyLimit:
         return BodyLimit(_POLICY_SIZE, cut=True) if self.kind is Kind.ROBOTS else BodyLimit(usual)
 
-    def request(self, **arguments: object) -> Request:
-        meta = {META_KEY: self, "verbatim_url": True, "allow_offsite": True}
-        return Request(self.url, meta=meta, dont_filter=True, **arguments)  # type: ignore[arg-type]
+    def request(self, meta: dict[str, Any] | None = None, **arguments: Any) -> Request:
+        own = {META_KEY: self, "verbatim_url": True, "allow_offsite": True, "dont_redirect": True}
+        return Request(self.url, meta=(meta or {}) | own, dont_filter=True, **arguments)
+
+    async def download(self, crawler: Crawler, meta: dict[str, Any], **arguments: Any) -> Response:
+        """Fetch the URL past the scheduler. Raise `Refused` if there is no answer to go on."""
+        try:
+            response = await crawler.engine.download_async(self.request(meta, **arguments))
+        except Exception as error:
+            if self.failure is None or isinstance(error, IgnoreRequest):
+                raise
+            if isinstance(error, CannotResolveHostError | DownloadConnectionRefusedError):
+                raise Unreachable(self.failure) from None
+            raise Refused(self.failure) from None
+        if self.failure and self.failure.outcome is Outcome.HOST_STOPPED:
+            raise Refused(self.failure)
+        return response
 
 
 def state_of(request: Request) -> RequestState:
-    """The request's ticket. Another spider's request gets one here, as does each redirect."""
+    """The request's state. Another spider's request gets one here, as does each redirect."""
     state: RequestState | None = request.meta.get(META_KEY)
     if state is not None and state.url == request.url:
         return state

@@ -7,10 +7,11 @@ from string import punctuation
 from typing import NamedTuple, Self
 from urllib.parse import quote_from_bytes
 
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response, TextResponse
 
 from crawlpolicy.document.scan import Scan
 from crawlpolicy.document.urls import resolve
+from crawlpolicy.extraction.plan import Document
 from crawlpolicy.policy.directives import Directives
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.responses import REDIRECTS
@@ -26,13 +27,11 @@ _HTML_START = re.compile(
 
 
 def header_values(response: Response, name: bytes) -> list[str]:
-    """Every value of a header, whose *name* must be in Title-Case."""
-    values: list[bytes] = dict.get(response.headers, name, [])
-    return [value.decode("latin-1") for value in values]
+    return [value.decode("latin-1") for value in response.headers.getlist(name)]
 
 
 def header(response: Response, name: bytes) -> str | None:
-    values: list[bytes] | None = dict.get(response.headers, name)
+    values = response.headers.getlist(name)
     return values[-1].decode("latin-1") if values else None
 
 
@@ -62,6 +61,18 @@ def markup_of(response: Response) -> bytes:
     if media_type_of(header(response, b"Content-Type")).endswith("xml"):
         return _SELF_CLOSED.sub(rb"<\1\2></\1>", response.body)
     return response.body
+
+
+def document_of(response: Response, url: str) -> Document:
+    """A response as extraction takes it."""
+    is_page = isinstance(response, HtmlResponse) and bool(response.body)
+    return Document(
+        url=url,
+        body=markup_of(response) if is_page else response.body,
+        encoding=response.encoding if isinstance(response, TextResponse) else "utf-8",
+        media_type="text/html" if is_page else media_type_of(header(response, b"Content-Type")),
+        language=header(response, b"Content-Language"),
+    )
 
 
 class RobotsTags(NamedTuple):
@@ -96,6 +107,8 @@ class RobotsTags(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ResponseInfo:
+    """A response's links, directives and opt-outs."""
+
     #: The one scan of an HTML body, which serves both directives and links.
     scan: Scan | None
     tags: RobotsTags
@@ -103,7 +116,7 @@ class ResponseInfo:
     usage: dict[str, bool]
 
     def __reduce__(self) -> tuple[type[None], tuple[()]]:
-        # Spiders copy `meta` into new requests, which JOBDIR pickles. Those need no reading.
+        # Spiders copy `meta` into new requests, which JOBDIR pickles. Those do not need this.
         return type(None), ()
 
     def judge(self, purpose: str | None) -> Verdict:

@@ -1,17 +1,14 @@
 """An aiohttp session that has the last word on where, and whether, a request is sent."""
 
-import asyncio
 import socket
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import partial
 
 import aiohttp
-from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
 
 from crawlpolicy.network.deadline import LeaseDeadline
-from crawlpolicy.network.protocol import LenientProtocol
+from crawlpolicy.network.internals import adapt_session
 from crawlpolicy.policy.addresses import is_private
 
 KEEP_ALIVE = 15
@@ -21,10 +18,14 @@ _LONGEST_HEADER = 64 * 1024
 
 @dataclass(slots=True)
 class Guard:
+    """What one request may connect to, and what it did."""
+
     allows_private: bool
     deadline: LeaseDeadline
     #: The private address that was not connected to.
     refused: str | None = None
+    #: The address that the request was sent to.
+    peer: str | None = None
 
 
 #: The guard of the request that the current task is making.
@@ -41,17 +42,14 @@ def open_session(bind: str | tuple[str, int] | None) -> aiohttp.ClientSession:
     )
     session = aiohttp.ClientSession(
         connector=connector,
-        request_class=_FencedRequest,
+        request_class=_GuardedRequest,
         cookie_jar=aiohttp.DummyCookieJar(),
         timeout=aiohttp.ClientTimeout(),
         max_line_size=_LONGEST_HEADER,
         max_field_size=_LONGEST_HEADER,
         max_headers=1000,
     )
-    # aiohttp has no public switch for either. A repeated request must wait for its turn.
-    session._retry_connection = False
-    protocol: type[ResponseHandler] = LenientProtocol
-    connector._factory = partial(protocol, loop=asyncio.get_running_loop())
+    adapt_session(session)
     return session
 
 
@@ -65,9 +63,14 @@ def _open_socket(candidate: aiohttp.AddrInfoType) -> socket.socket:
     return socket.socket(family, kind, protocol)
 
 
-class _FencedRequest(aiohttp.ClientRequest):
+class _GuardedRequest(aiohttp.ClientRequest):
+    """Asks its guard at the last moment."""
+
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+        guard = current_guard.get()
         # A process that was frozen after the host's gate wakes up here, about to send.
-        if current_guard.get().deadline.has_passed:
+        if guard.deadline.has_passed:
             raise ConnectionAbortedError("the lease has run out")
+        if conn.transport and (peer := conn.transport.get_extra_info("peername")):
+            guard.peer = peer[0]
         return await super().send(conn)

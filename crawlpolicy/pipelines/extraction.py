@@ -1,59 +1,68 @@
 """Turns a page into fields, in worker processes."""
 
 import os
+from typing import Any, Self
 
+from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from crawlpolicy.extraction.plan import Plan
+from crawlpolicy.extensions.run import Run
 from crawlpolicy.extraction.pool import ExtractionError, Pool
 from crawlpolicy.frontier.page import Page
+from crawlpolicy.items import make_item
 from crawlpolicy.job import Job
-from crawlpolicy.pipelines.base import PagePipeline
+from crawlpolicy.network.responses import document_of
+from crawlpolicy.pipelines.context import Withheld, current_item
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.store.items import Fields, joined, own_fields
 
 
 def pool_for(job: Job, settings: BaseSettings) -> Pool:
-    plan = Plan(
-        kind=job.extract,
-        include=frozenset(job.include),
-        rules=job.rules,
-        extractor=settings["CRAWLPOLICY_EXTRACTOR"],
-    )
     # With two at least, a page that runs into the time limit holds up no other.
     workers = settings.getint("CRAWLPOLICY_EXTRACT_WORKERS") or max(2, os.cpu_count() or 1)
+    plan = job.plan(settings["CRAWLPOLICY_EXTRACTOR"])
     return Pool(plan, workers, settings.getfloat("CRAWLPOLICY_EXTRACT_TIMEOUT"))
 
 
-async def extract_fields(page: Page, job: Job, pool: Pool) -> None:
+async def extract_fields(page: Page, job: Job, pool: Pool) -> Fields:
     if job.extract == "url":
-        page.fields = {}
-        return
-    fields = page.fields = await pool.extract(page.document())
+        return {}
+    try:
+        fields = await pool.extract(document_of(page.response, page.state.url))
+    except ExtractionError as error:
+        raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None
     if "links" in job.include:
-        fields.setdefault("links", [*page.memory.links, *page.memory.nofollow])
+        fields.setdefault("links", [*page.cached.links, *page.cached.nofollow])
     if job.extract != "custom":
-        fields.setdefault("canonical_url", page.memory.canonical)
+        fields.setdefault("canonical_url", page.cached.canonical)
+    return fields
 
 
-class ExtractionPipeline(PagePipeline):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._pool = pool_for(self.job, crawler.settings)
+class ExtractionPipeline:
+    """Fills in a page's own item. Fields that the spider has set on it are kept."""
+
+    def __init__(self, run: Run, pool: Pool) -> None:
+        self._job, self._pool = run.job, pool
+        # In later rounds every page may be unchanged, and then no worker is needed.
+        self._is_needed = run.job.extract != "url" and run.ledger.start.record.round == 1
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        run = Run.of(crawler)
+        return cls(run, pool_for(run.job, crawler.settings))
 
     def open_spider(self) -> None:
-        # In later rounds every page may be unchanged, and then no worker is needed.
-        if self.job.extract != "url" and self.frontier.round == 1:
+        if self._is_needed:
             self._pool.start()
 
     async def close_spider(self) -> None:
         await self._pool.close()
 
-    async def process_page(self, page: Page) -> Page:
-        page.fields = page.stored_fields()
-        if page.fields is None:
-            try:
-                await extract_fields(page, self.job, self._pool)
-            except ExtractionError as error:
-                self.drop(page, Verdict(Outcome.EXTRACT_FAILED, str(error)))
-        return page
+    async def process_item(self, item: Any) -> Any:
+        pending = current_item.get()
+        if pending is None or pending.position is not None:
+            return item
+        origin = pending.page.provenance()
+        fields = await extract_fields(pending.page, self._job, self._pool)
+        return make_item(joined(origin | fields, own_fields(ItemAdapter(item), origin)))

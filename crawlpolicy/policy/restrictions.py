@@ -1,7 +1,7 @@
 """The effect of a page's directives on its item, whichever extractor or rule made the fields."""
 
 import re
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Container, Mapping, MutableMapping
 from typing import Any
 
 from crawlpolicy.policy.directives import Directives
@@ -31,9 +31,16 @@ def judge_item(fields: Mapping[str, Any], directives: Directives) -> Verdict:
     return _ALLOWED
 
 
-def restrict(fields: MutableMapping[str, Any], directives: Directives) -> None:
-    """Remove from *fields* what *directives* forbid, and cut down what they limit."""
-    thumbnail = fields.pop("thumbnail", None)
+def restrict(
+    fields: MutableMapping[str, Any], directives: Directives, keep: Container[str] = ()
+) -> None:
+    """Remove from *fields* what *directives* forbid, and cut down what they limit.
+
+    `thumbnail` only serves this function, unless it is among the user's own fields to *keep*.
+    """
+    thumbnail = fields.get("thumbnail")
+    if "thumbnail" not in keep or directives.noimageindex:
+        fields.pop("thumbnail", None)
     if directives.noarchive:
         fields.pop("html", None)
     _limit_snippet(fields, 0 if directives.nosnippet else directives.max_snippet)

@@ -1,7 +1,8 @@
 """robots.txt as RFC 9309 defines it, with Crawl-delay, Sitemap and the usage records.
 
-protego reads the values of Crawl-delay and Sitemap. Groups and rules are decided here, because it
-matches parts of tokens, ranks rules by their escaped length and cannot name the deciding line.
+protego reads the bot's Crawl-delay and Request-rate, and the sitemaps. Groups and rules are decided
+here, because it matches parts of tokens, ranks rules by their escaped length and cannot name the
+deciding line.
 """
 
 import re
@@ -18,7 +19,7 @@ from crawlpolicy.policy.usage import PathPattern, combined, path_of, read_prefer
 # RFC 9309 asks for lenience: these are the misspellings, and the missing colon, seen in the wild.
 _RECORD = re.compile(
     r"(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow|diasllow|disallaw)"
-    r"|(?P<delay>crawl[- ]delay)|(?P<sitemap>site-?maps?)"
+    r"|(?P<delay>crawl[- ]delay)|(?P<rate>request[- ]rate)|(?P<sitemap>site-?maps?)"
     r"|(?P<signal>content-signal)|(?P<usage>content-usage))(?=\s*:|\s)",
     re.IGNORECASE,
 )
@@ -63,6 +64,7 @@ class _Statement(NamedTuple):
 class Robots:
     """What one robots.txt says to one bot."""
 
+    #: The longest gap that Crawl-delay or Request-rate asks for.
     crawl_delay: float | None
     sitemaps: tuple[str, ...]
     _rules: dict[str, tuple[_Rule, ...]]
@@ -72,10 +74,9 @@ class Robots:
     def parse(cls, body: bytes, token: str) -> Self:
         records = list(_records(body))
         group = _group(records, _token_of(token))
-        delays = (_delay(record.value) for record in group if record.kind == "delay")
         sitemaps = "\n".join(f"Sitemap: {value}" for _, kind, value in records if kind == "sitemap")
         return cls(
-            crawl_delay=max((delay for delay in delays if delay is not None), default=None),
+            crawl_delay=max(_gaps(group), default=None),
             sitemaps=tuple(dict.fromkeys(Protego.parse(_printable(sitemaps)).sitemaps)),
             _rules=_indexed(list(_rules(group))),
             _statements=tuple(_statements(group)),
@@ -155,8 +156,17 @@ def _group(records: Iterable[_Record], token: str) -> list[_Record]:
     return groups.get(token, groups.get("*", []))
 
 
-def _delay(value: str) -> float | None:
-    return Protego.parse(f"User-agent: *\nCrawl-delay: {value}").crawl_delay("*")
+def _gaps(group: Iterable[_Record]) -> Iterator[float]:
+    """Line by line, since protego would keep only the last. A rate's hours count as all day."""
+    names = {"delay": "Crawl-delay", "rate": "Request-rate"}
+    for _, kind, value in group:
+        if kind in names:
+            parsed = Protego.parse(f"User-agent: *\n{names[kind]}: {value}")
+            delay, rate = parsed.crawl_delay("*"), parsed.request_rate("*")
+            if delay is not None:
+                yield delay
+            if rate and rate.requests > 0:
+                yield rate.seconds / rate.requests
 
 
 def _rules(group: Iterable[_Record]) -> Iterator[_Rule]:

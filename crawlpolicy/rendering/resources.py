@@ -51,10 +51,9 @@ class Resources:
         return answer
 
     async def download(self, ask: ResourceRequest, state: RequestState) -> Answer:
-        request = state.request(method=ask.method, headers=dict(ask.headers))
-        request.meta["download_timeout"] = self._timeout
+        meta, headers = {"download_timeout": self._timeout}, dict(ask.headers)
         try:
-            answer = _answer_of(await self._crawler.engine.download_async(request))
+            response = await state.download(self._crawler, meta, method=ask.method, headers=headers)
         except Refused as refusal:
             if state.attempts and refusal.verdict.outcome not in (
                 Outcome.PENDING,
@@ -62,6 +61,7 @@ class Resources:
             ):
                 self._failures.add(ask.key, "no usable answer", monotonic())
             raise
+        answer = _answer_of(response)
         if answer.is_passing:
             self._failures.add(ask.key, f"HTTP {answer.status}", monotonic())
         else:

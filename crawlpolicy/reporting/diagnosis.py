@@ -9,12 +9,11 @@ from crawlpolicy.document.urls import authority_of
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.reporting.wording import counted, meaning
 from crawlpolicy.store.reader import JobReader
-from crawlpolicy.store.records import Flag, Source
+from crawlpolicy.store.records import Flag
 
 _SAMPLE = 5000
 _SHOWN = 3
 _FIRST_SEGMENT = re.compile(r"https?://[^/]*(/[^/?]*[/?]?)(.?)")
-_STARTS = (Source.SEED, Source.GUESS)
 
 
 def why_no_items(reader: JobReader) -> str:
@@ -32,7 +31,7 @@ def why_no_items(reader: JobReader) -> str:
 
 def _wanted_in_vain(reader: JobReader) -> Iterator[str]:
     """What became of the URLs that the process rule admitted."""
-    rows = reader.tables.rows(f"flags & {Flag.PROCESS} <> 0 LIMIT {_SAMPLE}")
+    rows = reader.wanted_rows(_SAMPLE)
     at_least = "at least " if len(rows) == _SAMPLE else ""
     entries = [reader.as_entry(row) for row in rows if row.outcome != Outcome.REDIRECTED]
     for outcome, count in Counter(entry.outcome for entry in entries).most_common(_SHOWN):
@@ -49,15 +48,12 @@ def _wanted_in_vain(reader: JobReader) -> Iterator[str]:
 def _failed_starts(reader: JobReader) -> Iterator[str]:
     if reader.outcomes().get(Outcome.OK):
         return
-    rows = reader.tables.rows(f"hop = 0 AND outcome <> ? LIMIT {_SHOWN}", Outcome.REDIRECTED.value)
-    for entry in map(reader.as_entry, rows):
+    for entry in map(reader.as_entry, reader.start_rows(_SHOWN)):
         yield f"the start {entry.url} is {entry.outcome} ({entry.reason})"
 
 
 def _unmatched(reader: JobReader) -> Iterator[str]:
-    where = "source NOT IN (?, ?) AND outcome NOT IN (?, ?) AND NOT (hop = 0 AND source = ?)"
-    left_out = [*_STARTS, Outcome.OUT_OF_SCOPE, Outcome.INVALID_URL, Source.REDIRECT]
-    rows = reader.tables.rows(f"{where} LIMIT {_SAMPLE}", *map(str, left_out))
+    rows = reader.link_rows(_SAMPLE)
     # These two are settled before the rules give a URL its roles.
     withheld = (Outcome.META_BLOCKED, Outcome.LIMIT_REACHED, Outcome.INSECURE, Outcome.TRAP)
     at_least = "at least " if len(rows) == _SAMPLE else ""
@@ -94,7 +90,7 @@ def _dead_ends(reader: JobReader) -> Iterator[str]:
                 meaning(outcome).words
             )
     if count := outcomes.get(Outcome.OUT_OF_SCOPE):
-        rows = reader.tables.rows(f"outcome = ? LIMIT {_SAMPLE}", Outcome.OUT_OF_SCOPE.value)
+        rows = reader.rows_with(Outcome.OUT_OF_SCOPE, _SAMPLE)
         hosts = _commonest(authority_of(row.url) for row in rows)
         yield f"{counted(count, 'link')} led out of scope, to {hosts}"
 

@@ -3,7 +3,6 @@
 import heapq
 import logging
 import sys
-from typing import TYPE_CHECKING
 
 from rich.console import Group
 from rich.live import Live
@@ -12,11 +11,9 @@ from rich.text import Text
 from scrapy.utils.log import get_scrapy_root_handler
 
 from crawlpolicy.reporting.logs import printable
+from crawlpolicy.reporting.snapshot import Snapshot
 from crawlpolicy.reporting.terminal import bar, console
 from crawlpolicy.reporting.wording import counted, duration
-
-if TYPE_CHECKING:
-    from crawlpolicy.reporting.progress import Snapshot
 
 _SHOWN_HOSTS = 5
 _BAR_WIDTH = 40
@@ -45,7 +42,7 @@ class Display:
         """Stand in for the log's stream."""
         self._console.print(Text.from_ansi(lines.removesuffix("\n")), soft_wrap=True)
 
-    def show(self, snapshot: "Snapshot", pace: str, elapsed: float) -> None:
+    def show(self, snapshot: Snapshot, pace: str, elapsed: float) -> None:
         counts = snapshot.counts
         width = min(_BAR_WIDTH, self._console.width // 2)
         done = bar(counts.pages / max(counts.pages + counts.pending, 1), width, "green")
@@ -67,7 +64,7 @@ class Display:
         self._live.stop()
 
 
-def _waits(snapshot: "Snapshot") -> Table:
+def _waits(snapshot: Snapshot) -> Table:
     table = Table.grid(padding=(0, 2))
     for wait in heapq.nlargest(_SHOWN_HOSTS, snapshot.waits, key=lambda wait: wait.seconds):
         why = f"waits {duration(wait.seconds)}: {printable(wait.why)}"

@@ -8,6 +8,8 @@ from typing import TextIO
 from scrapy.settings import BaseSettings
 from scrapy.utils.log import get_scrapy_root_handler
 
+from crawlpolicy.reporting.wording import program
+
 # Control characters, marks that reorder or break a line, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -47,11 +49,11 @@ def quieten(settings: BaseSettings) -> None:
         return
     # Scrapy would build a record for every page and item, only for its handler to drop it.
     logging.disable(logging.DEBUG)
-    routine = _ROUTINE
-    if logs_to_terminal(settings):
-        routine = routine | {"scrapy.statscollectors": ""}
+    # Scrapyd's tools read the stats from the end of a log, but a person has the summary.
+    if logs_to_terminal(settings) or program() != "scrapy":
+        settings.set("STATS_DUMP", False, "command")
     # Filters, since Scrapy resets the levels of these loggers when it sets up logging.
-    for name, start in routine.items():
+    for name, start in _ROUTINE.items():
         logging.getLogger(name).addFilter(_Routine(start))
 
 

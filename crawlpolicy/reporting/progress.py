@@ -5,13 +5,13 @@ import logging
 import sys
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.reporting.logs import guard_log, is_terminal, logs_to_terminal, printable
+from crawlpolicy.reporting.snapshot import Snapshot
 from crawlpolicy.reporting.wording import counted, duration
-from crawlpolicy.store.records import Counts
 
 if TYPE_CHECKING:
     from crawlpolicy.reporting.live import Display
@@ -22,18 +22,6 @@ _FRAME_SECONDS = 0.25
 _FIRST_LINE_SECONDS = 5.0
 _RATE_SECONDS = 20.0
 _STDOUT_FEEDS = ("stdout:", "-", "/dev/stdout")
-
-
-class HostWait(NamedTuple):
-    host: str
-    seconds: float
-    why: str
-
-
-class Snapshot(NamedTuple):
-    counts: Counts
-    fetching: int
-    waits: list[HostWait]
 
 
 class Rate:
@@ -91,7 +79,7 @@ class Progress:
         started = clock()
         while True:
             snapshot = self._snapshot()
-            pace = _pace(rate.measure(clock(), snapshot.counts.pages))
+            pace = _pace(snapshot, rate.measure(clock(), snapshot.counts.pages))
             display.show(snapshot, pace, clock() - started)
             await asyncio.sleep(_FRAME_SECONDS)
 
@@ -111,7 +99,7 @@ def progress_line(snapshot: Snapshot, rate: float) -> str:
     counts = snapshot.counts
     line = (
         f"{counted(counts.pages, 'page')}, {counted(counts.items, 'item')}, "
-        f"{counts.pending:,} queued, {_pace(rate)}"
+        f"{counts.pending:,} queued, {_pace(snapshot, rate)}"
     )
     if snapshot.waits:
         longest = max(snapshot.waits, key=lambda wait: wait.seconds)
@@ -121,5 +109,8 @@ def progress_line(snapshot: Snapshot, rate: float) -> str:
     return printable(line)
 
 
-def _pace(rate: float) -> str:
-    return f"{rate:,.1f} pages/s" if rate >= 1 else f"{rate * 60:.0f} pages/min"
+def _pace(snapshot: Snapshot, rate: float) -> str:
+    pace = f"{rate:,.1f} pages/s" if rate >= 1 else f"{rate * 60:.0f} pages/min"
+    if rate and snapshot.pages_left > 0:
+        return f"{pace}, about {duration(snapshot.pages_left / rate)} left"
+    return pace

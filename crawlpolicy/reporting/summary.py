@@ -1,23 +1,18 @@
 """Where a round stands: what a run closes with, what `report` prints and what a webhook gets."""
 
-import logging
-import sys
+import shlex
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from scrapy.settings import BaseSettings
-
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.reporting.diagnosis import why_no_items
-from crawlpolicy.reporting.logs import is_terminal, logs_to_terminal, printable
-from crawlpolicy.reporting.wording import counted, duration, timestamp
+from crawlpolicy.reporting.wording import counted, duration, program, timestamp
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Counts, RoundState
 
-__all__ = ["Resumed", "Summary", "announce", "summarise", "why_no_items"]
+__all__ = ["Resumed", "Summary", "summarise", "why_no_items"]
 
-logger = logging.getLogger(__name__)
 
 _SHOWN = 5
 _VERBS = {
@@ -58,6 +53,10 @@ class Summary:
     no_items: str | None
     #: Set by those who look at a job from outside its run.
     running: bool = False
+    #: How many items this run's pipelines dropped, or failed on, after their commit.
+    dropped: int = 0
+    #: This run had no feed.
+    unexported: bool = False
 
     @property
     def status(self) -> str:
@@ -90,6 +89,7 @@ class Summary:
             "robots_ignored": self.robots_ignored,
             "resumed": resumed and {"pages": resumed.pages, "items": resumed.items},
             "no_items": self.no_items,
+            "dropped_after_commit": self.dropped,
         }
 
     def headline(self) -> str:
@@ -118,6 +118,18 @@ class Summary:
         if denied := self.outcomes.get(Outcome.ACCESS_DENIED):
             later = "Later rounds skip such URLs, seeds aside; restart=true forgets them."
             notes.append(Note(f"Access was denied to {counted(denied, 'URL')}. {later}"))
+        if self.dropped:
+            text = (
+                f"A pipeline dropped {counted(self.dropped, 'item')} after the commit, so export "
+                "still holds what the feeds lack. To filter before the commit, give "
+                "crawlpolicy.pipelines.commit.CommitPipeline a higher number in ITEM_PIPELINES."
+            )
+            notes.append(Note(text, warning=True))
+        if self.unexported and self.counts.items:
+            command = f"{program()} export -a job_name={shlex.quote(self.job)} -O items.jsonl"
+            notes.append(
+                Note(f"No feed was named. To get the items, with the same state: {command}")
+            )
         for limit in self.limits_met[:_SHOWN]:
             notes.append(Note(f"Limit met: {limit}. Raise it to continue this round."))
         for host, reason in islice(self.stopped_hosts.items(), _SHOWN):
@@ -137,7 +149,7 @@ def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
     record = reader.record
     stopped: dict[str, str] = {}
     limits: dict[str, None] = {}
-    for queue in reader.tables.queues("halt IS NOT NULL ORDER BY host"):
+    for queue in reader.halted_queues():
         if queue.halt != Outcome.LIMIT_REACHED:
             stopped[queue.host] = str(queue.halt_reason)
         elif queue.queued:
@@ -156,19 +168,3 @@ def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
         resumed=resumed,
         no_items=None if record.counts.items else why_no_items(reader),
     )
-
-
-def announce(summary: Summary, settings: BaseSettings) -> None:
-    """Close a run with its summary."""
-    if not logs_to_terminal(settings):
-        logger.info("%s", printable(summary.headline()))
-        outcomes = ", ".join(f"{code} {count}" for code, count in summary.outcomes.items())
-        logger.info("URLs by outcome: %s", outcomes or "none")
-        for text, warning in summary.notes():
-            logger.log(logging.WARNING if warning else logging.INFO, "%s", printable(text))
-    if settings.getbool("LOG_ENABLED") and is_terminal(sys.stderr):
-        from crawlpolicy.reporting.terminal import console, show_summary
-
-        out = console(stderr=True)
-        out.line()
-        show_summary(summary, out)

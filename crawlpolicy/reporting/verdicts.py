@@ -10,7 +10,6 @@ from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.policy.scope import pattern_site
 from crawlpolicy.store.reader import JobReader
-from crawlpolicy.store.records import Source
 
 #: The arguments that have a say in a verdict, or in what fetching a page gives.
 RULE_ARGUMENTS = frozenset(
@@ -45,9 +44,7 @@ def stored_verdict(reader: JobReader, url: str) -> dict[str, Any]:
     }
     job, _ = parse_job(arguments, require_starts=False)
     if reader.record.identity["seeds_file"]:
-        rest = "FROM urls WHERE job = ? AND source = ? AND url LIKE ?"
-        seeds = reader.database.select("url", rest, [reader.record.id, Source.SEED.value, "http%"])
-        job = job.model_copy(update={"seeds": tuple(seed for (seed,) in seeds)})
+        job = job.model_copy(update={"seeds": tuple(reader.seeds())})
     roles = job.roles()
     for seed, target in reader.tables.openings(after=-1):
         roles.scope.open_redirect(seed, target)

@@ -1,6 +1,8 @@
 """Numbers and outcomes as a person would say them."""
 
+import sys
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from crawlpolicy.policy.outcomes import Outcome
@@ -39,6 +41,11 @@ _MEANINGS: dict[str, Meaning] = {
 
 def meaning(outcome: str) -> Meaning:
     return _MEANINGS[outcome]
+
+
+def program() -> str:
+    """The program through which the user runs our commands."""
+    return "scrapy" if Path(sys.argv[0]).stem == "scrapy" else "crawlpolicy"
 
 
 def counted(number: int, noun: str) -> str:

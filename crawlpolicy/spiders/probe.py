@@ -6,23 +6,23 @@ from typing import Any
 
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import TextResponse
-from scrapy.settings import Settings
+from scrapy.settings import Settings, default_settings
 
-from crawlpolicy.extraction.pool import ExtractionError, Pool
-from crawlpolicy.frontier.answers import end_of_error, end_of_response
+from crawlpolicy.document.urls import host_of
+from crawlpolicy.extraction.pool import Pool
 from crawlpolicy.frontier.page import Page
-from crawlpolicy.frontier.task import CrawlTask
+from crawlpolicy.frontier.task import TaskState
 from crawlpolicy.job import Job
-from crawlpolicy.ledger.seeds import open_starts
+from crawlpolicy.ledger.messages import CrawlTask
 from crawlpolicy.network.extension import Network
+from crawlpolicy.pipelines.context import Withheld
 from crawlpolicy.pipelines.extraction import extract_fields, pool_for
 from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.spiders.setup import configure
+from crawlpolicy.store.items import MOST_REDIRECTS
 from crawlpolicy.store.leases import Rests
-from crawlpolicy.store.provenance import MOST_REDIRECTS
 from crawlpolicy.store.records import Flag
 
 logger = logging.getLogger(__name__)
@@ -36,13 +36,16 @@ def probe(settings: Settings, job: Job, urls: Sequence[str], rests: Rests) -> li
     """Blocks until every URL has its answer."""
     settings = settings.copy()
     configure(settings, job.model_copy(update={"warc": None}))
-    settings.setdict({"STATS_DUMP": False, "FEEDS": {}, "ITEM_PIPELINES": {}}, "cmdline")
-    settings.set("SCHEDULER", "scrapy.core.scheduler.Scheduler", "cmdline")
-    settings.set(
-        "SPIDER_MIDDLEWARES",
-        {"crawlpolicy.middlewares.robots_meta.RobotsMetaMiddleware": None},
-        "cmdline",
+    # Of the crawl's components, only the downloader's are used.
+    for name in ("FEEDS", "ITEM_PIPELINES", "ITEM_PIPELINES_BASE"):
+        settings[name].clear()
+    for name in ("SCHEDULER", "ITEM_PROCESSOR"):
+        settings.set(name, getattr(default_settings, name), "cmdline")
+    settings["SPIDER_MIDDLEWARES"].set(
+        "crawlpolicy.middlewares.roles.RolesMiddleware", None, "cmdline"
     )
+    settings["EXTENSIONS"].set("crawlpolicy.extensions.run.Run", None, "cmdline")
+    settings.set("STATS_DUMP", False, "cmdline")
     answers = [{"url": url, **dict.fromkeys(_EMPTY)} for url in urls]
     process = AsyncCrawlerProcess(settings)
     crawling = process.crawl(_Probe, name="probe", job=job, answers=answers, rests=rests)
@@ -61,8 +64,7 @@ class _Probe(Spider):
     async def start(self) -> AsyncIterator[Any]:
         self._roles = self.job.roles()
         self._network = network = Network.of(self.crawler)
-        network.trust.scope = self._roles.scope
-        open_starts(self.job, network.trust)
+        network.trust.add_job(self.job, self._roles.scope)
         pool = pool_for(self.job, self.settings)
         try:
             for answer in self.answers:
@@ -78,19 +80,19 @@ class _Probe(Spider):
     async def _follow(self, answer: Answer, pool: Pool) -> Verdict:
         url = answer["url"]
         for _ in range(MOST_REDIRECTS):
-            task = CrawlTask(url, flags=Flag.CRAWL | Flag.PROCESS)
+            task = CrawlTask(url, host_of(url).rstrip("."), flags=Flag.CRAWL | Flag.PROCESS)
+            state = TaskState.of(task)
             self._recall_rest(task.host)
             try:
-                response = await self.crawler.engine.download_async(task.request())
-            except IgnoreRequest as error:
-                done = end_of_error(task, error)
-            else:
-                ended = end_of_response(task, response)
-                done = ended or (page := Page.of(task, response)).done()
-            self._note(answer, task)
-            if done.verdict is None:
-                outcome, reason = await self._process(page, answer, pool)
-                return Verdict(outcome, f"{reason}; {task.note}" if task.note else reason)
+                response = await self.crawler.engine.download_async(state.request())
+                done = state.done_by_response(response)
+            except Exception as error:
+                done = state.done_by_error(error)
+            self._note(answer, state)
+            if done is None:
+                outcome, reason = await self._process(Page.of(state, response), answer, pool)
+                return Verdict(outcome, f"{reason}; {state.note}" if state.note else reason)
+            assert done.verdict is not None
             if done.location is None:
                 return done.verdict
             url = answer["redirected_to"] = done.location
@@ -106,10 +108,10 @@ class _Probe(Spider):
             if not host.stopped:
                 logger.info("Waiting for %s, which is owed a rest", name)
 
-    def _note(self, answer: Answer, task: CrawlTask) -> None:
-        answer["status"] = task.status
-        if site := self._network.origins.get(task.origin):
-            verdict = site.failure or site.robots.judge(task.url)
+    def _note(self, answer: Answer, state: TaskState) -> None:
+        answer["status"] = state.status
+        if site := self._network.origins.get(state.origin):
+            verdict = site.failure or site.robots.judge(state.url)
             answer["robots"] = {"allowed": verdict.ok, "reason": verdict.reason}
 
     async def _process(self, page: Page, answer: Answer, pool: Pool) -> Verdict:
@@ -123,9 +125,10 @@ class _Probe(Spider):
         if not verdict.ok:
             return verdict
         try:
-            await extract_fields(page, self.job, pool)
-        except ExtractionError as error:
-            return Verdict(Outcome.EXTRACT_FAILED, str(error))
-        if (verdict := restrict_fields(page, self.job)).ok:
-            answer["item"] = {"url": page.task.url, **(page.fields or {})}
+            fields = await extract_fields(page, self.job, pool)
+        except Withheld as withheld:
+            return withheld.verdict
+        verdict = restrict_fields(fields, info, self.job)
+        if verdict.ok:
+            answer["item"] = {"url": page.state.url, **fields}
         return verdict

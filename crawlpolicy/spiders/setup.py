@@ -1,21 +1,18 @@
-"""From a job to the settings and the store that it runs with."""
+"""From a job to the settings that it runs with. A wrong one gets one line before the run."""
 
-from scrapy.crawler import Crawler
+import sys
+from collections.abc import Callable
+from math import inf
+
 from scrapy.settings import BaseSettings
 
 from crawlpolicy import addon
 from crawlpolicy.export.feeds import check_feeds
-from crawlpolicy.extensions.run import Run
 from crawlpolicy.extraction.plugin import check_extractor
 from crawlpolicy.items import columns
 from crawlpolicy.job import ArgumentError, Job
-from crawlpolicy.ledger.seeds import open_starts
-from crawlpolicy.ledger.thread import LedgerThread
-from crawlpolicy.network.extension import Network
-from crawlpolicy.policy.roles import Roles
+from crawlpolicy.job.errors import quoted
 from crawlpolicy.rendering.installed import check_rendering
-from crawlpolicy.spiders.checks import check_settings
-from crawlpolicy.store.location import find_state
 
 _SETTING_OF = {
     "delay": "DOWNLOAD_DELAY",
@@ -26,17 +23,47 @@ _SETTING_OF = {
     "render": "CRAWLPOLICY_RENDER",
     "warc": "CRAWLPOLICY_WARC",
 }
+_COUNTS = (
+    "CONCURRENT_REQUESTS_PER_DOMAIN",
+    "CRAWLPOLICY_EXTRACT_WORKERS",
+    "CRAWLPOLICY_FAILURE_STREAK",
+    "CRAWLPOLICY_RENDER_CACHE_SIZE",
+    "CRAWLPOLICY_RENDER_SCROLLS",
+    "CRAWLPOLICY_TRAP_PAGES",
+    "CRAWLPOLICY_TRAP_REPEATS",
+    "DOWNLOAD_MAXSIZE",
+    "PLAYWRIGHT_MAX_CONTEXTS",
+    "RETRY_TIMES",
+)
+_TIMES = (
+    "CRAWLPOLICY_MAX_WAIT",
+    "CRAWLPOLICY_STALE_ROUND_HOURS",
+    "CRAWLPOLICY_STATE_PATIENCE",
+    "DOWNLOAD_DELAY",
+)
+_TIME_LIMITS = (
+    "CRAWLPOLICY_EXTRACT_TIMEOUT",
+    "CRAWLPOLICY_LEASE_SECONDS",
+    "CRAWLPOLICY_RENDER_TIMEOUT",
+    "CRAWLPOLICY_ROBOTS_TIMEOUT",
+    "DOWNLOAD_TIMEOUT",
+)
+_SWITCHES = ("CRAWLPOLICY_CONDITIONAL_REQUESTS", "CRAWLPOLICY_HTTPS_ONLY", "ROBOTSTXT_OBEY")
 
 
-def configure(settings: BaseSettings, job: Job) -> None:
-    """An argument outranks its setting, wherever that was made."""
+def configure(settings: BaseSettings, job: Job, *, crawls: bool = True) -> None:
+    """An argument outranks its setting. A spider that never *crawls* needs only the add-on."""
+    if sys.platform == "win32":
+        raise ArgumentError("crawlpolicy does not run on Windows itself; run it under WSL")
     check_feeds(settings)
-    addon.add_site_components(settings)
+    settings.setdefault_in_component_priority_dict("ADDONS", addon.Addon, 0)
     for argument, setting in _SETTING_OF.items():
         if argument in job.model_fields_set and (value := getattr(job, argument)) is not None:
             settings.set(setting, value, "cmdline")
-    check_settings(settings)
-    check_rendering(settings)
+    _check_values(settings)
+    if crawls:
+        addon.add_site_components(settings)
+        check_rendering(settings)
     names = job.rules.names if job.rules else ()
     if extractor := settings["CRAWLPOLICY_EXTRACTOR"]:
         try:
@@ -46,22 +73,18 @@ def configure(settings: BaseSettings, job: Job) -> None:
     settings.set("CRAWLPOLICY_COLUMNS", columns(job.extract, job.include, names), "cmdline")
 
 
-def open_run(crawler: Crawler, job: Job, roles: Roles) -> Run:
-    settings, network = crawler.settings, Network.of(crawler)
-    options = {
-        "extract": job.extract,
-        "columns": settings.getlist("CRAWLPOLICY_COLUMNS"),
-        "limits": job.limits(),
-        "delay": network.hosts.delay,
-        "bot_name": network.bot,
-        "obeys_robots": network.obeys_robots,
-        "only_new": job.only_new,
-        "order": job.order,
-    }
-    network.trust.scope = roles.scope
-    open_starts(job, network.trust)
-    stale_after = 3600 * settings.getfloat("CRAWLPOLICY_STALE_ROUND_HOURS")
-    store = LedgerThread(find_state(job.state, settings), job, options, stale_after)
-    store.writer.retry_seconds = settings.getfloat("CRAWLPOLICY_STATE_PATIENCE")
-    store.writer.prepare(roles, network, settings)
-    return Run(crawler, job, store)
+def _check_values(settings: BaseSettings) -> None:
+    kinds: list[tuple[tuple[str, ...], str, Callable[[str], bool]]] = [
+        (_COUNTS, "a whole number", lambda name: settings.getint(name) >= 0),
+        (_TIMES, "a number from 0 up", lambda name: 0 <= settings.getfloat(name) < inf),
+        (_TIME_LIMITS, "a number above 0", lambda name: 0 < settings.getfloat(name) < inf),
+        (_SWITCHES, "True or False", lambda name: settings.getbool(name) in (True, False)),
+    ]
+    for names, kind, fits in kinds:
+        for name in names:
+            try:
+                wrong = settings[name] is not None and not fits(name)
+            except (TypeError, ValueError):
+                wrong = True
+            if wrong:
+                raise ArgumentError(f"{name}: must be {kind}, not {quoted(settings[name])}")

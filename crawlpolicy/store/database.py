@@ -1,6 +1,7 @@
 """The little that the store asks of a database engine."""
 
 import logging
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
@@ -12,6 +13,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _RETRY_EVERY = 0.25
+_RETRY_SECONDS_IN_A_HURRY = 2.0
 
 
 class StoreError(Exception):
@@ -41,6 +43,8 @@ class Database(ABC):
     dialect: dict[str, str]
     #: How long `retrying` goes on while the database is away.
     retry_seconds = 0.0
+    #: Any thread may set it, so that a shutdown does not wait that long.
+    hurry = threading.Event()
 
     @abstractmethod
     def transaction(self, limit: float | None = None) -> AbstractContextManager[None]:
@@ -52,6 +56,10 @@ class Database(ABC):
 
     @abstractmethod
     def fetch(self, sql: str, parameters: Sequence[object] = ()) -> list[Sequence[Any]]: ...
+
+    @abstractmethod
+    def insert(self, sql: str, parameters: Sequence[object]) -> int:
+        """Run an INSERT of one row and return the `id` that it was given."""
 
     @abstractmethod
     def now(self) -> float:
@@ -85,9 +93,10 @@ class Database(ABC):
             try:
                 return work()
             except StoreUnavailable as error:
-                if not self.retry_seconds or (
-                    since and time.monotonic() - since > self.retry_seconds
-                ):
+                limit = self.retry_seconds
+                if self.hurry.is_set():
+                    limit = min(limit, _RETRY_SECONDS_IN_A_HURRY)
+                if not limit or (since and time.monotonic() - since > limit):
                     raise
                 if since is None:
                     since = time.monotonic()

@@ -1,7 +1,10 @@
-"""Whole jobs: how much room they take, and removing them."""
+"""Whole jobs: their records, how much room they take, and removing them."""
+
+from dataclasses import asdict
 
 from crawlpolicy.store.database import Database, StoreError
-from crawlpolicy.store.records import JobRecord
+from crawlpolicy.store.packing import to_json
+from crawlpolicy.store.records import Flag, JobRecord, RoundState
 from crawlpolicy.store.schema import MEMORY_TABLES, ROUND_TABLES
 
 # The columns that hold a table's bulk, and about how many bytes the others add to a row.
@@ -9,8 +12,55 @@ _BULK = {
     "urls": (("url", "host", "reason", "parent", "seed", "digest", "fingerprint"), 50),
     "pages": (("url", "url", "memory", "item"), 80),
     "past": (("url", "fingerprint", "parent"), 10),
+    "extras": (("url", "url", "item"), 60),
     "robots": (("origin", "body"), 40),
 }
+
+
+def claim_job(database: Database, name: str, identity: object, now: float) -> JobRecord:
+    """The job of that name, locked for this transaction. A new one has the round 0."""
+    database.execute(
+        "INSERT INTO jobs (name, identity, options, round, state, started_at, active_at, counts) "
+        "VALUES (?, ?, '{}', 0, ?, ?, ?, '{}') ON CONFLICT (name) DO NOTHING",
+        [name, to_json(identity), str(RoundState.FINISHED), now, now],
+    )
+    job = database.value("SELECT id FROM jobs WHERE name = ?", [name])
+    database.lock(job)
+    if not database.claim(job):
+        raise StoreError(f"The job {name} is already running on the state in {database.label}.")
+    return JobRecord.find(database, "id = ?", [job])[0]
+
+
+def open_round(database: Database, record: JobRecord) -> None:
+    database.execute(
+        "UPDATE jobs SET identity = ?, options = ?, round = ?, state = ?, started_at = ?, "
+        "counts = ? WHERE id = ?",
+        [
+            to_json(record.identity), to_json(record.options), record.round, str(RoundState.OPEN),
+            record.started_at, to_json(asdict(record.counts)), record.id,
+        ],
+    )  # fmt: skip
+
+
+def is_open(database: Database, job: int, round_: int) -> bool:
+    sql = "SELECT 1 FROM jobs WHERE id = ? AND round = ? AND state = ?"
+    return bool(database.value(sql, [job, round_, str(RoundState.OPEN)]))
+
+
+def close_round(database: Database, job: int, state: RoundState) -> None:
+    database.execute("UPDATE jobs SET state = ? WHERE id = ?", [str(state), job])
+
+
+def resume_hosts(database: Database, job: int) -> None:
+    """A new run tries stopped hosts again, and asks each for its robots.txt."""
+    database.execute("UPDATE queues SET halt = NULL WHERE job = ? AND halt IS NOT NULL", [job])
+    database.execute("DELETE FROM robots WHERE job = ?", [job])
+
+
+def review_surplus(database: Database, job: int) -> bool:
+    """Mark the rows whose items a limit kept back as stale. Return whether there are any."""
+    sql = f"UPDATE urls SET stale = hop WHERE job = ? AND flags & {Flag.SURPLUS} <> 0"
+    return database.execute(sql, [job]) > 0
 
 
 def stored_size(database: Database, job: int) -> int:

@@ -1,7 +1,7 @@
 """The workers, and the hosts that they hold. Hosts belong to no job: all jobs share their pace."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from crawlpolicy.store.database import Database
@@ -30,6 +30,8 @@ _ALIVE = "IN (SELECT id FROM workers WHERE expires IS NOT NULL)"
 
 
 class SavedHost(NamedTuple):
+    """A host as its last holder left it."""
+
     name: str
     #: The worker that had it and never gave it back.
     dropped_by: int | None
@@ -48,6 +50,8 @@ class Load(NamedTuple):
 
 
 class Peer(NamedTuple):
+    """Another worker of the same job."""
+
     id: int
     alive: bool
     #: What it has reserved of the limits.
@@ -69,19 +73,21 @@ def resting_hosts(database: Database) -> Rests:
 
 
 class LeaseTable:
-    def __init__(self, database: Database, job: int, now: float) -> None:
-        self.seconds = LEASE_SECONDS
+    """One worker's view of the tables `workers` and `hosts`. Making it registers the worker."""
+
+    def __init__(self, database: Database, job: int, now: float, seconds: float) -> None:
+        self.seconds = seconds
         self._database = database
         self._job = job
         self._skip_locked = database.dialect["skip_locked"]
-        self.worker: int = database.value(
+        self.worker = database.insert(
             "INSERT INTO workers (job, process, expires, batch, pages, items, exported) "
-            "VALUES (?, ?, ?, 0, 0, 0, 0) RETURNING id",
+            "VALUES (?, ?, ?, 0, 0, 0, 0)",
             [job, this_process() if database.shared else None, now + self.seconds],
         )
         database.attend(self.worker)
 
-    def standing(self) -> tuple[bool, int]:
+    def status(self) -> tuple[bool, int]:
         """Whether this worker still counts as alive, and its last committed batch."""
         sql = "SELECT expires, batch FROM workers WHERE id = ?"
         found = self._database.fetch(sql + " FOR UPDATE" * self._database.shared, [self.worker])
@@ -193,7 +199,7 @@ class LeaseTable:
             [self.worker, list(hosts)],
         )
 
-    def save(self, paces: Mapping[str, dict[str, Any]], now: float) -> None:
+    def save(self, paces: Mapping[str, Mapping[str, Any]], now: float) -> None:
         rows = (
             (name, now, now + pace.get("rest", 0.0) + _KEPT, to_json(pace))
             for name, pace in sorted(paces.items())
@@ -220,7 +226,7 @@ class LeaseTable:
         found = self._database.fetch(sql, [self._job, list(hosts)])
         return [(host, origin, at, decompress(body)) for host, origin, at, body in found]
 
-    def put_robots(self, files: Collection[tuple[str, str, float, bytes]]) -> None:
+    def put_robots(self, files: Iterable[tuple[str, str, float, bytes]]) -> None:
         rows = ((self._job, host, origin, at, compress(body)) for host, origin, at, body in files)
         self._database.put("robots", ("job", "host", "origin", "fetched_at", "body"), 3, rows)
 

@@ -1,8 +1,11 @@
 """JSON values as compact bytes. The store never holds a pickle."""
 
+import hashlib
 import json
 import sys
 from typing import Any
+
+from scrapy.utils.serialize import ScrapyJSONEncoder
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -10,6 +13,12 @@ else:
     from backports import zstd
 
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+#: It also takes what users put into items: dates, decimals, sets and other items.
+item_to_json = ScrapyJSONEncoder(separators=(",", ":")).encode
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def compress(data: bytes) -> bytes:
@@ -21,7 +30,7 @@ def decompress(packed: bytes) -> bytes:
 
 
 def pack(value: object) -> bytes:
-    return compress(to_json(value).encode())
+    return compress(item_to_json(value).encode())
 
 
 def unpack(packed: bytes) -> Any:

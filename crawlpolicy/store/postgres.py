@@ -9,7 +9,7 @@ from typing import Any
 
 import psycopg
 
-from crawlpolicy.store import schema
+from crawlpolicy.store import migrations, schema
 from crawlpolicy.store.database import Database, StoreError, StoreMissing, storable
 from crawlpolicy.store.leases import ATTENDANCE, CONNECTED, LEASE_SECONDS
 from crawlpolicy.store.processes import has_ended
@@ -41,6 +41,8 @@ _to_json = json.JSONEncoder(
 
 
 class PostgreSQL(Database):
+    """The schema `crawlpolicy` of one database."""
+
     shared = True
     dialect = {
         "serial": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
@@ -62,7 +64,12 @@ class PostgreSQL(Database):
                 if not create:
                     raise StoreMissing(f"No job has run with the state in {self.label}.")
                 self._create()
-            schema.check_format(self.value("SELECT version FROM format"), self.label)
+            version = self.value("SELECT version FROM format")
+            schema.check_format(version, self.label)
+            if version < schema.FORMAT:
+                with self.transaction():
+                    migrations.upgrade(self, self.value("SELECT version FROM format FOR UPDATE"))
+                    self.execute("UPDATE format SET version = ?", [schema.FORMAT])
         except StoreError:
             self.close()
             raise
@@ -115,6 +122,9 @@ class PostgreSQL(Database):
 
     def fetch(self, sql: str, parameters: Sequence[object] = ()) -> list[Sequence[Any]]:
         return self._run(sql, parameters).fetchall()
+
+    def insert(self, sql: str, parameters: Sequence[object]) -> int:
+        return int(self.value(f"{sql} RETURNING id", parameters))
 
     def now(self) -> float:
         return float(self.value("SELECT extract(epoch FROM clock_timestamp())"))

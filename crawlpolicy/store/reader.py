@@ -1,14 +1,14 @@
 """A job as reports and exports see it. Nothing here blocks a crawl that is running."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.database import Database, StoreError
+from crawlpolicy.store.items import Fields, joined, provenance
 from crawlpolicy.store.packing import unpack
-from crawlpolicy.store.provenance import provenance
-from crawlpolicy.store.records import Flag, JobRecord, Queue, Row
+from crawlpolicy.store.records import Flag, JobRecord, Queue, Row, Source
 from crawlpolicy.store.tables import Tables
 
 _ROWS_AT_ONCE = 2000
@@ -16,6 +16,8 @@ _ITEMS_AT_ONCE = 100
 
 
 class LedgerEntry(NamedTuple):
+    """A URL's row as users see it."""
+
     url: str
     outcome: str
     reason: str
@@ -31,7 +33,16 @@ class LedgerEntry(NamedTuple):
     fetched_at: str | None
 
 
+class Receipt(NamedTuple):
+    """An item's number, and the worker that gave it. One that `only_new` kept quiet has neither."""
+
+    serial: int | None
+    worker: int | None
+
+
 class JobReader:
+    """The queries of reports, exports and `explain`."""
+
     def __init__(self, database: Database, record: JobRecord) -> None:
         self.database = database
         self.record = record
@@ -55,8 +66,14 @@ class JobReader:
             counts[str(queue.halt)] += queue.queued
         return {str(outcome): count for outcome, count in counts.most_common() if count > 0}
 
-    def queues(self) -> list[Queue]:
-        return self.tables.queues()
+    def queues(self) -> Iterator[Queue]:
+        last = ""
+        while queues := self.tables.queues(f"host > ? ORDER BY host LIMIT {_ROWS_AT_ONCE}", last):
+            yield from queues
+            last = queues[-1].host
+
+    def halted_queues(self) -> list[Queue]:
+        return [self._halted[host] for host in sorted(self._halted)]
 
     def entry(self, url: str) -> LedgerEntry | None:
         row = self._row(url)
@@ -68,16 +85,55 @@ class JobReader:
         for some in rows:
             yield from map(self.as_entry, some)
 
-    def items(self, where: str = "TRUE") -> Iterator[tuple[Row, dict[str, Any]]]:
-        """The round's items with their rows, those that `only_new` kept quiet included."""
+    def items(self, after: Mapping[int, int] | None = None) -> Iterator[tuple[Receipt, Fields]]:
+        """The round's items, or only those that each worker gave *after* a serial number."""
+        where = "TRUE"
+        if after is not None:
+            later = (f"(worker = {worker} AND serial > {after[worker]})" for worker in after)
+            where = f"({' OR '.join(later) or 'FALSE'})"
         extract = self.record.options["extract"]
         for rows in self._scan(f"fingerprint IS NOT NULL AND {where}", size=_ITEMS_AT_ONCE):
-            pages = {} if extract == "url" else self.tables.pages([row.url for row in rows])
+            pages = self.tables.pages([row.url for row in rows if row.flags & Flag.FETCHED])
             for row in rows:
                 fields = provenance(row, self._row, extract)
                 if (page := pages.get(row.url)) and page.item:
-                    fields.update(unpack(page.item))
-                yield row, fields
+                    fields = joined(fields, unpack(page.item))
+                yield Receipt(row.serial, row.worker), fields
+        rest = f"WHERE job = ? AND serial > ? AND {where} ORDER BY serial LIMIT {_ITEMS_AT_ONCE}"
+        sql, serial = f"SELECT serial, worker, item FROM extras {rest}", 0
+        while extras := self.database.fetch(sql, [self.record.id, serial]):
+            for serial, worker, item in extras:
+                yield Receipt(serial, worker), unpack(item)
+
+    def wanted_rows(self, count: int) -> list[Row]:
+        return self.tables.rows(f"flags & {Flag.PROCESS} <> 0 LIMIT ?", count)
+
+    def start_rows(self, count: int) -> list[Row]:
+        return self.tables.rows("hop = 0 AND outcome <> 'REDIRECTED' LIMIT ?", count)
+
+    def link_rows(self, count: int) -> list[Row]:
+        """Valid URLs in scope that are no starts."""
+        return self.tables.rows(
+            "source NOT IN ('seed', 'guess') AND NOT (hop = 0 AND source = 'redirect') "
+            "AND outcome NOT IN ('OUT_OF_SCOPE', 'INVALID_URL') LIMIT ?",
+            count,
+        )
+
+    def rows_with(self, outcome: Outcome, count: int) -> list[Row]:
+        return self.tables.rows("outcome = ? LIMIT ?", str(outcome), count)
+
+    def seeds(self) -> list[str]:
+        rest = "FROM urls WHERE job = ? AND source = ? AND url LIKE ?"
+        found = self.database.select("url", rest, [self.record.id, str(Source.SEED), "http%"])
+        return [url for (url,) in found]
+
+    def samples(self, most: int) -> list[Sequence[Any]]:
+        """The time, pages, items and queued URLs at even steps through the round."""
+        job = self.record.id
+        step = self.database.value("SELECT COUNT(*) FROM samples WHERE job = ?", [job]) // most + 1
+        numbered = "SELECT *, ROW_NUMBER() OVER (ORDER BY at) AS n FROM samples WHERE job = ?"
+        sql = f"SELECT at, pages, items, queued FROM ({numbered}) s WHERE n / ? * ? = n ORDER BY at"
+        return self.database.fetch(sql, [job, step, step])
 
     def _row(self, url: str) -> Row | None:
         return next(iter(self.tables.rows("url = ?", url)), None)

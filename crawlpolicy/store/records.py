@@ -32,9 +32,13 @@ class Flag:
     VISITED: Final = 2048
     #: Its item exists, but a limit left no room for it.
     SURPLUS: Final = 4096
+    #: A limit left no room for one of its extra items, so it must be fetched again.
+    CUT_SHORT: Final = 8192
 
 
 class Source(StrEnum):
+    """What named a URL."""
+
     SEED = "seed"
     GUESS = "guess"
     SITEMAP = "sitemap"
@@ -55,6 +59,8 @@ class LinkOrigin(NamedTuple):
 
 
 class RoundState(StrEnum):
+    """How far a job's latest round has got."""
+
     #: Under way, or interrupted.
     OPEN = "unfinished"
     #: Only the queues of stopped hosts are left.
@@ -98,6 +104,8 @@ class Row:
     #: The item's number and the worker that emitted it. An unchanged item has neither.
     serial: int | None = None
     worker: int | None = None
+    #: JSON: the callback, with its arguments, of a request that a spider made for it.
+    request: str | None = None
 
 
 ROW_COLUMNS = tuple(each.name for each in fields(Row))
@@ -109,7 +117,7 @@ class StoredPage(NamedTuple):
     url: str
     digest: str | None
     fingerprint: str | None
-    #: The packed validators, links and directives.
+    #: A packed `CachedPage`.
     memory: bytes
     #: The packed extracted fields or, for a sitemap, its body.
     item: bytes | None
@@ -168,6 +176,8 @@ class Counts:
 
 @dataclass(slots=True)
 class JobRecord:
+    """A job, and where its latest round stands."""
+
     id: int
     name: str
     identity: dict[str, Any]
@@ -186,19 +196,11 @@ class JobRecord:
         """The matching jobs, latest first."""
         columns = "id, name, identity, options, round, state, started_at, active_at, counts"
         sql = f"SELECT {columns} FROM jobs WHERE {where} ORDER BY active_at DESC"
-        return [cls._decode(*values) for values in database.fetch(sql, parameters)]
-
-    @classmethod
-    def _decode(cls, *values: Any) -> Self:
-        id_, name, identity, options, round_, state, started_at, active_at, counts = values
-        return cls(
-            id=id_,
-            name=name,
-            identity=json.loads(identity),
-            options=json.loads(options),
-            round=round_,
-            state=RoundState(state),
-            started_at=started_at,
-            active_at=active_at,
-            counts=Counts(**json.loads(counts)),
-        )
+        return [
+            cls(
+                id_, name, json.loads(identity), json.loads(options), round_, RoundState(state),
+                started_at, active_at, Counts(**json.loads(counts)),
+            )
+            for id_, name, identity, options, round_, state, started_at, active_at, counts
+            in database.fetch(sql, parameters)
+        ]  # fmt: skip

@@ -2,13 +2,13 @@
 
 from crawlpolicy.store.database import Database, StoreError
 
-FORMAT = 1
+FORMAT = 2
 
 #: What belongs to one round of a job, and what the job carries from round to round.
-ROUND_TABLES = ("urls", "queues", "lanes", "openings", "samples", "robots")
+ROUND_TABLES = ("urls", "queues", "lanes", "openings", "samples", "robots", "extras")
 MEMORY_TABLES = ("pages", "past")
 
-_SCHEMA = """
+_FORMAT_1 = """
 CREATE TABLE jobs (
     id {serial}, name TEXT NOT NULL UNIQUE, identity TEXT NOT NULL, options TEXT NOT NULL,
     round BIGINT NOT NULL, state TEXT NOT NULL, started_at {real} NOT NULL,
@@ -65,11 +65,21 @@ CREATE TABLE hosts (
 ) {clustered};
 CREATE INDEX hosts_leased ON hosts (worker) WHERE worker IS NOT NULL
 """
+_FORMAT_2 = """
+ALTER TABLE urls ADD COLUMN request TEXT;
+CREATE TABLE extras (
+    job BIGINT, url {key}, position BIGINT, serial BIGINT NOT NULL, worker BIGINT,
+    item {blob} NOT NULL, PRIMARY KEY (job, url, position)
+);
+CREATE INDEX extras_given ON extras (job, serial)
+"""
 
 
-def create(database: Database) -> None:
-    for statement in _SCHEMA.format_map(database.dialect).split(";"):
-        database.execute(statement)
+def create(database: Database, after: int = 0) -> None:
+    """Make the tables, or add what the formats after this one have added."""
+    for step in (_FORMAT_1, _FORMAT_2)[after:]:
+        for statement in step.format_map(database.dialect).split(";"):
+            database.execute(statement)
 
 
 def check_format(version: int, label: str) -> None:

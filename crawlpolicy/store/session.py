@@ -28,6 +28,8 @@ SET random_page_cost = 1.1; SET default_transaction_isolation = 'read committed'
 
 
 class Session:
+    """A connection that is made on first use, and again after an error."""
+
     def __init__(self, url: str) -> None:
         given = _parse(url)
         port = f":{given['port']}" if "port" in given else ""

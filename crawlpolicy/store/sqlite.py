@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from crawlpolicy.store import schema
+from crawlpolicy.store import migrations, schema
 from crawlpolicy.store.database import (
     Database,
     StoreError,
@@ -27,6 +27,8 @@ _VALUES_PER_STATEMENT = 20_000
 
 
 class SQLite(Database):
+    """One file, which the jobs of one machine share."""
+
     shared = False
     dialect = {
         "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
@@ -69,6 +71,10 @@ class SQLite(Database):
             # Switching to WAL does not wait for another job that is starting at the same moment.
             with suppress(StoreUnavailable):
                 version = self._create()
+        if version < schema.FORMAT:
+            with self.transaction():
+                migrations.upgrade(self, self.value("PRAGMA user_version"))
+                self.execute(f"PRAGMA user_version = {schema.FORMAT}")
 
     def _create(self) -> int:
         if self.value("SELECT 1 FROM sqlite_master, pragma_user_version WHERE user_version = 0"):
@@ -111,6 +117,11 @@ class SQLite(Database):
         rows: list[Sequence[Any]] = json.loads(self.value(sql, parameters))
         return rows
 
+    def insert(self, sql: str, parameters: Sequence[object]) -> int:
+        # RETURNING would need SQLite 3.35.
+        self.execute(sql, parameters)
+        return int(self.value("SELECT last_insert_rowid()"))
+
     def now(self) -> float:
         return time.time()
 
@@ -118,7 +129,7 @@ class SQLite(Database):
         """A transaction has the whole file to itself already."""
 
     def claim(self, job: int) -> bool:
-        if job not in self._claims and (lock := self._try_lock(job, retry_seconds=0.5)):
+        if job not in self._claims and (lock := self._try_lock(job, timeout=0.5)):
             self._claims[job] = lock
         return job in self._claims
 
@@ -128,7 +139,7 @@ class SQLite(Database):
     def is_running(self, job: int) -> bool:
         if job in self._claims:
             return False
-        if lock := self._try_lock(job, retry_seconds=0):
+        if lock := self._try_lock(job, timeout=0):
             lock.close()
         return lock is None
 
@@ -156,10 +167,10 @@ class SQLite(Database):
             self.execute(f"{head} {','.join([marks] * count)} {tail}", values)
             start += count
 
-    def _try_lock(self, job: int, retry_seconds: float) -> sqlite3.Connection | None:
+    def _try_lock(self, job: int, timeout: float) -> sqlite3.Connection | None:
         """SQLite's lock on an empty file works on every system, and ends with the process."""
         try:
-            lock = sqlite3.connect(self._folder / f"job-{job}.lock", timeout=retry_seconds)
+            lock = sqlite3.connect(self._folder / f"job-{job}.lock", timeout=timeout)
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:

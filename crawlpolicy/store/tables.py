@@ -1,22 +1,33 @@
 """Reading and writing one job's rows, many at a time."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
 from crawlpolicy.store.database import Database
 from crawlpolicy.store.packing import to_json
-from crawlpolicy.store.records import QUEUE_COLUMNS, ROW_COLUMNS, Counts, Queue, Row, StoredPage
+from crawlpolicy.store.records import (
+    QUEUE_COLUMNS,
+    ROW_COLUMNS,
+    Counts,
+    Flag,
+    Queue,
+    Row,
+    StoredPage,
+)
 
 _ROW = ",".join(ROW_COLUMNS)
 _QUEUE = ",".join(QUEUE_COLUMNS)
+_PAGE = ",".join(StoredPage._fields)
 _row_values = attrgetter(*ROW_COLUMNS)
 _queue_values = attrgetter(*QUEUE_COLUMNS)
 
 
 class Tables:
+    """The queries on one job's tables."""
+
     def __init__(self, database: Database, job: int) -> None:
         self.database = database
         self.job = job
@@ -26,6 +37,34 @@ class Tables:
         hint = f"INDEXED BY {index}" if index and not self.database.shared else ""
         rest = f"FROM urls {hint} WHERE job = ? AND {where}"
         return [Row(*each) for each in self.database.select(_ROW, rest, [self.job, *parameters])]
+
+    def rows_of(self, urls: Collection[str]) -> list[Row]:
+        return self.rows("url = ANY(?)", list(urls))
+
+    def rows_with_digest(self, digests: list[str]) -> list[Row]:
+        return self.rows("digest = ANY(?)", digests, index="urls_digest")
+
+    def stale_rows(self, below: int, count: int) -> list[Row]:
+        return self.rows("stale < ? ORDER BY stale LIMIT ?", below, count, index="urls_stale")
+
+    def held_rows(self, awaiting: list[str] | None = None) -> list[Row]:
+        if awaiting is None:
+            return self.rows("awaits IS NOT NULL", index="urls_held")
+        return self.rows("awaits = ANY(?)", awaiting, index="urls_held")
+
+    def rows_out_of_scope(self, prefix: str) -> list[Row]:
+        where = "url >= ? AND url < ? AND outcome = 'OUT_OF_SCOPE'"
+        return self.rows(where, prefix, prefix + "\x7f")
+
+    def lane_rows(self, host: str, lane: str) -> Iterator[Row]:
+        where = "host = ? AND lane = ? AND rank > ? ORDER BY rank LIMIT 5000"
+        rank = -(2**62)
+        while rows := self.rows(where, host, lane, rank, index="urls_queued"):
+            rank = rows[-1].rank
+            yield from rows
+
+    def has_surplus(self) -> bool:
+        return bool(self.rows(f"flags & {Flag.SURPLUS} <> 0 LIMIT 1"))
 
     def put_rows(self, rows: Iterable[Row]) -> None:
         self._put("urls", ROW_COLUMNS, 1, map(_row_values, rows))
@@ -39,6 +78,14 @@ class Tables:
         rest = f"FROM queues WHERE job = ? AND {where}"
         found = self.database.select(_QUEUE, rest, [self.job, *parameters])
         return [Queue(*each) for each in found]
+
+    def queues_of(self, hosts: Collection[str]) -> list[Queue]:
+        return self.queues("host = ANY(?)", list(hosts))
+
+    def halts(self) -> set[str]:
+        """The outcomes for which URLs are left in the queue."""
+        sql = "SELECT DISTINCT halt FROM queues WHERE job = ? AND queued > 0"
+        return {halt for (halt,) in self.database.fetch(sql, [self.job])}
 
     def put_queues(self, queues: Iterable[Queue]) -> None:
         self._put("queues", QUEUE_COLUMNS, 1, map(_queue_values, queues))
@@ -62,15 +109,30 @@ class Tables:
     def pages(self, urls: Collection[str]) -> dict[str, StoredPage]:
         if not urls:
             return {}
-        sql = f"SELECT {','.join(StoredPage._fields)} FROM pages WHERE job = ? AND url = ANY(?)"
+        sql = f"SELECT {_PAGE} FROM pages WHERE job = ? AND url = ANY(?)"
         found = self.database.fetch(sql, [self.job, list(urls)])
         return {each[0]: StoredPage(*each) for each in found}
+
+    def all_pages(self) -> Iterator[StoredPage]:
+        sql = f"SELECT {_PAGE} FROM pages WHERE job = ? AND url > ? ORDER BY url LIMIT 100"
+        last = ""
+        while found := self.database.fetch(sql, [self.job, last]):
+            last = found[-1][0]
+            yield from (StoredPage(*each) for each in found)
 
     def put_pages(self, pages: Iterable[StoredPage]) -> None:
         self._put("pages", StoredPage._fields, 1, pages)
 
     def delete_page(self, url: str) -> None:
         self.database.execute("DELETE FROM pages WHERE job = ? AND url = ?", [self.job, url])
+
+    def has_extra(self, url: str, position: int) -> bool:
+        sql = "SELECT 1 FROM extras WHERE job = ? AND url = ? AND position = ?"
+        return bool(self.database.value(sql, [self.job, url, position]))
+
+    def put_extra(self, url: str, position: int, serial: int, worker: int, item: bytes) -> None:
+        columns = ("url", "position", "serial", "worker", "item")
+        self._put("extras", columns, 2, [(url, position, serial, worker, item)])
 
     def past_fingerprints(self, urls: Collection[str]) -> dict[str, str | None]:
         """What the items of these URLs were in the round before."""

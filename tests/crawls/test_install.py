@@ -4,6 +4,8 @@ import zipfile
 
 import pytest
 
+from crawlpolicy import __version__
+from crawlpolicy.job import Job
 from tests.harness import fan, need
 from tests.harness.checkout import copy_checkout, pip, run_in
 
@@ -60,3 +62,22 @@ def test_a_git_url_installs_and_runs_inside_another_project(checkout, install, s
     site = serve(fan(2))
     run = crawlpolicy("crawl", "site", "-O", "-:csv", seeds=site.url(), delay=0, extract="url")
     assert len(run.stdout.splitlines()) == 4
+
+
+def test_the_program_crawls_a_url_and_describes_itself(checkout, install, serve):
+    crawlpolicy, folder = install(checkout)
+    site = serve(fan(2))
+    run = crawlpolicy(site.url(), delay=0, extract="url")
+    assert "Dumping Scrapy stats" not in run.stderr
+    program, *export = run.stderr.rpartition("with the same state: ")[2].partition("\n")[0].split()
+    assert program == "crawlpolicy"
+    crawlpolicy(*export)
+    assert len((folder / "items.jsonl").read_text().splitlines()) == 3
+
+    settings = {"STATS_DUMP": True}
+    run = crawlpolicy(site.url("/p/*"), "-O", "-:jsonl", delay=0, extract="url", settings=settings)
+    assert (len(run.stdout.splitlines()), run.stats["item_scraped_count"]) == (2, 2)
+    assert crawlpolicy("version").stdout == f"crawlpolicy {__version__}\n"
+    described = crawlpolicy("crawl", "--help").stdout
+    assert all(f"\n  {name} " in described for name in Job.model_fields)
+    assert "never, auto, always (default: never)" in described

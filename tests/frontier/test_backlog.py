@@ -4,8 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from crawlpolicy.frontier.backlog import Backlog
-from crawlpolicy.frontier.task import Links
-from crawlpolicy.ledger.messages import LinksFound
+from crawlpolicy.ledger.messages import Links, LinksFound
 
 
 def read(host, links, number=0):

@@ -43,6 +43,8 @@ class Request:
     sent: int = 0
     #: Whether that was all of it.
     complete: bool = False
+    #: The address that it came from.
+    client: str | None = None
 
     @property
     def origin(self):
@@ -157,6 +159,7 @@ class Server:
             while request := _read(stream, scheme):
                 if request.method == "CONNECT":
                     return self._tunnel(sock, plain, request.path)
+                request.client = plain.getpeername()[0]
                 self.log.append(request)
                 if not _send(self._answer(request), request, sock, plain):
                     break

@@ -293,3 +293,19 @@ def test_any_value_gives_a_usable_job_or_one_line(name, value):
 
 def test_diffbots_unset_delay_is_the_default():
     assert job(crawlDelay=-1).delay is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ({"extract": "markdown"}, "did you mean include=markdown?"),
+        ({"extract": "products"}, "did you mean product?"),
+        ({"max_pages": "5"}, "did you mean max_crawl?"),
+        ({"scope": "everything"}, "subtree, any"),
+        ({"colour": "red"}, "crawl --help lists the arguments"),
+    ],
+)
+def test_a_suggestion_is_made_only_when_it_is_likely(arguments, advice):
+    with pytest.raises(ArgumentError) as raised:
+        parse_job({"seeds": "a.test"} | arguments)
+    assert str(raised.value).endswith(advice)

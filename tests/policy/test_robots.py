@@ -161,3 +161,19 @@ def test_sitemaps_belong_to_no_group():
 )
 def test_usage(lines, expected):
     assert parse(f"User-agent: *\n{lines}").usage(f"{SITE}/blog/a") == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "gap"),
+    [
+        ("Request-rate: 1/5", 5),
+        ("Request-rate: 30/1m\nCrawl-delay: 1", 2),
+        ("Request-rate: 10/1s\nCrawl-delay: 3", 3),
+        ("Request-rate: 1/10s 0600-0845", 10),
+        ("Request-rate: 0/5", None),
+        ("Request-rate: often", None),
+        ("Disallow:\nUser-agent: other\nRequest-rate: 1/60", None),
+    ],
+)
+def test_a_request_rate_is_a_gap(lines, gap):
+    assert Robots.parse(f"User-agent: *\n{lines}".encode(), "crawlpolicy").crawl_delay == gap

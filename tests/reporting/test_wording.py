@@ -2,7 +2,8 @@ import pytest
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.reporting.logs import printable
-from crawlpolicy.reporting.progress import HostWait, Rate, Snapshot, progress_line
+from crawlpolicy.reporting.progress import Rate, progress_line
+from crawlpolicy.reporting.snapshot import HostWait, Snapshot, pages_left
 from crawlpolicy.reporting.wording import duration, meaning, size
 from crawlpolicy.store.records import Counts
 
@@ -42,3 +43,13 @@ def test_a_progress_line_names_the_longest_wait():
         "30 pages, 1 item, 1,200 queued, 30 pages/min; "
         "b.test waits 1 min 30 s (Retry-After), with 1 more host waiting"
     )
+
+
+@pytest.mark.parametrize(
+    ("limits", "left"),
+    [((None, None), "40 min 0 s"), ((60, None), "1 min 0 s"), ((None, 2), "1 min 0 s")],
+)
+def test_the_time_left_follows_the_queue_or_a_nearer_limit(limits, left):
+    counts = Counts(outcomes={"PENDING": 1200}, pages=30, items=1)
+    line = progress_line(Snapshot(counts, 0, [], pages_left(counts, *limits)), 0.5)
+    assert line.endswith(f"30 pages/min, about {left} left")

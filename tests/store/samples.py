@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from crawlpolicy.store.schema import FORMAT
 from crawlpolicy.store.sqlite import FILE_NAME
 from tests.harness import Runner, Server, need, page, redirect, robots
-from tests.harness.postgresql import Cluster
+from tests.harness.postgresql import Cluster, query
 from tests.store.workers import HOME
 
 FOLDER = Path(__file__).with_name("formats")
@@ -27,6 +27,14 @@ SITE = {
     "/old": redirect("/3"),
     "/locked": 403,
 }
+
+
+def load(state, version):
+    if state.startswith("postgresql:"):
+        query(state, (FOLDER / f"{version}-postgresql.sql").read_text())
+    else:
+        with closing(sqlite3.connect(Path(state, FILE_NAME))) as file:
+            file.executescript((FOLDER / f"{version}-folder.sql").read_text())
 
 
 def crawl_into(state):

@@ -7,7 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from crawlpolicy.ledger.messages import HostReport, TaskDone
+from crawlpolicy.cluster.messages import HostReport
+from crawlpolicy.ledger.messages import TaskDone
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.store import schema
 from crawlpolicy.store.database import StoreError, StoreMissing

@@ -1,29 +1,23 @@
 """A state of every format opens whole. The samples are never edited once they are released."""
 
-import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from crawlpolicy.store.location import connect
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.schema import FORMAT
-from crawlpolicy.store.sqlite import FILE_NAME
 from tests.harness import prose
-from tests.harness.postgresql import query
-from tests.store.samples import FOLDER, JOB
+from tests.store.samples import JOB, load
 from tests.store.workers import HOME, HOST, fetched
+
+#: The release that made each sample's items, as its pages name it.
+WRITTEN_BY = {1: "", 2: "0.2.0"}
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_its_ledger_items_queue_and_memory_are_all_there(state, join, version):
-    if state.startswith("postgresql:"):
-        query(state, (FOLDER / f"{version}-postgresql.sql").read_text())
-    else:
-        with closing(sqlite3.connect(Path(state, FILE_NAME))) as file:
-            file.executescript((FOLDER / f"{version}-folder.sql").read_text())
-
+    load(state, version)
     with closing(connect(state, create=False)) as database:
         reader = JobReader.open(database, "shop")
         assert {entry.url.removeprefix(HOME): entry.outcome for entry in reader.ledger()} == {
@@ -39,7 +33,7 @@ def test_its_ledger_items_queue_and_memory_are_all_there(state, join, version):
         assert item["url"] == HOME
         assert prose(f"{HOST}/") in item["text"]
 
-    worker = join(state, **JOB)
+    worker = join(state, **JOB, extractor=WRITTEN_BY[version])
     assert (worker.start.resumed, worker.start.record.round) == (True, 2)
     remembered = set()
     while tasks := worker.take():

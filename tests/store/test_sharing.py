@@ -57,11 +57,11 @@ def test_hosts_spread_evenly_and_then_stay(postgresql, join, hosts, shares):
     workers[0].commit()
     workers += [join(postgresql, seeds=seeds) for _ in range(3)]
     for worker in workers * 3:
-        worker.commit(released=worker.commit().recalled)
+        worker.commit(released=worker.commit().assignment.recalled)
 
     assert sorted(len(worker.hosts) for worker in workers) == shares
     assert len(set().union(*(worker.hosts for worker in workers))) == hosts
-    assert not any(worker.commit().recalled for worker in workers)
+    assert not any(worker.commit().assignment.recalled for worker in workers)
 
 
 def test_a_worker_that_lost_its_lease_commits_nothing(postgresql, join):
@@ -73,7 +73,7 @@ def test_a_worker_that_lost_its_lease_commits_nothing(postgresql, join):
     result = woken.commit(*fetched(task, *LEAVES))
     assert (result.evicted, result.given, woken.hosts) == (True, [], set())
     assert query(postgresql, "SELECT url, outcome FROM urls") == [(HOME, "PENDING")]
-    assert not woken.commit(needed=[HOST]).leases
+    assert not woken.commit(needed=[HOST]).assignment.leases
 
 
 def test_a_worker_of_an_earlier_round_leaves_the_next_alone(postgresql, join):
@@ -152,7 +152,7 @@ def test_a_crash_of_the_database_costs_nothing(postgresql, cluster, join):
 @pytest.mark.parametrize("last_words", ["", "SELECT repeat('x', 50000000)"], ids=["idle", "busy"])
 def test_a_worker_frozen_with_the_jobs_lock_does_not_hold_up_others(postgresql, join, last_words):
     worker = join(postgresql, lease=3)
-    worker.writer.retry_seconds = 20
+    worker.database.retry_seconds = 20
     frozen = subprocess.Popen([sys.executable, "-c", FREEZER, postgresql, last_words])
     try:
         assert os.WIFSTOPPED(os.waitpid(frozen.pid, os.WUNTRACED)[1])

@@ -59,14 +59,10 @@ class Chart:
 
 
 def progress_chart(reader: JobReader) -> Chart:
-    record, database = reader.record, reader.database
-    stored = database.value("SELECT COUNT(*) FROM samples WHERE job = ?", [record.id])
-    numbered = "SELECT *, ROW_NUMBER() OVER (ORDER BY at) AS n FROM samples WHERE job = ?"
-    sql = f"SELECT at, pages, items, queued FROM ({numbered}) s WHERE n / ? * ? = n ORDER BY at"
-    every = stored // _POINTS + 1
+    record = reader.record
     samples = [
         (record.started_at, 0, 0, 0),
-        *database.fetch(sql, [record.id, every, every]),
+        *reader.samples(_POINTS),
         (record.active_at, record.counts.pages, record.counts.items, record.counts.pending),
     ]
     return Chart(sorted(Point(max(at - record.started_at, 0), *counts) for at, *counts in samples))

@@ -10,7 +10,6 @@ from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Queue
 
 _SHOWN = 100
-_AT_ONCE = 2000
 
 
 class Host(NamedTuple):
@@ -29,10 +28,7 @@ def notable_hosts(reader: JobReader) -> list[Host]:
 
 
 def _hosts(reader: JobReader) -> Iterator[Host]:
-    last = ""
-    while queues := reader.tables.queues(f"host > ? ORDER BY host LIMIT {_AT_ONCE}", last):
-        for queue in queues:
-            notes = json.loads(queue.notes)
-            requests, back_offs = notes.get("requests", 0), notes.get("back_offs", 0)
-            yield Host(queue, requests, back_offs, notes.get("gap"), notes.get("latency"))
-        last = queues[-1].host
+    for queue in reader.queues():
+        notes = json.loads(queue.notes)
+        requests, back_offs = notes.get("requests", 0), notes.get("back_offs", 0)
+        yield Host(queue, requests, back_offs, notes.get("gap"), notes.get("latency"))

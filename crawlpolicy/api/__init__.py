@@ -1,0 +1,1 @@
+"""The functions for Python programs: `crawlpolicy.crawl` and `crawlpolicy.extract`."""

@@ -1,0 +1,39 @@
+"""`crawlpolicy.extract`: the fields of a page that the caller has already."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+from w3lib.encoding import html_to_unicode
+
+from crawlpolicy.extraction.plan import Document
+from crawlpolicy.extraction.standalone import item_of
+from crawlpolicy.job import ArgumentError, parse_job
+from crawlpolicy.job.errors import quoted
+from crawlpolicy.job.urls import absolute_url
+
+
+def extract(
+    html: str | bytes,
+    url: str,
+    *,
+    extract: str = "auto",
+    include: str | Sequence[str] = (),
+    rules: str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
+) -> dict[str, Any]:
+    """Return the item of the page *html*, whose links are relative to *url*. Nothing is fetched.
+
+    The other arguments are those of a crawl. A wrong one raises `ArgumentError`.
+    """
+    job, _ = parse_job(
+        {"extract": extract, "include": include, "rules": rules}, require_starts=False
+    )
+    address = absolute_url(url)
+    if address is None:
+        raise ArgumentError(f"url: {quoted(url)} is not an http or https URL")
+    if isinstance(html, str):
+        body, encoding = html.encode(errors="replace"), "utf-8"
+    else:
+        body, encoding = html, html_to_unicode(None, html)[0]
+    document = Document(url=address, body=body, encoding=encoding, media_type="text/html")
+    return item_of(document, job.plan(), job.bot_name)

@@ -1,0 +1,51 @@
+"""From a crawler's settings to what the ledger goes by."""
+
+from scrapy.settings import BaseSettings
+from scrapy.utils.conf import build_component_list
+from scrapy.utils.misc import load_object
+from scrapy.utils.python import global_object_name
+
+from crawlpolicy import __version__
+from crawlpolicy.discovery.traps import Traps
+from crawlpolicy.job import Job
+from crawlpolicy.ledger.config import LONGEST_URL, RunConfig
+from crawlpolicy.store.leases import LEASE_SECONDS
+
+# Three heartbeats must fit into the part of a lease in which a worker may fetch.
+_SHORTEST_LEASE = 3.0
+
+
+def run_config(job: Job, settings: BaseSettings) -> RunConfig:
+    usual, filters = Traps(), _pipelines_before_commit(settings)
+    extractor = " ".join(filter(None, [__version__, settings["CRAWLPOLICY_EXTRACTOR"], *filters]))
+    lease = settings.getfloat("CRAWLPOLICY_LEASE_SECONDS", LEASE_SECONDS)
+    return RunConfig(
+        job=job,
+        options={
+            "columns": settings.getlist("CRAWLPOLICY_COLUMNS"),
+            "delay": settings.getfloat("DOWNLOAD_DELAY"),
+            "bot_name": settings["CRAWLPOLICY_BOT_NAME"],
+            "obeys_robots": settings.getbool("ROBOTSTXT_OBEY"),
+            "only_new": job.only_new,
+            "order": job.order,
+        },
+        traps=Traps(
+            repeats=settings.getint("CRAWLPOLICY_TRAP_REPEATS", usual.repeats),
+            pages=settings.getint("CRAWLPOLICY_TRAP_PAGES", usual.pages),
+        ),
+        longest_url=min(LONGEST_URL, settings.getint("URLLENGTH_LIMIT") or LONGEST_URL),
+        https_only=settings.getbool("CRAWLPOLICY_HTTPS_ONLY"),
+        lease_seconds=max(lease, _SHORTEST_LEASE),
+        retry_seconds=settings.getfloat("CRAWLPOLICY_STATE_PATIENCE"),
+        stale_after=3600 * settings.getfloat("CRAWLPOLICY_STALE_ROUND_HOURS"),
+        extractor=extractor if settings.getbool("CRAWLPOLICY_CONDITIONAL_REQUESTS") else None,
+        filters_items=bool(filters),
+    )
+
+
+def _pipelines_before_commit(settings: BaseSettings) -> list[str]:
+    """The names of the user's own."""
+    paths = build_component_list(settings.get_component_priority_dict_with_base("ITEM_PIPELINES"))
+    names = [global_object_name(load_object(path)) for path in paths]
+    before = names[: names.index("crawlpolicy.pipelines.commit.CommitPipeline")]
+    return [name for name in before if not name.startswith("crawlpolicy.")]

@@ -1,0 +1,46 @@
+"""The states of a URL within a round, and the moves between them."""
+
+from enum import Enum
+
+from crawlpolicy.store.records import Flag, Row
+
+
+class UrlState(Enum):
+    """Where a URL stands. No column holds it: it follows from the row."""
+
+    #: Met, and not to be fetched as things are: it has no role, or a rule forbids it.
+    SKIPPED = "skipped"
+    #: In its host's queue, or being fetched.
+    QUEUED = "queued"
+    #: It has had its turn, whatever came of it.
+    DONE = "done"
+    #: Fetched, but its item waits to be compared with another page's.
+    HELD = "held"
+
+
+#: A row begins as SKIPPED. It may always stay in its state, with a new lane or a new reason.
+TRANSITIONS = {
+    (UrlState.SKIPPED, UrlState.QUEUED): "it has a role, and nothing forbids it",
+    (UrlState.SKIPPED, UrlState.DONE): "it is plain HTTP, and its HTTPS twin takes its place",
+    (UrlState.QUEUED, UrlState.SKIPPED): "it turns out to be a trap, or forbidden",
+    (UrlState.QUEUED, UrlState.DONE): "its task has ended",
+    (UrlState.DONE, UrlState.QUEUED): "a new role needs its body, or its host was stopped",
+    (UrlState.DONE, UrlState.HELD): "its canonical URL has yet to be fetched",
+    (UrlState.HELD, UrlState.DONE): "its canonical URL is done, or the round ends",
+}
+
+
+def state_of(row: Row) -> UrlState:
+    if row.lane is not None:
+        return UrlState.QUEUED
+    if row.awaits is not None:
+        return UrlState.HELD
+    if row.flags & Flag.VISITED:
+        return UrlState.DONE
+    return UrlState.SKIPPED
+
+
+def check_move(row: Row, target: UrlState) -> None:
+    state = state_of(row)
+    if state is not target and (state, target) not in TRANSITIONS:
+        raise RuntimeError(f"{row.url} cannot go from {state.value} to {target.value}")

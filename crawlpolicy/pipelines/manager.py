@@ -1,0 +1,79 @@
+"""Runs the item pipelines, and knows which page each item belongs to."""
+
+import logging
+from typing import Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+from scrapy.pipelines import ItemPipelineManager
+from twisted.python.failure import Failure
+
+from crawlpolicy.extensions.run import Run
+from crawlpolicy.items import make_item
+from crawlpolicy.pipelines.commit import CommitPipeline
+from crawlpolicy.pipelines.context import PendingItem, current_item
+from crawlpolicy.store.items import Fields
+
+logger = logging.getLogger(__name__)
+
+
+class PipelineManager(ItemPipelineManager):
+    """Scrapy's item processor, but an item that is stored already starts at the commit."""
+
+    def __init__(self, *pipelines: Any, crawler: Crawler) -> None:
+        super().__init__(*pipelines, crawler=crawler)
+        commit = [isinstance(each, CommitPipeline) for each in pipelines].index(True)
+        self._from_commit = ItemPipelineManager(*pipelines[commit:], crawler=crawler)
+        self._crawler, self._run = crawler, Run.of(crawler)
+        self._run.send = self._send_stored
+        self._expected: dict[int, PendingItem] = {}
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Self:
+        manager = crawler.engine.scraper.itemproc
+        assert isinstance(manager, cls)
+        return manager
+
+    def expect(self, item: object, pending: PendingItem) -> None:
+        """Say which page an item is of, just before the engine gets it."""
+        self._expected[id(item)] = pending
+
+    async def process_item_async(self, item: Any) -> Any:
+        pending = self._expected.pop(id(item), None)
+        current_item.set(pending)
+        if pending is None:
+            return await super().process_item_async(item)
+        error = None
+        try:
+            if pending.position is None and pending.page.confirmed:
+                return await self._from_commit.process_item_async(item)
+            return await super().process_item_async(item)
+        except Exception as caught:
+            error = caught
+            self._run.dropped += pending.is_given
+            raise
+        finally:
+            pending.processed.set_result(error)
+
+    async def close_spider_async(self) -> None:
+        await self._run.drain()
+        await super().close_spider_async()
+
+    async def _send_stored(self, fields: Fields) -> None:
+        """As Scrapy's scraper would, which cannot take an item safely while it is closing."""
+        item, send = make_item(fields), self._crawler.signals.send_catch_log_async
+        known: dict[str, Any] = {"response": None, "spider": self._crawler.spider}
+        try:
+            item = await self._from_commit.process_item_async(item)
+        except DropItem as drop:
+            self._run.dropped += 1
+            logger.debug("Dropped the item of %s: %s", fields.get("url"), drop)
+            await send(signals.item_dropped, item=item, exception=drop, **known)
+        except Exception:
+            self._run.dropped += 1
+            logger.exception("Error processing the item of %s", fields.get("url"))
+            failure = Failure()  # type: ignore[no-untyped-call]
+            await send(signals.item_error, item=item, failure=failure, **known)
+        else:
+            await send(signals.item_scraped, item=item, **known)

@@ -1,0 +1,33 @@
+"""What `scrapy parse` and `scrapy shell` show of a page, with no crawl and no ledger."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+from scrapy.settings import BaseSettings
+
+from crawlpolicy.document.scan import scan
+from crawlpolicy.items import make_item
+from crawlpolicy.job import Job
+from crawlpolicy.network.responses import document_of
+
+
+def is_preview(crawler: Crawler) -> bool:
+    """`shell` makes its spider after the settings are final; `parse` and `fetch` swap `start`."""
+    return crawler.settings.frozen or crawler.spidercls.start.__module__.startswith("scrapy.")
+
+
+def preview(response: Response, job: Job, settings: BaseSettings) -> Iterator[Any]:
+    """The page's item, and a request for each link that the rules give a role."""
+    from crawlpolicy.extraction.standalone import item_of
+
+    document = document_of(response, response.url)
+    yield make_item(item_of(document, job.plan(settings["CRAWLPOLICY_EXTRACTOR"]), job.bot_name))
+    if isinstance(response, HtmlResponse):
+        roles = job.roles()
+        roles.scope.open(response.url)
+        for url in scan(document.body, document.url, document.encoding).links:
+            if roles.judge(url, 1).outcome == "OK":
+                yield Request(url)

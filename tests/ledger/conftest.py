@@ -1,0 +1,3 @@
+from tests.store.conftest import join, state
+
+__all__ = ["join", "state"]
