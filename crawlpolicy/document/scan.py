@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 
 from ada_url import join_url
 from turbohtml import Document, Element
-from w3lib.encoding import to_unicode
 
+from crawlpolicy.document.encoding import decode
 from crawlpolicy.document.places import anchor_text_of, place_of
 from crawlpolicy.document.tree import build_tree
 from crawlpolicy.document.urls import Resolver, fit_to_show
 
 _READ = ("a", "area", "iframe", "link", "meta")
-_REFRESH = re.compile(r"""\s*[\d.]++(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S)
+_REFRESH = re.compile(
+    r"""\s*([\d.]++)(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S
+)
+# The crawler requests no longer URL, and a long <base> would be repeated in every link.
+_LONGEST_LINK = 2083
 _LONGEST_BROKEN = 2000
 
 
@@ -27,10 +31,13 @@ class Scan:
     nofollow: list[str]
     """URLs that the page links to only with rel=nofollow."""
     broken: list[str]
-    """Links meant as http(s) that a browser could not follow."""
+    """Links meant as http(s) that a browser could not follow, and the start of overlong ones."""
     canonical: str | None
     meta: list[tuple[str, str]]
     """The name, in lower case, and the content of every ``<meta name>``."""
+    title: str
+    refresh: str | None
+    """Where a meta refresh leads at once, if that is another URL. It is among the links too."""
     _elements: dict[str, Element] = field(repr=False, compare=False)
 
     def contexts(self, urls: Iterable[str]) -> list[tuple[str, str]]:
@@ -44,12 +51,12 @@ class Scan:
 
 
 def scan(body: bytes, url: str, encoding: str) -> Scan:
-    tree = build_tree(to_unicode(body, encoding))
+    tree = build_tree(decode(body, encoding))
     resolve = Resolver(_base_of(tree, url), encoding).resolve
     links: dict[str, Element] = {}
     nofollow: dict[str, None] = {}
     broken: dict[str, None] = {}
-    canonical = None
+    canonical = refresh = None
     meta = []
 
     for element in tree.iter_elements(_READ):
@@ -68,7 +75,7 @@ def scan(body: bytes, url: str, encoding: str) -> Scan:
         elif tag == "meta":
             if name := element.attr("name"):
                 meta.append((name.strip().lower(), element.attr("content") or ""))
-            href = _refresh_target(element)
+            href, is_immediate = _refresh_of(element)
         else:
             href = element.attr("src") or None
         if href is None:
@@ -81,6 +88,11 @@ def scan(body: bytes, url: str, encoding: str) -> Scan:
             continue
         if target is None:
             continue
+        if len(target) > _LONGEST_LINK:
+            broken[f"{target[:_LONGEST_BROKEN]}…"] = None
+            continue
+        if tag == "meta" and is_immediate and refresh is None and target != url.partition("#")[0]:
+            refresh = target
         if "nofollow" in relations:
             nofollow[target] = None
         elif target not in links or "next" in relations:
@@ -92,6 +104,8 @@ def scan(body: bytes, url: str, encoding: str) -> Scan:
         broken=list(broken),
         canonical=canonical,
         meta=meta,
+        title=_title_of(tree),
+        refresh=refresh,
         _elements=links,
     )
 
@@ -105,11 +119,23 @@ def _base_of(tree: Document, url: str) -> str:
     return url
 
 
-def _refresh_target(meta: Element) -> str | None:
+def _title_of(tree: Document) -> str:
+    for title in tree.iter_elements("title"):
+        if not title.closest("svg, template"):
+            return " ".join(title.text.split())
+    return ""
+
+
+def _refresh_of(meta: Element) -> tuple[str | None, bool]:
+    """The target of a meta refresh, and whether a browser that runs scripts goes there at once."""
     if (meta.attr("http-equiv") or "").strip().lower() != "refresh":
-        return None
+        return None, False
     match = _REFRESH.match(meta.attr("content") or "")
     if not match:
-        return None
-    quote, target = match.groups()
-    return (target.partition(quote)[0] if quote else target) or None
+        return None, False
+    delay, quote, target = match.groups()
+    if quote:
+        target = target.partition(quote)[0]
+    # Browsers ignore the fraction of a second.
+    is_delayed = delay.partition(".")[0].strip("0")
+    return target or None, not is_delayed and not meta.closest("noscript, template")

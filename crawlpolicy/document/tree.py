@@ -16,6 +16,7 @@ _NEVER_NESTED = frozenset(
 )
 _KEPT_WHEN_FLAT = frozenset(
     {"a", "area", "base", "frame", "iframe", "link", "meta", "script", "style", "title"}
+    | {"noscript"}
 )
 
 
