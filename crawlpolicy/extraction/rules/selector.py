@@ -1,6 +1,7 @@
 """CSS or XPath, checked once and run on many pages."""
 
 import re
+from functools import cache
 from typing import Any
 
 from turbohtml import Element, Node, Text, parse
@@ -101,6 +102,11 @@ class Selector:
         if isinstance(result, bool):
             return [str(result).lower()]
         return [str(result).removesuffix(".0") if isinstance(result, float) else result]
+
+
+@cache
+def compiled(expression: str) -> Selector:
+    return Selector(expression)
 
 
 def _check_names(xpath: str) -> None:

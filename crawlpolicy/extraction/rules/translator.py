@@ -9,6 +9,8 @@ from parsel.csstranslator import HTMLTranslator
 
 
 class _Translator(HTMLTranslator):
+    """Adds the functions that `dialect` writes for jsoup's selectors."""
+
     def xpath_contains_function(self, xpath: XPathExpr, function: Function) -> XPathExpr:
         return self._search(xpath, ".", f"(?i){re.escape(_argument(function))}")
 
@@ -20,6 +22,14 @@ class _Translator(HTMLTranslator):
 
     def xpath_regexown_function(self, xpath: XPathExpr, function: Function) -> XPathExpr:
         return self._search(xpath, "text()", _argument(function))
+
+    def xpath_attribute_regex_function(self, xpath: XPathExpr, function: Function) -> XPathExpr:
+        name, _, pattern = _argument(function).partition(" ")
+        return self._search(xpath, f"@*[name() = {self.xpath_literal(name.lower())}]", pattern)
+
+    def xpath_attribute_prefix_function(self, xpath: XPathExpr, function: Function) -> XPathExpr:
+        prefix = self.xpath_literal(_argument(function).lower())
+        return xpath.add_condition(f"@*[starts-with(name(), {prefix})]")
 
     def _search(self, xpath: XPathExpr, nodes: str, pattern: str) -> XPathExpr:
         re.compile(pattern)
