@@ -7,11 +7,12 @@ from typing import Any
 from turbohtml import Text
 
 from crawlpolicy.extraction import snippet
+from crawlpolicy.extraction.content import Content
 from crawlpolicy.extraction.pictures import picture_fields
 from crawlpolicy.extraction.reading import Reading
 
 
-def automatic_fields(page: Reading, kind: str) -> dict[str, Any]:
+def automatic_fields(page: Reading, content: Content, kind: str) -> dict[str, Any]:
     if kind == "auto":
         from crawlpolicy.extraction.detection import page_type
 
@@ -19,10 +20,10 @@ def automatic_fields(page: Reading, kind: str) -> dict[str, Any]:
     fields = {
         "type": kind,
         "title": page.title,
-        "text": page.text,
+        "text": content.text,
         "language": page.language,
-        "snippet": _snippet(page),
-        **picture_fields(page),
+        "snippet": _snippet(page, content),
+        **picture_fields(page, content.pictures),
     }
     return fields if kind == "page" else fields | reader_of(kind)(page)
 
@@ -34,19 +35,19 @@ def reader_of(kind: str) -> Callable[[Reading], dict[str, Any]]:
     return reader
 
 
-def _snippet(page: Reading) -> str | None:
+def _snippet(page: Reading, content: Content) -> str | None:
     description = page.meta("description", "og:description", "twitter:description")
     marked = page.tree.select(snippet.MARKED)
     if not marked:
-        return description or snippet.shortened(page.text)
+        return description or snippet.shortened(content.text)
     passages = snippet.marked_passages(page.tree)
     if description and (allowed := snippet.without(passages, description)):
         return allowed
     barred = {node for each in marked for node in each.descendants if type(node) is Text}
     texts = (
-        line.text
+        line.written
         if barred.isdisjoint(line.nodes)
         else " ".join(node.data for node in line.nodes if node not in barred)
-        for line in map(page.outline.lines.__getitem__, page.kept)
+        for line in content.lines
     )
     return snippet.shortened(snippet.without(passages, " ".join(texts)) or "")

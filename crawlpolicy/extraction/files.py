@@ -2,21 +2,27 @@
 
 from typing import Any
 
-from crawlpolicy.extraction.plan import Document
+from crawlpolicy.extraction.documents import read_document
+from crawlpolicy.extraction.documents.transcript import Transcript
+from crawlpolicy.extraction.plan import Document, Extraction, is_pdf_or_office
 from crawlpolicy.extraction.reading import language_tag
 from crawlpolicy.extraction.snippet import shortened
 
 
-def file_fields(document: Document, kind: str) -> dict[str, Any]:
+def read_file(document: Document, kind: str, *, with_markdown: bool) -> Extraction:
     family = document.media_type.partition("/")[0]
     if kind == "auto":
         kind = family if family in ("image", "video") else "page"
-    is_text = family == "text" or document.media_type.endswith(("/json", "+json", "/xml"))
-    text = document.text.strip() if is_text else None
+    transcript = Transcript()
+    if is_pdf_or_office(document):
+        transcript = read_document(document, with_markdown=with_markdown)
+    elif family == "text" or document.media_type.endswith(("/json", "+json", "/xml")):
+        transcript = Transcript(text=document.text.strip(), markdown=document.text.strip())
+    text = transcript.text
     image = document.url if family == "image" else None
     fields: dict[str, Any] = {
         "type": kind,
-        "title": None,
+        "title": transcript.title,
         "text": text,
         "language": language_tag(document.language),
         "snippet": shortened(text or ""),
@@ -29,7 +35,9 @@ def file_fields(document: Document, kind: str) -> dict[str, Any]:
         fields |= {"image_url": image, "caption": None, "width": width, "height": height}
     elif kind == family == "video":
         fields["video_url"] = document.url
-    return fields
+    if with_markdown:
+        fields["markdown"] = transcript.markdown
+    return Extraction(fields=fields, note=transcript.note)
 
 
 def _dimensions(body: bytes) -> tuple[int | None, int | None]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from crawlpolicy.document.encoding import decode
 from crawlpolicy.extraction.plan import Document, Plan
 
 _END = re.compile(rb"</head>|<body[\s>]", re.IGNORECASE)
@@ -19,7 +20,9 @@ def head_reader(plan: Plan) -> Callable[[Document], dict[str, Any] | None] | Non
     rules = plan.rules
     if plan.kind != "custom" or plan.extractor or plan.include - {"links"}:
         return None
-    if rules is None or not rules.are_for_head or "snippet" in rules.names:
+    if plan.content != "auto" or rules is None:
+        return None
+    if not rules.are_for_head or "snippet" in rules.names:
         return None
     from turbohtml import parse  # Compiling the rules has loaded it; other plans need not.
 
@@ -27,8 +30,8 @@ def head_reader(plan: Plan) -> Callable[[Document], dict[str, Any] | None] | Non
         end = _END.search(document.body, 0, _LONGEST) if document.is_html else None
         if end is None:
             return None
-        head = document.body[: end.start()].decode(document.encoding, "replace")
-        tree = parse(head.removeprefix("\ufeff") + "<hr>", positions=False)
+        head = decode(document.body[: end.start()], document.encoding)
+        tree = parse(head + "<hr>", positions=False)
         # The added tag is missing if the cut fell inside a title, a script or a comment.
         if tree.select_one("body > hr:only-child") is None:
             return None

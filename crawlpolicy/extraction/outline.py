@@ -1,10 +1,12 @@
 """A page as lines of text inside nested boxes, made in one walk and without changing the tree."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import islice
 
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element, Node, Text
 
 from crawlpolicy.extraction.text import BLOCKS, word_gap, words
 
@@ -70,7 +72,15 @@ _CONTENT = Zone.MAIN | Zone.ARTICLE
 _MENU_NAME = re.compile(
     r"[mM]enu|[nN]av(?:bar|igation|(?![a-z]))|[fF]ooter|(?<!\S)(?:sidebar|masthead|site-header)(?!\S)"
 )
-_OFF_SCREEN = re.compile(r"sr-only|visually-?hidden|screen-?reader|headerlink|editsection")
+_OFF_SCREEN = re.compile(
+    r"sr-only|visually-?hidden|screen-?reader|headerlink|editsection|(?:jump|skip)-?(?:link|to)"
+)
+_INVISIBLE = _HIDDEN_ELEMENTS.replace('[aria-hidden="true"]', "dialog:not([open])")
+_PERMALINKS = frozenset("¶#§🔗⚓\u200b")
+# The id of these is made from the author's words, and says nothing of their part in the page.
+_ANCHORED = words("section h1 h2 h3 h4 h5 h6 dt")
+_SECTION = re.compile(r"(?<!\S)(?:ref)?sect(?:ion|\d)(?!\S)")
+_ORDINAL = words("st nd rd th er re ère ème")
 
 
 @dataclass(slots=True, eq=False)
@@ -102,33 +112,44 @@ class Line:
     nodes: list[Text]
     #: How many images stand in it, or between it and the line before.
     images: int
+    #: The text with a `^` before each superscript.
+    written: str
 
 
 class Outline:
-    """Navigation and the site's footer are left out: they hold half the lines of many a page."""
+    """Navigation and the site's footer are left out: they hold half the lines of many a page.
 
-    def __init__(self, tree: Document) -> None:
+    Given *parts*, it holds just those elements, and all that is in them.
+    """
+
+    def __init__(
+        self, tree: Document, parts: Sequence[Element] | None = None, *, skip_hidden: bool = False
+    ) -> None:
         body = tree.select_one("body") or Element("body")
         self.boxes = [Box(body, "body", "", 0, 0, 0)]
         self.lines: list[Line] = []
-        self._hidden = set(body.select(_HIDDEN_ELEMENTS))
+        self._is_whole = parts is not None
+        self._superscripts: list[int] = []
+        self._skips_hidden = skip_hidden
+        self._hidden = set(body.select(_INVISIBLE if skip_hidden else _HIDDEN_ELEMENTS))
         self._roles = {each: each.attr("role") or "" for each in body.select("[role]")}
         self._pieces: list[str] = []
         self._nodes: list[Text] = []
         self._zones = self._link_length = self._images = 0
         self._names = ""
-        self._read(body, 0, 0, "", False)
-        self._end_line(0)
+        for nodes in [body] if parts is None else ([part] for part in parts):
+            self._read(nodes, 0, 0, "", False)
+            self._end_line(0)
         self.boxes[0].end = len(self.lines)
 
-    def _read(self, element: Element, box: int, zones: int, names: str, flat: bool) -> None:
-        """Add the children of *element*. In a *flat* element, nothing but a box ends the line.
+    def _read(self, nodes: Iterable[Node], box: int, zones: int, names: str, flat: bool) -> None:
+        """Add an element's child *nodes*. In a *flat* element, nothing but a box ends the line.
 
         One frame a level, so that the parser's 512 levels stay within Python's recursion limit.
         """
         pieces = self._pieces
         abutting = False
-        for child in element:
+        for child in nodes:
             if type(child) is Text:
                 abutting = False
                 data = child.data
@@ -165,9 +186,16 @@ class Outline:
                         continue
                     inner = zones | _ZONE_OF.get(tag, 0)
                     if child in self._hidden:
+                        if self._skips_hidden:
+                            continue
                         inner |= _HIDDEN
                     count = len(pieces)
                     self._read(child, box, inner, own or names, flat)
+                    if len(pieces) > count:
+                        if tag == "sup" and is_exponent(child):
+                            self._superscripts.append(count)
+                        elif tag == "a" and pieces[-1] in _PERMALINKS and _is_permalink(child):
+                            self._drop_last_piece()
                     if abutting and 0 < count < len(pieces) and not zones & _CODE:
                         pieces[count] = word_gap(pieces[count - 1], pieces[count]) + pieces[count]
                     abutting = True
@@ -178,26 +206,28 @@ class Outline:
             self._end_line(parent)
         attr = element.attr
         names = attr("class") or ""
-        if other := attr("id"):
-            names = f"{names} {other}"
+        anchor = attr("id")
+        if anchor and tag not in _ANCHORED and not _SECTION.search(names):
+            names = f"{names} {anchor}"
         if other := attr("itemprop") or attr("data-testid"):
             names = f"{names} {other}"
         kind = tag
         if role := self._roles.get(element):
             names = f"{names} {role}"
             kind = _ROLES.get(role, tag)
-        is_chrome = kind == "nav" or (kind == "footer" and not zones & _INSIDE_CONTENT)
-        # An unclosed <nav> swallows the page, and then holds its heading.
-        if is_chrome and not element.select_one("h1, main, article"):
-            return None
-        is_suspect = not zones & _CONTENT and (kind == "aside" or _MENU_NAME.search(names))
-        if is_suspect and _is_menu(element):
+        if not self._is_whole and _is_site_frame(element, kind, names, zones):
             return None
         zones |= _ZONE_OF.get(kind, 0)
         if element in self._hidden:
+            if self._skips_hidden:
+                return None
             zones |= _HIDDEN
         self.boxes.append(Box(element, tag, names, parent, zones, len(self.lines)))
         return len(self.boxes) - 1
+
+    def _drop_last_piece(self) -> None:
+        self._link_length -= len(self._pieces.pop())
+        self._nodes.pop()
 
     def _close(self, index: int) -> None:
         if self._pieces:
@@ -209,18 +239,67 @@ class Outline:
 
     def _end_line(self, box: int) -> None:
         if self._nodes:
-            text = "".join(self._pieces)
-            if self.boxes[box].zones & _CODE:
-                text = text.strip("\n").rstrip()
-            else:
-                text = " ".join(text.split())
+            text = written = self._joined(box)
+            if self._superscripts:
+                for index in self._superscripts:
+                    self._pieces[index] = f"^{self._pieces[index].lstrip()}"
+                written = self._joined(box)
             if text.strip("\u200b\u200c\u200d\ufeff "):
                 measures = self._zones, self._link_length, self._names, self._nodes, self._images
-                self.lines.append(Line(text, box, *measures))
+                self.lines.append(Line(text, box, *measures, written))
                 self._images = 0
             self._nodes = []
             self._link_length = 0
         self._pieces.clear()
+        self._superscripts.clear()
+
+    def _joined(self, box: int) -> str:
+        text = "".join(self._pieces)
+        if self.boxes[box].zones & _CODE:
+            return text.strip("\n").rstrip()
+        return " ".join(text.split())
+
+
+def is_exponent(superscript: Element) -> bool:
+    """Whether it needs a `^` to be read rightly, unlike the end of `2nd`, a `®` or a `[1]`."""
+    text = superscript.text.strip()
+    if not any(map(str.isalnum, text)) or text[0] == "[" or text == "TM":
+        return False
+    before = superscript.previous_sibling
+    if before is None:
+        return True
+    return not (text in _ORDINAL and before.text[-1:].isdigit())
+
+
+def _is_permalink(link: Element) -> bool:
+    if link.text.strip() not in _PERMALINKS or link.closest("pre, code"):
+        return False
+    return "#" in (link.attr("href") or "")
+
+
+def _is_site_frame(element: Element, kind: str, names: str, zones: int) -> bool:
+    if kind == "nav" or (kind == "footer" and not zones & _INSIDE_CONTENT):
+        # An unclosed <nav> swallows the page, and then holds its heading.
+        return not (element.select_one("h1, main, article") or _is_contents(element))
+    if zones & _CONTENT or not (kind == "aside" or _MENU_NAME.search(names)):
+        return False
+    if kind == "aside" or _MENU_NAME.search(element.attr("class") or ""):
+        return _is_menu(element)
+    return _is_menu(element) and not _follows_text(element)
+
+
+def _is_contents(element: Element) -> bool:
+    """Whether it is a table of the page's own sections, that the author put amid the text."""
+    if element.select_one('a:not([href^="#"])') or not element.select_one("li a"):
+        return False
+    return _follows_text(element)
+
+
+def _follows_text(element: Element) -> bool:
+    return any(
+        type(each) is Element and each.tag in ("p", "h1", "h2", "section")
+        for each in islice(element.previous_siblings, 8)
+    )
 
 
 def _is_menu(element: Element) -> bool:

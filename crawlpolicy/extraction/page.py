@@ -12,12 +12,13 @@ from turbohtml import Document as Tree
 from turbohtml import parse
 
 from crawlpolicy.extraction import snippet
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Document, Extraction, Plan
 from crawlpolicy.extraction.plugin import load_extractor, run_extractor
 
 if TYPE_CHECKING:
     from crawlpolicy.extraction.learned.models import Models
 
+_UNMATCHED = "the content selector matched nothing, so the content was found automatically"
 _BLANK = Document(
     url="https://example.com/", body=b"<p>.", encoding="utf-8", media_type="text/html"
 )
@@ -32,15 +33,23 @@ def prepare(plan: Plan) -> None:
 
 def extract(document: Document, plan: Plan, models: Models | None = None) -> dict[str, Any]:
     """The JSON-safe fields that come from the content. *models* replace the packaged ones."""
+    return run(document, plan, models).fields
+
+
+def run(document: Document, plan: Plan, models: Models | None = None) -> Extraction:
+    """The fields, with what the ledger and the summary should know of how they were found."""
     markup = document.text if document.is_html else ""
     tree = parse(markup, positions=False, allow_declarative_shadow_roots=False)
     may_set_snippet = plan.extractor or (plan.rules and "snippet" in plan.rules.names)
     barred = snippet.marked_passages(tree) if may_set_snippet else []
     custom = _custom_fields(tree, document.url, plan)
-    fields: dict[str, Any] = {}
+    automatic = Extraction(fields={})
     if plan.kind != "custom" or "markdown" in plan.include:
-        read = _page_fields if document.is_html else _file_fields
-        fields = read(document, tree, plan, models)
+        if document.is_html:
+            automatic = _read_page(document, tree, plan, models)
+        else:
+            automatic = _read_file(document, plan)
+    fields = automatic.fields
     if "html" in plan.include and document.is_html:
         fields["html"] = markup
     if plan.extractor:
@@ -51,7 +60,8 @@ def extract(document: Document, plan: Plan, models: Models | None = None) -> dic
     if may_set_snippet and (value := fields.get("snippet")) is not None:
         text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
         fields["snippet"] = snippet.without(barred, text)
-    return fields
+    matched = automatic.matched | {name for name, value in custom.items() if value is not None}
+    return Extraction(fields=fields, note=automatic.note, matched=matched)
 
 
 def _custom_fields(tree: Tree, url: str, plan: Plan) -> dict[str, Any]:
@@ -67,28 +77,41 @@ def _custom_fields(tree: Tree, url: str, plan: Plan) -> dict[str, Any]:
     return fields
 
 
-def _page_fields(
-    document: Document, tree: Tree, plan: Plan, models: Models | None
-) -> dict[str, Any]:
+def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None) -> Extraction:
+    from crawlpolicy.extraction import content as contents
     from crawlpolicy.extraction.automatic import automatic_fields
+    from crawlpolicy.extraction.conventions import rewrite_conventions
     from crawlpolicy.extraction.learned.models import packaged_models
     from crawlpolicy.extraction.markdown import to_markdown
     from crawlpolicy.extraction.reading import Reading
 
+    # The user wrote the selector for the page as it was sent.
+    has_selector = plan.content not in ("auto", "all")
+    roots = contents.select_roots(tree, plan.content) if has_selector else []
+    rewrite_conventions(tree)
     page = Reading(tree, document.url, document.language, models or packaged_models(), plan.kind)
-    fields = {} if plan.kind == "custom" else automatic_fields(page, plan.kind)
+    if roots:
+        content = contents.selected_content(page, roots)
+    elif plan.content == "all":
+        content = contents.visible_content(page)
+    else:
+        content = contents.automatic_content(page)
+    fields = {} if plan.kind == "custom" else automatic_fields(page, content, plan.kind)
     if "markdown" in plan.include:
-        fields["markdown"] = to_markdown(page)
-    return fields
+        if not roots and plan.content != "all":
+            content = contents.illustrated(page, content)
+        fields["markdown"] = to_markdown(page, content)
+    if roots:
+        return Extraction(fields=fields, matched=frozenset({"content"}))
+    if has_selector:
+        return Extraction(fields=fields, note=_UNMATCHED)
+    return Extraction(fields=fields)
 
 
-def _file_fields(
-    document: Document, tree: Tree, plan: Plan, models: Models | None
-) -> dict[str, Any]:
-    from crawlpolicy.extraction.files import file_fields
+def _read_file(document: Document, plan: Plan) -> Extraction:
+    from crawlpolicy.extraction.files import read_file
 
-    common = file_fields(document, plan.kind)
-    fields = {} if plan.kind == "custom" else common
-    if "markdown" in plan.include:
-        fields["markdown"] = common["text"]
-    return fields
+    file = read_file(document, plan.kind, with_markdown="markdown" in plan.include)
+    if plan.kind == "custom":
+        return Extraction(fields={"markdown": file.fields["markdown"]}, note=file.note)
+    return file

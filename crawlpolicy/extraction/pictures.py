@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from turbohtml import Element
@@ -11,7 +12,8 @@ from crawlpolicy.extraction.fields.product import main_product
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.selection import content_root
 
-_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src")
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+_STAND_IN = re.compile(r"placeholder|blur|lqip|low-?res|preview|blank|loading\.", re.IGNORECASE)
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,5}(?:\.\d+)?)([wx])\s*(?:,|$)|,\s|\s*$)")
 _DECORATION = re.compile(
     r"(?<![a-z])(?:logo|icon|avatar|gravatar|sprite|spacer|pixel|emoji|spinner|placeholder|badge)s?"
@@ -21,7 +23,7 @@ _CHROME = "nav, aside, footer, [role=navigation], [role=complementary], body > h
 _SIZE = re.compile(r"\s*(\d{1,5})(?:\.\d+)?\s*(?:px)?\s*")
 _SIZE_IN_NAME = re.compile(r"(?<!\d)(\d{2,4})x\d{2,4}(?!\d)")
 _NOT_CONTENT = frozenset({"organization", "person", "website", "localbusiness", "breadcrumblist"})
-_MOST = 200
+_MOST = 1000
 # From this size on, an image is content whatever its name.
 _PHOTO = 600
 
@@ -34,8 +36,7 @@ class Picture:
     element: Element | None = None
 
 
-def picture_fields(page: Reading) -> dict[str, Any]:
-    shown = content_pictures(page)
+def picture_fields(page: Reading, shown: list[Picture]) -> dict[str, Any]:
     declared = list(_declared(page))
     thumbnails = list(_thumbnails(page))
     offered = declared or (list(_renditions(page, shown[0])) if shown and not thumbnails else [])
@@ -60,10 +61,16 @@ def picture_fields(page: Reading) -> dict[str, Any]:
 
 
 def content_pictures(page: Reading) -> list[Picture]:
+    images = content_root(page, page.kept).select("img")
+    return pictures_in(page, [image for image in images if not image.closest(_CHROME)])
+
+
+def pictures_in(page: Reading, images: list[Element]) -> list[Picture]:
+    """Those of the *images* that are neither decoration nor a stand-in for the one beside them."""
     pictures = []
-    for element in content_root(page, page.kept).select("img")[:_MOST]:
+    for element in images[:_MOST]:
         width, height = size(element.attr("width")), size(element.attr("height"))
-        if (width or 100) < 50 or (height or 100) < 30 or element.closest(_CHROME):
+        if (width or 100) < 50 or (height or 100) < 30 or _is_stand_in(element):
             continue
         url = image_url(page, element)
         names = f"{(url or '').rpartition('/')[2]} {element.attr('class') or ''}"
@@ -76,10 +83,45 @@ def content_pictures(page: Reading) -> list[Picture]:
 
 def image_url(page: Reading, element: Element) -> str | None:
     """Where an `img` loads from, looking past the stand-ins of lazy loading."""
-    for name in _SOURCES:
-        if url := page.absolute(element.attr(name)):
+    for reference in _references(element):
+        url = page.absolute(reference)
+        if url:
             return url
-    return page.absolute(max(_source_set(element), key=lambda each: each[1], default=("", 0))[0])
+    return None
+
+
+def _references(image: Element) -> Iterator[str | None]:
+    yield from map(image.attr, _LAZY_SOURCES)
+    picture = image.closest("picture")
+    offers = [image] if picture is None else [image, *picture.select("source")]
+    yield from (_widest(each.attr("data-srcset")) for each in offers)
+    if not _STAND_IN.search(image.attr("src") or "", 0, 300):
+        yield image.attr("src")
+    yield from (_widest(each.attr("srcset")) for each in offers)
+    yield image.attr("src")
+
+
+def _is_stand_in(image: Element) -> bool:
+    """Whether it is shown only until the image next to it has loaded."""
+    if any(map(image.attr, (*_LAZY_SOURCES, "data-srcset", "srcset"))):
+        return False
+    marks = _stand_in_marks(image)
+    for around in islice(image.ancestors, 2 if marks else 0):
+        others = [each for each in around.select("img") if each != image]
+        if others:
+            # Two images of a gallery may both be called previews.
+            twins = [each for each in others if not _stand_in_marks(each) >= marks]
+            alts = {"", *(each.attr("alt") or "" for each in twins)}
+            return bool(twins) and len(others) <= 2 and (image.attr("alt") or "") in alts
+    return False
+
+
+def _stand_in_marks(image: Element) -> set[str]:
+    names = " ".join([(image.attr(name) or "")[-200:] for name in ("class", "style", "src")])
+    marks = set(_STAND_IN.findall(names))
+    if image.attr("aria-hidden") == "true":
+        marks.add("hidden")
+    return marks
 
 
 def size(text: str | None) -> int | None:
@@ -128,10 +170,17 @@ def _renditions(page: Reading, picture: Picture) -> Iterator[Picture]:
 
 
 def _source_set(element: Element) -> list[tuple[str, int]]:
-    listed = (element.attr("data-srcset") or element.attr("srcset") or "")[:4000]
+    return _candidates(element.attr("data-srcset") or element.attr("srcset"))
+
+
+def _widest(listed: str | None) -> str:
+    return max(_candidates(listed), key=lambda each: each[1], default=("", 0))[0]
+
+
+def _candidates(listed: str | None) -> list[tuple[str, int]]:
     return [
         (url, int(float(number or 1) * (1 if unit == "w" else 800)))
-        for url, number, unit in _CANDIDATE.findall(listed)
+        for url, number, unit in _CANDIDATE.findall(listed or "", 0, 4000)
     ]
 
 

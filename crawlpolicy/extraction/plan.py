@@ -1,9 +1,12 @@
-"""What is extracted, and from what."""
+"""What is extracted, from what, and with what result."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from crawlpolicy.document.encoding import decode
+from crawlpolicy.document.formats import has_signature, is_document, is_vague
 
 if TYPE_CHECKING:
     from crawlpolicy.extraction.rules import Rules
@@ -11,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Document:
-    """A fetched file. The body may be empty when it is neither HTML nor text."""
+    """A fetched file. The body may be empty when it is not HTML, text or a PDF or office file."""
 
     url: str
     body: bytes
@@ -19,10 +22,12 @@ class Document:
     media_type: str
     #: The Content-Language header.
     language: str | None = None
+    #: It is over the size limit, so its body was not kept.
+    truncated: bool = False
 
     @property
     def text(self) -> str:
-        return self.body.decode(self.encoding, "replace").removeprefix("\ufeff")
+        return decode(self.body, self.encoding)
 
     @property
     def is_html(self) -> bool:
@@ -39,3 +44,36 @@ class Plan:
     rules: Rules | None = None
     #: The dotted path of a user's `Extractor` class.
     extractor: str | None = None
+    #: Where `text` and `markdown` come from: `auto`, `all`, or a CSS or XPath selector.
+    content: str = "auto"
+
+
+def is_pdf_or_office(document: Document) -> bool:
+    """Also where only the body shows it, because the file's name came in a header."""
+    if is_document(document.media_type, document.url):
+        return True
+    return is_vague(document.media_type) and (document.truncated or has_signature(document.body))
+
+
+def time_limit(document: Document, page_limit: float) -> float:
+    """A PDF or office file may be a whole book, so it is allowed the time of six pages."""
+    return page_limit * 6 if is_pdf_or_office(document) else page_limit
+
+
+def check_content(content: str) -> None:
+    """Raise ValueError, naming the cause, unless *content* is a value for `Plan.content`."""
+    if content not in ("auto", "all"):
+        from crawlpolicy.extraction.rules.selector import compiled  # It loads the HTML parser.
+
+        compiled(content)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Extraction:
+    """What a document gave."""
+
+    fields: dict[str, Any]
+    #: A phrase for the document's row in the ledger, such as why it has no text.
+    note: str | None = None
+    #: The rules that found something here, and `content` if its selector did.
+    matched: frozenset[str] = frozenset()

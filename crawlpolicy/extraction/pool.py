@@ -5,13 +5,13 @@ from collections import deque
 from typing import Any
 
 from crawlpolicy.extraction.head import head_reader
-from crawlpolicy.extraction.plan import Document, Plan
-from crawlpolicy.extraction.process import ExtractionError, Process, Task
+from crawlpolicy.extraction.plan import Document, Extraction, Plan, time_limit
+from crawlpolicy.extraction.process import ExtractionError, Process, Task, WorkerUnavailable
 
-__all__ = ["ExtractionError", "Pool"]
+__all__ = ["ExtractionError", "Pool", "WorkerUnavailable"]
 
 # Starting a worker costs about this long, so a shorter wait is no reason for another.
-_PATIENCE = 0.25
+_REVIEW_INTERVAL = 0.25
 _SLOW = 1.5
 _START_TIMEOUT = 120.0
 
@@ -37,11 +37,15 @@ class Pool:
             self._grow()
 
     async def extract(self, document: Document) -> dict[str, Any]:
-        """Return the document's fields, or raise ExtractionError."""
+        """Just the fields of `run`."""
+        return (await self.run(document)).fields
+
+    async def run(self, document: Document) -> Extraction:
+        """Raise ExtractionError if the document is at fault, WorkerUnavailable if it is not."""
         if self._closed:
             raise ExtractionError("the extraction pool is closed")
         if self._read_head and (fields := self._read_head(document)):
-            return fields
+            return Extraction(fields=fields, matched=frozenset(fields))
         task = Task(document, asyncio.get_running_loop().create_future())
         self._waiting.append(task)
         self._dispatch()
@@ -56,7 +60,7 @@ class Pool:
         for process in processes:
             process.stop("the extraction pool is closed")
         while self._waiting:
-            self._waiting.popleft().settle("the extraction pool is closed")
+            self._waiting.popleft().settle(ExtractionError("the extraction pool is closed"))
         for process in processes:
             await process.wait_closed()
 
@@ -68,14 +72,18 @@ class Pool:
         if self._waiting and not self._processes:
             self._grow()
         if self._review is None and (self._waiting or any(p.tasks for p in self._processes)):
-            self._review = asyncio.get_running_loop().call_later(_PATIENCE, self._review_workers)
+            self._review = asyncio.get_running_loop().call_later(
+                _REVIEW_INTERVAL, self._review_workers
+            )
 
     def _review_workers(self) -> None:
         """One timer for all pages, since a timer each would cost more than a quick page does."""
         self._review = None
         now = asyncio.get_running_loop().time()
         for process in list(self._processes):
-            self._check(process, now - process.busy_since)
+            # A longer gap means that the machine slept, or that the crawler was stopped or busy.
+            process.count_time(now, at_most=2 * _REVIEW_INTERVAL)
+            self._check(process, process.busy_seconds)
         self._dispatch()
         was_behind = self._behind
         self._behind = bool(self._waiting) and all(process.ready for process in self._processes)
@@ -83,10 +91,13 @@ class Pool:
             self._grow()
 
     def _check(self, process: Process, seconds: float) -> None:
+        limit = self._timeout
+        if process.tasks:
+            limit = time_limit(process.tasks[0].document, limit)
         if not process.ready and seconds > _START_TIMEOUT:
             process.stop("it took too long")
-        elif process.tasks and seconds > self._timeout:
-            process.stop(f"extraction took over {self._timeout:g} s")
+        elif process.tasks and seconds > limit:
+            process.stop(f"extraction took over {limit:g} s")
         elif process.tasks and seconds > _SLOW and not process.is_slow:
             # What was sent cannot be taken back, so the first answer to each page counts.
             process.is_slow = True
@@ -96,20 +107,23 @@ class Pool:
         try:
             process = Process(self._plan, self._timeout, self._dispatch, self._replace)
         except OSError as error:
-            while self._waiting and not self._processes:
-                self._waiting.popleft().settle(f"the extraction worker did not start: {error}")
+            self._fail_waiting(WorkerUnavailable(f"the extraction worker did not start: {error}"))
         else:
             self._processes.append(process)
 
     def _replace(self, process: Process, reason: str) -> None:
         self._processes.remove(process)
         if process.tasks:
-            process.tasks.popleft().settle(reason)
+            process.tasks.popleft().settle(ExtractionError(reason))
             if not process.is_slow:
                 self._waiting.extendleft(reversed(process.tasks))
-        elif not process.ready and not self._processes:
+        elif not (process.ready or self._closed):
             # Without this, a worker that can never start would be restarted for ever.
-            while self._waiting:
-                self._waiting.popleft().settle(f"the extraction worker did not start: {reason}")
+            failure = ExtractionError if process.is_misconfigured else WorkerUnavailable
+            self._fail_waiting(failure(f"the extraction worker did not start: {reason}"))
         if not self._closed:
             self._dispatch()
+
+    def _fail_waiting(self, error: Exception) -> None:
+        while self._waiting and not self._processes:
+            self._waiting.popleft().settle(error)

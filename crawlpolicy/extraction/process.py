@@ -3,16 +3,18 @@
 import asyncio
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
 from crawlpolicy.extraction import frames
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Document, Extraction, Plan
 
 # A zipped egg has no files to run, and multiprocessing would import Scrapy's __main__ again.
 _PROGRAM = (
@@ -29,16 +31,22 @@ class ExtractionError(Exception):
     """One page could not be extracted. The message is a line for the ledger."""
 
 
+class WorkerUnavailable(Exception):
+    """No worker could be started, as for lack of file descriptors. The page is not at fault."""
+
+
 @dataclass(frozen=True, slots=True)
 class Task:
-    document: Document
-    result: asyncio.Future[dict[str, Any]]
+    """A document, and the future that its caller waits for."""
 
-    def settle(self, answer: dict[str, Any] | str) -> None:
+    document: Document
+    result: asyncio.Future[Extraction]
+
+    def settle(self, answer: Extraction | Exception) -> None:
         if self.result.done():  # The caller was cancelled.
             return
-        if isinstance(answer, str):
-            self.result.set_exception(ExtractionError(answer))
+        if isinstance(answer, Exception):
+            self.result.set_exception(answer)
         else:
             self.result.set_result(answer)
 
@@ -57,6 +65,10 @@ class Process(asyncio.Protocol):
         self.ready = False
         #: Its queued pages have been offered to other workers.
         self.is_slow = False
+        #: It could not load the plan, as when the user's extractor raises on being built.
+        self.is_misconfigured = False
+        #: How long it has run on the first task, or to load.
+        self.busy_seconds = 0.0
         self._on_room = on_room
         self._on_exit = on_exit
         self._batch = _BATCH
@@ -65,10 +77,11 @@ class Process(asyncio.Protocol):
         self._transport: asyncio.Transport | None = None
         self._loop = asyncio.get_running_loop()
         rules = None if plan.rules is None else json.dumps(plan.rules.source)
-        self._greeting = (str(plan.kind), [*map(str, plan.include)], rules, plan.extractor), timeout
+        settings = str(plan.kind), [*map(str, plan.include)], rules, plan.extractor, plan.content
+        self._greeting = settings, timeout
         self._channel = self._spawn()
-        #: When it began the first task, or to load.
-        self.busy_since = self._loop.time()
+        self._counted_until = self._loop.time()
+        self._is_paused = False
         self._connecting = self._loop.create_task(self._connect())
 
     @property
@@ -79,11 +92,25 @@ class Process(asyncio.Protocol):
         assert self._transport is not None
         self.tasks.append(task)
         if len(self.tasks) == 1:
-            self.busy_since = self._loop.time()
+            self._reset_time()
         page = task.document
-        message = page.url, page.body, page.encoding, page.media_type, page.language
+        message = page.url, page.body, page.encoding, page.media_type, page.language, page.truncated
         if not self._transport.is_closing():  # Otherwise connection_lost() is about to be called.
             self._transport.write(frames.pack(message))
+
+    def count_time(self, now: float, at_most: float) -> None:
+        """Add the time since the last count to `busy_seconds`, unless a signal has stopped it."""
+        # Before Python 3.13, macOS has no waitid.
+        with suppress(ChildProcessError, AttributeError):
+            change = os.waitid(os.P_PID, self._child.pid, os.WSTOPPED | os.WCONTINUED | os.WNOHANG)
+            if change is not None:
+                self._is_paused = change.si_code != os.CLD_CONTINUED
+        if not self._is_paused:
+            self.busy_seconds += min(now - self._counted_until, at_most)
+        self._counted_until = now
+
+    def _reset_time(self) -> None:
+        self.busy_seconds, self._counted_until = 0.0, self._loop.time()
 
     def stop(self, reason: str | None = None) -> None:
         """Kill and reap the process, which holds nothing worth a graceful exit."""
@@ -108,13 +135,15 @@ class Process(asyncio.Protocol):
             return
         for answer, seconds in answers:
             if self.ready:
-                self.tasks.popleft().settle(answer)
+                self.tasks.popleft().settle(_unpacked(answer))
                 self._batch = _QUICK_BATCH if seconds < _QUICK_SECONDS else _BATCH
             elif isinstance(answer, str):
+                self.is_misconfigured = not answer.startswith(("OSError", "MemoryError"))
                 self.stop(answer)
                 return
             self.ready = True
-        self.busy_since, self.is_slow = self._loop.time(), False
+        self._reset_time()
+        self.is_slow = False
         self._on_room()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -129,10 +158,17 @@ class Process(asyncio.Protocol):
 
     def _spawn(self) -> socket.socket:
         ours, theirs = socket.socketpair()
-        watched, self._lifeline = os.pipe()
+        try:
+            watched, self._lifeline = os.pipe()
+        except OSError:
+            ours.close()
+            theirs.close()
+            raise
         # Scrapy Cloud sets a default time-out, with which the worker could not wait for a page.
         theirs.setblocking(True)
         descriptors = theirs.fileno(), watched
+        # The child inherits the mask, which protects it until it can ignore the signal.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
         try:
             self._child = subprocess.Popen(
                 [sys.executable, "-c", _PROGRAM, *map(str, descriptors), *map(str, sys.path)],
@@ -146,9 +182,19 @@ class Process(asyncio.Protocol):
             os.close(self._lifeline)
             raise
         finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             theirs.close()
             os.close(watched)
         return ours
 
     async def _connect(self) -> None:
         await self._loop.create_unix_connection(lambda: self, sock=self._channel)
+
+
+def _unpacked(
+    answer: tuple[dict[str, Any], str | None, frozenset[str]] | str,
+) -> Extraction | Exception:
+    if isinstance(answer, str):
+        return ExtractionError(answer)
+    fields, note, matched = answer
+    return Extraction(fields=fields, note=note, matched=matched)

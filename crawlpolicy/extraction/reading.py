@@ -8,8 +8,9 @@ from turbohtml import Document
 from crawlpolicy.extraction.dates import iso_date
 from crawlpolicy.extraction.learned.models import Judgement, Models
 from crawlpolicy.extraction.outline import Line
+from crawlpolicy.extraction.region import Region
 from crawlpolicy.extraction.schema import Thing
-from crawlpolicy.extraction.selection import is_all_content, main_lines
+from crawlpolicy.extraction.selection import is_all_content
 from crawlpolicy.extraction.source import Source
 
 _LANGUAGE_TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2,4}|\d{3}))?(?![a-zA-Z{])")
@@ -20,6 +21,8 @@ _LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$"
 
 
 class Reading(Source):
+    """A page with what the models make of it, and the fields that every type builds on."""
+
     def __init__(
         self, tree: Document, url: str, language: str | None, models: Models, kind: str
     ) -> None:
@@ -35,14 +38,25 @@ class Reading(Source):
     @cached_property
     def kept(self) -> list[int]:
         """The indexes of the main content's lines."""
-        if self._kind == "page" and is_all_content(self):
+        if self._region is None:
             return list(range(len(self.outline.lines)))
-        is_article = self._kind == "article" or self.judgement.types.get("article", 0) > 0.5
-        return main_lines(self, self.judgement.lines, is_article)
+        return self._region.lines()
+
+    @property
+    def captions(self) -> list[int]:
+        """The indexes of the captions amid the main content."""
+        return [] if self._region is None else self._region.captions()
+
+    @cached_property
+    def _region(self) -> Region | None:
+        """None where there is nothing to choose."""
+        if not self.outline.lines or (self._kind == "page" and is_all_content(self)):
+            return None
+        return Region(self, self.judgement, self._kind)
 
     @cached_property
     def text(self) -> str:
-        text = "\n".join([self.outline.lines[index].text for index in self.kept])
+        text = "\n".join([self.outline.lines[index].written for index in self.kept])
         if len(text) >= _STUB:
             return text
         # A page that scripts fill in may still give its text to search engines.
@@ -71,7 +85,7 @@ class Reading(Source):
         is_logo = shown != own and self._names_site(shown)
         is_logo |= shown in parts[1:] and shown != max(parts, key=len)
         agrees = shown.lower() in f"{declared}\n{self.window_title}".lower()
-        fits = agrees or not own or _shares_words(shown, own)
+        fits = agrees or not own or self._names_site(own) or _shares_words(shown, own)
         return shown if fits and not is_logo else own or shown
 
     def likeness(self, thing: Thing) -> float:
@@ -83,6 +97,8 @@ class Reading(Source):
     def _names_site(self, text: str) -> bool:
         letters = "".join(filter(str.isalnum, text.lower()))
         labels = (self.address.hostname or "").replace("-", "").split(".")
+        if any(text == self.outline.lines[index].text for index in self.logos):
+            return True
         return text == self.site_name or letters in (*labels[:-1], "".join(labels[-2:]))
 
     @cached_property

@@ -1,18 +1,17 @@
-"""From each line's chance of being content to the lines that are kept."""
+"""From each line's chance of being content to the lines that likely are."""
 
 from collections.abc import Sequence
 
 from turbohtml import Element
 
+from crawlpolicy.extraction.boilerplate import Shapes
 from crawlpolicy.extraction.learned.roles import BYLINE, COMMENTS, NEVER_CONTENT
 from crawlpolicy.extraction.outline import Zone
 from crawlpolicy.extraction.source import Source
 
-_CONTENT = Zone.MAIN | Zone.ARTICLE
-_FRAME = Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL
-_FIGURES = Zone.FIGURE | Zone.TABLE | Zone.QUOTE | Zone.CODE
+_CONTENT = int(Zone.MAIN | Zone.ARTICLE)
+_FRAME = int(Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)
 _DOUBTFUL = NEVER_CONTENT | COMMENTS | BYLINE
-_LEAST_COPY = 80
 
 
 def is_all_content(source: Source) -> bool:
@@ -24,27 +23,18 @@ def is_all_content(source: Source) -> bool:
     )
 
 
-def main_lines(source: Source, chances: Sequence[float], is_article: bool) -> list[int]:
-    lines = source.outline.lines
+def likely_lines(
+    source: Source, shapes: Shapes, chances: Sequence[float], is_article: bool
+) -> list[int]:
     if is_article:
-        chances = _without_extras(source, chances)
-    lengths = [len(line.text) for line in lines]
-    least = _best_threshold(chances, lengths, 0.7 if is_article else 1.0)
-    kept = [index for index, chance in enumerate(chances) if chance >= least]
+        chances = _without_extras(source, shapes, chances)
     if source.is_plain:
-        kept = _plain_lines(source, chances, is_article) or kept
-    if is_article and source.headline in kept and len(kept) > 1:
-        kept.remove(source.headline)
-    # Responsive pages hold a copy of their text for each size of screen.
-    first = {lines[index].text: index for index in reversed(kept)}
-    return [
-        index
-        for index in kept
-        if lengths[index] < _LEAST_COPY
-        or first[lines[index].text] == index
-        or lines[index].zones & Zone.CODE
-        or source.is_plain
-    ]
+        plain = _plain_lines(source, chances, is_article)
+        if plain:
+            return plain
+    lengths = [len(line.text) for line in source.outline.lines]
+    least = _best_threshold(chances, lengths, 0.7 if is_article else 1.0)
+    return [index for index, chance in enumerate(chances) if chance >= least]
 
 
 def content_root(source: Source, kept: Sequence[int]) -> Element:
@@ -65,17 +55,14 @@ def content_root(source: Source, kept: Sequence[int]) -> Element:
     return box.element
 
 
-def _without_extras(source: Source, chances: Sequence[float]) -> list[float]:
+def _without_extras(source: Source, shapes: Shapes, chances: Sequence[float]) -> list[float]:
     """Captions, comments and links to other stories stand amid an article but are not its text."""
     boxes = source.outline.boxes
     roles = source.roles
     lowered = []
     for line, chance in zip(source.outline.lines, chances, strict=True):
         box = boxes[line.box]
-        is_caption = (
-            line.zones & _FIGURES == Zone.FIGURE or "caption" in f"{box.names}{line.names}".lower()
-        )
-        if is_caption or roles[line.box] & COMMENTS:
+        if shapes.is_caption(line) or roles[line.box] & COMMENTS:
             chance *= 0.3
         elif (
             line.link_length > len(line.text) * 0.85
@@ -87,12 +74,14 @@ def _without_extras(source: Source, chances: Sequence[float]) -> list[float]:
     return lowered
 
 
-def _best_threshold(chances: Sequence[float], lengths: Sequence[int], thirst: float) -> float:
-    """The least chance to keep for the best expected F score; *thirst* is the weight of recall.
+def _best_threshold(
+    chances: Sequence[float], lengths: Sequence[int], recall_weight: float
+) -> float:
+    """The least chance to keep for the best expected F score.
 
     No fixed threshold would do: on a page where every line is doubtful, the likeliest must stay.
     """
-    expected = thirst * sum([c * length for c, length in zip(chances, lengths, strict=True)])
+    expected = recall_weight * sum([c * length for c, length in zip(chances, lengths, strict=True)])
     hits = size = best = least = 0.0
     for chance, length in sorted(zip(chances, lengths, strict=True), reverse=True):
         hits += chance * length

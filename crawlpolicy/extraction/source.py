@@ -13,6 +13,7 @@ from crawlpolicy.extraction.text import squeeze
 from crawlpolicy.extraction.urls import absolute, base_of
 
 _WORD = re.compile(r"\w+")
+_HOME = re.compile(r"(?:https?://[^/]+|[./]+|(?:https?://[^/]+)?[./]*index\.\w+)/?")
 _HEADING_BONUS = {"h1": 0.6, "h2": 0.1, "h3": 0.05}
 
 
@@ -74,12 +75,32 @@ class Source:
             bonus = _HEADING_BONUS.get(box.tag)
             if len(line.text) > 250 or (bonus is None and line.text not in self.window_title):
                 continue
+            if index in self.logos:
+                continue
             own = set(_WORD.findall(line.text.lower()))
             score = max((len(own & title) / len(own | title | {""}) for title in titles), default=0)
             score += (bonus or -0.1) - 0.1 * bool(line.zones & (Zone.LINK | Zone.HIDDEN))
             if score > best_score + 0.1 * (best is not None):  # The earlier wins a close call.
                 best, best_score = index, score
         return best
+
+    @cached_property
+    def logos(self) -> list[int]:
+        """The lines of an `h1` that names the site, on a page that has another for its title."""
+        lines = self.outline.lines
+        headings = [box for box in self.outline.boxes if box.tag == "h1"]
+        in_main = [box.start for box in headings if box.zones & Zone.MAIN]
+        logos = []
+        for box in headings[:-1]:
+            link = box.element.select_one("a[href]") or box.element.closest("a[href]")
+            leads_home = link is not None and _HOME.fullmatch(link.attr("href") or "")
+            is_above_main = bool(in_main) and box.start < in_main[0]
+            if leads_home or (is_above_main and self._ends_title(lines[box.start].text)):
+                logos.append(box.start)
+        return logos
+
+    def _ends_title(self, text: str) -> bool:
+        return self.window_title.endswith(text) and self.window_title != text
 
     @cached_property
     def is_plain(self) -> bool:

@@ -1,7 +1,7 @@
 """The process that extracts: it reads a plan, then answers documents one by one.
 
-Each answer is (fields or the reason for their absence, seconds spent). The first says that the
-worker is ready.
+Each answer is (an extraction's parts or the reason for its failure, seconds spent). The first says
+that the worker is ready.
 """
 
 import fcntl
@@ -15,11 +15,14 @@ from contextlib import suppress
 from typing import Any
 
 from crawlpolicy.extraction import frames
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Document, Plan, time_limit
 
 
 def serve(channel_fd: int, lifeline_fd: int) -> None:
+    # A service manager signals every process at once, and the crawl still finishes its pages.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
     _die_with_parent(lifeline_fd)
     os.set_inheritable(channel_fd, False)
     with suppress(EOFError, ConnectionError):
@@ -29,9 +32,10 @@ def serve(channel_fd: int, lifeline_fd: int) -> None:
 def _answer(channel: socket.socket) -> None:
     stream = os.fdopen(channel.fileno(), "rb", 1 << 18, closefd=False)
     settings, timeout = frames.read(stream)
+    cores = os.cpu_count() or 1  # Each thread's CPU time counts.
     gc.disable()  # Start-up makes many objects and no garbage.
     try:
-        from crawlpolicy.extraction.page import extract, prepare
+        from crawlpolicy.extraction.page import prepare, run
 
         plan = _plan(*settings)
         prepare(plan)
@@ -43,27 +47,37 @@ def _answer(channel: socket.socket) -> None:
     gc.enable()
     channel.sendall(frames.pack(({}, 0.0)))
     while True:
-        url, body, encoding, media_type, language = frames.read(stream)
+        url, body, encoding, media_type, language, truncated = frames.read(stream)
         document = Document(
-            url=url, body=body, encoding=encoding, media_type=media_type, language=language
+            url=url,
+            body=body,
+            encoding=encoding,
+            media_type=media_type,
+            language=language,
+            truncated=truncated,
         )
-        # The pool enforces the limit. This ends a stuck orphan where SIGIO is ignored (macOS).
-        signal.alarm(int(timeout) + 5)
+        # The pool enforces the limit. This ends a spinning orphan where SIGIO is ignored (macOS).
+        signal.setitimer(signal.ITIMER_PROF, (time_limit(document, timeout) + 5) * cores)
         started = time.perf_counter()
-        answer: dict[str, Any] | str
+        answer: tuple[Any, ...] | str
         try:
-            answer = extract(document, plan)
+            result = run(document, plan)
+            answer = result.fields, result.note, result.matched
         except Exception as error:
             answer = _reason(error)
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
         channel.sendall(frames.pack((answer, time.perf_counter() - started)))
 
 
-def _plan(kind: str, include: list[str], source: str | None, extractor: str | None) -> Plan:
+def _plan(
+    kind: str, include: list[str], source: str | None, extractor: str | None, content: str
+) -> Plan:
     from crawlpolicy.extraction.rules import Rules
 
     rules = None if source is None else Rules.parse(json.loads(source))
-    return Plan(kind=kind, include=frozenset(include), rules=rules, extractor=extractor)
+    return Plan(
+        kind=kind, include=frozenset(include), rules=rules, extractor=extractor, content=content
+    )
 
 
 def _die_with_parent(lifeline_fd: int) -> None:

@@ -40,13 +40,13 @@ def roles_by_box(outline: Outline) -> list[int]:
     most = len(outline.lines) * 0.85
     for box in outline.boxes[1:]:
         # A wrapper of the whole page lists what the page has: `with-sidebar`, `comments-open`.
-        own = _roles(box.names) if box.names and box.end - box.start < most else 0
+        own = roles_of(box.names) if box.names and box.end - box.start < most else 0
         roles.append(roles[box.parent] | own)
     return roles
 
 
 @lru_cache(maxsize=20_000)
-def _roles(names: str) -> int:
+def roles_of(names: str) -> int:
     return reduce(or_, map(_word_roles, names[:200].split()), 0)
 
 

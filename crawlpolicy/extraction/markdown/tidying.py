@@ -28,7 +28,7 @@ def prune(element: Element, wanted: set[Text]) -> bool:
         elif type(child) is Element:
             if child.tag == "img" or prune(child, wanted):
                 holds = True
-            elif child.tag not in (*_CELLS, "br", "hr"):
+            elif child.tag not in (*_CELLS, "br", "hr", "task"):
                 empty.append(child)
     for child in empty if holds or element.tag in _CELLS else ():
         # Highlighted code keeps its indentation in elements of their own.
@@ -42,7 +42,7 @@ def prune(element: Element, wanted: set[Text]) -> bool:
 def simplify(root: Element) -> None:
     for table in reversed(root.select("table")):
         if table.select_one("table, pre, h1, h2") or table.select_one("td + *, th + *") is None:
-            _dissolve(table)
+            dissolve(table)
     for cell in root.select("[colspan], [rowspan]"):
         if cell.tag in _CELLS:
             _fill_span(cell)
@@ -68,7 +68,7 @@ def _has_words(line_break: Element, side: int) -> bool:
     return isinstance(parent, Element) and parent.tag not in BLOCKS
 
 
-def _dissolve(table: Element) -> None:
+def dissolve(table: Element) -> None:
     """A table that only lays a page out becomes its cells, one after another."""
     cells = [each for each in table.select("caption, td, th") if each.closest("table") == table]
     blocks = Element("div")

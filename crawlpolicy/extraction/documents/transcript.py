@@ -1,0 +1,27 @@
+"""What was read from a file."""
+
+from dataclasses import dataclass
+
+DAMAGED = "the document is damaged"
+ENCRYPTED = "the document is encrypted"
+SCANNED = "the document is scanned: it has pictures and no text"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Transcript:
+    """A file's words, or a note on why it gives none."""
+
+    #: The title among the file's properties.
+    title: str | None = None
+    #: The line that it opens with, if that could be a title.
+    heading: str | None = None
+    text: str | None = None
+    markdown: str | None = None
+    note: str | None = None
+
+
+def heading_of(text: str) -> str | None:
+    first = text.partition("\n")[0]
+    if len(first) > 150 or first.endswith((".", ",", ";")) or not any(map(str.isalpha, first)):
+        return None
+    return first

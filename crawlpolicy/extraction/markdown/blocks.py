@@ -1,0 +1,84 @@
+"""Blocks that Markdown has no syntax for, rewritten as those that it has."""
+
+from turbohtml import Element, Text
+
+from crawlpolicy.extraction.conventions.listings import code_of, language_of
+from crawlpolicy.extraction.markdown.tidying import dissolve
+from crawlpolicy.extraction.text import BLOCKS
+
+#: The element that stands for `[ ]` or, if it is `done`, `[x]`.
+TASK = "task"
+
+_NOTE_CLASSES = """admonition admonitionblock theme-admonition callout custom-block markdown-alert
+    alert note notice notices notecard tip hint book-hint important warning caution danger seealso
+    starlight-aside"""
+_NOTES = (
+    ":is(div, aside, section, details, p):not(.footnote, .citation)"
+    f":is([role=note], .{', .'.join(_NOTE_CLASSES.split())})"
+)
+_NOTE_TITLE = 'h1, h2, h3, h4, h5, h6, [class*="title" i], [class*="heading" i]'
+_ANY_BLOCK = ", ".join(sorted(BLOCKS))
+
+
+def rewrite_code(root: Element, wanted: set[Text]) -> None:
+    """Leave each *wanted* listing as plain text, in a `code` that names its language."""
+    for listing in [root] if root.tag == "pre" else root.select("pre:not(pre pre)"):
+        if wanted.isdisjoint(listing.descendants):
+            continue
+        language = language_of(listing)
+        text = Text(code_of(listing))
+        code = Element("code", {"class": f"language-{language}"} if language else {})
+        code.append(text)
+        listing.clear()
+        listing.attrs.clear()
+        listing.append(code)
+        wanted.add(text)
+
+
+def rewrite_notes(root: Element) -> None:
+    for note in root.select(_NOTES):
+        parent = note.parent
+        is_quoted = isinstance(parent, Element) and parent.tag == "blockquote"
+        if is_quoted or note.closest("td, th") or note.select_one("h1"):
+            continue
+        # AsciiDoc sets the label beside the text with a table.
+        for table in note.select(":scope > table:has(> tbody > tr > td.icon)"):
+            dissolve(table)
+        title = note.select_one(_NOTE_TITLE)
+        if title is not None and title.tag in BLOCKS and _starts(note, title):
+            _set_off(title)
+        if note.tag == "p":
+            note.wrap(Element("blockquote"))
+        else:
+            note.tag = "blockquote"
+
+
+def rewrite_terms(root: Element) -> None:
+    """A term, or the summary of a folded block, becomes a bold line above its text."""
+    for term in root.select("dt, summary"):
+        if term.select_one("h1, h2, h3, h4, h5, h6, pre, table, ul, ol"):
+            term.tag = "div"
+        else:
+            _set_off(term)
+    for each in root.select("dl, dd, details"):
+        each.tag = "div"
+
+
+def rewrite_tasks(root: Element) -> None:
+    """Mark the items of a check list, whose boxes go with the page's other controls."""
+    for box in root.select("li input[type=checkbox][disabled]"):
+        mark = Element(TASK, {"done": ""} if "checked" in box.attrs else {})
+        (box.closest("li label") or box).insert_before(mark)
+
+
+def _starts(note: Element, title: Element) -> bool:
+    text = title.text.strip()
+    return len(text) < 200 and note.text.strip().startswith(text) and not title.select_one("pre")
+
+
+def _set_off(element: Element) -> None:
+    for block in element.select(_ANY_BLOCK):
+        block.insert_after(Text(" "))
+    element.strip_tags(f"{_ANY_BLOCK}, b, strong, i, em")
+    element.tag = "p"
+    element.wrap_children(Element("strong"))
