@@ -1,0 +1,1 @@
+"""How many pages of real manuals come out whole."""
