@@ -5,7 +5,7 @@ A tag such as `aside`, or a word in a class or id, only raises the question.
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
 from turbohtml import Element
@@ -34,7 +34,7 @@ _PAGE_TOOLS = re.compile(
     r"footer|no-?print|print-none|catlinks|pager|paginat|prev-?next|feedback|last-?(?:updated|mod)"
 )
 _CONTROLS = "textarea, select, form input, input[type=email], input[type=search]"
-_PAGER_LINKS = "a:is([rel=next], [rel=prev], [rel=up], [accesskey=n], [accesskey=p])"
+_PAGER_LINKS = "a[rel=next], a[rel=prev], a[rel=up], a[accesskey=n], a[accesskey=p]"
 _DISCLOSURE = "button, [aria-expanded], [aria-controls]"
 # A block with fewer characters than this says too little to be known by its shape.
 _BRIEF = 200
@@ -68,7 +68,7 @@ class Shapes:
         if box.zones & ~self._boxes[box.parent].zones & _APART or box.tag == "nav":
             return True
         return bool(box.names) and bool(
-            self._roles[index] & ~self._roles[box.parent] & _NAMED or _PAGE_TOOLS.search(box.names)
+            self._roles[index] & ~self._roles[box.parent] & _NAMED or _names_page_tool(box.names)
         )
 
     def has_heading(self, box: Box) -> bool:
@@ -122,7 +122,7 @@ class Shapes:
     def is_classed(self, box: Box) -> bool:
         """Whether a class names it as a part of the template. An id is often the author's."""
         classes = box.element.attr("class") or ""
-        return bool(roles_of(classes) & _NAMED or _PAGE_TOOLS.search(classes))
+        return bool(roles_of(classes) & _NAMED or _names_page_tool(classes))
 
     def is_folded(self, box: Box) -> bool:
         """Whether it is hidden only until the reader presses the control before it."""
@@ -149,6 +149,11 @@ class Shapes:
         return {
             link.closest("p, li, tr, div") for link in self._boxes[0].element.select(_PAGER_LINKS)
         }
+
+
+@lru_cache(maxsize=20_000)
+def _names_page_tool(names: str) -> bool:
+    return _PAGE_TOOLS.search(names) is not None
 
 
 def is_link(line: Line) -> bool:

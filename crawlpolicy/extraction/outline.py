@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
@@ -67,8 +68,9 @@ _HIDDEN_ELEMENTS = (
     '[style*="visibility:hidden"], [style*="visibility: hidden"]'
 )
 _IN_LAYOUT = "div, p, table, ul, br"
-_INSIDE_CONTENT = Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE
-_CONTENT = Zone.MAIN | Zone.ARTICLE
+_INSIDE_CONTENT = int(Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE)
+_CONTENT = int(Zone.MAIN | Zone.ARTICLE)
+_FRAME_TAGS = words("nav footer aside")
 _MENU_NAME = re.compile(
     r"[mM]enu|[nN]av(?:bar|igation|(?![a-z]))|[fF]ooter|(?<!\S)(?:sidebar|masthead|site-header)(?!\S)"
 )
@@ -80,6 +82,8 @@ _PERMALINKS = frozenset("¶#§🔗⚓\u200b")
 # The id of these is made from the author's words, and says nothing of their part in the page.
 _ANCHORED = words("section h1 h2 h3 h4 h5 h6 dt")
 _SECTION = re.compile(r"(?<!\S)(?:ref)?sect(?:ion|\d)(?!\S)")
+_MARKED = words("a sup")
+_COMPOUND = re.compile(r"\w[\s+*/−-]+\w")
 _ORDINAL = words("st nd rd th er re ère ème")
 
 
@@ -129,10 +133,10 @@ class Outline:
         self.boxes = [Box(body, "body", "", 0, 0, 0)]
         self.lines: list[Line] = []
         self._is_whole = parts is not None
-        self._superscripts: list[int] = []
+        self._superscripts: list[slice] = []
         self._skips_hidden = skip_hidden
         self._hidden = set(body.select(_INVISIBLE if skip_hidden else _HIDDEN_ELEMENTS))
-        self._roles = {each: each.attr("role") or "" for each in body.select("[role]")}
+        self._described = set(body.select("[role], [itemprop], [data-testid]"))
         self._pieces: list[str] = []
         self._nodes: list[Text] = []
         self._zones = self._link_length = self._images = 0
@@ -178,11 +182,16 @@ class Outline:
                 elif tag in _BOXES or ("-" in tag and child.select_one("div, p")):
                     if opened := self._open(child, tag, box, zones):
                         is_flat = tag == "pre" or (tag == "tr" and not child.select_one(_IN_LAYOUT))
-                        self._read(child, opened, self.boxes[opened].zones, "", is_flat)
-                        self._close(opened)
+                        inside = self.boxes[opened]
+                        self._read(child, opened, inside.zones, "", is_flat)
+                        if pieces:
+                            self._end_line(opened)
+                        inside.end = len(self.lines)
+                        if inside.end == inside.start:
+                            del self.boxes[opened:]
                 else:
                     own = child.attr("class")
-                    if own and not zones & _CODE and _OFF_SCREEN.search(own):
+                    if own and not zones & _CODE and _is_off_screen(own):
                         continue
                     inner = zones | _ZONE_OF.get(tag, 0)
                     if child in self._hidden:
@@ -191,9 +200,9 @@ class Outline:
                         inner |= _HIDDEN
                     count = len(pieces)
                     self._read(child, box, inner, own or names, flat)
-                    if len(pieces) > count:
+                    if tag in _MARKED and len(pieces) > count:
                         if tag == "sup" and is_exponent(child):
-                            self._superscripts.append(count)
+                            self._superscripts.append(slice(count, len(pieces)))
                         elif tag == "a" and pieces[-1] in _PERMALINKS and _is_permalink(child):
                             self._drop_last_piece()
                     if abutting and 0 < count < len(pieces) and not zones & _CODE:
@@ -209,13 +218,14 @@ class Outline:
         anchor = attr("id")
         if anchor and tag not in _ANCHORED and not _SECTION.search(names):
             names = f"{names} {anchor}"
-        if other := attr("itemprop") or attr("data-testid"):
-            names = f"{names} {other}"
         kind = tag
-        if role := self._roles.get(element):
-            names = f"{names} {role}"
+        if element in self._described:
+            role = attr("role") or ""
+            for other in filter(None, (attr("itemprop") or attr("data-testid"), role)):
+                names = f"{names} {other}"
             kind = _ROLES.get(role, tag)
-        if not self._is_whole and _is_site_frame(element, kind, names, zones):
+        may_be_frame = kind in _FRAME_TAGS or (not zones & _CONTENT and _is_named_menu(names))
+        if may_be_frame and not self._is_whole and _is_site_frame(element, kind, names, zones):
             return None
         zones |= _ZONE_OF.get(kind, 0)
         if element in self._hidden:
@@ -229,20 +239,13 @@ class Outline:
         self._link_length -= len(self._pieces.pop())
         self._nodes.pop()
 
-    def _close(self, index: int) -> None:
-        if self._pieces:
-            self._end_line(index)
-        box = self.boxes[index]
-        box.end = len(self.lines)
-        if box.end == box.start:
-            del self.boxes[index:]
-
     def _end_line(self, box: int) -> None:
         if self._nodes:
             text = written = self._joined(box)
             if self._superscripts:
-                for index in self._superscripts:
-                    self._pieces[index] = f"^{self._pieces[index].lstrip()}"
+                for span in self._superscripts:
+                    pieces = self._pieces[span]
+                    self._pieces[span] = [raised("".join(pieces)), *[""] * (len(pieces) - 1)]
                 written = self._joined(box)
             if text.strip("\u200b\u200c\u200d\ufeff "):
                 measures = self._zones, self._link_length, self._names, self._nodes, self._images
@@ -271,6 +274,24 @@ def is_exponent(superscript: Element) -> bool:
     return not (text in _ORDINAL and before.text[-1:].isdigit())
 
 
+def raised(exponent: str) -> str:
+    """`^2`, or `^(n + 1)` where its end would not show."""
+    bare = exponent.strip()
+    if _COMPOUND.search(bare):
+        return exponent.replace(bare, f"^({bare})", 1).lstrip()
+    return f"^{exponent.lstrip()}"
+
+
+@lru_cache(maxsize=20_000)
+def _is_off_screen(classes: str) -> bool:
+    return _OFF_SCREEN.search(classes) is not None
+
+
+@lru_cache(maxsize=20_000)
+def _is_named_menu(names: str) -> bool:
+    return _MENU_NAME.search(names) is not None
+
+
 def _is_permalink(link: Element) -> bool:
     if link.text.strip() not in _PERMALINKS or link.closest("pre, code"):
         return False
@@ -281,9 +302,9 @@ def _is_site_frame(element: Element, kind: str, names: str, zones: int) -> bool:
     if kind == "nav" or (kind == "footer" and not zones & _INSIDE_CONTENT):
         # An unclosed <nav> swallows the page, and then holds its heading.
         return not (element.select_one("h1, main, article") or _is_contents(element))
-    if zones & _CONTENT or not (kind == "aside" or _MENU_NAME.search(names)):
+    if zones & _CONTENT or not (kind == "aside" or _is_named_menu(names)):
         return False
-    if kind == "aside" or _MENU_NAME.search(element.attr("class") or ""):
+    if kind == "aside" or _is_named_menu(element.attr("class") or ""):
         return _is_menu(element)
     return _is_menu(element) and not _follows_text(element)
 

@@ -13,7 +13,7 @@ from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.selection import content_root
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
-_STAND_IN = re.compile(r"placeholder|blur|lqip|low-?res|preview|blank|loading\.", re.IGNORECASE)
+_STAND_IN = re.compile(r"placeholder|blur|lqip|low-?res|preview|blank|loading\.")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,5}(?:\.\d+)?)([wx])\s*(?:,|$)|,\s|\s*$)")
 _DECORATION = re.compile(
     r"(?<![a-z])(?:logo|icon|avatar|gravatar|sprite|spacer|pixel|emoji|spinner|placeholder|badge)s?"
@@ -95,7 +95,7 @@ def _references(image: Element) -> Iterator[str | None]:
     picture = image.closest("picture")
     offers = [image] if picture is None else [image, *picture.select("source")]
     yield from (_widest(each.attr("data-srcset")) for each in offers)
-    if not _STAND_IN.search(image.attr("src") or "", 0, 300):
+    if not _STAND_IN.search((image.attr("src") or "")[-60:].lower()):
         yield image.attr("src")
     yield from (_widest(each.attr("srcset")) for each in offers)
     yield image.attr("src")
@@ -117,8 +117,8 @@ def _is_stand_in(image: Element) -> bool:
 
 
 def _stand_in_marks(image: Element) -> set[str]:
-    names = " ".join([(image.attr(name) or "")[-200:] for name in ("class", "style", "src")])
-    marks = set(_STAND_IN.findall(names))
+    names = " ".join([(image.attr(name) or "")[-60:] for name in ("class", "style", "src")])
+    marks = set(_STAND_IN.findall(names.lower()))
     if image.attr("aria-hidden") == "true":
         marks.add("hidden")
     return marks

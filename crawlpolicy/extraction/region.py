@@ -15,8 +15,8 @@ from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.selection import likely_lines
 from crawlpolicy.extraction.source import Source
 
-_MANUAL_LINKS = "link:is([rel~=up i], [rel~=index i], [rel~=contents i]), a[accesskey=n]"
-_MANUAL_MARKUP = 'pre, code, tt, :is(h1, h2, h3, h4) a[href^="#"]'
+_MANUAL_RELATIONS = frozenset({"up", "index", "contents"})
+_HIDDEN = int(Zone.HIDDEN)
 _CONTINUING = ("section", "h2", "h3", "pre", "dl")
 # The root holds at least this share of the likely text.
 _MOST = 0.8
@@ -128,11 +128,16 @@ class Region:
         source = self._source
         if any(kind == name or types.get(name, 0) > 0.5 for name in ("discussion", "product")):
             return False
-        if self._boxes[self._root].element.select_one(_MANUAL_MARKUP):
+        root = self._boxes[self._root].element
+        if next(root.iter_elements(("pre", "code", "tt")), None) is not None:
+            return True
+        headings = root.iter_elements(("h1", "h2", "h3", "h4"))
+        if any(heading.select_one('a[href^="#"]') for heading in headings):
             return True
         if not source.meta("og:image", "twitter:image") and len(source.tree.select("a img")) < 6:
             return True
-        return source.tree.select_one(_MANUAL_LINKS) is not None
+        relations = ((link.attr("rel") or "").lower() for link in source.tree.iter_elements("link"))
+        return not _MANUAL_RELATIONS.isdisjoint(relations)
 
     def _find_bodies(self) -> set[int]:
         """The boxes of running text: those that hold its paragraphs, or its sections."""
@@ -245,6 +250,8 @@ class Region:
 
     def _is_kept(self, index: int, line: Line) -> bool:
         place = self._places[line.box]
+        if place == Place.SUSPECT and line.zones & _HIDDEN and self._is_hidden_for_good(line):
+            return False
         if self._is_manual:
             return self._is_kept_in_manual(index, line, place)
         if index in self._likely:
@@ -259,6 +266,10 @@ class Region:
             return place == Place.TEXT or is_amid
         # In an article, a paragraph that is only a link leads to another story.
         return place == Place.TEXT and not (self._is_article and (tag == "p" or not is_amid))
+
+    def _is_hidden_for_good(self, line: Line) -> bool:
+        """Other sites fold whole boxes away, and open them by script."""
+        return self._is_manual or not self._boxes[self._boxes[line.box].parent].zones & Zone.HIDDEN
 
     def _is_kept_in_manual(self, index: int, line: Line, place: Place) -> bool:
         if place == Place.EXCLUDED or self._shapes.is_pager(line):

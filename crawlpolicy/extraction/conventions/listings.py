@@ -10,6 +10,7 @@ _NUMBERS = (
     '[class*="line-number" i]:not(pre, code), [class*="lineNumber"], [style*="user-select"]'
 )
 _BESIDE_CODE = "button, span.lang, .line-numbers-wrapper, .copybtn"
+_LINE_BLOCKS = "div.fragment, td.code > div.container"
 _ONLY_NUMBERS = re.compile(r"[\d\s]*\d[\d\s:.|]*")
 _LANGUAGE = re.compile(
     r"(?<!\S)(?:language-|lang-|highlight-source-|highlight-|mw-highlight-lang-|src-|brush: ?"
@@ -22,8 +23,9 @@ _WRAPPERS = 7
 
 
 def rewrite_listings(tree: Document) -> None:
-    for block in tree.select("div.fragment, td.code > div.container"):
-        if block.select_one(":scope > div.line"):
+    for line in tree.select("div.line"):
+        block = line.parent
+        if isinstance(block, Element) and block.parent is not None and block.matches(_LINE_BLOCKS):
             _join_lines(block)
     for listing in tree.select("pre"):
         for each in listing.select(_NUMBERS):

@@ -7,6 +7,7 @@ from itertools import repeat
 
 NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _WORD = re.compile(r"[^\W\d]+|[©$€£|»→@%]")
+_OPENING = 90
 
 
 def name_tokens(names: str) -> list[str]:
@@ -16,7 +17,7 @@ def name_tokens(names: str) -> list[str]:
 
 def word_tokens(text: str) -> list[str]:
     """The first words, which tell a notice or a caption from prose, and the very first marked."""
-    tokens = _WORD.findall(text[:90].lower())
+    tokens = _WORD.findall(text[:_OPENING].lower())
     if tokens:
         tokens.append(f"^{tokens[0]}")
     return tokens
@@ -25,10 +26,14 @@ def word_tokens(text: str) -> list[str]:
 class Lexicon:
     def __init__(self, weights: Mapping[str, Mapping[str, float]]) -> None:
         self._weights = weights
-        # The pages of a site repeat their class names.
+        # The pages of a site repeat their class names, and many of their lines.
         self.names = lru_cache(maxsize=20_000)(self._names)
+        self._wording = lru_cache(maxsize=20_000)(self._words)
 
     def words(self, text: str) -> float:
+        return self._wording(text[:_OPENING])
+
+    def _words(self, text: str) -> float:
         return _score(word_tokens(text), self._weights["words"])
 
     def _names(self, names: str) -> tuple[float, float]:

@@ -17,7 +17,7 @@ from crawlpolicy.extraction.markdown.blocks import (
 )
 from crawlpolicy.extraction.markdown.footnotes import DEFINITION, REFERENCE, rewrite_footnotes
 from crawlpolicy.extraction.markdown.tidying import prune, simplify
-from crawlpolicy.extraction.outline import is_exponent
+from crawlpolicy.extraction.outline import is_exponent, raised
 from crawlpolicy.extraction.source import Source
 
 _NOISE = (
@@ -40,7 +40,7 @@ def _emphasised(mark: str, element: Element, inner: str) -> str:
 def _superscript(element: Element, inner: str) -> str:
     if element.select_one(REFERENCE) or not is_exponent(element):
         return inner
-    return f"^{inner.strip()}"
+    return raised(inner)
 
 
 def _footnote(element: Element, inner: str) -> str:

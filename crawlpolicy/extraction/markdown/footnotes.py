@@ -43,7 +43,7 @@ def rewrite_footnotes(root: Element) -> None:
         marker = link.closest("sup") or link
         if marker.text.strip() != link.text.strip():
             marker = link
-        origins |= {each.attr("id") or each.attr("name") for each in (link, marker)}
+        origins |= {each.attr("id") or each.attr("name") for each in (marker, *marker.select("*"))}
         marker.replace_with(_labelled(REFERENCE, labels[note]))
     for note, label in reversed(labels.items()):
         _define(note, label, {f"#{name}" for name in origins})

@@ -23,7 +23,7 @@ def prune(element: Element, wanted: set[Text]) -> bool:
                 holds = True
             elif not child.data.isspace():
                 child.data = ""
-            if _ODD_SPACE.search(child.data):
+            if not child.data.isascii():
                 child.data = _ODD_SPACE.sub(" ", child.data)
         elif type(child) is Element:
             if child.tag == "img" or prune(child, wanted):
