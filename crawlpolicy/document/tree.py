@@ -16,7 +16,6 @@ _NEVER_NESTED = frozenset(
 )
 _KEPT_WHEN_FLAT = frozenset(
     {"a", "area", "base", "frame", "iframe", "link", "meta", "script", "style", "title"}
-    | {"noscript"}
 )
 
 

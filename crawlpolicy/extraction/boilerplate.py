@@ -4,6 +4,7 @@ A tag such as `aside`, or a word in a class or id, only raises the question.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
@@ -23,7 +24,7 @@ FLOW = HEADINGS | words(
 )
 UNSEEN = int(Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)
 
-_APART = UNSEEN | int(Zone.ASIDE | Zone.FOOTER | Zone.FORM)
+APART = UNSEEN | int(Zone.ASIDE | Zone.FOOTER | Zone.FORM)
 _FIGURES = int(Zone.FIGURE | Zone.TABLE | Zone.QUOTE | Zone.CODE)
 _NAMED = NEVER_CONTENT | COMMENTS | BYLINE
 _NOTE = re.compile(
@@ -49,6 +50,10 @@ class Totals:
     def __getitem__(self, box: Box) -> float:
         return self._before[box.end] - self._before[box.start]
 
+    def middle(self) -> int:
+        """The line at which half of the sum is reached."""
+        return max(bisect_left(self._before, self._before[-1] / 2) - 1, 0)
+
     def after(self, box: Box) -> float:
         return self._before[-1] - self._before[box.end]
 
@@ -65,7 +70,7 @@ class Shapes:
     def is_suspect(self, index: int) -> bool:
         """Whether its tag or its name sets it apart from the box around it."""
         box = self._boxes[index]
-        if box.zones & ~self._boxes[box.parent].zones & _APART or box.tag == "nav":
+        if box.zones & ~self._boxes[box.parent].zones & APART or box.tag == "nav":
             return True
         return bool(box.names) and bool(
             self._roles[index] & ~self._roles[box.parent] & _NAMED or _names_page_tool(box.names)

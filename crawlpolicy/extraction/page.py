@@ -46,7 +46,7 @@ def run(document: Document, plan: Plan, models: Models | None = None) -> Extract
     automatic = Extraction(fields={})
     if plan.kind != "custom" or "markdown" in plan.include:
         if document.is_html:
-            automatic = _read_page(document, markup, tree, plan, models)
+            automatic = _read_page(document, tree, plan, models)
         else:
             automatic = _read_file(document, plan)
     fields = automatic.fields
@@ -77,7 +77,7 @@ def _custom_fields(tree: Tree, url: str, plan: Plan) -> dict[str, Any]:
     return fields
 
 
-def _read_page(document: Document, markup: str, tree: Tree, plan: Plan, models: Models | None) -> Extraction:
+def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None) -> Extraction:
     from crawlpolicy.extraction import content as contents
     from crawlpolicy.extraction.automatic import automatic_fields
     from crawlpolicy.extraction.conventions import rewrite_conventions
@@ -88,7 +88,7 @@ def _read_page(document: Document, markup: str, tree: Tree, plan: Plan, models: 
     # The user wrote the selector for the page as it was sent.
     has_selector = plan.content not in ("auto", "all")
     roots = contents.select_roots(tree, plan.content) if has_selector else []
-    rewrite_conventions(tree, markup)
+    rewrite_conventions(tree)
     page = Reading(tree, document.url, document.language, models or packaged_models(), plan.kind)
     if roots:
         content = contents.selected_content(page, roots)

@@ -13,6 +13,7 @@ from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.selection import content_root
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+_REAL_SOURCES = ("srcset", "data-srcset", *_LAZY_SOURCES)
 _STAND_IN = re.compile(r"placeholder|blur|lqip|low-?res|preview|blank|loading\.")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,5}(?:\.\d+)?)([wx])\s*(?:,|$)|,\s|\s*$)")
 _DECORATION = re.compile(
@@ -61,7 +62,7 @@ def picture_fields(page: Reading, shown: list[Picture]) -> dict[str, Any]:
 
 
 def content_pictures(page: Reading) -> list[Picture]:
-    images = content_root(page, page.kept).select("img")
+    images = content_root(page, page.kept).select("img")[:_MOST]
     return pictures_in(page, [image for image in images if not image.closest(_CHROME)])
 
 
@@ -83,7 +84,7 @@ def pictures_in(page: Reading, images: list[Element]) -> list[Picture]:
 
 def image_url(page: Reading, element: Element) -> str | None:
     """Where an `img` loads from, looking past the stand-ins of lazy loading."""
-    for reference in _references(element):
+    for reference in filter(None, _references(element)):
         url = page.absolute(reference)
         if url:
             return url
@@ -92,9 +93,12 @@ def image_url(page: Reading, element: Element) -> str | None:
 
 def _references(image: Element) -> Iterator[str | None]:
     yield from map(image.attr, _LAZY_SOURCES)
-    picture = image.closest("picture")
-    offers = [image] if picture is None else [image, *picture.select("source")]
-    yield from (_widest(each.attr("data-srcset")) for each in offers)
+    offers = [image]
+    parent = image.parent
+    if isinstance(parent, Element) and parent.tag == "picture":
+        offers += parent.select("source")
+    for each in offers:
+        yield _widest(each.attr("data-srcset"))
     if not _STAND_IN.search((image.attr("src") or "")[-60:].lower()):
         yield image.attr("src")
     yield from (_widest(each.attr("srcset")) for each in offers)
@@ -103,7 +107,7 @@ def _references(image: Element) -> Iterator[str | None]:
 
 def _is_stand_in(image: Element) -> bool:
     """Whether it is shown only until the image next to it has loaded."""
-    if any(map(image.attr, (*_LAZY_SOURCES, "data-srcset", "srcset"))):
+    if any(map(image.attr, _REAL_SOURCES)):
         return False
     marks = _stand_in_marks(image)
     for around in islice(image.ancestors, 2 if marks else 0):
@@ -173,7 +177,9 @@ def _source_set(element: Element) -> list[tuple[str, int]]:
     return _candidates(element.attr("data-srcset") or element.attr("srcset"))
 
 
-def _widest(listed: str | None) -> str:
+def _widest(listed: str | None) -> str | None:
+    if not listed:
+        return None
     return max(_candidates(listed), key=lambda each: each[1], default=("", 0))[0]
 
 

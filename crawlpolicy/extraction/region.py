@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 
-from crawlpolicy.extraction.boilerplate import FLOW, UNSEEN, Shapes, Totals, is_link
+from crawlpolicy.extraction.boilerplate import APART, FLOW, UNSEEN, Shapes, Totals, is_link
 from crawlpolicy.extraction.learned.models import Judgement
 from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.selection import likely_lines
@@ -88,7 +88,10 @@ class Region:
         """The innermost box around the headline and most of the likely text."""
         boxes, mass = self._boxes, self._mass
         least = mass[boxes[0]] * _MOST
-        root = next(index for index in reversed(range(len(boxes))) if mass[boxes[index]] >= least)
+        # A box with over half of the likely text holds the middle of it.
+        root = self._lines[mass.middle()].box
+        while mass[boxes[root]] < least:
+            root = boxes[root].parent
         while root and self._is_only_a_part(boxes[root]):
             root = boxes[root].parent
         return root
@@ -175,13 +178,16 @@ class Region:
         while boxes[boxes[outer].parent].zones & Zone.MAIN:
             outer = boxes[outer].parent
         places = [Place.OUTSIDE] * len(boxes)
+        roots, end = {self._root, outer}, boxes[outer].end
         for index in range(outer, len(boxes)):
             box = boxes[index]
-            if box.start >= boxes[outer].end:
+            if box.start >= end:
                 break
             around = places[box.parent]
-            if index == self._root or index == outer:
+            if index in roots:
                 place = Place.LAYOUT
+            elif not box.names and box.tag in FLOW and box.zones & APART == 0:
+                place = around
             elif around >= Place.INSET:
                 place = self._place_in_text(index, around)
             elif around == Place.LAYOUT:

@@ -11,6 +11,7 @@ from crawlpolicy.extraction.source import Source
 
 _CONTENT = int(Zone.MAIN | Zone.ARTICLE)
 _FRAME = int(Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)
+_NEGLIGIBLE = 0.1
 _DOUBTFUL = NEVER_CONTENT | COMMENTS | BYLINE
 
 
@@ -59,18 +60,18 @@ def _without_extras(source: Source, shapes: Shapes, chances: Sequence[float]) ->
     """Captions, comments and links to other stories stand amid an article but are not its text."""
     boxes = source.outline.boxes
     roles = source.roles
-    lowered = []
-    for line, chance in zip(source.outline.lines, chances, strict=True):
-        box = boxes[line.box]
+    lowered = list(chances)
+    for index, line in enumerate(source.outline.lines):
+        if chances[index] < _NEGLIGIBLE:
+            continue
         if shapes.is_caption(line) or roles[line.box] & COMMENTS:
-            chance *= 0.3
+            lowered[index] *= 0.3
         elif (
             line.link_length > len(line.text) * 0.85
-            and box.tag[0] != "h"
+            and boxes[line.box].tag[0] != "h"
             and "http" not in line.text
         ):
-            chance *= 0.5
-        lowered.append(chance)
+            lowered[index] *= 0.5
     return lowered
 
 

@@ -114,3 +114,33 @@ def test_contexts_are_stable_across_a_template():
     ]
     assert second.contexts(second.links) == first.contexts(first.links)
     assert first.contexts(["https://other.test/"]) == [("", "")]
+
+
+def test_the_title_is_the_pages_own():
+    assert scanned("<svg><title>Icon</title></svg><title> A\n b </title>").title == "A b"
+    assert scanned("<p>None").title == ""
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_redirect"),
+    [
+        ("<meta http-equiv=Refresh content='0;URL=/x'>", True),
+        ("<meta http-equiv=refresh content='0.5, \"/x#y\"'>", True),
+        ("<meta http-equiv=refresh content='5; url=/x'>", False),
+        ("<noscript><meta http-equiv=refresh content='0; url=/x'></noscript>", False),
+    ],
+)
+def test_an_immediate_refresh(markup, is_redirect):
+    page = scanned(markup)
+    assert (page.refresh, paths(page.links)) == (f"{SITE}/x" if is_redirect else None, ["/x"])
+
+
+def test_a_refresh_of_the_page_itself_leads_nowhere():
+    assert scanned("<meta http-equiv=refresh content='0; url=#top'>").refresh is None
+
+
+def test_a_long_base_is_not_held_for_each_link():
+    links = "".join(f"<a href={number}></a>" for number in range(1000))
+    page = scanned(f"<base href='/{'x' * 50_000}/'>{links}<a href=/a></a>")
+    assert paths(page.links) == ["/a"]
+    assert [len(each) < 2083 for each in page.broken] == [True]

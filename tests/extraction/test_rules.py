@@ -10,7 +10,7 @@ PAGE = """<title>Hat | Shop</title><h1>Hat</h1>
 <img class="main" src="/hat.jpg" data-size="L"><div class="ad"><p class="note">Buy more</p></div>
 <table><tr><th>Colour</th><td>Red</td></tr><tr><th>Size</th><td>Large</td></tr></table>
 <div class="review"><b class="who">Ann</b><p class="note">Warm</p></div>
-<div class="review"><b class="who">Bob</b></div>"""
+<div class="review"><b class="who">Bob</b></div><fb:name>Cy</fb:name>"""
 
 
 def custom(rules):
@@ -51,6 +51,11 @@ def rule(selector, *filters, **more):
         ("tr:gt(0) td", "Large"),
         (".who:last", "Bob"),
         ("img[src$=.jpg]::attr(data-size)", "L"),
+        (r"img[src~=(?i)\.(png|JPE?G)]::attr(data-size)", "L"),
+        (r"img[src~=\.png]", None),
+        ("p[class~=big] s", "$30"),
+        ("[^data-]::attr(data-size)", "L"),
+        ("fb|name", "Cy"),
     ],
 )
 def test_selectors(selector, expected):

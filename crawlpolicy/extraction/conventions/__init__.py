@@ -5,14 +5,12 @@ This runs before a page is cut into lines, so that `text` and `markdown` both ga
 
 from turbohtml import Document
 
-from crawlpolicy.extraction.conventions.formulas import FORMULA_WORDS, rewrite_formulas
+from crawlpolicy.extraction.conventions.formulas import rewrite_formulas
 from crawlpolicy.extraction.conventions.listings import rewrite_listings
 from crawlpolicy.extraction.conventions.tabs import rewrite_tabs
 
 
-def rewrite_conventions(tree: Document, markup: str) -> None:
-    """*markup* is the tree's source, which is far quicker to search for what most pages lack."""
-    if any(word in markup for word in FORMULA_WORDS):
-        rewrite_formulas(tree)
+def rewrite_conventions(tree: Document) -> None:
+    rewrite_formulas(tree)
     rewrite_listings(tree)
     rewrite_tabs(tree)

@@ -9,9 +9,6 @@ from crawlpolicy.extraction.text import squeeze
 #: The element that holds a formula, with its dollar signs.
 TEX = "tex"
 
-#: A page with a formula has one of these in its markup.
-FORMULA_WORDS = ("math", "latex", "formulaInl", "formulaDsp", "arithmatex")
-
 _SOURCES = 'math, script[type^="math/tex"], .math, .arithmatex, img.latex, .formulaInl, .formulaDsp'
 _WRAPPERS = ".katex-display, .katex, .mwe-math-element, mjx-container"
 _RENDERED = '[class^="MathJax"]'

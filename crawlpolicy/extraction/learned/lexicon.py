@@ -7,6 +7,8 @@ from itertools import repeat
 
 NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _WORD = re.compile(r"[^\W\d]+|[©$€£|»→@%]")
+# The same for ASCII, which it reads twice as fast.
+_ASCII_WORD = re.compile(r"[a-z_]+|[$|@%]")
 _OPENING = 90
 
 
@@ -17,7 +19,8 @@ def name_tokens(names: str) -> list[str]:
 
 def word_tokens(text: str) -> list[str]:
     """The first words, which tell a notice or a caption from prose, and the very first marked."""
-    tokens = _WORD.findall(text[:_OPENING].lower())
+    opening = text[:_OPENING].lower()
+    tokens = (_ASCII_WORD if opening.isascii() else _WORD).findall(opening)
     if tokens:
         tokens.append(f"^{tokens[0]}")
     return tokens

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from math import exp, log2
 from operator import mul
 from urllib.parse import SplitResult
@@ -14,6 +15,7 @@ from crawlpolicy.extraction.source import Source
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|kr|zł|руб|USD|EUR)")
+_DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"\b20[012]\d\b|\bago\b")
 _ZONES = (Zone.CODE, Zone.LIST, Zone.TABLE, Zone.ARTICLE, Zone.LINK, Zone.FORM, Zone.QUOTE)
 # Each family of words weighs the same however many words a page has.
@@ -60,9 +62,9 @@ def page_traits(source: Source, layout: Layout, chances: Sequence[float]) -> dic
 def type_chances(
     traits: Mapping[str, float], names: Sequence[str], weights: Mapping[str, Sequence[float]]
 ) -> dict[str, float]:
-    known = [trait for trait in traits if trait in weights]
-    values = [traits[trait] for trait in known]
-    by_type = zip(*[weights[trait] for trait in known], strict=True)
+    rows = list(map(weights.get, traits))
+    values = list(compress(traits.values(), rows))
+    by_type = zip(*filter(None, rows), strict=True)
     logits = [sum(map(mul, column, values)) for column in by_type]
     odds = [exp(logit - max(logits)) for logit in logits]
     return {name: each / sum(odds) for name, each in zip(names, odds, strict=True)}
@@ -101,8 +103,10 @@ def _measures(source: Source, layout: Layout, kept: list[int]) -> dict[str, floa
     size = sum([layout.lengths[index] for index in kept]) + 1
     headline = source.headline or 0
     short = [(i, line.text) for i, line in enumerate(lines) if len(line.text) < 70]
-    prices = [index for index, text in short if _PRICE.search(text)]
-    dates = [index for index, text in short if _YEAR.search(text)]
+    # Most lines have no digit, which is quicker to see than that they have no price or year.
+    numeric = [(index, text) for index, text in short if _DIGIT.search(text) or "ago" in text]
+    prices = [index for index, text in numeric if _PRICE.search(text)]
+    dates = [index for index, text in numeric if _YEAR.search(text)]
     tags = Counter([boxes[lines[index].box].tag for index in kept])
     regions: Counter[int] = Counter()
     zones: Counter[int] = Counter()
