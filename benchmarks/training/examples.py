@@ -7,6 +7,7 @@ from typing import Any
 from turbohtml import parse
 
 from benchmarks.extraction_metrics import TOKEN, fold_of, shingles, site_of, word_f1
+from crawlpolicy.extraction.conventions import rewrite_conventions
 from crawlpolicy.extraction.learned.layout import Layout
 from crawlpolicy.extraction.learned.lines import line_columns
 from crawlpolicy.extraction.source import Source
@@ -43,7 +44,9 @@ def load_examples() -> list[Example]:
 
 
 def _example(dataset: str, row: dict[str, Any]) -> Example | None:
-    source = Source(parse(row["html"], positions=False), row["url"])
+    tree = parse(row["html"], positions=False)
+    rewrite_conventions(tree)
+    source = Source(tree, row["url"])
     texts = [line.text for line in source.outline.lines]
     if not texts:
         return None

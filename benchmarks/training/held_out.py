@@ -12,6 +12,7 @@ from benchmarks.training.stages import save, train
 _ROOT = Path(__file__).parents[2]
 _SOURCES = (
     "benchmarks/training/*.py",
+    "crawlpolicy/extraction/conventions/*.py",
     "crawlpolicy/extraction/learned/*.py",
     "crawlpolicy/extraction/outline.py",
     "crawlpolicy/extraction/source.py",

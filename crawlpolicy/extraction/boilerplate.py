@@ -72,9 +72,11 @@ class Shapes:
         box = self._boxes[index]
         if box.zones & ~self._boxes[box.parent].zones & APART or box.tag == "nav":
             return True
-        return bool(box.names) and bool(
-            self._roles[index] & ~self._roles[box.parent] & _NAMED or _names_page_tool(box.names)
-        )
+        if not box.names:
+            return False
+        # A wrapper of the whole page has no role, whatever its name.
+        is_named = self._roles[index] & _NAMED and roles_of(box.names) & _NAMED
+        return bool(is_named) or _names_page_tool(box.names)
 
     def has_heading(self, box: Box) -> bool:
         return box.end - box.start > 1 and self._boxes[self._lines[box.start].box].tag in HEADINGS
@@ -159,6 +161,11 @@ class Shapes:
 @lru_cache(maxsize=20_000)
 def _names_page_tool(names: str) -> bool:
     return _PAGE_TOOLS.search(names) is not None
+
+
+def is_flow(box: Box) -> bool:
+    """Whether it is an element of running text. A cell of many lines is a column of a layout."""
+    return box.tag in FLOW and not (box.tag == "td" and box.end - box.start > 5)
 
 
 def is_link(line: Line) -> bool:

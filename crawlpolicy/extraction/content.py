@@ -46,6 +46,10 @@ def illustrated(page: Reading, content: Content) -> Content:
         for image in box.element.select("img")
         if box.end - box.start > 2 or image.closest("a")
     }
+    if shown and content.roots[0].tag == "body":
+        # Linked pictures above all of the text are the site's banner.
+        above = lines[min(shown)].nodes[0].preceding
+        unwanted |= {each for each in above if isinstance(each, Element) and each.closest("a")}
     return replace(
         content,
         lines=[lines[index] for index in sorted(shown)],

@@ -203,7 +203,11 @@ class Outline:
                     if tag in _MARKED and len(pieces) > count:
                         if tag == "sup" and is_exponent(child):
                             self._superscripts.append(slice(count, len(pieces)))
-                        elif tag == "a" and pieces[-1] in _PERMALINKS and _is_permalink(child):
+                        elif (
+                            tag == "a"
+                            and pieces[-1].strip() in _PERMALINKS
+                            and _is_permalink(child)
+                        ):
                             self._drop_last_piece()
                     if abutting and 0 < count < len(pieces) and not zones & _CODE:
                         pieces[count] = word_gap(pieces[count - 1], pieces[count]) + pieces[count]
@@ -270,7 +274,7 @@ def is_exponent(superscript: Element) -> bool:
         return False
     before = superscript.previous_sibling
     if before is None:
-        return True
+        return len(text) < 3 or not text.isalpha()  # A whole word may just be set small.
     return not (text in _ORDINAL and before.text[-1:].isdigit())
 
 

@@ -9,13 +9,12 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 
-from crawlpolicy.extraction.boilerplate import APART, FLOW, UNSEEN, Shapes, Totals, is_link
+from crawlpolicy.extraction.boilerplate import APART, FLOW, UNSEEN, Shapes, Totals, is_flow, is_link
 from crawlpolicy.extraction.learned.models import Judgement
 from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.selection import likely_lines
 from crawlpolicy.extraction.source import Source
 
-_MANUAL_RELATIONS = frozenset({"up", "index", "contents"})
 _HIDDEN = int(Zone.HIDDEN)
 _CONTINUING = ("section", "h2", "h3", "pre", "dl")
 # The root holds at least this share of the likely text.
@@ -62,6 +61,7 @@ class Region:
         self._is_manual = self._looks_like_manual(judgement.types, kind)
         while self._root and self._goes_on_after(self._root):
             self._root = self._boxes[self._root].parent
+        self._bodies = self._find_bodies()
         self._places = self._find_places()
 
     def lines(self) -> list[int]:
@@ -137,10 +137,14 @@ class Region:
         headings = root.iter_elements(("h1", "h2", "h3", "h4"))
         if any(heading.select_one('a[href^="#"]') for heading in headings):
             return True
-        if not source.meta("og:image", "twitter:image") and len(source.tree.select("a img")) < 6:
+        relations = {(link.attr("rel") or "").lower() for link in source.tree.iter_elements("link")}
+        if "up" in relations:
             return True
-        relations = ((link.attr("rel") or "").lower() for link in source.tree.iter_elements("link"))
-        return not _MANUAL_RELATIONS.isdisjoint(relations)
+        if types.get("article", 0) > 0.5 and not source.is_plain:
+            return False
+        if not relations.isdisjoint(("index", "contents")):
+            return True
+        return not source.meta("og:image", "twitter:image") and len(source.tree.select("a img")) < 6
 
     def _find_bodies(self) -> set[int]:
         """The boxes of running text: those that hold its paragraphs, or its sections."""
@@ -157,22 +161,21 @@ class Region:
                 box = boxes[index]
                 if self._is_subsection(box) or _is_wrapped(box, boxes[box.parent]):
                     index = box.parent
+        if self._is_manual:
+            bodies.add(self._root)
         return bodies
 
     def _container(self, line: int) -> int:
         """The box in which the line's paragraph, list or table stands."""
         index = self._lines[line].box
         box = self._boxes[index]
-        while index and (box.tag in FLOW or box.end - box.start == 1):
+        while index and (is_flow(box) or box.end - box.start == 1):
             index = box.parent
             box = self._boxes[index]
         return index
 
     def _find_places(self) -> list[Place]:
         boxes = self._boxes
-        bodies = self._find_bodies()
-        if self._is_manual:
-            bodies.add(self._root)
         # Sections may also follow the root, inside `main`.
         outer = self._root
         while boxes[boxes[outer].parent].zones & Zone.MAIN:
@@ -186,7 +189,7 @@ class Region:
             around = places[box.parent]
             if index in roots:
                 place = Place.LAYOUT
-            elif not box.names and box.tag in FLOW and box.zones & APART == 0:
+            elif not box.names and is_flow(box) and not box.zones & APART:
                 place = around
             elif around >= Place.INSET:
                 place = self._place_in_text(index, around)
@@ -194,7 +197,7 @@ class Region:
                 place = self._place_in_layout(index)
             else:
                 place = around
-            if index in bodies and place != Place.EXCLUDED:
+            if index in self._bodies and place != Place.EXCLUDED:
                 place = Place.TEXT
             places[index] = place
         return places
@@ -216,7 +219,7 @@ class Region:
             if self._is_manual:
                 return self._place_of_suspect(box)
             return Place.SUSPECT
-        if self._is_manual or box.tag in FLOW:
+        if self._is_manual or is_flow(box):
             return around
         if around == Place.TEXT and shapes.has_heading(box):
             return Place.TEXT
@@ -270,8 +273,15 @@ class Region:
         is_amid = self._first < index < self._last
         if not is_link(line):
             return place == Place.TEXT or is_amid
-        # In an article, a paragraph that is only a link leads to another story.
-        return place == Place.TEXT and not (self._is_article and (tag == "p" or not is_amid))
+        if place != Place.TEXT:
+            return False
+        if self._is_article:
+            # A paragraph that is only a link leads to another story.
+            return is_amid and tag != "p"
+        # A box of links under its own heading is a column of the site, unless it is a section.
+        container = self._container(index)
+        is_in_text = container in self._bodies or self._boxes[container].tag == "section"
+        return is_in_text and index > self._first
 
     def _is_hidden_for_good(self, line: Line) -> bool:
         """Other sites fold whole boxes away, and open them by script."""

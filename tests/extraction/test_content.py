@@ -19,7 +19,9 @@ TITLE = "<h1>The frozen harbour</h1>"
 LINKS = "".join(f'<li><a href="/{n}">Another page, number {n}</a></li>' for n in range(12))
 SITES = {
     "plain": lambda text: framed(TITLE + text),
-    "news": lambda text: busy(f'<article>{TITLE}<div class="entry-content">{text}</div></article>', NEWS),
+    "news": lambda text: busy(
+        f'<article>{TITLE}<div class="entry-content">{text}</div></article>', NEWS
+    ),
     "news in main": lambda text: busy(f"<main>{TITLE}{text}</main>", NEWS),
     "no landmarks": lambda text: busy(f'<div class="page">{TITLE}{text}</div>', NEWS),
     "sphinx": lambda text: (
@@ -54,7 +56,9 @@ WORDS = (" ".join(PARAGRAPHS) + " cookie subscribe privacy copyright share login
     st.sampled_from(sorted(SITES)),
     st.sampled_from(["auto", "page", "article"]),
     st.sampled_from(SECTIONS),
-    st.lists(st.tuples(st.sampled_from(IDS), st.sampled_from([1, 2, 5, 40])), min_size=1, max_size=30),
+    st.lists(
+        st.tuples(st.sampled_from(IDS), st.sampled_from([1, 2, 5, 40])), min_size=1, max_size=30
+    ),
     st.integers(0, 3),
     st.integers(0, 1000),
 )
@@ -100,7 +104,9 @@ def test_what_is_something_else_stays_out(site, other):
         assert "Unwanted" not in fields[name]
 
 
-@pytest.mark.parametrize("head", ["", "<title>Acme docs</title>", "<title>Settings — Acme docs</title>"])
+@pytest.mark.parametrize(
+    "head", ["", "<title>Acme docs</title>", "<title>Settings — Acme docs</title>"]
+)
 def test_a_logo_is_not_the_title(head):
     fields = fields_of(
         f"{head}<div id=hd><h1><a href=/>Acme docs</a></h1></div><main><h1>Settings</h1>{PROSE}"
@@ -126,7 +132,9 @@ PAGE = framed(
 
 
 def extraction(content, kind="page", **more):
-    return run(document(PAGE), Plan(kind=kind, content=content, include=frozenset({"markdown"}), **more))
+    return run(
+        document(PAGE), Plan(kind=kind, content=content, include=frozenset({"markdown"}), **more)
+    )
 
 
 def test_all_takes_the_visible_body():

@@ -64,7 +64,9 @@ def docx(title):
 
 
 def file(body, media_type="application/pdf", name="file"):
-    return Document(url=f"https://a.example/{name}", body=body, encoding="utf-8", media_type=media_type)
+    return Document(
+        url=f"https://a.example/{name}", body=body, encoding="utf-8", media_type=media_type
+    )
 
 
 @pytest.mark.parametrize("media_type", ["application/pdf", "application/octet-stream"])
@@ -94,7 +96,8 @@ def test_a_word_file(declared, title):
 def test_an_opendocument_file():
     kind = "application/vnd.oasis.opendocument.text"
     names = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text")
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "text")
     )
     content = (
         f"<office:document-content {names}><office:body><office:text>"

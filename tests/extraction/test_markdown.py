@@ -65,7 +65,14 @@ CASES = {
         '<td class="content">Hot.</table></div>',
         NOTE,
     ),
-    "terms": ("<dl><dt>Ice<dd>Cold.<dt><code>a</code><dd><p>B.</dl>", "**Ice**\n\nCold.\n\n**`a`**\n\nB."),
+    "terms": (
+        "<dl><dt>Ice<dd>Cold.<dt><code>a</code><dd><p>B.</dl>",
+        "**Ice**\n\nCold.\n\n**`a`**\n\nB.",
+    ),
+    "code spans": (
+        "<hr><p><code>a.</code><code>b_c</code> <code>d\n  e</code><hr>",
+        "`a.b_c` `d e`",
+    ),
     "tasks": (
         '<ul><li><input type="checkbox" disabled checked> Boil<li><input type="checkbox" disabled> Pour',
         "- [x] Boil\n- [ ] Pour",

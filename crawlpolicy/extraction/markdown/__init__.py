@@ -24,6 +24,7 @@ _NOISE = (
     "script, style, template, svg, iframe, object, embed, select, textarea, canvas, video, audio, "
     "source, head, input"
 )
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
 _UNSAFE_IN_URL = re.compile(r"[\s()<>\\|]")
 _UNSAFE_IN_ALT = re.compile(r"[\s\[\]\\|]+")
 _GAP = re.compile(r"(?ms)(^ *(`{3,}).*?^ *\2)|\n(?: *\\?\n){2,}")
@@ -82,7 +83,9 @@ def to_markdown(page: Source, content: Content) -> str:
     rewrite_notes(root)
     rewrite_terms(root)
     simplify(root)
-    return _GAP.sub(lambda gap: gap[1] or "\n\n", root.to_markdown(_STYLE)).strip()
+    markdown = _GAP.sub(lambda gap: gap[1] or "\n\n", root.to_markdown(_STYLE)).strip()
+    # These rules set the content off from the navigation, which is gone.
+    return markdown.removeprefix("---\n\n").removesuffix("\n\n---")
 
 
 def _gathered(parts: list[Element]) -> Element:
@@ -112,7 +115,8 @@ def _rewrite_images(root: Element, pictures: dict[Element | None, str]) -> None:
 def _rewrite_links(page: Source, root: Element) -> None:
     for link in root.select("a"):
         url = page.absolute(link.attr("href"))
-        if url is None:
+        is_anchor = (link.attr("href") or "").startswith("#") and link.closest(_HEADINGS)
+        if url is None or is_anchor:
             link.unwrap()
         else:
             link.attrs.clear()

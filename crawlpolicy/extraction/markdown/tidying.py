@@ -9,6 +9,7 @@ from crawlpolicy.extraction.text import BLOCKS
 
 _CELLS = ("td", "th")
 _ODD_SPACE = re.compile(r"[^\S \t\n]")
+_SPACES = re.compile(r"\s+")
 _WIDEST_SPAN = 50
 _EMPHASIS = ":is(b, strong, i, em)"
 
@@ -50,11 +51,24 @@ def simplify(root: Element) -> None:
         f":is(h1, h2, h3, h4, h5, h6) {_EMPHASIS}, :is(b, strong) :is(b, strong)"
     ):
         each.unwrap()
+    for code in root.select("code, kbd, samp, tt"):
+        _tidy_code(code)
     for each in root.select("br"):
         if each.closest(f"{_EMPHASIS}, a") and not each.closest("pre"):
             each.replace_with(Text(" "))
         elif not each.closest("pre") and not (_has_words(each, -1) and _has_words(each, 1)):
             each.extract()
+
+
+def _tidy_code(code: Element) -> None:
+    """White space collapses as in a browser, and code spans that touch become one."""
+    if code.closest("pre") or code.select_one("a, img, br"):
+        return
+    text = _SPACES.sub(" ", code.text)
+    before = code.previous_sibling
+    if isinstance(before, Element) and before.tag == code.tag and not before.select_one("*"):
+        text = before.extract().text + text
+    code.set_text(text)
 
 
 def _has_words(line_break: Element, side: int) -> bool:
