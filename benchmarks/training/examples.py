@@ -9,7 +9,7 @@ from turbohtml import parse
 from benchmarks.extraction_metrics import TOKEN, fold_of, shingles, site_of, word_f1
 from crawlpolicy.extraction.conventions import rewrite_conventions
 from crawlpolicy.extraction.learned.layout import Layout
-from crawlpolicy.extraction.learned.lines import line_columns
+from crawlpolicy.extraction.learned.line_features import line_columns
 from crawlpolicy.extraction.source import Source
 from tests.data import rows
 

@@ -50,19 +50,26 @@ class LexiconTrainer:
 
 
 def fit_types(
-    examples: Sequence[Example], traits: Mapping[Example, dict[str, float]]
+    examples: Sequence[Example], features: Mapping[Example, dict[str, float]]
 ) -> dict[str, Any]:
     sites = defaultdict(set)
     for example in examples:
-        for trait in traits[example]:
-            sites[trait].add(example.site)
+        for feature in features[example]:
+            sites[feature].add(example.site)
     vectorizer = DictVectorizer()
     rows = [
-        {trait: value for trait, value in traits[each].items() if len(sites[trait]) >= _LEAST_SITES}
+        {
+            feature: value
+            for feature, value in features[each].items()
+            if len(sites[feature]) >= _LEAST_SITES
+        }
         for each in examples
     ]
     # Each page is seen again without its URL, since many a site's URLs say nothing.
-    rows += [{trait: row[trait] for trait in row if not trait.startswith("path ")} for row in rows]
+    rows += [
+        {feature: row[feature] for feature in row if not feature.startswith("path ")}
+        for row in rows
+    ]
     matrix = vectorizer.fit_transform(rows)
     types = [example.type for example in examples] * 2
     # Half-way to balanced classes: over half of the pages are articles.
@@ -72,7 +79,7 @@ def fit_types(
     table = zip(vectorizer.feature_names_, model.coef_.T.round(2).tolist(), strict=True)
     return {
         "names": model.classes_.tolist(),
-        "weights": {trait: row for trait, row in table if max(map(abs, row)) >= 0.02},
+        "weights": {feature: row for feature, row in table if max(map(abs, row)) >= 0.02},
     }
 
 

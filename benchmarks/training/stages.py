@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 from benchmarks.training.boosting import fit_forest
 from benchmarks.training.examples import Example
 from benchmarks.training.linear import LexiconTrainer, fit_types
-from crawlpolicy.extraction.learned.context import context_columns
+from crawlpolicy.extraction.learned.context_features import context_columns
 from crawlpolicy.extraction.learned.forest import Forest
 from crawlpolicy.extraction.learned.lexicon import Lexicon
-from crawlpolicy.extraction.learned.lines import lexicon_columns
-from crawlpolicy.extraction.learned.traits import page_traits, type_chances
+from crawlpolicy.extraction.learned.line_features import lexicon_columns
+from crawlpolicy.extraction.learned.page_features import page_features, type_chances
 
 CREDIT = (
     "Trained on parts of WCXB (Murrough Foley, CC-BY-4.0) and of Scrapinghub's "
@@ -45,11 +45,11 @@ def train(examples: Sequence[Example], lexicons: LexiconTrainer) -> dict[str, An
         Forest,
         lambda model, page: model.predict(columns[page]),
     )
-    traits = {page: page_traits(page.source, page.layout, chances[page]) for page in examples}
+    features = {page: page_features(page.source, page.layout, chances[page]) for page in examples}
     types, guesses = stage(
-        lambda pages: fit_types(pages, traits),
+        lambda pages: fit_types(pages, features),
         dict,
-        lambda model, page: type_chances(traits[page], model["names"], model["weights"]),
+        lambda model, page: type_chances(features[page], model["names"], model["weights"]),
     )
     for page in examples:
         columns[page] |= context_columns(page.layout, chances[page], guesses[page])

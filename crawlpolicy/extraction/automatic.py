@@ -8,7 +8,7 @@ from turbohtml import Text
 
 from crawlpolicy.extraction import snippet
 from crawlpolicy.extraction.content import Content
-from crawlpolicy.extraction.pictures import picture_fields
+from crawlpolicy.extraction.previews import picture_fields
 from crawlpolicy.extraction.reading import Reading
 
 

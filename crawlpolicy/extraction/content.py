@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from turbohtml import Document, Element
 
 from crawlpolicy.extraction.boilerplate import Totals
+from crawlpolicy.extraction.likely_lines import content_root
 from crawlpolicy.extraction.outline import Line, Outline, Zone
 from crawlpolicy.extraction.pictures import Picture, content_pictures, pictures_in
 from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.selection import content_root
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

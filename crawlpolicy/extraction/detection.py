@@ -7,7 +7,7 @@ from crawlpolicy.extraction.fields.video import shown_video
 from crawlpolicy.extraction.pictures import content_pictures
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.schema import NOTHING
-from crawlpolicy.extraction.signs import undeclared_type
+from crawlpolicy.extraction.undeclared_types import undeclared_type
 
 _DECLARED = {
     "job": vocabulary.JOB,

@@ -1,20 +1,18 @@
-"""The images of a page's content, and the ones it offers as previews."""
+"""The images of a page's content."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from turbohtml import Element
 
-from crawlpolicy.extraction.fields.product import main_product
+from crawlpolicy.extraction.likely_lines import content_root
 from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.selection import content_root
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _REAL_SOURCES = ("srcset", "data-srcset", *_LAZY_SOURCES)
-_STAND_IN = re.compile(r"placeholder|blur|lqip|low-?res|preview|blank|loading\.")
+_PLACEHOLDER = re.compile(r"placeholder|blur|lqip|low-?res|preview|blank|loading\.")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,5}(?:\.\d+)?)([wx])\s*(?:,|$)|,\s|\s*$)")
 _DECORATION = re.compile(
     r"(?<![a-z])(?:logo|icon|avatar|gravatar|sprite|spacer|pixel|emoji|spinner|placeholder|badge)s?"
@@ -22,8 +20,6 @@ _DECORATION = re.compile(
 )
 _CHROME = "nav, aside, footer, [role=navigation], [role=complementary], body > header"
 _SIZE = re.compile(r"\s*(\d{1,5})(?:\.\d+)?\s*(?:px)?\s*")
-_SIZE_IN_NAME = re.compile(r"(?<!\d)(\d{2,4})x\d{2,4}(?!\d)")
-_NOT_CONTENT = frozenset({"organization", "person", "website", "localbusiness", "breadcrumblist"})
 _MOST = 1000
 # From this size on, an image is content whatever its name.
 _PHOTO = 600
@@ -31,34 +27,12 @@ _PHOTO = 600
 
 @dataclass(frozen=True, slots=True)
 class Picture:
+    """An image's real URL, with its size and element where the page gives them."""
+
     url: str
     width: int | None = None
     height: int | None = None
     element: Element | None = None
-
-
-def picture_fields(page: Reading, shown: list[Picture]) -> dict[str, Any]:
-    declared = list(_declared(page))
-    thumbnails = list(_thumbnails(page))
-    offered = declared or (list(_renditions(page, shown[0])) if shown and not thumbnails else [])
-    # An image of no stated size is taken to be a full one, and a thumbnail to be small.
-    widths: dict[str, int] = {}
-    for picture in offered:
-        if width := picture.width or _width_in_name(picture.url):
-            widths.setdefault(picture.url, width)
-    urls = [picture.url for picture in offered]
-    largest = max(
-        [url for url in urls if url not in thumbnails] or thumbnails,
-        key=lambda url: widths.get(url, 800),
-        default=None,
-    )
-    smallest = min(urls, key=lambda url: widths.get(url, 800), default=None)
-    images = [picture.url for picture in shown] or _gallery(page) or ([largest] if largest else [])
-    return {
-        "images": list(dict.fromkeys(images)),
-        "preview_image": largest,
-        "thumbnail": thumbnails[0] if thumbnails else smallest,
-    }
 
 
 def content_pictures(page: Reading) -> list[Picture]:
@@ -67,11 +41,11 @@ def content_pictures(page: Reading) -> list[Picture]:
 
 
 def pictures_in(page: Reading, images: list[Element]) -> list[Picture]:
-    """Those of the *images* that are neither decoration nor a stand-in for the one beside them."""
+    """Those of the *images* that are neither decoration nor a placeholder for the one beside them."""
     pictures = []
     for element in images[:_MOST]:
         width, height = size(element.attr("width")), size(element.attr("height"))
-        if (width or 100) < 50 or (height or 100) < 30 or _is_stand_in(element):
+        if (width or 100) < 50 or (height or 100) < 30 or _is_placeholder(element):
             continue
         url = image_url(page, element)
         names = f"{(url or '').rpartition('/')[2]} {element.attr('class') or ''}"
@@ -83,7 +57,7 @@ def pictures_in(page: Reading, images: list[Element]) -> list[Picture]:
 
 
 def image_url(page: Reading, element: Element) -> str | None:
-    """Where an `img` loads from, looking past the stand-ins of lazy loading."""
+    """Where an `img` loads from, looking past the placeholders of lazy loading."""
     for reference in filter(None, _references(element)):
         url = page.absolute(reference)
         if url:
@@ -99,30 +73,30 @@ def _references(image: Element) -> Iterator[str | None]:
         offers += parent.select("source")
     for each in offers:
         yield _widest(each.attr("data-srcset"))
-    if not _STAND_IN.search((image.attr("src") or "")[-60:].lower()):
+    if not _PLACEHOLDER.search((image.attr("src") or "")[-60:].lower()):
         yield image.attr("src")
     yield from (_widest(each.attr("srcset")) for each in offers)
     yield image.attr("src")
 
 
-def _is_stand_in(image: Element) -> bool:
+def _is_placeholder(image: Element) -> bool:
     """Whether it is shown only until the image next to it has loaded."""
     if any(map(image.attr, _REAL_SOURCES)):
         return False
-    marks = _stand_in_marks(image)
+    marks = _placeholder_marks(image)
     for around in islice(image.ancestors, 2 if marks else 0):
         others = [each for each in around.select("img") if each != image]
         if others:
             # Two images of a gallery may both be called previews.
-            twins = [each for each in others if not _stand_in_marks(each) >= marks]
+            twins = [each for each in others if not _placeholder_marks(each) >= marks]
             alts = {"", *(each.attr("alt") or "" for each in twins)}
             return bool(twins) and len(others) <= 2 and (image.attr("alt") or "") in alts
     return False
 
 
-def _stand_in_marks(image: Element) -> set[str]:
+def _placeholder_marks(image: Element) -> set[str]:
     names = " ".join([(image.attr(name) or "")[-60:] for name in ("class", "style", "src")])
-    marks = set(_STAND_IN.findall(names.lower()))
+    marks = set(_PLACEHOLDER.findall(names.lower()))
     if image.attr("aria-hidden") == "true":
         marks.add("hidden")
     return marks
@@ -133,47 +107,7 @@ def size(text: str | None) -> int | None:
     return int(match[1]) or None if match else None
 
 
-def _declared(page: Reading) -> Iterator[Picture]:
-    found: list[tuple[str | None, int | None]] = []
-    for tag in page.tree.select('meta[property^="og:image"], meta[name^="og:image"]'):
-        name, value = tag.attr("property") or tag.attr("name"), tag.attr("content")
-        if name == "og:image" or (name == "og:image:url" and not found):
-            found.append((value, None))
-        elif name == "og:image:width" and found:
-            found[-1] = found[-1][0], size(value)
-    for thing in page.schema.subjects[:10]:
-        if thing.types.isdisjoint(_NOT_CONTENT):
-            for each in thing.things("image", "primaryImageOfPage")[:10]:
-                found.append(
-                    (each.text("contentUrl", "url"), size(each.text("width", inner="value")))
-                )
-            found += [(url, None) for url in thing.texts("image", inner="url")[:10]]
-    found.append((page.meta("twitter:image", "twitter:image:src"), None))
-    for reference, width in found:
-        if url := page.absolute(reference):
-            yield Picture(url, width)
-
-
-def _gallery(page: Reading) -> list[str]:
-    """A product's declared images, for a shop that shows them by script."""
-    references = main_product(page).texts("image", inner="url")[:_MOST]
-    return list(filter(None, map(page.absolute, references)))
-
-
-def _thumbnails(page: Reading) -> Iterator[str]:
-    references = [page.meta("thumbnail")]
-    for thing in page.schema.subjects[:10]:
-        references += thing.texts("thumbnailUrl")[:5] + thing.texts("thumbnail", inner="url")[:5]
-    return filter(None, map(page.absolute, references))
-
-
-def _renditions(page: Reading, picture: Picture) -> Iterator[Picture]:
-    assert picture.element is not None
-    sized = [(page.absolute(each), width) for each, width in _source_set(picture.element)]
-    yield from [Picture(url, width) for url, width in sized if url] or [picture]
-
-
-def _source_set(element: Element) -> list[tuple[str, int]]:
+def source_set(element: Element) -> list[tuple[str, int]]:
     return _candidates(element.attr("data-srcset") or element.attr("srcset"))
 
 
@@ -188,8 +122,3 @@ def _candidates(listed: str | None) -> list[tuple[str, int]]:
         (url, int(float(number or 1) * (1 if unit == "w" else 800)))
         for url, number, unit in _CANDIDATE.findall(listed or "", 0, 4000)
     ]
-
-
-def _width_in_name(url: str) -> int | None:
-    match = _SIZE_IN_NAME.search(url)
-    return int(match[1]) if match else None

@@ -78,7 +78,7 @@ class Process(asyncio.Protocol):
         self._loop = asyncio.get_running_loop()
         rules = None if plan.rules is None else json.dumps(plan.rules.source)
         settings = str(plan.kind), [*map(str, plan.include)], rules, plan.extractor, plan.content
-        self._greeting = settings, timeout
+        self._settings = settings, timeout
         self._channel = self._spawn()
         self._counted_until = self._loop.time()
         self._is_paused = False
@@ -151,7 +151,7 @@ class Process(asyncio.Protocol):
         if self._stopped:
             self._transport.abort()
         else:
-            self._transport.write(frames.pack(self._greeting))
+            self._transport.write(frames.pack(self._settings))
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.stop()

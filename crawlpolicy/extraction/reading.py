@@ -6,11 +6,11 @@ from functools import cached_property
 from turbohtml import Document
 
 from crawlpolicy.extraction.dates import iso_date
-from crawlpolicy.extraction.learned.models import Judgement, Models
+from crawlpolicy.extraction.learned.models import Models, Prediction
+from crawlpolicy.extraction.likely_lines import is_all_content
 from crawlpolicy.extraction.outline import Line
 from crawlpolicy.extraction.region import Region
 from crawlpolicy.extraction.schema import Thing
-from crawlpolicy.extraction.selection import is_all_content
 from crawlpolicy.extraction.source import Source
 
 _LANGUAGE_TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2,4}|\d{3}))?(?![a-zA-Z{])")
@@ -32,7 +32,7 @@ class Reading(Source):
         self._models = models
 
     @cached_property
-    def judgement(self) -> Judgement:
+    def judgement(self) -> Prediction:
         return self._models.judge(self)
 
     @cached_property

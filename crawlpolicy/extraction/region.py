@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from crawlpolicy.extraction.boilerplate import APART, FLOW, UNSEEN, Shapes, Totals, is_flow, is_link
-from crawlpolicy.extraction.learned.models import Judgement
+from crawlpolicy.extraction.learned.models import Prediction
+from crawlpolicy.extraction.likely_lines import likely_lines
 from crawlpolicy.extraction.outline import Box, Line, Zone
-from crawlpolicy.extraction.selection import likely_lines
 from crawlpolicy.extraction.source import Source
 
 _HIDDEN = int(Zone.HIDDEN)
@@ -45,20 +45,20 @@ class Place(IntEnum):
 class Region:
     """Finds the lines of a page's main content."""
 
-    def __init__(self, source: Source, judgement: Judgement, kind: str) -> None:
+    def __init__(self, source: Source, prediction: Prediction, kind: str) -> None:
         self._source = source
         self._boxes, self._lines = source.outline.boxes, source.outline.lines
-        self._chances = judgement.lines
-        is_article = kind == "article" or judgement.types.get("article", 0) > 0.5
+        self._chances = prediction.lines
+        is_article = kind == "article" or prediction.types.get("article", 0) > 0.5
         self._is_article = is_article
         self._shapes = Shapes(source)
-        self._likely = set(likely_lines(source, self._shapes, judgement.lines, is_article))
+        self._likely = set(likely_lines(source, self._shapes, prediction.lines, is_article))
         self._first, self._last = min(self._likely, default=0), max(self._likely, default=0)
         self._mass = Totals(
             [len(line.text) * (index in self._likely) for index, line in enumerate(self._lines)]
         )
         self._root = self._find_root()
-        self._is_manual = self._looks_like_manual(judgement.types, kind)
+        self._is_manual = self._looks_like_manual(prediction.types, kind)
         while self._root and self._goes_on_after(self._root):
             self._root = self._boxes[self._root].parent
         self._bodies = self._find_bodies()

@@ -18,6 +18,8 @@ _HEADING_BONUS = {"h1": 0.6, "h2": 0.1, "h3": 0.05}
 
 
 class Source:
+    """A parsed page, before any model has read it."""
+
     def __init__(self, tree: Document, url: str) -> None:
         self.tree = tree
         self.url = url

@@ -16,6 +16,8 @@ _ABOVE = [bytes(value > border for value in range(256)) for border in range(256)
 
 
 class Forest:
+    """One trained ensemble of trees."""
+
     def __init__(self, data: Mapping[str, Any]) -> None:
         self._questions = [(name, _ABOVE[border]) for name, border in data["questions"]]
         #: Each tree's questions, the highest bit first, and the value of each leaf as a byte.

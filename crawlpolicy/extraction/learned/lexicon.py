@@ -27,6 +27,8 @@ def word_tokens(text: str) -> list[str]:
 
 
 class Lexicon:
+    """Scores class names and a line's first words."""
+
     def __init__(self, weights: Mapping[str, Mapping[str, float]]) -> None:
         self._weights = weights
         # The pages of a site repeat their class names, and many of their lines.

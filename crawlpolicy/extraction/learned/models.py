@@ -8,17 +8,19 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from crawlpolicy.extraction.learned.context import context_columns
+from crawlpolicy.extraction.learned.context_features import context_columns
 from crawlpolicy.extraction.learned.forest import Forest
 from crawlpolicy.extraction.learned.layout import Layout
 from crawlpolicy.extraction.learned.lexicon import Lexicon
-from crawlpolicy.extraction.learned.lines import lexicon_columns, line_columns
-from crawlpolicy.extraction.learned.traits import page_traits, type_chances
+from crawlpolicy.extraction.learned.line_features import lexicon_columns, line_columns
+from crawlpolicy.extraction.learned.page_features import page_features, type_chances
 from crawlpolicy.extraction.source import Source
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class Prediction:
+    """What the models make of a page."""
+
     #: For each line of the outline, the chance that it is main content.
     lines: list[float]
     #: The chance of each type that the model knows.
@@ -26,6 +28,8 @@ class Judgement:
 
 
 class Models:
+    """The trained models, loaded from their JSON."""
+
     def __init__(self, data: Mapping[str, Any]) -> None:
         self._lexicon = Lexicon(data["lexicon"])
         self._first = Forest(data["first"])
@@ -33,17 +37,17 @@ class Models:
         self._type_names = data["types"]["names"]
         self._type_weights = data["types"]["weights"]
 
-    def judge(self, source: Source) -> Judgement:
+    def judge(self, source: Source) -> Prediction:
         if not source.outline.lines:
-            return Judgement([], {"page": 1.0})
+            return Prediction([], {"page": 1.0})
         layout = Layout(source.outline)
         columns = line_columns(source, layout)
         columns |= lexicon_columns(source.outline, layout, self._lexicon)
         chances = self._first.predict(columns)
-        traits = page_traits(source, layout, chances)
-        types = type_chances(traits, self._type_names, self._type_weights)
+        features = page_features(source, layout, chances)
+        types = type_chances(features, self._type_names, self._type_weights)
         columns |= context_columns(layout, chances, types)
-        return Judgement(self._second.predict(columns), types)
+        return Prediction(self._second.predict(columns), types)
 
 
 @cache

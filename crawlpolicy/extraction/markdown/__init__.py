@@ -15,8 +15,8 @@ from crawlpolicy.extraction.markdown.blocks import (
     rewrite_tasks,
     rewrite_terms,
 )
+from crawlpolicy.extraction.markdown.cleanup import prune, simplify
 from crawlpolicy.extraction.markdown.footnotes import DEFINITION, REFERENCE, rewrite_footnotes
-from crawlpolicy.extraction.markdown.tidying import prune, simplify
 from crawlpolicy.extraction.outline import is_exponent, raised
 from crawlpolicy.extraction.source import Source
 

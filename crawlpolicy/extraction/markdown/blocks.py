@@ -3,7 +3,7 @@
 from turbohtml import Element, Text
 
 from crawlpolicy.extraction.conventions.listings import code_of, language_of
-from crawlpolicy.extraction.markdown.tidying import dissolve
+from crawlpolicy.extraction.markdown.cleanup import dissolve
 from crawlpolicy.extraction.text import BLOCKS
 
 #: The element that stands for `[ ]` or, if it is `done`, `[x]`.

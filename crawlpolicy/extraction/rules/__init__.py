@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from turbohtml import Document
 
-from crawlpolicy.extraction.rules.reading import read_rule_sets
+from crawlpolicy.extraction.rules.parser import read_rule_sets
 from crawlpolicy.extraction.rules.rule import Rule, RuleSet, apply_rules
 
 __all__ = ["Rules"]
@@ -13,6 +13,8 @@ __all__ = ["Rules"]
 
 @dataclass(frozen=True, slots=True)
 class Rules:
+    """A job's rule sets, checked and compiled."""
+
     #: The JSON value that the rules were read from.
     source: Any
     sets: tuple[RuleSet, ...] = field(compare=False, repr=False)

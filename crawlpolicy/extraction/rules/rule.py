@@ -20,6 +20,8 @@ _URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src"})
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Rule:
+    """How to find one field."""
+
     name: str
     selector: Selector | None = None
     value: Any = None
@@ -75,6 +77,8 @@ class Rule:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class RuleSet:
+    """The rules for the pages whose URL matches."""
+
     rules: tuple[Rule, ...]
     url_pattern: Pattern[str] | None = None
     prefilters: tuple[Selector, ...] = ()

@@ -1,4 +1,4 @@
-"""The traits of a whole page, from which a linear model tells its type."""
+"""The features of a whole page, from which a linear model tells its type."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ _ZONES = (Zone.CODE, Zone.LIST, Zone.TABLE, Zone.ARTICLE, Zone.LINK, Zone.FORM, 
 _FAMILY_WEIGHT = 3.0
 
 
-def page_traits(source: Source, layout: Layout, chances: Sequence[float]) -> dict[str, float]:
+def page_features(source: Source, layout: Layout, chances: Sequence[float]) -> dict[str, float]:
     lines, boxes = source.outline.lines, source.outline.boxes
     kept = [index for index, chance in enumerate(chances) if chance > 0.4]
     headline = source.headline or 0
@@ -47,23 +47,23 @@ def page_traits(source: Source, layout: Layout, chances: Sequence[float]) -> dic
         "topclass": _tokens({line.names for line in top} | {boxes[line.box].names for line in top}),
         "meta": list(source.metas),
     }
-    traits: dict[str, float] = {}
+    features: dict[str, float] = {}
     for family, tokens in families.items():
         distinct = sorted(set(tokens))
         weight = _FAMILY_WEIGHT / (len(distinct) + 3) ** 0.5
-        traits |= {f"{family} {token}": weight for token in distinct}
-    traits |= dict.fromkeys(_declared(source), 1.0)
+        features |= {f"{family} {token}": weight for token in distinct}
+    features |= dict.fromkeys(_declared(source), 1.0)
     for name, value in _measures(source, layout, kept).items():
-        traits[name] = value
-        traits[f"{name} ~{int(value * 2)}"] = 0.5
-    return traits
+        features[name] = value
+        features[f"{name} ~{int(value * 2)}"] = 0.5
+    return features
 
 
 def type_chances(
-    traits: Mapping[str, float], names: Sequence[str], weights: Mapping[str, Sequence[float]]
+    features: Mapping[str, float], names: Sequence[str], weights: Mapping[str, Sequence[float]]
 ) -> dict[str, float]:
-    rows = list(map(weights.get, traits))
-    values = list(compress(traits.values(), rows))
+    rows = list(map(weights.get, features))
+    values = list(compress(features.values(), rows))
     by_type = zip(*filter(None, rows), strict=True)
     logits = [sum(map(mul, column, values)) for column in by_type]
     odds = [exp(logit - max(logits)) for logit in logits]
@@ -86,7 +86,7 @@ def _shape(url: SplitResult) -> list[str]:
 
 
 def _declared(source: Source) -> list[str]:
-    # Every page has the trait "page", which is the model's intercept.
+    # Every page has the feature "page", which is the model's intercept.
     declared = ["page", f"og {(source.meta('og:type') or '').lower()}"]
     declared += [f"path {each}" for each in _shape(source.address)]
     declared += [f"generator {each}" for each in name_tokens(source.meta("generator") or "")[:1]]

@@ -1,4 +1,4 @@
-"""The signs of a job posting or an event on a page with no structured data for either."""
+"""The clues of a job posting or an event on a page with no structured data for either."""
 
 import re
 
@@ -27,12 +27,12 @@ def undeclared_type(page: Reading) -> str | None:
 
 def _is_job(page: Reading, short: list[str]) -> bool:
     sections = len(set(filter(_JOB_SECTION.fullmatch, short)))
-    signs = min(sections, 2) + bool(_JOB_PATH.search(page.address.geturl()))
-    if not signs and not page.is_plain:
+    clues = min(sections, 2) + bool(_JOB_PATH.search(page.address.geturl()))
+    if not clues and not page.is_plain:
         return False
     labels = Labels(page)
     stated = labels.get(job.SALARY), labels.get(job.EMPLOYER), any(map(_APPLY.match, short))
-    return signs + sum(map(bool, stated)) >= 3
+    return clues + sum(map(bool, stated)) >= 3
 
 
 def _is_event(page: Reading, short: list[str]) -> bool:
