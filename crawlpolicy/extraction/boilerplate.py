@@ -94,8 +94,9 @@ class Shapes:
         if box.zones & UNSEEN or not self.has_heading(box):
             return False
         heading, first = self._lines[box.start : box.start + 2]
-        is_card = heading.images or first.images or is_link(heading)
-        if is_card and box.tag != "section":
+        has_picture = (heading.images or first.images) and box.element.select_one("img")
+        is_teaser = is_link(heading) and box.element.select_one('a[href]:not([href^="#"])')
+        if (has_picture or is_teaser) and box.tag != "section":
             return False
         lines = (self._lines[index] for index in range(box.start + 1, box.end))
         if not any(self._boxes[line.box].tag in FLOW and not is_link(line) for line in lines):

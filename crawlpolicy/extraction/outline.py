@@ -240,7 +240,7 @@ class Outline:
         return len(self.boxes) - 1
 
     def _drop_last_piece(self) -> None:
-        self._link_length -= len(self._pieces.pop())
+        self._link_length -= len(self._pieces.pop().strip())
         self._nodes.pop()
 
     def _end_line(self, box: int) -> None:

@@ -41,7 +41,7 @@ def content_pictures(page: Reading) -> list[Picture]:
 
 
 def pictures_in(page: Reading, images: list[Element]) -> list[Picture]:
-    """Those of the *images* that are neither decoration nor a placeholder for the one beside them."""
+    """Those of the *images* that are neither decoration nor a placeholder for another."""
     pictures = []
     for element in images[:_MOST]:
         width, height = size(element.attr("width")), size(element.attr("height"))

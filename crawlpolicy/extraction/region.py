@@ -6,8 +6,9 @@ does each line stand on its own chance.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from itertools import islice
 
 from crawlpolicy.extraction.boilerplate import APART, FLOW, UNSEEN, Shapes, Totals, is_flow, is_link
 from crawlpolicy.extraction.learned.models import Prediction
@@ -16,7 +17,7 @@ from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.source import Source
 
 _HIDDEN = int(Zone.HIDDEN)
-_CONTINUING = ("section", "h2", "h3", "pre", "dl")
+_CONTINUING = ("h2", "h3", "pre", "dl")
 # The root holds at least this share of the likely text.
 _MOST = 0.8
 # This share of the likely text, or this many characters, make the box around them running text.
@@ -59,8 +60,7 @@ class Region:
         )
         self._root = self._find_root()
         self._is_manual = self._looks_like_manual(prediction.types, kind)
-        while self._root and self._goes_on_after(self._root):
-            self._root = self._boxes[self._root].parent
+        self._root = self._widened(self._root)
         self._bodies = self._find_bodies()
         self._places = self._find_places()
 
@@ -100,28 +100,44 @@ class Region:
         headline = self._source.headline
         if headline is not None and not box.start <= headline < box.end:
             return True
-        if box.tag in ("main", "article"):
+        if _is_landmark(box):
             return False
         return box.tag in FLOW or box.end - box.start < 2 or self._is_subsection(box)
 
-    def _goes_on_after(self, index: int) -> bool:
-        """Whether more of the same text follows the box, as a second chapter follows the first."""
-        boxes, shapes = self._boxes, self._shapes
-        box = boxes[index]
-        if box.tag in ("main", "article") or "main" in box.names.split():
-            return False
-        for later in range(index + 1, len(boxes)):
-            other = boxes[later]
-            if other.start >= boxes[box.parent].end:
+    def _widened(self, root: int) -> int:
+        """Take in what continues the text after the root, as a second chapter does the first."""
+        boxes = self._boxes
+        index = root
+        while index and not _is_landmark(boxes[index]):
+            box, parent = boxes[index], boxes[index].parent
+            if any(self._continues(box, other) for other in self._later_siblings(index)):
+                root = parent
+            elif box.end < boxes[parent].end:
                 break
-            if other.parent != box.parent:
-                continue
-            is_alike = other.tag == box.tag and _classes(other) == _classes(box)
-            if is_alike and shapes.has_heading(box) and shapes.is_section(other):
-                return True
-            if self._is_manual and other.tag in _CONTINUING and not shapes.is_suspect(later):
-                return True
-        return False
+            index = parent
+        return root
+
+    def _later_siblings(self, index: int) -> Iterator[Box]:
+        boxes = self._boxes
+        parent = boxes[index].parent
+        if boxes[index].end < boxes[parent].end:
+            for other in islice(boxes, index + 1, None):
+                if other.start >= boxes[parent].end:
+                    break
+                if other.parent == parent:
+                    yield other
+
+    def _continues(self, box: Box, other: Box) -> bool:
+        shapes = self._shapes
+        if self._is_manual and other.tag in _CONTINUING:
+            return True
+        is_alike = other.tag == box.tag and _classes(other) == _classes(box)
+        if is_alike and shapes.has_heading(box):
+            return shapes.is_section(other)
+        is_apart = other.zones & ~box.zones & APART
+        if not self._is_manual or is_apart:
+            return False
+        return shapes.is_section(other) and not shapes.is_widget(other)
 
     def _is_subsection(self, box: Box) -> bool:
         return box.start != self._source.headline and self._shapes.has_heading(box)
@@ -321,6 +337,10 @@ class Region:
         return container == self._container(original) or (
             box.tag == "section" and self._shapes.has_heading(box)
         )
+
+
+def _is_landmark(box: Box) -> bool:
+    return box.tag in ("main", "article") or box.element.attr("role") == "main"
 
 
 def _classes(box: Box) -> str | None:

@@ -30,6 +30,9 @@ SITES = {
         f'<div class="body"><div class="section" id="top">{TITLE}{text}</div></div>'
         f'<div class="sidebar"><h3>Contents</h3><ul>{LINKS}</ul></div></div>'
     ),
+    "beside the first section": lambda text: (
+        f'<div class="body"><div><section>{TITLE}<pre>ice</pre>{PROSE * 9}</section></div>{text}</div>'
+    ),
     "docbook": lambda text: (
         '<title>The frozen harbour</title><div class="navheader"><a accesskey="n" href="b">Next</a>'
         f'</div><div class="refentry">{TITLE}{text}</div>'
@@ -120,13 +123,14 @@ def test_a_logo_is_not_the_title(head):
 def test_links_that_lead_around_a_manual_stay_out():
     pager = '<p>Next: <a rel="next" href="b">Beta</a>, Up: <a rel="up" href="c">Gamma</a></p>'
     jump = '<a class="mw-jump-link" href="#mw-head">Jump to navigation</a>'
-    heading = '<h2>Ice<a class="anchor" href="#ice">#</a></h2>'
+    heading = '<h2>Ice<a class="anchor" href="#ice"> ¶</a></h2>'
     text = fields_of(f"<div>{pager}{heading}{jump}{PROSE}</div>", "page")["text"]
     assert text == "\n".join(["Ice", *PARAGRAPHS])
 
 
 PAGE = framed(
-    '<h1>Ice</h1><p class="a">One <b class="a">two</b></p><nav class="a"><a href="/3">Three</a></nav>'
+    '<h1>Ice</h1><p class="a">One <b class="a">two</b></p>'
+    '<nav class="a"><a href="/3">Three</a></nav>'
     "<p hidden>Four</p><table><tr><td>5<td>6<tr><td>7<td>8</table>"
 )
 

@@ -74,7 +74,8 @@ CASES = {
         "`a.b_c` `d e`",
     ),
     "tasks": (
-        '<ul><li><input type="checkbox" disabled checked> Boil<li><input type="checkbox" disabled> Pour',
+        '<ul><li><input type="checkbox" disabled checked> Boil'
+        '<li><input type="checkbox" disabled> Pour',
         "- [x] Boil\n- [ ] Pour",
     ),
     "superscripts": ("<p>10<sup>6</sup> times, 2<sup>nd</sup> A<sup>®</sup>", "10^6 times, 2nd A®"),
@@ -118,7 +119,8 @@ CASES = {
         f"A\n\n{PHOTO}",
     ),
     "a blurred stand-in": (
-        '<p>A</p><div><img src="/q.jpg" style="filter: blur(9px)"><img src="/real.jpg" alt="Ice"></div>',
+        '<p>A</p><div><img src="/q.jpg" style="filter: blur(9px)">'
+        '<img src="/real.jpg" alt="Ice"></div>',
         f"A\n\n{PHOTO}",
     ),
 }
