@@ -75,7 +75,7 @@ _MENU_NAME = re.compile(
     r"[mM]enu|[nN]av(?:bar|igation|(?![a-z]))|[fF]ooter|(?<!\S)(?:sidebar|masthead|site-header)(?!\S)"
 )
 _OFF_SCREEN = re.compile(
-    r"sr-only|visually-?hidden|screen-?reader|headerlink|editsection|(?:jump|skip)-?(?:link|to)"
+    r"sr-only|visually-?hidden|screen-?reader|headerlink|editsection|skip-?link|mw-jump"
 )
 _INVISIBLE = _HIDDEN_ELEMENTS.replace('[aria-hidden="true"]', "dialog:not([open])")
 _PERMALINKS = frozenset("¶#§🔗⚓\u200b")

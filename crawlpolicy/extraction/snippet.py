@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from crawlpolicy.extraction.text import squeeze, text_of
 
@@ -26,6 +26,12 @@ def marked_passages(tree: Document) -> list[str]:
     passages = {part for text in texts for part in _SENTENCE_END.split(text)}
     long = (passage.rstrip(".!?") for passage in passages if len(passage) >= _LEAST_PASSAGE)
     return sorted(long, key=lambda passage: (-len(passage), passage))
+
+
+def carry_mark(source: Element, copy: Element) -> None:
+    """Keep *copy* out of snippets if any of the *source* that it is made from is."""
+    if source.closest(MARKED) or source.select_one(MARKED):
+        copy.attrs["data-nosnippet"] = ""
 
 
 def without(passages: list[str], snippet: str) -> str | None:

@@ -31,7 +31,8 @@ SITES = {
         f'<div class="sidebar"><h3>Contents</h3><ul>{LINKS}</ul></div></div>'
     ),
     "beside the first section": lambda text: (
-        f'<div class="body"><div><section>{TITLE}<pre>ice</pre>{PROSE * 9}</section></div>{text}</div>'
+        f'<div class="body"><div><section>{TITLE}<pre>ice</pre>{PROSE * 9}</section></div>'
+        f"{text}</div>"
     ),
     "docbook": lambda text: (
         '<title>The frozen harbour</title><div class="navheader"><a accesskey="n" href="b">Next</a>'

@@ -8,7 +8,7 @@ CODE = "```python\ndef span(a):\n    return a\n```"
 TABS = "**pip**\n\nOne.\n\n**conda**\n\nTwo."
 NOTE = "> **Warning**\n>\n> Hot."
 FOOTNOTE = "Ice[^1] melts.\n\n[^1]: When warm."
-MATHML = '<math{}><semantics><mi>x</mi><annotation encoding="application/x-tex">x_1^2</annotation>'
+MATHML = '<math><semantics><mi>x</mi><annotation encoding="application/x-tex">x_1^2</annotation>'
 PHOTO = "![Ice](https://site.example/real.jpg)"
 CASES = {
     "language on a wrapper": (
@@ -81,7 +81,7 @@ CASES = {
     "superscripts": ("<p>10<sup>6</sup> times, 2<sup>nd</sup> A<sup>®</sup>", "10^6 times, 2nd A®"),
     "a longer exponent": ("<p>2<sup>n + 1</sup> ways", "2^(n + 1) ways"),
     "KaTeX": (
-        f'<p>So <span class="katex"><span class="katex-mathml">{MATHML.format("")}</semantics></math>'
+        f'<p>So <span class="katex"><span class="katex-mathml">{MATHML}</semantics></math>'
         '</span><span class="katex-html" aria-hidden="true">x12</span></span>.',
         "So $x_1^2$.",
     ),
@@ -150,3 +150,16 @@ def test_text_gains_too(case, text):
 def test_raised_cents_are_still_a_price():
     page = framed('<h1>Hat</h1><p class="price">$19<sup>99</sup></p><button>Add to cart</button>')
     assert fields_of(page, "product")["price"] == "19.99"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<span class="math" data-nosnippet>$secret$</span>',
+        '<div class="fragment" data-nosnippet><div class="line">secret</div></div>',
+        '<div><p data-nosnippet><b role="tab">secret</b></p><div role="tabpanel"></div></div>',
+    ],
+)
+def test_rewritten_text_stays_out_of_the_snippet(markup):
+    fields = fields_of(f"<p>Open.</p>{markup}")
+    assert (fields["snippet"], "secret" in fields["text"]) == ("Open.", True)

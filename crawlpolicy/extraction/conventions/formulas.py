@@ -4,6 +4,7 @@ import re
 
 from turbohtml import Document, Element, Text
 
+from crawlpolicy.extraction.snippet import carry_mark
 from crawlpolicy.extraction.text import squeeze
 
 #: The element that holds a formula, with its dollar signs.
@@ -50,6 +51,7 @@ def rewrite_formulas(tree: Document) -> None:
             formula = _element(f"${tex}$")
         if source.tag == "script":
             _remove_renderings(source)
+        carry_mark(source, formula)
         (source.closest(_WRAPPERS) or source).replace_with(formula)
 
 

@@ -5,6 +5,8 @@ from itertools import islice
 
 from turbohtml import Document, Element, Text
 
+from crawlpolicy.extraction.snippet import carry_mark
+
 _NUMBERS = (
     ".linenos, .lineno, .ln, .lnt, .line-number, .linenumber, .line-numbers-rows, .gutter, "
     '[class*="line-number" i]:not(pre, code), [class*="lineNumber"], [style*="user-select"]'
@@ -75,6 +77,7 @@ def _join_lines(block: Element) -> None:
     for line in block.select(":scope > div.line"):
         line.remove(".lineno")
         listing.append(Text(line.text.replace("\xa0", " ").rstrip() + "\n"))
+    carry_mark(block, listing)
     block.replace_with(listing)
 
 

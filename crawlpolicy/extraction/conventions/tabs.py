@@ -4,6 +4,7 @@ from itertools import islice
 
 from turbohtml import Document, Element, Text
 
+from crawlpolicy.extraction.snippet import carry_mark
 from crawlpolicy.extraction.text import line_of
 
 _TABS = '[role="tab"], [data-toggle="tab"], [data-bs-toggle="tab"], [type="radio"]'
@@ -78,5 +79,6 @@ def _label(tabs: list[Element], panels: list[Element]) -> None:
         label, strong = Element("p", {"class": "tab-label"}), Element("strong")
         strong.append(Text(name))
         label.append(strong)
+        carry_mark(tab, label)
         panel.insert(0, label)
         tab.extract()
