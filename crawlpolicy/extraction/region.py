@@ -16,7 +16,7 @@ from crawlpolicy.extraction.likely_lines import likely_lines
 from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.source import Source
 
-_HIDDEN = int(Zone.HIDDEN)
+_HIDDEN, _HEADER, _LIST = int(Zone.HIDDEN), int(Zone.HEADER), int(Zone.LIST)
 _CONTINUING = ("h2", "h3", "pre", "dl")
 # The root holds at least this share of the likely text.
 _MOST = 0.8
@@ -306,6 +306,8 @@ class Region:
     def _is_kept_in_manual(self, index: int, line: Line, place: Place) -> bool:
         if place == Place.EXCLUDED or self._shapes.is_pager(line):
             return False
+        if line.zones & _HEADER and line.zones & _LIST and is_link(line):
+            return False  # A menu in the page's header.
         if index in self._likely:
             return place != Place.OUTSIDE or self._chances[index] > 0.8
         if place < Place.INSET or line.zones & UNSEEN & ~self._boxes[line.box].zones:

@@ -7,7 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 from turbohtml import Document
 
 from crawlpolicy.extraction.learned.roles import roles_by_box
-from crawlpolicy.extraction.outline import Outline, Zone
+from crawlpolicy.extraction.outline import Box, Outline, Zone
 from crawlpolicy.extraction.schema import Schema
 from crawlpolicy.extraction.text import squeeze
 from crawlpolicy.extraction.urls import absolute, base_of
@@ -88,7 +88,7 @@ class Source:
 
     @cached_property
     def logos(self) -> list[int]:
-        """The lines of an `h1` that names the site, on a page that has another for its title."""
+        """The lines of an `h1` that names the site, on a page with another heading for its title."""
         lines = self.outline.lines
         headings = [box for box in self.outline.boxes if box.tag == "h1"]
         in_main = [box.start for box in headings if box.zones & Zone.MAIN]
@@ -99,7 +99,20 @@ class Source:
             is_above_main = bool(in_main) and box.start < in_main[0]
             if leads_home or (is_above_main and self._ends_title(lines[box.start].text)):
                 logos.append(box.start)
+        if len(headings) == 1 and self._is_above_title(headings[0]):
+            logos.append(headings[0].start)
         return logos
+
+    def _is_above_title(self, heading: Box) -> bool:
+        """Whether the window's title is a later `h2`, and then this heading of the site's header."""
+        lines = self.outline.lines
+        if heading.zones & (Zone.HEADER | Zone.MAIN | Zone.ARTICLE) != Zone.HEADER:
+            return False
+        if not self._ends_title(lines[heading.start].text):
+            return False
+        start = self.window_title.removesuffix(lines[heading.start].text).rstrip("|–—·•»:- ")
+        later = (box for box in self.outline.boxes if box.start >= heading.end)
+        return any(box.tag == "h2" and lines[box.start].text == start for box in later)
 
     def _ends_title(self, text: str) -> bool:
         return self.window_title.endswith(text) and self.window_title != text

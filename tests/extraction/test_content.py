@@ -121,6 +121,16 @@ def test_a_logo_is_not_the_title(head):
     assert "Acme" not in fields["text"]
 
 
+def test_a_manual_whose_only_h1_is_its_name():
+    fields = fields_of(
+        f"<title>Timers | Acme docs</title><header><h1>Acme docs</h1><ul>{LINKS}</ul></header>"
+        f"<div><h2>Timers</h2>{PROSE}<pre>wait()</pre></div>",
+        "page",
+    )
+    assert fields["title"] == "Timers"
+    assert "Another page" not in fields["text"]
+
+
 def test_links_that_lead_around_a_manual_stay_out():
     pager = '<p>Next: <a rel="next" href="b">Beta</a>, Up: <a rel="up" href="c">Gamma</a></p>'
     jump = '<a class="mw-jump-link" href="#mw-head">Jump to navigation</a>'
