@@ -88,7 +88,7 @@ class Source:
 
     @cached_property
     def logos(self) -> list[int]:
-        """The lines of an `h1` that names the site, on a page with another heading for its title."""
+        """The lines of an `h1` that names the site, where another heading is the title."""
         lines = self.outline.lines
         headings = [box for box in self.outline.boxes if box.tag == "h1"]
         in_main = [box.start for box in headings if box.zones & Zone.MAIN]
@@ -104,7 +104,7 @@ class Source:
         return logos
 
     def _is_above_title(self, heading: Box) -> bool:
-        """Whether the window's title is a later `h2`, and then this heading of the site's header."""
+        """Whether the window's title is a later `h2` and then this heading from the header."""
         lines = self.outline.lines
         if heading.zones & (Zone.HEADER | Zone.MAIN | Zone.ARTICLE) != Zone.HEADER:
             return False
