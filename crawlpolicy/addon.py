@@ -24,6 +24,7 @@ _DEFAULTS: dict[str, Any] = {
     "REMOTE_CONTROL_ENABLED": False,
     "CRAWLPOLICY_BOT_NAME": "crawlpolicy",
     "CRAWLPOLICY_PURPOSE": None,
+    "CRAWLPOLICY_OBEY_DIRECTIVES": True,
     "CRAWLPOLICY_ON_503": "stop",
     "CRAWLPOLICY_MAX_WAIT": 600,
     "CRAWLPOLICY_FAILURE_STREAK": 20,
@@ -82,10 +83,12 @@ _SITE_DEFAULTS: dict[str, Any] = {
 }
 _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
+        "crawlpolicy.middlewares.real_pages.RenderedRealPagesMiddleware": 625,
         "crawlpolicy.middlewares.rendering.RenderedMiddleware": 630,
         "crawlpolicy.middlewares.warc.WarcMiddleware": 635,
         "crawlpolicy.middlewares.rendering.RenderingMiddleware": 637,
         "crawlpolicy.middlewares.unrequested.UnrequestedMiddleware": 660,
+        "crawlpolicy.middlewares.real_pages.RealPagesMiddleware": 20_010,
         "crawlpolicy.middlewares.redirects.DownloadRedirectMiddleware": 600,
         # The frontier does their work.
         "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,

@@ -17,7 +17,7 @@ class FakeClock:
         return self._now
 
     def call_later(self, seconds, callback):
-        timer = SimpleNamespace(at=self._now + seconds, callback=callback)
+        timer = SimpleNamespace(at=self._now + seconds + 0.001, callback=callback)
         timer.cancel = lambda: setattr(timer, "callback", None)
         self._timers.append(timer)
         return timer

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-from w3lib.encoding import html_to_unicode
-
+from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.extraction.plan import Document
 from crawlpolicy.extraction.standalone import item_of
 from crawlpolicy.job import ArgumentError, parse_job
@@ -19,6 +18,7 @@ def extract(
     *,
     extract: str = "auto",
     include: str | Sequence[str] = (),
+    content: str = "auto",
     rules: str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
 ) -> dict[str, Any]:
     """Return the item of the page *html*, whose links are relative to *url*. Nothing is fetched.
@@ -26,7 +26,8 @@ def extract(
     The other arguments are those of a crawl. A wrong one raises `ArgumentError`.
     """
     job, _ = parse_job(
-        {"extract": extract, "include": include, "rules": rules}, require_starts=False
+        {"extract": extract, "include": include, "content": content, "rules": rules},
+        require_starts=False,
     )
     address = absolute_url(url)
     if address is None:
@@ -34,6 +35,6 @@ def extract(
     if isinstance(html, str):
         body, encoding = html.encode(errors="replace"), "utf-8"
     else:
-        body, encoding = html, html_to_unicode(None, html)[0]
+        body, encoding = html, encoding_of(None, html, address)
     document = Document(url=address, body=body, encoding=encoding, media_type="text/html")
     return item_of(document, job.plan(), job.bot_name)

@@ -1,11 +1,11 @@
 """Which hosts this worker holds. This half of the lease protocol runs in the ledger's thread."""
 
-import json
 from collections.abc import Collection, Iterable
 from math import ceil
 
 from crawlpolicy.cluster.messages import Assignment, Handover, HostReport, Lease
 from crawlpolicy.store.leases import LeaseTable, SavedHost
+from crawlpolicy.store.packing import from_json
 from crawlpolicy.store.records import JobRecord
 from crawlpolicy.store.tables import Tables
 
@@ -19,7 +19,7 @@ _HOSTS_REVIEWED_A_SECOND = 5000
 
 
 class HostAssigner:
-    """Spreads a job's hosts over its workers. On a folder, the one worker takes all it needs."""
+    """Spreads a job's hosts over its workers. In a folder, jobs wait for each other's hosts."""
 
     def __init__(
         self, tables: Tables, record: JobRecord, now: float, seconds: float, *, alone: bool
@@ -30,6 +30,7 @@ class HostAssigner:
         self._renewed_at = now
         self._reaps_from = self.review_at = 0.0
         self._has_more_hosts = True
+        self._was_refused = False
         self.leases = LeaseTable(tables.database, record.id, now, seconds)
         self.held: set[str] = set()
         #: The earlier workers of the job, and up to which number their items reached the feeds.
@@ -63,6 +64,8 @@ class HostAssigner:
         recalled: list[str] = []
         own: list[str] = []
         if not self._shared:
+            if now >= self.review_at:
+                recalled = self._review_folder(held, now)
             wanted |= self._unheld(held, list(open_hosts))
         elif now >= self.review_at:
             self._reap(now)
@@ -75,7 +78,9 @@ class HostAssigner:
         # A host that was just given back is not taken again before another has had its chance.
         wanted.difference_update(handover.released)
         leases = self._leases(self.leases.acquire(wanted, now), now) if wanted else {}
-        asked |= wanted.intersection(handover.needed) - leases.keys()
+        refused = wanted - leases.keys()
+        asked |= refused.intersection(handover.needed) if self._shared else refused
+        self._was_refused |= bool(refused)
         asked.difference_update(handover.released)
         if asked:
             self.leases.ask_for(asked)
@@ -90,6 +95,16 @@ class HostAssigner:
     def rolled_back(self) -> None:
         self._has_more_hosts = True
         self.review_at = 0.0
+
+    def _review_folder(self, held: set[str], now: float) -> list[str]:
+        """Return the hosts that another job is waiting for."""
+        self.review_at = now + min(_REVIEW_EVERY, _REVIEW_AT_LEAST_EVERY)
+        self.leases.reap(now)
+        self._has_more_hosts |= self._was_refused
+        self._was_refused = False
+        if not self.leases.has_neighbours():
+            return []
+        return [host for host, awaited in self.leases.mine().items() if awaited and host in held]
 
     def _unheld(self, held: set[str], hosts: list[str]) -> set[str]:
         room = max(0, MOST_HOSTS - len(held))
@@ -135,7 +150,7 @@ class HostAssigner:
         if self._shared:
             for host, origin, fetched_at, body in self.leases.robots(robots):
                 robots[host][origin] = (body, now - fetched_at)
-        notes = {queue.host: json.loads(queue.notes) for queue in self._tables.queues_of(robots)}
+        notes = {queue.host: from_json(queue.notes) for queue in self._tables.queues_of(robots)}
         leases = {}
         for name, dropped_by, saved_at, pace in gained:
             idle = None if dropped_by is None else 0.0

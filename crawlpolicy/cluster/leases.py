@@ -30,7 +30,7 @@ class HostLeases:
     """The hosts that this worker holds, and when each may be handed on."""
 
     def __init__(self, network: Network, work: HostWork, seconds: float | None) -> None:
-        """*seconds* is a lease's length. In a folder there is none, as nobody else takes a host."""
+        """*seconds* is a lease's length. In a folder, one lasts as long as its holder runs."""
         self._network = network
         self._hosts = network.hosts
         self._now = network.hosts.clock.now

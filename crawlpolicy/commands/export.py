@@ -2,7 +2,9 @@
 
 import argparse
 import codecs
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Spider
 from scrapy.commands import ScrapyCommand
@@ -24,7 +26,7 @@ class Command(ScrapyCommand):
     requires_crawler_process = False
 
     def syntax(self) -> str:
-        return "-O FILE [-a state=STATE] [-a job_name=NAME]"
+        return "-O FILE [--all] [-a state=STATE] [-a job_name=NAME]"
 
     def short_desc(self) -> str:
         return "Write a job's stored items in any feed format"
@@ -42,6 +44,11 @@ class Command(ScrapyCommand):
         )
         parser.add_argument(
             "-o", "--output", action="append", default=[], metavar="FILE", help="append instead"
+        )
+        parser.add_argument(
+            "--all",
+            action="store_true",
+            help="all that the site was last known to hold, not only the current round's items",
         )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -65,8 +72,12 @@ class Command(ScrapyCommand):
             job, _ = lookup.read_job(opts)
             with lookup.open_job(job, self.settings) as reader:
                 for output, option in outputs:
-                    items = counted(self._export(reader, output, append=option == "-o"), "item")
-                    lookup.confirm(f"{items} of {reader.record.name}", output, self.settings)
+                    items = _items_of(reader, everything=opts.all)
+                    count = self._export(reader, items, output, append=option == "-o")
+                    what = f"{counted(count, 'item')} of {reader.record.name}"
+                    lookup.confirm(what, output, self.settings)
+                if not opts.all:
+                    _warn_of_unread(reader)
 
     def _exporters(self) -> dict[str, str]:
         assert self.settings is not None
@@ -74,7 +85,14 @@ class Command(ScrapyCommand):
         found |= self.settings.getdict("FEED_EXPORTERS")
         return {name: path for name, path in found.items() if path}
 
-    def _export(self, reader: "JobReader", output: "Output", *, append: bool) -> int:
+    def _export(
+        self,
+        reader: "JobReader",
+        items: Iterable[dict[str, Any]],
+        output: "Output",
+        *,
+        append: bool,
+    ) -> int:
         from crawlpolicy.items import make_item
 
         assert self.settings is not None
@@ -92,8 +110,23 @@ class Command(ScrapyCommand):
                 indent=feed["indent"],
             )
             exporter.start_exporting()
-            for _, fields in reader.items():
+            for fields in items:
                 exporter.export_item(make_item(fields))
                 count += 1
             exporter.finish_exporting()
         return count
+
+
+def _items_of(reader: "JobReader", *, everything: bool) -> Iterator[dict[str, Any]]:
+    if everything:
+        return (entry.fields() for entry in reader.tables.catalog.entries())
+    return (fields for _, fields in reader.items())
+
+
+def _warn_of_unread(reader: "JobReader") -> None:
+    if unread := sum(map(len, reader.tables.catalog.unconfirmed())):
+        print(
+            f"Warning: round {reader.record.round} left {counted(unread, 'earlier item')} unread, "
+            "which this export lacks. With --all it gives those too.",
+            file=sys.stderr,
+        )

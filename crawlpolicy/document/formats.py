@@ -25,7 +25,7 @@ _VAGUE_TYPES = frozenset(
     | {"application/download", "application/x-download", "application/force-download"}
     | {"application/zip", "application/x-zip-compressed", "application/unknown"}
 )
-_EXTENSIONS = (
+DOCUMENT_SUFFIXES = (
     *(".pdf", ".rtf", ".doc", ".docx", ".docm", ".ppt", ".pptx", ".pptm", ".pps", ".ppsx"),
     *(".xls", ".xlsx", ".xlsm", ".odt", ".ods", ".odp"),
 )
@@ -41,7 +41,7 @@ def is_document(media_type: str, url: str, disposition: str = "") -> bool:
         return media_type.startswith(_MEDIA_TYPES)
     parts = urlsplit(url)
     names = parts.path, *parts.query.split("&"), *disposition.split(";")
-    return any(unquote(name).lower().rstrip('" ').endswith(_EXTENSIONS) for name in names)
+    return any(unquote(name).lower().rstrip('" ').endswith(DOCUMENT_SUFFIXES) for name in names)
 
 
 def is_vague(media_type: str) -> bool:

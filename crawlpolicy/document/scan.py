@@ -50,7 +50,7 @@ class Scan:
         self._elements.clear()
 
 
-def scan(body: bytes, url: str, encoding: str) -> Scan:
+def scan(body: bytes, url: str, encoding: str, *, obeys_nofollow: bool = True) -> Scan:
     tree = build_tree(decode(body, encoding))
     resolve = Resolver(_base_of(tree, url), encoding).resolve
     links: dict[str, Element] = {}
@@ -93,7 +93,7 @@ def scan(body: bytes, url: str, encoding: str) -> Scan:
             continue
         if tag == "meta" and is_immediate and refresh is None and target != url.partition("#")[0]:
             refresh = target
-        if "nofollow" in relations:
+        if obeys_nofollow and "nofollow" in relations:
             nofollow[target] = None
         elif target not in links or "next" in relations:
             links[target] = element
@@ -130,7 +130,13 @@ def _refresh_of(meta: Element) -> tuple[str | None, bool]:
     """The target of a meta refresh, and whether a browser that runs scripts goes there at once."""
     if (meta.attr("http-equiv") or "").strip().lower() != "refresh":
         return None, False
-    match = _REFRESH.match(meta.attr("content") or "")
+    target, is_immediate = read_refresh(meta.attr("content") or "")
+    return target, is_immediate and not meta.closest("noscript, template")
+
+
+def read_refresh(value: str) -> tuple[str | None, bool]:
+    """The target of a Refresh header or tag, and whether it has no delay."""
+    match = _REFRESH.match(value)
     if not match:
         return None, False
     delay, quote, target = match.groups()
@@ -138,4 +144,4 @@ def _refresh_of(meta: Element) -> tuple[str | None, bool]:
         target = target.partition(quote)[0]
     # Browsers ignore the fraction of a second.
     is_delayed = delay.partition(".")[0].strip("0")
-    return target or None, not is_delayed and not meta.closest("noscript, template")
+    return target or None, not is_delayed

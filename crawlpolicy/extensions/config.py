@@ -17,7 +17,13 @@ _SHORTEST_LEASE = 3.0
 
 def run_config(job: Job, settings: BaseSettings) -> RunConfig:
     usual, filters = Traps(), _pipelines_before_commit(settings)
-    extractor = " ".join(filter(None, [__version__, settings["CRAWLPOLICY_EXTRACTOR"], *filters]))
+    obeys_directives = settings.getbool("CRAWLPOLICY_OBEY_DIRECTIVES")
+    # All that decides what is made of a page, and is no part of the job's identity.
+    makers = [__version__, settings["CRAWLPOLICY_EXTRACTOR"], *filters]
+    makers += job.included[len(job.include) :]
+    if not obeys_directives:
+        makers.append("without directives")
+    extractor = " ".join(filter(None, makers))
     lease = settings.getfloat("CRAWLPOLICY_LEASE_SECONDS", LEASE_SECONDS)
     return RunConfig(
         job=job,
@@ -26,6 +32,7 @@ def run_config(job: Job, settings: BaseSettings) -> RunConfig:
             "delay": settings.getfloat("DOWNLOAD_DELAY"),
             "bot_name": settings["CRAWLPOLICY_BOT_NAME"],
             "obeys_robots": settings.getbool("ROBOTSTXT_OBEY"),
+            "obeys_directives": obeys_directives,
             "only_new": job.only_new,
             "order": job.order,
         },

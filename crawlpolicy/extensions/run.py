@@ -6,13 +6,16 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from crawlpolicy.export import output_failed
+from crawlpolicy.export.changes import append_changes
 from crawlpolicy.export.feeds import are_durable
+from crawlpolicy.export.folder import Folder
 from crawlpolicy.extensions.config import run_config
 from crawlpolicy.extensions.replay import replay
 from crawlpolicy.frontier.frontier import Frontier
@@ -24,6 +27,7 @@ from crawlpolicy.policy.roles import Roles
 from crawlpolicy.reporting.announce import announce
 from crawlpolicy.reporting.files import write_report
 from crawlpolicy.reporting.progress import Progress
+from crawlpolicy.reporting.selectors import SelectorTally
 from crawlpolicy.reporting.snapshot import HostWait, Snapshot, pages_left
 from crawlpolicy.reporting.summary import Resumed, Summary, summarise, why_no_items
 from crawlpolicy.reporting.webhook import notify
@@ -47,6 +51,10 @@ class ExitCode(IntEnum):
     UNFINISHED = 3
 
 
+class Interruption(Exception):
+    """A trouble of the crawler's own stops the run, and the same command resumes it."""
+
+
 class Run(FrontierOwner):
     """Opens the ledger, keeps the frontier committing, and ends the round once the feeds close."""
 
@@ -64,6 +72,8 @@ class Run(FrontierOwner):
         self.error: Exception | None = None
         #: How many items a pipeline dropped, or failed on, after their commit.
         self.dropped = 0
+        self.selectors = SelectorTally(job)
+        self.folder = Folder(job.folder, job.name) if job.folder else None
         self._progress = Progress(crawler.settings, self._snapshot)
         self._replayed = False
         self._tasks: list[asyncio.Task[None]] = []
@@ -112,6 +122,8 @@ class Run(FrontierOwner):
             await self._work
 
     def _start(self) -> None:
+        if not Network.of(self._crawler).obeys_directives:
+            logger.warning("CRAWLPOLICY_OBEY_DIRECTIVES is off: use that only on your own site.")
         self._progress.start()
         if self.job.webhook and (summary := self.ledger.start.given_up):
             self._tasks.append(asyncio.create_task(notify(self.job.webhook, summary.as_dict())))
@@ -136,7 +148,7 @@ class Run(FrontierOwner):
                         logger.warning("No item after %d pages: %s", counts.pages, why)
         except Exception as error:
             frontier.abandon()
-            self._fail(error)
+            self.fail(error)
 
     def _exported(self) -> int | None:
         """The number up to which every item has been through the feeds, if that can be said."""
@@ -145,12 +157,13 @@ class Run(FrontierOwner):
     def _output_failed(self, error: OSError, has_lost_items: bool) -> None:
         self.frontier.delivery.broken |= has_lost_items
         what = "the items " if has_lost_items else ""
-        self._fail(StoreFull(f"Cannot write {what}to {error.filename}: {error.strerror}"))
+        self.fail(StoreFull(f"Cannot write {what}to {error.filename}: {error.strerror}"))
 
-    def _fail(self, error: Exception) -> None:
+    def fail(self, error: Exception) -> None:
         if self.error is None:
             self.error = error
-            logger.error("%s", error, exc_info=None if isinstance(error, StoreError) else error)
+            is_foreseen = isinstance(error, StoreError | Interruption)
+            logger.error("%s", error, exc_info=None if is_foreseen else error)
             if not Network.of(self._crawler).hosts.closed:
                 closing = self._crawler.engine.close_spider_async(reason="failed")
                 self._closing = asyncio.create_task(closing)
@@ -174,25 +187,26 @@ class Run(FrontierOwner):
         stats = self._crawler.stats.get_stats()
         if any(name.startswith("feedexport/failed_count") for name in stats):
             exported = None
-            self._fail(StoreFull("A feed could not be stored."))
+            self.fail(StoreFull("A feed could not be stored."))
         owing = exported is None or frontier.delivery.broken
         over = frontier.over and not (owing or self.error)
         try:
-            ended = await ledger.leave(frontier.last_batch(exported), over=over, owing=owing)
+            concluded = await ledger.leave(frontier.last_batch(exported), over=over, owing=owing)
+            await self._write_files(concluded=concluded)
             summary = await ledger.read(self._summarise)
-            if job.report:
-                await self._write_report()
+            announce(summary, self._crawler.settings)
+            await asyncio.gather(*self._tasks)
+            # A run that is killed before the round's end leaves these last steps to the next.
+            if concluded and self.error is None:
+                if job.webhook and summary.state is not RoundState.STOPPED:
+                    await notify(job.webhook, summary.as_dict())
+                await ledger.end_round()
+            self.summary, self.exit_code = summary, self._exit_code(summary, over=over)
         except StoreError as error:
-            self._fail(error)
+            self.fail(error)
             self.exit_code = self._failure_code()
-            return
         finally:
             ledger.close()
-        announce(summary, self._crawler.settings)
-        self.summary, self.exit_code = summary, self._exit_code(summary, over=over)
-        await asyncio.gather(*self._tasks)
-        if job.webhook and ended and summary.state is not RoundState.STOPPED:
-            await notify(job.webhook, summary.as_dict())
 
     def _summarise(self, reader: JobReader) -> Summary:
         record, resumed = self.ledger.start.record, None
@@ -200,17 +214,37 @@ class Run(FrontierOwner):
             resumed = Resumed(record.started_at, record.counts.pages, record.counts.items)
         settings = self._crawler.settings
         has_output = any(settings[name] for name in ("FEEDS", "FEED_URI", "CRAWLPOLICY_REPLAY_ALL"))
-        return replace(summarise(reader, resumed), dropped=self.dropped, unexported=not has_output)
+        return replace(
+            summarise(reader, resumed),
+            dropped=self.dropped,
+            unexported=not (has_output or self.job.changes or self.folder),
+            unmatched=self.selectors.unmatched(),
+        )
 
-    async def _write_report(self) -> None:
-        assert self.job.report is not None
+    async def _write_files(self, *, concluded: bool) -> None:
+        """The change file, the folder and the report, which are all made from the state."""
+        job, folder = self.job, self.folder
+        if changes := job.changes:
+            await self._write(
+                changes, lambda reader: append_changes(reader.tables.catalog, changes)
+            )
+        if job.folder and folder:
+            await self._write(
+                job.folder, lambda reader: folder.update(reader.tables.catalog.entries())
+            )
+            if concluded and self.error is None:
+                folder.drop_staged()
+        if job.report:
+            await self._write(job.report, partial(write_report, path=job.report))
+
+    async def _write(self, path: Path, write: Callable[[JobReader], object]) -> None:
         try:
-            await self.ledger.read(partial(write_report, path=self.job.report))
+            await self.ledger.read(write)
         except OSError as error:
-            self._fail(StoreError(f"Cannot write the report {self.job.report}: {error.strerror}"))
+            self.fail(StoreFull(f"Cannot write to {path}: {error.strerror}"))
 
     def _failure_code(self) -> ExitCode:
-        resumable = isinstance(self.error, StoreFull | StoreUnavailable)
+        resumable = isinstance(self.error, Interruption | StoreFull | StoreUnavailable)
         return ExitCode.UNFINISHED if resumable else ExitCode.FAILED
 
     def _exit_code(self, summary: Summary, *, over: bool) -> ExitCode:
@@ -223,7 +257,7 @@ class Run(FrontierOwner):
         is_later_round = summary.round != self.ledger.start.record.round
         if fetched or is_later_round or "LIMIT_REACHED" in summary.outcomes:
             return ExitCode.DONE
-        self._fail(StoreError("No seed could be fetched."))
+        self.fail(StoreError("No seed could be fetched."))
         return ExitCode.FAILED
 
     def _snapshot(self) -> Snapshot:

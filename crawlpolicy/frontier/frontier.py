@@ -88,7 +88,8 @@ class Frontier:
     def add_links(self, state: TaskState, links: Links) -> None:
         """A page's links are known, so its host may go on while it is extracted."""
         if not state.ended:
-            self._events.append(LinksFound(state.task, links))
+            for number, part in enumerate(links.in_parts()):
+                self._events.append(LinksFound(state.task, part, is_first=number == 0))
             self._in_pipelines.add(state)
             state.is_read = True
         self._leave_buffer(state)

@@ -15,6 +15,7 @@ from crawlpolicy.network.responses import (
     ResponseInfo,
     header,
     header_values,
+    is_pdf_or_office,
     media_type_of,
 )
 from crawlpolicy.policy.outcomes import Verdict
@@ -42,6 +43,8 @@ class Page:
     #: Its own item, and whether the spider has asked for that.
     item: CustomItem | None = None
     is_offered: bool = False
+    #: As in `Extraction.matched`.
+    matched: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, state: TaskState, response: Response, extractor: str = "") -> Self:
@@ -66,7 +69,12 @@ class Page:
                 is_sitemap=bool(task.flags & (Flag.START | Flag.SITEMAP))
                 and looks_like_sitemap(response.body, _media_type(response), task.url),
                 extractor=extractor,
+                is_document=scan is None
+                and is_pdf_or_office(response, task.url)
+                and "truncated" not in response.flags,
             )
+            if info.refresh and info.refresh not in cached.links:
+                cached = cached._replace(links=[*cached.links, info.refresh])
         return cls(state, response, info, cached, None if task.unrequested else timestamp())
 
     @property
@@ -76,6 +84,11 @@ class Page:
     @property
     def is_wanted(self) -> bool:
         return bool(self.state.task.flags & Flag.PROCESS) and self.verdict is None
+
+    @property
+    def has_file_to_keep(self) -> bool:
+        """Whether it is a document whose own file belongs in a job's `folder`."""
+        return self.cached.is_document and not self.info.directives.noarchive
 
     def provenance(self) -> Fields:
         fields = dict(self.state.task.provenance)
@@ -113,6 +126,7 @@ class Page:
             crawled=self.crawled,
             has_item=fields is not None,
             canonical=cached.canonical,
+            marks=Flag.NOARCHIVE if self.info.directives.noarchive else 0,
         )
 
 

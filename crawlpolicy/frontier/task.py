@@ -1,6 +1,7 @@
 """A task on its way through Scrapy, and how it ends when it brings no page."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -9,11 +10,13 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from crawlpolicy.document.formats import MAX_DOCUMENT_SIZE, is_document
 from crawlpolicy.document.sitemaps import MAX_SIZE
 from crawlpolicy.ledger.messages import CrawlTask, TaskDone
 from crawlpolicy.network.requests import META_KEY, BodyLimit, Refused, RequestState
-from crawlpolicy.network.responses import redirect_target
+from crawlpolicy.network.responses import media_type_of, redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.real_pages import CHALLENGE, SIGN_IN_FORM, SOFT_404
 from crawlpolicy.store.records import Flag
 
 logger = logging.getLogger(__name__)
@@ -24,6 +27,7 @@ _PACKED = ("gzip", "gunzip", "gzip-compressed", "gzipped", "/x-compressed", "oct
 # Enough of an image for its size, and of an error page to keep the connection.
 _GLANCE = BodyLimit(64 * 1024, cut=True)
 _NOTHING = BodyLimit(0, cut=True)
+_MARK_OF = {CHALLENGE: Flag.CHALLENGE, SIGN_IN_FORM: Flag.SIGN_IN, SOFT_404: Flag.SOFT_404}
 
 
 def timestamp() -> str:
@@ -56,10 +60,17 @@ class TaskState(RequestState):
             remembered=task.cached.tags if task.cached else None,
         )
 
-    def body_limit(self, status: int, media_type: str, usual: int) -> BodyLimit:
+    def body_limit(self, status: int, headers: Mapping[str, str], usual: int) -> BodyLimit:
         """Only what one of its roles can use is downloaded."""
         if not 200 <= status < 300:
             return _GLANCE
+        media_type = media_type_of(headers.get("Content-Type"))
+        if self.task.flags & Flag.PROCESS and is_document(
+            media_type, self.url, headers.get("Content-Disposition", "")
+        ):
+            most, size = max(usual, MAX_DOCUMENT_SIZE), headers.get("Content-Length", "")
+            # One that is too large is still an item, with no text.
+            return _NOTHING if size.isdecimal() and int(size) > most else BodyLimit(most, cut=True)
         is_text = media_type.startswith("text/") or media_type.endswith(("xml", "json"))
         if self.task.flags & Flag.SITEMAP:
             return BodyLimit(max(usual, MAX_SIZE))
@@ -75,6 +86,8 @@ class TaskState(RequestState):
 
     def done(self, verdict: Verdict | None, **details: Any) -> TaskDone:
         details.setdefault("fetched_at", timestamp() if self.status else None)
+        if self.stand_in and verdict == self.failure:
+            details["marks"] = _MARK_OF[self.stand_in]
         return TaskDone(self.task, verdict, self.attempts, self.status, note=self.note, **details)
 
     def done_by_response(self, response: Response) -> TaskDone | None:
@@ -82,6 +95,15 @@ class TaskState(RequestState):
         status = response.status
         if self.failure:
             return self.done(self.failure)
+        marks = Flag.SET_COOKIE if b"Set-Cookie" in response.headers else 0
+        if (
+            200 <= status < 300
+            and (info := self.info)
+            and info.refresh
+            and not info.directives.nofollow
+        ):
+            verdict = Verdict(Outcome.REDIRECTED, "a refresh with no delay redirects")
+            return self.done(verdict, location=info.refresh, marks=marks)
         if 200 <= status < 300 or (status == 304 and self.task.cached):
             return None
         try:
@@ -100,7 +122,7 @@ class TaskState(RequestState):
             verdict = Verdict(Outcome.INVALID_URL, f"HTTP {status} redirects to no http(s) URL")
         else:
             verdict = Verdict(Outcome.HTTP_ERROR, f"HTTP {status} with nowhere to go")
-        return self.done(verdict, location=location, is_upgrade=is_upgrade)
+        return self.done(verdict, location=location, is_upgrade=is_upgrade, marks=marks)
 
     def done_by_error(self, error: BaseException | None) -> TaskDone:
         if isinstance(error, Refused):

@@ -128,6 +128,9 @@ class Job(_Frozen):
     include: Annotated[tuple[str, ...], _read(values.include)] = _about(
         "More fields: markdown, html, links", ()
     )
+    content: Annotated[str, _read(values.content)] = _about(
+        "Where text and markdown come from: auto, all, or a CSS or XPath selector", "auto"
+    )
     render: Annotated[Render, _one_of(Render)] = _about("Show pages to a browser", "never")
     delay: Annotated[float | None, _read(values.seconds)] = _about(
         "Least seconds between requests to one host; DOWNLOAD_DELAY is 2"
@@ -151,6 +154,12 @@ class Job(_Frozen):
     )
     restart: Flag = _about("Drop an unfinished round and begin again", False)
     only_new: Flag = _about("Give only items that are new or changed", False)
+    changes: Annotated[Path | None, _read(values.output())] = _about(
+        "Append what is new, changed or deleted to this JSON Lines file"
+    )
+    folder: Annotated[Path | None, _read(values.folder)] = _about(
+        "Keep this folder as a Markdown copy of the items"
+    )
     report: Annotated[Path | None, _read(values.output(".csv", ".jsonl", ".html"))] = _about(
         "Write what became of each URL to a .csv, .jsonl or .html file"
     )
@@ -167,6 +176,20 @@ class Job(_Frozen):
         return bool(self.seeds or self.seeds_file)
 
     @property
+    def included(self) -> tuple[str, ...]:
+        """The optional fields that are asked for, by `include` or by a `folder`."""
+        if self.folder and "markdown" not in self.include and self.extract != "url":
+            return (*self.include, "markdown")
+        return self.include
+
+    @cached_property
+    def has_credentials(self) -> bool:
+        """Any header but those that only choose a language or a format may be one."""
+        roots = self.seed_summary.roots if self.seed_summary else ()
+        has_password = any(url != without_credentials(url) for url in (*self.seeds, *roots))
+        return has_password or any(map(values.is_secret_header, self.headers))
+
+    @property
     def name(self) -> str:
         if self.job_name:
             return self.job_name
@@ -180,7 +203,7 @@ class Job(_Frozen):
 
     def identity(self) -> dict[str, JsonValue]:
         """What makes this the same job as an earlier one. It holds no secret."""
-        return {
+        identity: dict[str, JsonValue] = {
             "seeds": unordered(map(without_credentials, self.seeds)),
             "seeds_file": self.seed_summary.digest if self.seed_summary else None,
             "pattern": unordered(self.pattern),
@@ -207,6 +230,10 @@ class Job(_Frozen):
             "bot_name": self.bot_name.lower(),
             "purpose": self.purpose,
         }
+        # Left out at its default, so that a command which never names it keeps its job's name.
+        if self.content != "auto":
+            identity["content"] = self.content
+        return identity
 
     def limits(self) -> dict[str, int | None]:
         return {
@@ -218,8 +245,13 @@ class Job(_Frozen):
 
     def plan(self, extractor: str | None = None) -> Plan:
         """The part of the job that extraction needs."""
-        include = frozenset(self.include)
-        return Plan(kind=self.extract, include=include, rules=self.rules, extractor=extractor)
+        return Plan(
+            kind=self.extract,
+            include=frozenset(self.included),
+            rules=self.rules,
+            extractor=extractor,
+            content=self.content,
+        )
 
     def starts(self) -> Iterator[SeedLine]:
         """The seeds, or else the URLs that are guessed from the patterns."""

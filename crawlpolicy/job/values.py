@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crawlpolicy.extraction.plan import check_content
 from crawlpolicy.job import documents, urls
 from crawlpolicy.job.errors import nearest, quoted, suggestion
 from crawlpolicy.policy.patterns import HtmlPatterns, Patterns, Regex, Wildcard
@@ -30,8 +31,8 @@ _BOOLEANS |= dict.fromkeys(("false", "0", "no", "off"), False)
 # Values that people give to the wrong argument.
 _ELSEWHERE = {name: f"include={name}" for name in ("markdown", "html", "links")}
 _ELSEWHERE |= {"md": "include=markdown", "json": "-O items.json", "csv": "-O items.csv"}
+_PUBLIC_HEADERS = ("accept", "cache-control", "content-", "origin", "pragma", "referer")
 _REFUSED_HEADERS = {
-    "cookie": "the crawler sends no cookies",
     "host": "it follows from the URL",
     "user-agent": "the crawler always says who it is; name it with bot_name",
     "content-length": "requests have no body",
@@ -183,6 +184,27 @@ def headers(value: object) -> dict[str, str]:
     return dict(found.values())
 
 
+def is_secret_header(name: str) -> bool:
+    return not name.lower().startswith(_PUBLIC_HEADERS)
+
+
+def content(value: object) -> str:
+    selector = text(value).strip()
+    check_content(selector)
+    return selector
+
+
+def folder(value: object) -> Path:
+    """A folder that exists or can be made, and can be written to."""
+    root = path(value)
+    nearest = next(each for each in (root, *root.absolute().parents) if os.path.lexists(each))
+    if not nearest.is_dir():
+        raise ValueError(f"{quoted(nearest)} is not a folder")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise ValueError(f"{quoted(nearest)} cannot be written to")
+    return root
+
+
 def rules(value: object) -> "Rules":
     from crawlpolicy.extraction.rules import Rules
 
@@ -198,7 +220,7 @@ def output(*suffixes: str) -> Callable[[object], Path]:
 
     def read(value: object) -> Path:
         file = path(value)
-        if not file.name.lower().endswith(suffixes):
+        if suffixes and not file.name.lower().endswith(suffixes):
             raise ValueError(f"{quoted(file)} must end in {' or '.join(suffixes)}")
         if not file.parent.is_dir():
             raise ValueError(f"the folder {quoted(file.parent)} does not exist")

@@ -8,8 +8,10 @@ from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.order import NO_CONTEXT, Candidate, LinkContext
 from crawlpolicy.document.urls import authority_of, host_of, is_host_name, origin_of, resolve
 from crawlpolicy.ledger.items import Items
+from crawlpolicy.ledger.states import UrlState, state_of
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.real_pages import is_sign_in_url
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.policy.roles import Judgement
 from crawlpolicy.store.items import MOST_REDIRECTS, redirect_chain
@@ -138,16 +140,17 @@ class Admission:
             row.redirected_to = None
             self._work.finish(row, Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects")
         elif loop := self._loop(row):
-            insecure = any(url.startswith("http:") != row.url.startswith("http:") for url in loop)
-            verdict = (
-                (Outcome.INSECURE, "HTTPS redirects back to plain HTTP")
-                if insecure
-                else (Outcome.HTTP_ERROR, "redirects in a loop")
-            )
-            self._work.finish(row, *verdict)
+            self._work.finish(row, *self._judge_loop(row, loop))
         else:
             self._work.finish(row, Outcome.REDIRECTED, reason)
             self.follow_redirect(row, Flag.UPGRADED if upgrade else 0)
+            # The form itself may be out of reach, as on another site or under robots.txt.
+            end = self._work.get(target)
+            is_unseen = end is not None and state_of(end) is UrlState.SKIPPED
+            if is_unseen and is_sign_in_url(target) and not is_sign_in_url(row.url):
+                row.flags |= Flag.SIGN_IN
+                self._work.counts.walled = True
+                self._work.describe(row, Outcome.ACCESS_DENIED, "it redirects to a sign-in page")
 
     def follow_redirect(self, row: Row, flags: int = 0) -> None:
         assert row.redirected_to is not None
@@ -186,17 +189,27 @@ class Admission:
                 if row.url != target:
                     self.review(row)
 
-    def _loop(self, row: Row) -> list[str]:
-        """The URLs of the loop that the row's redirect closes, if it does."""
-        urls: list[str] = []
+    def _loop(self, row: Row) -> list[Row]:
+        """The rows of the loop that this row's redirect closes, if it does."""
+        rows: list[Row] = []
         url = row.redirected_to
-        while url and len(urls) <= MOST_REDIRECTS:
-            urls.append(url)
-            if url == row.url:
-                return urls
-            following = self._work.get(url)
-            url = following.redirected_to if following else None
+        while url and len(rows) <= MOST_REDIRECTS and (following := self._work.get(url)):
+            rows.append(following)
+            if following is row:
+                return rows
+            url = following.redirected_to
         return []
+
+    def _judge_loop(self, row: Row, loop: list[Row]) -> Verdict:
+        if any(each.url.startswith("http:") != row.url.startswith("http:") for each in loop):
+            return Verdict(Outcome.INSECURE, "HTTPS redirects back to plain HTTP")
+        if not any(each.flags & Flag.SET_COOKIE for each in loop):
+            return Verdict(Outcome.HTTP_ERROR, "redirects in a loop")
+        row.flags |= Flag.SIGN_IN
+        self._work.counts.walled = True
+        return Verdict(
+            Outcome.ACCESS_DENIED, "a redirect loop that sets a cookie, and none is kept"
+        )
 
     def _needs_tls(self, row: Row, judgement: Judgement) -> bool:
         if not row.url.startswith("http:") or not row.flags & (Flag.FOLLOWED | Flag.SITEMAP):
@@ -227,12 +240,15 @@ class Admission:
             reason = f"HTTP {status} in an earlier round; restart=true tries it again"
             return Verdict(Outcome.ACCESS_DENIED, reason)
         robots = self._robots.get(origin_of(row.url))
+        # Rules that are slow to apply are left to the fetch, where they hold up no other host.
+        if robots and robots.is_slow and not self._config.items_on_sight:
+            return None
         if robots and not (verdict := robots.judge(row.url)).ok:
             return verdict
         return None
 
     def _trap(self, row: Row, context: LinkContext) -> Verdict | None:
-        if row.flags & Flag.START or row.source == Source.SITEMAP:
+        if row.flags & Flag.START or (row.source == Source.SITEMAP and not context.trap):
             return None
         traps = self._config.traps
         reason = context.trap or traps.repeat_reason(row.url)

@@ -7,7 +7,7 @@ from crawlpolicy.ledger.limits import Budget
 from crawlpolicy.ledger.messages import CachedPage, CrawlTask, RefillRequest
 from crawlpolicy.ledger.trap_pruning import cut_traps
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
-from crawlpolicy.store.items import provenance
+from crawlpolicy.store.items import provenance, redirect_chain
 from crawlpolicy.store.records import Flag, Row, StoredPage
 
 # A URL that was part of this many runs of failures is at fault itself.
@@ -60,6 +60,7 @@ def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
         lastmod=row.lastmod,
         last_chance=row.returns >= _MOST_RETURNS,
         provenance=provenance(row, work.get, config.job.extract),
+        requested_url=redirect_chain(row, work.get)[-1].url,
         request=row.request,
         stored=stored if cached else None,
         cached=cached,
@@ -72,7 +73,7 @@ def _usable(config: RunConfig, row: Row, stored: StoredPage | None) -> CachedPag
     if stored is None or row.request:
         return None
     cached = CachedPage.of(stored)
-    if row.flags & Flag.PROCESS and cached.extractor != config.extractor:
+    if not cached.is_sitemap and cached.extractor != config.extractor:
         return None
     # A file that was only linked to has never been looked at as a sitemap.
     if row.flags & Flag.SITEMAP and not (cached.is_sitemap or cached.is_html):

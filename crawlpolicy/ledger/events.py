@@ -24,9 +24,14 @@ from crawlpolicy.ledger.messages import (
 )
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.policy.real_pages import SIGN_IN_FORM
 from crawlpolicy.store.records import Flag, LinkOrigin, Row, Source
+from crawlpolicy.store.tables import Tables
 
 _STALE_AT_ONCE = 200
+_DEEPEST_SITEMAP = 10
+_WALLS = Flag.CHALLENGE | Flag.SIGN_IN
+_MARKS = _WALLS | Flag.SOFT_404 | Flag.SET_COOKIE | Flag.NOARCHIVE
 # What a sitemap lists, or a spider asks for, is no trap, whatever links have suggested.
 _VOUCHED = LinkContext(vouches=True)
 
@@ -61,7 +66,8 @@ class Events:
                 self._done(row, event)
             elif isinstance(event, LinksFound):
                 feedback = PageFeedback(work, row, event.links, event.task.lane)
-                feedback.learn()
+                if event.is_first:
+                    feedback.learn()
                 self._links_found(row, event.links, feedback)
             elif isinstance(event, SitemapEntries):
                 self._sitemap_entries(row, event)
@@ -76,10 +82,14 @@ class Events:
         below = 2 * LATER if all_of_them else LATER
         rows = work.find(methodcaller("stale_rows", below, _STALE_AT_ONCE))
         for row in rows:
+            if self._items.is_full:
+                break
             row.stale = None
             work.touch(row)
             if row.flags & Flag.SURPLUS:
                 self._items.give(row, self._admission.reason(row))
+            elif row.awaits:
+                self._items.reconsider(row)
             if row.outcome == Outcome.REDIRECTED:
                 self._admission.follow_redirect(row)
             elif row.flags & Flag.FETCHED and (page := work.page(row.url)):
@@ -91,6 +101,26 @@ class Events:
         if not rows:
             work.counts.urgent = False
         return bool(rows)
+
+    def retry_challenged(self) -> None:
+        """A challenge says nothing about its page, so each run asks for it again."""
+        if self._work.counts.walled:
+            for rows in self._work.tables.challenged_rows():
+                for row in map(self._work.adopt, rows):
+                    self._work.enqueue(row, lanes.RETURNED, self._admission.reason(row))
+
+    def deny_walled_redirects(self) -> None:
+        """A URL that leads to a sign-in form or a challenge has not moved: it was refused."""
+        work = self._work
+        while work.counts.walled and (rows := work.find(Tables.rows_redirected_to_walls)):
+            for row in rows:
+                target = work.get(row.redirected_to or "")
+                assert target is not None
+                row.flags |= target.flags & _WALLS
+                reason = target.reason
+                if target.outcome != Outcome.ACCESS_DENIED:
+                    reason = SIGN_IN_FORM.reason
+                work.describe(row, Outcome.ACCESS_DENIED, reason)
 
     def _links_found(self, row: Row, links: Links, feedback: PageFeedback) -> None:
         meet = self._admission.meet
@@ -123,7 +153,7 @@ class Events:
     def _sitemap_entries(self, row: Row, event: SitemapEntries) -> None:
         page = LinkOrigin(Source.SITEMAP, 0, row.url, row.seed, Flag.FOLLOWED)
         self._items.load_past([entry.url for entry in event.entries if self._config.items_on_sight])
-        child = LinkContext(feeder=event.task.lane)
+        child = LinkContext(feeder=event.task.lane, trap=self._too_deep(row))
         found = 0
         for url, is_sitemap, lastmod in event.entries:
             if not event.follow:
@@ -131,7 +161,7 @@ class Events:
             elif is_sitemap and authority_of(url) == authority_of(row.url):
                 self._admission.meet(url, _sitemap_origin(row, event.plain_http), 0, child)
             elif is_sitemap and self._config.roles.scope.judge(url).ok:
-                self._admission.meet(url, _sitemap_origin(row, plain_http=False))
+                self._admission.meet(url, _sitemap_origin(row, False), 0, child._replace(feeder=""))
             else:
                 news = is_new(self._work, url)
                 entry = self._admission.meet(url, page, 0, _VOUCHED)
@@ -142,6 +172,14 @@ class Events:
         for text in event.broken:
             self._admission.reject(text, page, "is not a valid URL")
         self._config.order.learn(self._work.queues.lanes(row.host), event.task.lane, found)
+
+    def _too_deep(self, sitemap: Row | None) -> str | None:
+        """Why the sitemaps that this one names are not read, if they are not."""
+        for _ in range(_DEEPEST_SITEMAP - 1):
+            if sitemap is None or sitemap.parent is None:
+                return None
+            sitemap = self._work.get(sitemap.parent)
+        return f"lies below {_DEEPEST_SITEMAP} levels of sitemap indexes"
 
     def _robots_fetched(self, row: Row, event: RobotsFetched) -> None:
         job, roles = self._config.job, self._config.roles
@@ -170,6 +208,8 @@ class Events:
         row.attempts += done.attempts
         row.status = done.status or row.status
         row.fetched_at = done.fetched_at or row.fetched_at
+        row.flags = row.flags & ~_MARKS | done.marks
+        work.counts.walled |= bool(done.marks & _WALLS)
         if done.forget:
             work.tables.delete_page(row.url)
         if verdict and verdict.outcome in (Outcome.PENDING, Outcome.HOST_STOPPED):

@@ -7,13 +7,17 @@ from typing import Any
 from crawlpolicy.ledger.limits import item_limit
 from crawlpolicy.ledger.messages import CommittedItem, ExtraItem
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
-from crawlpolicy.policy.duplicates import nearly_same
+from crawlpolicy.policy.duplicates import nearly_same, plain_url, same_fields
 from crawlpolicy.policy.outcomes import Outcome
-from crawlpolicy.store.items import MOST_REDIRECTS, NO_FIELDS, joined, provenance
-from crawlpolicy.store.packing import unpack
+from crawlpolicy.store.catalog import CatalogEntry, version_of
+from crawlpolicy.store.items import MOST_REDIRECTS, NO_FIELDS, Fields, joined, provenance
+from crawlpolicy.store.packing import decompress, from_json, to_json
+from crawlpolicy.store.packing import digest as digest_of
 from crawlpolicy.store.records import Flag, Row, StoredPage
 from crawlpolicy.store.tables import Tables
 
+_MOST_TWINS = 5
+_MOST_UNPACKED = 8 * 2**20
 _LATE = "matches the process rule"
 
 
@@ -26,18 +30,28 @@ class Items:
         self._work = work
         self._in_pipeline: set[str] = set()
         self._first_with: dict[str, str | None] = {}
+        self._twins: dict[str, list[str]] = {}
         self._past: dict[str, str | None] = {}
+        self._catalog: dict[str, tuple[str | None, int]] = {}
+        self._unpacked = 0
+
+    @property
+    def is_full(self) -> bool:
+        """Whether this batch has unpacked enough items, so that the rest wait for the next."""
+        return self._unpacked > _MOST_UNPACKED
 
     def expect(self, pages: Iterable[StoredPage]) -> None:
         """Look up, all at once, what these pages will be compared with."""
         pages = list(pages)
         self._in_pipeline = {page.url for page in pages}
         self._load_digests([page.digest for page in pages if page.digest])
+        self._load_twins([_twin_key(page.url) for page in pages])
         self.load_past(list(self._in_pipeline))
 
     def load_past(self, urls: list[str]) -> None:
         if urls and self._config.round > 1:
             self._past.update(dict.fromkeys(urls), **self._work.tables.past_fingerprints(urls))
+            self._catalog.update(self._work.tables.catalog.summaries(urls))
 
     def offer(self, row: Row, canonical: str | None, reason: str) -> None:
         """Give a fetched page's item, unless its canonical URL has given it or yet may."""
@@ -63,13 +77,22 @@ class Items:
         while work.settled and work.counts.held:
             urls, work.settled = work.settled, []
             for row in work.find(methodcaller("held_rows", urls)):
-                if row.awaits:
-                    self.offer(row, row.awaits, _LATE)
+                if self.is_full:
+                    row.stale, work.counts.urgent = row.hop, True
+                    work.touch(row)
+                else:
+                    self.reconsider(row)
 
-    def release_held(self) -> None:
-        """At the end nothing more will settle, except on a stopped host that is resumed."""
+    def reconsider(self, row: Row) -> None:
+        if row.awaits:
+            self.offer(row, row.awaits, _LATE)
+
+    def release_held(self) -> bool:
+        """Release the held items, but for those that await a stopped host. True if none does."""
         work = self._work
         for row in work.find(Tables.held_rows):
+            if self.is_full:
+                return False
             original, queue = work.get(row.awaits or ""), work.queues.get(row.host)
             stopped = queue and queue.halt == Outcome.HOST_STOPPED
             if (
@@ -79,6 +102,7 @@ class Items:
             ):
                 self.give(row, _LATE)
         self.review_held()
+        return not work.counts.urgent
 
     def give_url(self, row: Row, reason: str) -> None:
         if row.fingerprint is None:
@@ -93,6 +117,12 @@ class Items:
         if digest and (first := self._first(digest)):
             self._duplicate(row, first, "its bytes are those of a page that gave an item")
             return
+        twin = _twin_key(row.url) if digest else None
+        if twin and (first := self._equal_twin(row, twin)):
+            self._duplicate(
+                row, first, "the same page, but for www., the scheme or tracking, gave it"
+            )
+            return
         if row.url not in self._past:
             self.load_past([row.url])
         before = self._past.get(row.url)
@@ -104,9 +134,12 @@ class Items:
             return
 
         row.flags &= ~Flag.SURPLUS
-        row.digest, row.fingerprint = digest, fingerprint
-        if digest:
+        row.digest, row.fingerprint, row.twin = digest, fingerprint, twin
+        if digest and twin:
             self._first_with[digest] = row.url
+            self._twins[twin].append(row.url)
+        fields = provenance(row, work.get, job.extract)
+        self._remember(row, fields, page)
         counts = work.counts
         counts.new += before is None
         counts.unchanged += before == fingerprint
@@ -116,7 +149,6 @@ class Items:
             return
         row.serial, row.worker = self._count(row), self._config.worker
         self._describe(row, Outcome.OK, reason)
-        fields = provenance(row, work.get, job.extract)
         if page and row.url not in self._in_pipeline:
             fields = joined(fields, self._fields(row))
         self.given.append(CommittedItem(counts.serial, row.url, fields))
@@ -133,6 +165,20 @@ class Items:
             work.tables.put_extra(row.url, extra.position, serial, self._config.worker, extra.item)
             self.given.append(CommittedItem(serial, row.url, {}, extra.position))
         work.touch(row)
+
+    def _remember(self, row: Row, origin: Fields, page: StoredPage | None) -> None:
+        """Put an item into the catalog, unless it is there as it is."""
+        noarchive, work = int(bool(row.flags & Flag.NOARCHIVE)), self._work
+        if self._catalog.get(row.url) != (row.fingerprint, noarchive):
+            work.counts.serial += 1
+            version, item = (
+                version_of(self._config.round, work.counts.serial),
+                page.item if page else None,
+            )
+            entry = CatalogEntry(
+                row.url, row.fingerprint, version, noarchive, to_json(origin), item
+            )
+            work.catalog_entries[row.url] = entry
 
     def _count(self, row: Row) -> int:
         """Count one more item of this row, and return its serial number."""
@@ -175,7 +221,23 @@ class Items:
 
     def _fields(self, row: Row) -> dict[str, Any]:
         page = self._work.page(row.url)
-        return dict(unpack(page.item)) if page and page.item else {}
+        text = decompress(page.item) if page and page.item else b"{}"
+        self._unpacked += len(text)
+        return dict(from_json(text))
+
+    def _equal_twin(self, row: Row, twin: str) -> str | None:
+        if twin not in self._twins:
+            self._load_twins([twin])
+        for other in filter(None, map(self._work.get, self._twins[twin][:_MOST_TWINS])):
+            if same_fields(self._fields(row), self._fields(other)):
+                return other.url
+        return None
+
+    def _load_twins(self, twins: list[str]) -> None:
+        if twins:
+            self._twins.update((twin, []) for twin in twins)
+            for row in self._work.tables.rows_with_twin(twins):
+                self._twins[str(row.twin)].append(row.url)
 
     def _first(self, digest: str) -> str | None:
         if digest not in self._first_with:
@@ -187,3 +249,7 @@ class Items:
             self._first_with.update(dict.fromkeys(digests))
             for row in self._work.tables.rows_with_digest(digests):
                 self._first_with[str(row.digest)] = row.url
+
+
+def _twin_key(url: str) -> str:
+    return digest_of(plain_url(url).encode())[:16]

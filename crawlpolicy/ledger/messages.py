@@ -1,6 +1,6 @@
 """The frozen values that pass between the event loop and the ledger's thread."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -12,6 +12,8 @@ from crawlpolicy.policy.robots import Robots
 from crawlpolicy.store.items import Fields
 from crawlpolicy.store.packing import unpack
 from crawlpolicy.store.records import Counts, StoredPage
+
+_LINKS_AT_ONCE = 2000
 
 
 class Links(NamedTuple):
@@ -30,6 +32,21 @@ class Links(NamedTuple):
     #: Those that repeat the page's own folders, and those that only have a new session id.
     echoes: Collection[str] = ()
     twins: Collection[str] = ()
+
+    def in_parts(self) -> Iterator["Links"]:
+        """Parts that each fit a short transaction, since no host is served while one lasts."""
+        most = max(len(self.followed), len(self.nofollow), len(self.broken))
+        if most <= _LINKS_AT_ONCE:
+            yield self
+            return
+        for start in range(0, most, _LINKS_AT_ONCE):
+            part = slice(start, start + _LINKS_AT_ONCE)
+            yield self._replace(
+                followed=self.followed[part],
+                nofollow=self.nofollow[part],
+                broken=self.broken[part],
+                canonical=None if start else self.canonical,
+            )
 
 
 class CachedPage(NamedTuple):
@@ -51,6 +68,7 @@ class CachedPage(NamedTuple):
     is_html: bool = False
     #: Names the code that made its item. Other code must read the page again.
     extractor: str = ""
+    is_document: bool = False
 
     @classmethod
     def of(cls, page: StoredPage) -> Self:
@@ -80,6 +98,8 @@ class CrawlTask(NamedTuple):
     #: It has failed in earlier runs too, so failing again says nothing about its host.
     last_chance: bool = False
     provenance: Fields = {}
+    #: The URL that was linked, if redirects led from it to this one.
+    requested_url: str | None = None
     #: As in `Row.request`.
     request: str | None = None
     #: What an earlier round left of it, packed and unpacked.
@@ -101,6 +121,8 @@ class LinksFound(NamedTuple):
 
     task: CrawlTask
     links: Links
+    #: A page with very many links sends them in parts, of which only the first is learned from.
+    is_first: bool = True
 
 
 class RequestsFound(NamedTuple):
@@ -159,6 +181,8 @@ class TaskDone(NamedTuple):
     canonical: str | None = None
     #: What was stored of it is of no use, so it must be fetched whole.
     forget: bool = False
+    #: Bits for `Row.flags` that say what the answer was.
+    marks: int = 0
 
 
 class HostStopped(NamedTuple):

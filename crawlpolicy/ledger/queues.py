@@ -1,13 +1,12 @@
 """Each host's queue, and the lanes in it."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from crawlpolicy.discovery.lanes import Lane, Lanes
 from crawlpolicy.discovery.order import Order, Room
 from crawlpolicy.ledger.messages import RefillRequest
-from crawlpolicy.store.packing import to_json
+from crawlpolicy.store.packing import from_json, to_json
 from crawlpolicy.store.records import Counts, Queue, Row
 from crawlpolicy.store.tables import Tables
 
@@ -84,7 +83,7 @@ class Queues:
                 missing.append(host)
             self._lanes[host] = lanes
         for host, name, queued, notes in self._tables.lanes(missing) if missing else ():
-            self._lanes[host][name] = Lane(queued, json.loads(notes))
+            self._lanes[host][name] = Lane(queued, from_json(notes))
 
     def add(self, row: Row, lane: str, serial: int) -> None:
         if row.lane is not None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from crawlpolicy.job import ArgumentError, Job, differences
 from crawlpolicy.ledger import limits
 from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.deletions import Deletions
 from crawlpolicy.reporting.summary import Summary, summarise
 from crawlpolicy.store import history, jobs
 from crawlpolicy.store.database import Database
@@ -41,7 +42,7 @@ def begin(database: Database, config: RunConfig, now: float, launched_at: float)
             "these, or choose another name"
         )
     raised = bool(record.round) and limits.raised(record.options["limits"], job.limits())
-    if record.state is RoundState.OPEN:
+    if record.state is RoundState.OPEN and not (alone and record.counts.concluded):
         joins = not alone
     else:
         # Workers that are started together do one round, even if it is over before all are up.
@@ -55,6 +56,7 @@ def begin(database: Database, config: RunConfig, now: float, launched_at: float)
     if job.webhook and record.state is RoundState.STOPPED and not (resumed or job.restart):
         given_up = summarise(JobReader.open(database, job.name))
     if resumed:
+        record.counts.concluded = False
         jobs.resume_hosts(database, record.id)
         record.counts.urgent |= raised and jobs.review_surplus(database, record.id)
     else:
@@ -82,14 +84,14 @@ def final_state(tables: Tables, job: Job) -> RoundState:
     return RoundState.FINISHED
 
 
-def end(tables: Tables, state: RoundState, now: float) -> None:
-    database, counts = tables.database, tables.counts()
-    history.spare_unknown(database, tables.job)
-    # Under a limit, an item that was not met may only have moved to a page that was not read.
-    if state is not RoundState.LIMITED:
-        counts.vanished = history.count_vanished(database, tables.job)
+def conclude(tables: Tables, round_: int, state: RoundState, now: float) -> None:
+    """Delete what is gone. The round stays open until its report and webhook are done."""
+    counts = tables.counts()
+    counts.serial += 1
+    Deletions(tables).apply(round_, counts.serial, limited=state is RoundState.LIMITED)
+    counts.vanished = history.count_vanished(tables.database, tables.job)
+    counts.concluded = True
     tables.put_counts(counts, now)
-    jobs.close_round(database, tables.job, state)
 
 
 def _goes_on(record: JobRecord, raised: bool, stale_before: float) -> bool:

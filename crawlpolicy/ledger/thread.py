@@ -40,7 +40,7 @@ class LedgerThread:
             raise
         self.start = self._writer.start
         self.label = database.label
-        #: In a folder there are no leases, as no other worker takes a host.
+        #: In a folder, a lease lasts as long as its holder runs.
         self.lease_seconds = config.lease_seconds if database.shared else None
 
     async def commit(self, batch: Batch) -> BatchResult:
@@ -48,6 +48,9 @@ class LedgerThread:
 
     async def leave(self, batch: Batch, *, over: bool, owing: bool) -> bool:
         return await self._run(lambda: self._writer.leave(batch, over=over, owing=owing))
+
+    async def end_round(self) -> None:
+        await self._run(self._writer.end_round)
 
     async def read(self, query: Callable[[JobReader], T]) -> T:
         return await self._run(lambda: query(self._writer.reader()))

@@ -6,6 +6,7 @@ from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.queues import LaneCache, Queues
 from crawlpolicy.ledger.states import UrlState, check_move
 from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.store.catalog import CatalogEntry
 from crawlpolicy.store.records import Flag, Row, StoredPage
 from crawlpolicy.store.tables import Tables
 
@@ -21,6 +22,7 @@ class UnitOfWork:
         #: URLs that have left the queue or stopped waiting, which others may be waiting for.
         self.settled: list[str] = []
         self.warnings: list[str] = []
+        self.catalog_entries: dict[str, CatalogEntry] = {}
         self._rows: dict[str, Row | None] = {}
         self._changed: dict[str, Row] = {}
         self._pages: dict[str, StoredPage] = {}
@@ -112,5 +114,7 @@ class UnitOfWork:
     def flush(self) -> None:
         self.tables.put_rows(self._changed.values())
         self.tables.put_pages(self._new_pages.values())
+        self.tables.catalog.put(self.catalog_entries.values())
+        self.catalog_entries.clear()
         self._changed.clear()
         self._new_pages.clear()

@@ -59,7 +59,9 @@ class LedgerWriter:
             config, job=job, round=start.record.round, worker=self._leases.worker
         )
         self._tables = Tables(database, start.record.id)
-        self._denied = self._transact(self._tables.denied)
+        # Credentials may have been wrong, or may have gained rights since.
+        self._denied = {} if job.has_credentials else self._transact(self._tables.denied)
+        self._retries_challenges = start.resumed
         self._robots: dict[str, Robots] = {}
         self._seeds = SeedLoader(job)
         self._lanes: LaneCache = {}
@@ -89,6 +91,7 @@ class LedgerWriter:
         self.assigner.committed(lost, result.assignment.leases, now)
         self._openings += len(result.openings)
         self._unsure = result.evicted
+        self._retries_challenges = False
         if batch.exported is not None and not result.evicted:
             self._exported = batch.exported
         return result
@@ -99,7 +102,7 @@ class LedgerWriter:
             self._transact(lambda: self._leases.prolong(self._clock()))
 
     def leave(self, batch: Batch, *, over: bool, owing: bool) -> bool:
-        """Give the hosts back. Return whether this ends the round, as the last worker's leaving."""
+        """Give the hosts back. Return whether this worker is the last, and concludes the round."""
         database, tables = self._database, self._tables
         ends = False
 
@@ -107,7 +110,7 @@ class LedgerWriter:
             nonlocal ends
             database.lock(tables.job)
             alive, current = self._leases.status()[0], self._is_current()
-            if ends and not (alive or current):
+            if ends and not alive:
                 return  # Only the answer to the commit was lost.
             if alive and current:
                 work = UnitOfWork(self._config, tables, {})
@@ -120,10 +123,20 @@ class LedgerWriter:
                 self._final_state = rounds.final_state(tables, self._config.job)
                 ends = not database.is_running(tables.job)
                 if ends:
-                    rounds.end(tables, self._final_state, self._clock())
+                    rounds.conclude(tables, self._config.round, self._final_state, self._clock())
 
         self._transact(leave)
         return ends
+
+    def end_round(self) -> None:
+        """Close a concluded round, unless another run has taken it up meanwhile."""
+
+        def end() -> None:
+            self._database.lock(self._tables.job)
+            if self._final_state and self._is_current() and self._tables.counts().concluded:
+                jobs.close_round(self._database, self._tables.job, self._final_state)
+
+        self._transact(end)
 
     def _transact(self, work: Callable[[], T], limit: float | None = None) -> T:
         def attempt() -> T:
@@ -173,6 +186,8 @@ class LedgerWriter:
         queues.load([*visited, *(refill.host for refill in batch.refills)])
         queues.load_lanes(queues.seen)
         events.apply(batch.events)
+        if self._retries_challenges:
+            events.retry_challenged()
         if not counts.seeded and not batch.closing:
             self._seeds.add_some(work, admission)
         if counts.urgent:
@@ -191,10 +206,10 @@ class LedgerWriter:
         if not (batch.pages or batch.closing or tasks or unfinished):
             queues.flush()
             if not (self._tables.has_open_queue() or self.assigner.reserved()[0]):
-                unfinished = events.refresh_stale(all_of_them=True)
+                unfinished = events.refresh_stale(all_of_them=True) or not items.release_held()
                 over = not unfinished
         if over:
-            items.release_held()
+            events.deny_walled_redirects()
 
         queued = queues.sizes([*assignment.leases, *assignment.reviewed])
         # Samples thin out as a round grows older, so that a long one keeps a few hundred.

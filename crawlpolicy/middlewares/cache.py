@@ -7,6 +7,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from crawlpolicy.network.requests import state_of
+
 _INCOMPLETE = {"truncated", "dataloss", "download_stopped", "internal"}
 
 
@@ -22,6 +24,6 @@ class CacheGuardMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         # The cache may have asked for the 304 itself, to check its own copy.
         is_empty = response.status == 304 and "cached_response" not in request.meta
-        if is_empty or _INCOMPLETE.intersection(response.flags):
+        if is_empty or _INCOMPLETE.intersection(response.flags) or state_of(request).stand_in:
             request.meta["dont_cache"] = True
         return response

@@ -1,35 +1,60 @@
 """Reads each response's directives and opt-outs, for all that comes after to obey."""
 
+import asyncio
+from collections.abc import Awaitable
+
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from crawlpolicy.document.scan import scan
+from crawlpolicy.document.scan import Scan, scan
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.requests import Kind, state_of
 from crawlpolicy.network.responses import (
     ResponseInfo,
     RobotsTags,
-    header,
-    is_html,
     markup_of,
-    media_type_of,
+    refresh_target,
+    with_encoding,
 )
+
+_LONG_TO_SCAN = 2**20
 
 
 class DirectivesMiddleware(Middleware):
     """Scans each HTML body once, for its directives and its links alike."""
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        # One at a time, since a long page's tree takes many times its size.
+        self._aside = asyncio.Lock()
+
+    def process_response(
+        self, request: Request, response: Response
+    ) -> Response | Awaitable[Response]:
         state = state_of(request)
-        bot = self.network.bot
-        page = None
-        # Scrapy goes by the URL's ending too, and so misses pages that a browser shows.
-        media_type = media_type_of(header(response, b"Content-Type"))
-        if not isinstance(response, HtmlResponse) and is_html(media_type, response.body):
-            response = response.replace(cls=HtmlResponse)
-        if isinstance(response, HtmlResponse) and response.body and state.kind is not Kind.ROBOTS:
-            page = scan(markup_of(response), state.url, response.encoding)
+        response = with_encoding(response, state.url)
+        if not (isinstance(response, HtmlResponse) and response.body) or state.kind is Kind.ROBOTS:
+            return self._read(request, response, None)
+        if len(response.body) > _LONG_TO_SCAN:
+            return self._read_aside(request, response)
+        return self._read(request, response, self._scan(response, state.url))
+
+    async def _read_aside(self, request: Request, response: HtmlResponse) -> Response:
+        """In a thread, so that other hosts go on meanwhile."""
+        async with self._aside:
+            page = await asyncio.to_thread(self._scan, response, state_of(request).url)
+        return self._read(request, response, page)
+
+    def _scan(self, response: HtmlResponse, url: str) -> Scan:
+        obeys = self.network.obeys_directives
+        return scan(markup_of(response), url, response.encoding, obeys_nofollow=obeys)
+
+    def _read(self, request: Request, response: Response, page: Scan | None) -> Response:
+        state, bot = state_of(request), self.network.bot
         said = RobotsTags.of(response, page, bot)
+        if not self.network.obeys_directives:
+            said = said.without_directives()
         if response.status == 304 and (before := state.remembered):
             # As in an HTTP cache, a 304's headers replace the stored ones of the same name.
             said = RobotsTags(before.meta, before.headers | said.headers)
@@ -43,5 +68,8 @@ class DirectivesMiddleware(Middleware):
             tdmrep=site.tdmrep.reserved(state.url) if site and site.tdmrep else None,
             noai=directives.noai,
         )
-        state.info = ResponseInfo(scan=page, tags=said, directives=directives, usage=usage)
+        refresh = refresh_target(response, page, state.url)
+        state.info = ResponseInfo(
+            scan=page, tags=said, directives=directives, usage=usage, refresh=refresh
+        )
         return response

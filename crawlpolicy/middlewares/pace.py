@@ -12,7 +12,7 @@ from crawlpolicy.network.requests import META_KEY, RequestState, state_of
 from crawlpolicy.network.responses import header, header_values
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.pace import back_off
-from crawlpolicy.policy.responses import Action, retry_after, rule_network_error, rule_status
+from crawlpolicy.policy.responses import Action, retry_after, rule_network_error
 
 
 class PaceMiddleware(Middleware):
@@ -24,7 +24,7 @@ class PaceMiddleware(Middleware):
         await host.enter(despite_shutdown=state.despite_shutdown)
         host.requests += 1
         state.attempts += 1
-        state.status = state.failure = None
+        state.status = state.failure = state.stand_in = None
         state.sent_at = self.network.hosts.clock.now()
 
     def process_response(self, request: Request, response: Response) -> Response:
@@ -58,7 +58,10 @@ class PaceMiddleware(Middleware):
         if state.origin not in host.answered:
             host.answered += (state.origin,)
             self.network.hosts.on_change(host)
-        action, verdict = rule_status(response.status, self.network.wait_on_503)
+        action, verdict = state.rule(response.status, wait_on_503=self.network.wait_on_503)
+        if state.stand_in and response.status in (429, 503):
+            # A challenge does not stop its host at once, but its status still asks for less.
+            action = Action.SLOW_DOWN
         if action is Action.ACCEPT:
             host.pace.succeeded(sent_at)
         if action in (Action.ACCEPT, Action.SKIP):

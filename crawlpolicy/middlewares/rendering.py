@@ -50,7 +50,7 @@ class RenderingMiddleware(Middleware):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         state = task_state(request)
-        if state and state.task.flags & _ROLES and _is_page(response):
+        if state and state.task.flags & _ROLES and _is_page(response) and not _is_unshown(state):
             assert isinstance(response, HtmlResponse)
             await self._render(request, response, state)
         return response
@@ -97,3 +97,8 @@ class RenderedMiddleware(Middleware):
 def _is_page(response: Response) -> bool:
     whole = bool(response.body) and "truncated" not in response.flags
     return isinstance(response, HtmlResponse) and 200 <= response.status < 300 and whole
+
+
+def _is_unshown(state: TaskState) -> bool:
+    """A browser would work round a challenge, and would only leave a page that redirects."""
+    return bool(state.stand_in or (state.info and state.info.refresh))

@@ -10,7 +10,8 @@ from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import Host
 from crawlpolicy.network.requests import META_KEY, Kind, Refused, RequestState, state_of
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.policy.responses import Action, Ruling, rule_status
+from crawlpolicy.policy.real_pages import SIGN_IN_FORM
+from crawlpolicy.policy.responses import Action, Ruling
 
 logger = logging.getLogger(__name__)
 
@@ -35,9 +36,9 @@ class ResponsesMiddleware(Middleware):
             return response
         state = state_of(request)
         state.status, state.failure = response.status, None
-        ruling = rule_status(response.status, self.network.wait_on_503)
+        ruling = state.rule(response.status, wait_on_503=self.network.wait_on_503)
         retried = ruling.retried
-        if self._retried_codes is not None:
+        if self._retried_codes is not None and not state.stand_in:
             retried = response.status in self._retried_codes
         return self._apply(request, state, ruling, retried=retried) or response
 
@@ -62,6 +63,8 @@ class ResponsesMiddleware(Middleware):
             state.failure = None
             return request.replace(dont_filter=True, meta=request.meta | {"dont_cache": True})
         failed = ruling.retried or outcome is Outcome.ACCESS_DENIED
+        # A site may well have members' pages among its public ones.
+        failed &= ruling.verdict != SIGN_IN_FORM
         if state.kind is Kind.PAGE:
             self._count(host, state, reason if failed else None)
         if ruling.action is Action.STOP:

@@ -20,6 +20,7 @@ from crawlpolicy.items import CustomItem, make_item
 from crawlpolicy.ledger.messages import RequestsFound, SitemapEntries, TaskDone
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import INTERRUPTED
+from crawlpolicy.network.responses import is_pdf_or_office
 from crawlpolicy.pipelines.context import PendingItem, Withheld
 from crawlpolicy.pipelines.manager import PipelineManager
 from crawlpolicy.pipelines.restrictions import restrict_fields
@@ -39,6 +40,7 @@ class RolesMiddleware(Middleware):
         super().__init__(crawler)
         run = Run.of(crawler)
         self._job, self._roles, self._frontier = run.job, run.roles, run.frontier
+        self._folder = run.folder
         self._extractor = run.config.extractor or ""
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE") or 2**62
         self._link_filter = LinkFilter(run.job, run.roles, run.config.traps)
@@ -124,20 +126,26 @@ class RolesMiddleware(Middleware):
         if not state.task.flags & (Flag.CRAWL | Flag.PROCESS):
             return state.done(Verdict(Outcome.OK, "is named as a sitemap, but is none"))
         # It was let through in case it was a sitemap.
-        if len(response.body) > self._max_size and "rendered" not in response.flags:
+        is_large = len(response.body) > self._max_size and "rendered" not in response.flags
+        if is_large and not is_pdf_or_office(response, state.url):
             reason = f"the body is larger than {self._max_size / 2**20:.3g} MiB"
             return state.done(Verdict(Outcome.TOO_LARGE, reason))
         if not state.task.flags & Flag.PROCESS:
             return None
+        if response.status in (204, 205):
+            return state.done(Verdict(Outcome.OK, f"HTTP {response.status} has no content"))
         if self._roles.needs_markup and not page.confirmed:
             markup = response.text if isinstance(response, TextResponse) else ""
             match = self._roles.judge_markup(markup)
             page.cached = page.cached._replace(mismatch=None if match.ok else match.reason)
         verdict = page.info.judge(self.network.purpose)
+        if page.info.refresh:
+            verdict = Verdict(Outcome.META_BLOCKED, "it only redirects, and says nofollow")
+            state.is_confirmable = False
         if verdict.ok and page.cached.mismatch:
             verdict = Verdict(Outcome.NOT_MATCHED, page.cached.mismatch)
         if verdict.ok and page.confirmed:
-            if page.confirmed.item is None or self._is_freer(page):
+            if page.confirmed.item is None or self._is_freer(page) or self._lacks_file(page):
                 return state.done(INTERRUPTED, forget=True)
             stored = joined(page.provenance(), unpack(page.confirmed.item))
             fields = dict(stored)
@@ -146,6 +154,11 @@ class RolesMiddleware(Middleware):
             page.item = make_item({name: fields[name] for name in stored if name in fields})
         page.verdict = None if verdict.ok else verdict
         return None
+
+    def _lacks_file(self, page: Page) -> bool:
+        if self._folder is None or not page.has_file_to_keep:
+            return False
+        return not self._folder.has_document(page.state.url)
 
     def _is_freer(self, page: Page) -> bool:
         """Whether a 304 lifts a directive, so that the stored item lacks something."""

@@ -1,14 +1,16 @@
-"""Only GET and HEAD, over TLS, to public addresses, with no cookie and no stray secret."""
+"""Only GET and HEAD, over TLS, to public addresses, with no stray cookie or secret."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlpolicy.job.values import is_secret_header
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.requests import Refused, RequestState, state_of
 from crawlpolicy.network.responses import header
 from crawlpolicy.policy.addresses import is_private, read_hsts
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.real_pages import is_sign_out_url
 
 
 class SecurityMiddleware(Middleware):
@@ -61,4 +63,7 @@ class SecurityMiddleware(Middleware):
         if referer and not referer.startswith(f"{state.origin}/".encode()):
             del headers[b"Referer"]
         if own := self.network.trust.headers_for(state.origin):
+            if is_sign_out_url(state.url) and any(map(is_secret_header, own)):
+                reason = "it looks like a sign-out link, which would end the given session"
+                raise Refused(Verdict(Outcome.INSECURE, reason))
             headers.update(own)

@@ -15,6 +15,7 @@ from crawlpolicy import __version__
 from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.export import output_failed
 from crawlpolicy.job import ArgumentError
+from crawlpolicy.job.values import is_secret_header
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Refused, RequestState, state_of
@@ -23,7 +24,6 @@ from crawlpolicy.rendering.loader import Resource
 _SECRET = {b"authorization", b"proxy-authorization", b"authentication-info"}
 _SECRET |= {b"cookie", b"set-cookie", b"set-cookie2"}
 _SHORTEST_SECRET = 3
-_PUBLIC = ("accept", "cache-control", "content-", "origin", "pragma", "referer")
 # The body is kept whole and unpacked, so these no longer describe it.
 _FRAMING = {b"content-length", b"transfer-encoding"}
 
@@ -98,11 +98,11 @@ def _is_barred(state: RequestState) -> bool:
 
 
 def _headers(response: Response, sent: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    secrets = [
-        value.encode()
-        for name, value in sent.items()
-        if len(value) >= _SHORTEST_SECRET and not name.lower().startswith(_PUBLIC)
-    ]
+    texts = [value for name, value in sent.items() if is_secret_header(name)]
+    # Each cookie's value is a secret by itself.
+    cookies = ";".join(value for name, value in sent.items() if name.lower() == "cookie")
+    texts += [cookie.partition("=")[2].strip() for cookie in cookies.split(";")]
+    secrets = [text.encode() for text in texts if len(text) >= _SHORTEST_SECRET]
     for name, values in response.headers.items():
         if name.lower() in _SECRET or name.lower() in _FRAMING:
             continue

@@ -48,6 +48,7 @@ class Network:
         self.bot: str = settings["CRAWLPOLICY_BOT_NAME"]
         self.purpose: str | None = settings["CRAWLPOLICY_PURPOSE"] or None
         self.obeys_robots = settings.getbool("ROBOTSTXT_OBEY")
+        self.obeys_directives = settings.getbool("CRAWLPOLICY_OBEY_DIRECTIVES")
         self.wait_on_503: bool = settings["CRAWLPOLICY_ON_503"] == "wait"
         self.hosts = Hosts(
             clock,

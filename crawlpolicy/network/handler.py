@@ -33,7 +33,6 @@ from crawlpolicy.network.deadline import LeaseDeadline
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import BodyLimit, Refused, RequestState, state_of
-from crawlpolicy.network.responses import media_type_of
 from crawlpolicy.network.session import KEEP_ALIVE, Guard, current_guard, open_session
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
@@ -95,9 +94,8 @@ class Handler:
             request.meta["download_latency"] = monotonic() - started
             state.status = answer.status
             headers = _headers_of(answer)
-            media_type = media_type_of(answer.headers.get("Content-Type"))
             usual = request.meta.get("download_maxsize", self._max_size) or 2**62
-            limit = state.body_limit(answer.status, media_type, usual)
+            limit = state.body_limit(answer.status, answer.headers, usual)
             chunks: list[bytes] = []
             stop = None
             try:

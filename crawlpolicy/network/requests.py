@@ -1,5 +1,6 @@
 """The one value that crawlpolicy keeps in `Request.meta`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from scrapy.http import Response
 from crawlpolicy.document.urls import host_of, origin_of, resolve
 from crawlpolicy.network.responses import ResponseInfo, RobotsTags
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.responses import Action, Ruling, rule_status
 
 META_KEY = "crawlpolicy"
 
@@ -69,6 +71,8 @@ class RequestState:
     status: int | None = None
     #: Why the last attempt's response or error is no use, if it is not.
     failure: Verdict | None = None
+    #: What the last answer was in place of the page: a challenge, a sign-in form or a soft 404.
+    stand_in: Verdict | None = None
     #: What the page said when it was last downloaded, which a 304 confirms.
     remembered: RobotsTags | None = None
     info: ResponseInfo | None = None
@@ -79,7 +83,13 @@ class RequestState:
         self.host = host_of(self.url).rstrip(".")
         self.origin = origin_of(self.url)
 
-    def body_limit(self, status: int, media_type: str, usual: int) -> BodyLimit:
+    def rule(self, status: int, *, wait_on_503: bool) -> Ruling:
+        """What the last answer asks of the crawler."""
+        if self.stand_in:
+            return Ruling(Action.SKIP, self.stand_in)
+        return rule_status(status, wait_on_503)
+
+    def body_limit(self, status: int, headers: Mapping[str, str], usual: int) -> BodyLimit:
         return BodyLimit(_POLICY_SIZE, cut=True) if self.kind is Kind.ROBOTS else BodyLimit(usual)
 
     def request(self, meta: dict[str, Any] | None = None, **arguments: Any) -> Request:

@@ -1,6 +1,7 @@
 """What a response says about its own use."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from string import punctuation
@@ -9,7 +10,9 @@ from urllib.parse import quote_from_bytes
 
 from scrapy.http import HtmlResponse, Response, TextResponse
 
-from crawlpolicy.document.scan import Scan
+from crawlpolicy.document.encoding import encoding_of
+from crawlpolicy.document.formats import is_document
+from crawlpolicy.document.scan import Scan, read_refresh
 from crawlpolicy.document.urls import resolve
 from crawlpolicy.extraction.plan import Document
 from crawlpolicy.policy.directives import Directives
@@ -45,6 +48,31 @@ def redirect_target(response: Response) -> str | None:
     )
 
 
+def refresh_target(response: Response, page: Scan | None, url: str) -> str | None:
+    """Where a Refresh header or a meta refresh leads at once, if that is another URL."""
+    if b"Refresh" in response.headers.keys():  # noqa: SIM118 (the keys are quicker to ask)
+        value = quote_from_bytes(response.headers[b"Refresh"] or b"", safe=punctuation + " ")
+        target, is_immediate = read_refresh(value)
+        with suppress(ValueError):
+            if target and is_immediate and (target := resolve(target, url)) not in (url, None):
+                return target
+    return page.refresh if page else None
+
+
+def with_encoding(response: Response, url: str) -> Response:
+    """The response as a browser takes it, so that links, items and spiders share one decoding."""
+    if getattr(response, "_encoding", None):
+        return response
+    content_type = header(response, b"Content-Type")
+    kind = type(response)
+    # Scrapy goes by the URL's ending too, and so misses pages that a browser shows.
+    if is_html(media_type_of(content_type), response.body):
+        kind = HtmlResponse
+    if not issubclass(kind, TextResponse) or b"Content-Encoding" in response.headers:
+        return response
+    return response.replace(cls=kind, encoding=encoding_of(content_type, response.body, url))
+
+
 def media_type_of(content_type: str | None) -> str:
     return _TYPE_END.split((content_type or "").strip(), 1)[0].lower()
 
@@ -63,14 +91,23 @@ def markup_of(response: Response) -> bytes:
     return response.body
 
 
+def is_pdf_or_office(response: Response, url: str) -> bool:
+    content_type = header(response, b"Content-Type") or ""
+    return is_document(content_type, url, header(response, b"Content-Disposition") or "")
+
+
 def document_of(response: Response, url: str) -> Document:
     """A response as extraction takes it."""
     is_page = isinstance(response, HtmlResponse) and bool(response.body)
+    media_type = media_type_of(header(response, b"Content-Type"))
+    is_cut = "truncated" in response.flags and is_pdf_or_office(response, url)
+    body = markup_of(response) if is_page else response.body
     return Document(
         url=url,
-        body=markup_of(response) if is_page else response.body,
+        body=b"" if is_cut else body,
+        truncated=is_cut,
         encoding=response.encoding if isinstance(response, TextResponse) else "utf-8",
-        media_type="text/html" if is_page else media_type_of(header(response, b"Content-Type")),
+        media_type="text/html" if is_page else media_type,
         language=header(response, b"Content-Language"),
     )
 
@@ -89,6 +126,12 @@ class RobotsTags(NamedTuple):
             [tag for tag in scan.meta if tag[0] in names] if scan else [],
             {name.decode(): header_values(response, name) for name in _HEADERS if name in present},
         )
+
+    def without_directives(self) -> Self:
+        """Only what reserves uses, for a crawl of one's own site."""
+        meta = [tag for tag in self.meta if tag[0] == "tdm-reservation"]
+        headers = {name: said for name, said in self.headers.items() if name != "X-Robots-Tag"}
+        return type(self)(meta, headers)
 
     def directives(self, bot: str) -> Directives:
         return Directives.parse(self.meta, self.headers.get("X-Robots-Tag", ()), bot)
@@ -114,6 +157,8 @@ class ResponseInfo:
     tags: RobotsTags
     directives: Directives
     usage: dict[str, bool]
+    #: Where it sends a browser at once, with a Refresh header or tag.
+    refresh: str | None = None
 
     def __reduce__(self) -> tuple[type[None], tuple[()]]:
         # Spiders copy `meta` into new requests, which JOBDIR pickles. Those do not need this.

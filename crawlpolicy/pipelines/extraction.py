@@ -7,11 +7,13 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from crawlpolicy.extensions.run import Run
+from crawlpolicy.extensions.run import Interruption, Run
 from crawlpolicy.extraction.pool import ExtractionError, Pool
+from crawlpolicy.extraction.process import WorkerUnavailable
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.items import make_item
 from crawlpolicy.job import Job
+from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.responses import document_of
 from crawlpolicy.pipelines.context import Withheld, current_item
 from crawlpolicy.policy.outcomes import Outcome, Verdict
@@ -28,10 +30,14 @@ def pool_for(job: Job, settings: BaseSettings) -> Pool:
 async def extract_fields(page: Page, job: Job, pool: Pool) -> Fields:
     if job.extract == "url":
         return {}
+    state = page.state
     try:
-        fields = await pool.extract(document_of(page.response, page.state.url))
+        extraction = await pool.run(document_of(page.response, state.url))
     except ExtractionError as error:
         raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None
+    fields, page.matched = extraction.fields, extraction.matched
+    if extraction.note:
+        state.note = "; ".join(filter(None, [state.note, extraction.note]))
     if "links" in job.include:
         fields.setdefault("links", [*page.cached.links, *page.cached.nofollow])
     if job.extract != "custom":
@@ -43,7 +49,7 @@ class ExtractionPipeline:
     """Fills in a page's own item. Fields that the spider has set on it are kept."""
 
     def __init__(self, run: Run, pool: Pool) -> None:
-        self._job, self._pool = run.job, pool
+        self._run, self._job, self._pool = run, run.job, pool
         # In later rounds every page may be unchanged, and then no worker is needed.
         self._is_needed = run.job.extract != "url" and run.ledger.start.record.round == 1
 
@@ -64,5 +70,12 @@ class ExtractionPipeline:
         if pending is None or pending.position is not None:
             return item
         origin = pending.page.provenance()
-        fields = await extract_fields(pending.page, self._job, self._pool)
+        try:
+            fields = await extract_fields(pending.page, self._job, self._pool)
+        except WorkerUnavailable as error:
+            # That is no fault of the page's, so it stays in the queue for the next run.
+            self._run.fail(Interruption(str(error).capitalize()))
+            raise Withheld(INTERRUPTED) from None
+        if pending.page.info.scan:
+            self._run.selectors.note(pending.page.matched)
         return make_item(joined(origin | fields, own_fields(ItemAdapter(item), origin)))

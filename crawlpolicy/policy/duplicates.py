@@ -1,5 +1,6 @@
 """When two pages' items say the same."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +8,12 @@ from typing import Any
 _WORD = re.compile(r"\w+")
 _SHINGLE = 3
 _LEAST_SHARED = 0.85
+_TRACKING = re.compile(
+    r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|[gd]clid|[gw]braid|gad_\w+|srsltid|"
+    r"fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|ref|ref_src)=",
+    re.IGNORECASE,
+)
+_URL = re.compile(r"""https?://[^\s"'<>()\\]+""")
 _NOT_CONTENT = ("html", "links", "markdown")
 
 
@@ -20,6 +27,22 @@ def nearly_same(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
         return len(ours & theirs) >= _LEAST_SHARED * len(ours | theirs)
     content = _content(one)
     return "type" not in one and any(content.values()) and content == _content(other)
+
+
+def plain_url(url: str) -> str:
+    """A URL without its scheme, `www.` and tracking parameters."""
+    address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    kept = [each for each in query.split("&") if each and not _TRACKING.match(each)]
+    return f"{address}?{'&'.join(kept)}" if kept else address
+
+
+def same_fields(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Whether two items are equal, once the URLs in them are plain and their markup is left out."""
+    ours, theirs = (
+        _URL.sub(lambda url: plain_url(url[0]), json.dumps({**each, "html": None}, sort_keys=True))
+        for each in (one, other)
+    )
+    return ours == theirs
 
 
 def _content(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -82,6 +82,11 @@ class Robots:
             _statements=tuple(_statements(group)),
         )
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether one URL may have to be tried against very many rules."""
+        return len(self._rules.get("", ())) > 500
+
     def judge(self, url: str) -> Verdict:
         if not self._rules:
             return _NO_RULE

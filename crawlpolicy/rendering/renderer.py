@@ -62,7 +62,7 @@ class Renderer:
         stats.inc_value("crawlpolicy/render/pages")
         response = snapshot.response(plain)
         if isinstance(response, HtmlResponse):
-            info = reread(info, response, page.url, self._network.bot)
+            info = reread(info, response, page.url, self._network)
         return Rendering(response, info, _note(snapshot, loader))
 
     async def close(self) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from scrapy.http import HtmlResponse, Response
 
 from crawlpolicy.document.scan import scan
+from crawlpolicy.network.extension import Network
 from crawlpolicy.network.responses import ResponseInfo, RobotsTags
 from crawlpolicy.policy.usage import combined
 
@@ -33,15 +34,18 @@ class Snapshot:
         return response
 
 
-def reread(plain: ResponseInfo, response: HtmlResponse, url: str, bot: str) -> ResponseInfo:
+def reread(plain: ResponseInfo, response: HtmlResponse, url: str, network: Network) -> ResponseInfo:
     """Read the rendered page. A script can add to the site's wishes, but never take one back."""
-    page = scan(response.body, url, response.encoding)
+    bot, obeys = network.bot, network.obeys_directives
+    page = scan(response.body, url, response.encoding, obeys_nofollow=obeys)
     if plain.scan:
         # A link that lost its rel=nofollow is one such wish.
         marked = set(plain.scan.nofollow).intersection(page.links)
         page.nofollow.extend(each for each in page.links if each in marked)
         page.links[:] = [each for each in page.links if each not in marked]
     said = RobotsTags.of(response, page, bot)
+    if not obeys:
+        said = said.without_directives()
     directives = plain.directives.stricter(said.directives(bot))
     usage = combined([*plain.usage.items(), *said.usage({}, None, directives.noai).items()])
     return ResponseInfo(scan=page, tags=said, directives=directives, usage=usage)

@@ -1,7 +1,7 @@
 """Where a round stands: what a run closes with, what `report` prints and what a webhook gets."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -14,6 +14,9 @@ from crawlpolicy.store.records import Counts, RoundState
 __all__ = ["Resumed", "Summary", "summarise", "why_no_items"]
 
 
+DIRECTIVES_IGNORED = (
+    "Page directives and rel=nofollow were ignored (CRAWLPOLICY_OBEY_DIRECTIVES=False)."
+)
 _SHOWN = 5
 _VERBS = {
     RoundState.OPEN: "is unfinished",
@@ -49,6 +52,7 @@ class Summary:
     stopped_hosts: dict[str, str]
     limits_met: list[str]
     robots_ignored: bool
+    directives_ignored: bool = False
     resumed: Resumed | None
     no_items: str | None
     #: Set by those who look at a job from outside its run.
@@ -57,6 +61,8 @@ class Summary:
     dropped: int = 0
     #: This run had no feed.
     unexported: bool = False
+    #: A sentence for each selector that found nothing in this run, by its name.
+    unmatched: dict[str, str] = field(default_factory=dict)
 
     @property
     def status(self) -> str:
@@ -87,6 +93,8 @@ class Summary:
             "stopped_hosts": self.stopped_hosts,
             "limits_met": self.limits_met,
             "robots_ignored": self.robots_ignored,
+            "directives_ignored": self.directives_ignored,
+            "unmatched": list(self.unmatched),
             "resumed": resumed and {"pages": resumed.pages, "items": resumed.items},
             "no_items": self.no_items,
             "dropped_after_commit": self.dropped,
@@ -115,8 +123,14 @@ class Summary:
             notes.append(Note(f"Items since the last round: {changes}."))
         if self.robots_ignored:
             notes.append(Note("robots.txt was ignored (ROBOTSTXT_OBEY=False).", warning=True))
+        if self.directives_ignored:
+            notes.append(Note(DIRECTIVES_IGNORED, warning=True))
+        notes += [Note(text, warning=True) for text in self.unmatched.values()]
         if denied := self.outcomes.get(Outcome.ACCESS_DENIED):
-            later = "Later rounds skip such URLs, seeds aside; restart=true forgets them."
+            later = (
+                "Without credentials, later rounds skip those that answered 401 or 403, seeds "
+                "aside; restart=true forgets them."
+            )
             notes.append(Note(f"Access was denied to {counted(denied, 'URL')}. {later}"))
         if self.dropped:
             text = (
@@ -165,6 +179,7 @@ def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
         stopped_hosts=stopped,
         limits_met=list(limits),
         robots_ignored=not record.options.get("obeys_robots", True),
+        directives_ignored=not record.options.get("obeys_directives", True),
         resumed=resumed,
         no_items=None if record.counts.items else why_no_items(reader),
     )

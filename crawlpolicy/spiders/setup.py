@@ -48,7 +48,12 @@ _TIME_LIMITS = (
     "CRAWLPOLICY_ROBOTS_TIMEOUT",
     "DOWNLOAD_TIMEOUT",
 )
-_SWITCHES = ("CRAWLPOLICY_CONDITIONAL_REQUESTS", "CRAWLPOLICY_HTTPS_ONLY", "ROBOTSTXT_OBEY")
+_SWITCHES = (
+    "CRAWLPOLICY_CONDITIONAL_REQUESTS",
+    "CRAWLPOLICY_HTTPS_ONLY",
+    "CRAWLPOLICY_OBEY_DIRECTIVES",
+    "ROBOTSTXT_OBEY",
+)
 
 
 def configure(settings: BaseSettings, job: Job, *, crawls: bool = True) -> None:
@@ -70,7 +75,7 @@ def configure(settings: BaseSettings, job: Job, *, crawls: bool = True) -> None:
             names += check_extractor(extractor)
         except ValueError as error:
             raise ArgumentError(f"CRAWLPOLICY_EXTRACTOR: {error}") from None
-    settings.set("CRAWLPOLICY_COLUMNS", columns(job.extract, job.include, names), "cmdline")
+    settings.set("CRAWLPOLICY_COLUMNS", columns(job.extract, job.included, names), "cmdline")
 
 
 def _check_values(settings: BaseSettings) -> None:

@@ -12,6 +12,7 @@ _BULK = {
     "urls": (("url", "host", "reason", "parent", "seed", "digest", "fingerprint"), 50),
     "pages": (("url", "url", "memory", "item"), 80),
     "past": (("url", "fingerprint", "parent"), 10),
+    "catalog": (("url", "url", "provenance", "item"), 80),
     "extras": (("url", "url", "item"), 60),
     "robots": (("origin", "body"), 40),
 }

@@ -1,11 +1,10 @@
 """The workers, and the hosts that they hold. Hosts belong to no job: all jobs share their pace."""
 
-import json
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from crawlpolicy.store.database import Database
-from crawlpolicy.store.packing import compress, decompress, to_json
+from crawlpolicy.store.packing import compress, decompress, from_json, to_json
 from crawlpolicy.store.processes import has_ended, this_process
 
 LEASE_SECONDS = 15.0
@@ -69,7 +68,7 @@ def resting_hosts(database: Database) -> Rests:
     now = database.now()
     sql = "SELECT name, pace, saved_at FROM hosts WHERE kept_until > ?"
     found = database.fetch(sql, [now + _KEPT])
-    return {name: (json.loads(pace), now - saved_at) for name, pace, saved_at in found}
+    return {name: (from_json(pace), now - saved_at) for name, pace, saved_at in found}
 
 
 class LeaseTable:
@@ -124,6 +123,9 @@ class LeaseTable:
     def reap(self, before: float) -> None:
         """Declare dead those whose lease ended before then, and those that are seen to be gone."""
         database = self._database
+        if not database.shared:
+            self._reap_by_claims()
+            return
         sql = "SELECT id, process, expires FROM workers WHERE expires IS NOT NULL"
         alive = database.fetch(sql)
         gone = [id_ for id_, process, _ in alive if has_ended(process)]
@@ -133,6 +135,18 @@ class LeaseTable:
                 f"expires < ? OR (id = ANY(?) AND NOT {CONNECTED}) {self._skip_locked})",
                 [before, gone],
             )
+
+    def _reap_by_claims(self) -> None:
+        """In a folder a worker lives as long as its job is claimed, however long it sleeps."""
+        sql = "SELECT id, job FROM workers WHERE expires IS NOT NULL AND id <> ?"
+        found = self._database.fetch(sql, [self.worker])
+        if gone := [id_ for id_, job in found if not self._database.is_running(job)]:
+            self._database.execute("UPDATE workers SET expires = NULL WHERE id = ANY(?)", [gone])
+
+    def has_neighbours(self) -> bool:
+        """Whether any other worker, of any job, counts as alive."""
+        sql = "SELECT 1 FROM workers WHERE expires IS NOT NULL AND id <> ? LIMIT 1"
+        return bool(self._database.value(sql, [self.worker]))
 
     def others(self) -> list[Peer]:
         """The job's other workers."""
@@ -173,21 +187,21 @@ class LeaseTable:
         return {name: bool(asked) for name, asked in self._database.fetch(sql, [self.worker])}
 
     def acquire(self, hosts: Collection[str], now: float) -> list[SavedHost]:
-        """Take those of these hosts that no other live worker holds. In a folder, take them all."""
+        """Take those of these hosts that no other live worker holds."""
         database, names = self._database, sorted(hosts)
         known = database.select("name", "FROM hosts WHERE name = ANY(?)", [names])
         new = sorted(set(names) - {name for (name,) in known})
         rows = ((name, now, now + _KEPT, "{}") for name in new)
         database.put("hosts", _HOST_COLUMNS, 1, rows, replace=False)
         free = f"AND (worker IS NULL OR worker = {self.worker} OR NOT worker {_ALIVE})"
-        rest = f"FROM hosts WHERE name = ANY(?) {free * database.shared} {self._skip_locked}"
+        rest = f"FROM hosts WHERE name = ANY(?) {free} {self._skip_locked}"
         found = database.select("name, worker, saved_at, pace", rest, [names])
         database.execute(
             "UPDATE hosts SET worker = ?, heir = nullif(heir, ?) WHERE name = ANY(?)",
             [self.worker, self.worker, [each[0] for each in found]],
         )
         return [
-            SavedHost(name, None if worker == self.worker else worker, saved_at, json.loads(pace))
+            SavedHost(name, None if worker == self.worker else worker, saved_at, from_json(pace))
             for name, worker, saved_at, pace in found
         ]
 

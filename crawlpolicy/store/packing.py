@@ -7,6 +7,8 @@ from typing import Any
 
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
+from crawlpolicy.store.database import StoreError
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -26,7 +28,17 @@ def compress(data: bytes) -> bytes:
 
 
 def decompress(packed: bytes) -> bytes:
-    return zstd.decompress(packed)
+    try:
+        return zstd.decompress(packed)
+    except (zstd.ZstdError, TypeError) as error:
+        raise _damaged(error) from None
+
+
+def from_json(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise _damaged(error) from None
 
 
 def pack(value: object) -> bytes:
@@ -34,4 +46,8 @@ def pack(value: object) -> bytes:
 
 
 def unpack(packed: bytes) -> Any:
-    return json.loads(decompress(packed))
+    return from_json(decompress(packed))
+
+
+def _damaged(error: Exception) -> StoreError:
+    return StoreError(f"A row of the state is damaged ({error}) and was left as it is.")

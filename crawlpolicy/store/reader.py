@@ -81,7 +81,9 @@ class JobReader:
 
     def ledger(self, outcome: Outcome | None = None) -> Iterator[LedgerEntry]:
         """Every row, or those stored with one outcome, in the order of their URLs."""
-        rows = self._scan("outcome = ?", str(outcome)) if outcome else self._scan("TRUE")
+        rows = (
+            self.tables.scan("outcome = ?", str(outcome)) if outcome else self.tables.scan("TRUE")
+        )
         for some in rows:
             yield from map(self.as_entry, some)
 
@@ -92,7 +94,7 @@ class JobReader:
             later = (f"(worker = {worker} AND serial > {after[worker]})" for worker in after)
             where = f"({' OR '.join(later) or 'FALSE'})"
         extract = self.record.options["extract"]
-        for rows in self._scan(f"fingerprint IS NOT NULL AND {where}", size=_ITEMS_AT_ONCE):
+        for rows in self.tables.scan(f"fingerprint IS NOT NULL AND {where}", size=_ITEMS_AT_ONCE):
             pages = self.tables.pages([row.url for row in rows if row.flags & Flag.FETCHED])
             for row in rows:
                 fields = provenance(row, self._row, extract)
@@ -137,15 +139,6 @@ class JobReader:
 
     def _row(self, url: str) -> Row | None:
         return next(iter(self.tables.rows("url = ?", url)), None)
-
-    def _scan(
-        self, where: str, *parameters: object, size: int = _ROWS_AT_ONCE
-    ) -> Iterator[list[Row]]:
-        query = f"url > ? AND {where} ORDER BY url LIMIT {size}"
-        last = ""
-        while rows := self.tables.rows(query, last, *parameters):
-            yield rows
-            last = rows[-1].url
 
     def as_entry(self, row: Row) -> LedgerEntry:
         outcome, reason = row.outcome, row.reason

@@ -1,6 +1,5 @@
 """The store's rows as Python values."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
@@ -8,6 +7,7 @@ from typing import Any, Final, NamedTuple, Self
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.database import Database
+from crawlpolicy.store.packing import from_json
 
 
 class Flag:
@@ -34,6 +34,13 @@ class Flag:
     SURPLUS: Final = 4096
     #: A limit left no room for one of its extra items, so it must be fetched again.
     CUT_SHORT: Final = 8192
+    # What the answer was.
+    CHALLENGE: Final = 16384
+    #: A sign-in form, or a redirect loop that sets a cookie.
+    SIGN_IN: Final = 32768
+    SOFT_404: Final = 65536
+    SET_COOKIE: Final = 131072
+    NOARCHIVE: Final = 262144
 
 
 class Source(StrEnum):
@@ -106,6 +113,8 @@ class Row:
     worker: int | None = None
     #: JSON: the callback, with its arguments, of a request that a spider made for it.
     request: str | None = None
+    #: The same for items whose URLs differ only in www., the scheme or tracking parameters.
+    twin: str | None = None
 
 
 ROW_COLUMNS = tuple(each.name for each in fields(Row))
@@ -168,6 +177,10 @@ class Counts:
     #: The last number given to a queued URL or an item.
     serial: int = 0
     sampled_at: float = 0.0
+    #: Some redirect may lead to a sign-in form or a challenge.
+    walled: bool = False
+    #: The round's last transaction is done, and only its report and webhook may be left.
+    concluded: bool = False
 
     @property
     def pending(self) -> int:
@@ -198,8 +211,8 @@ class JobRecord:
         sql = f"SELECT {columns} FROM jobs WHERE {where} ORDER BY active_at DESC"
         return [
             cls(
-                id_, name, json.loads(identity), json.loads(options), round_, RoundState(state),
-                started_at, active_at, Counts(**json.loads(counts)),
+                id_, name, from_json(identity), from_json(options), round_, RoundState(state),
+                started_at, active_at, Counts(**from_json(counts)),
             )
             for id_, name, identity, options, round_, state, started_at, active_at, counts
             in database.fetch(sql, parameters)

@@ -6,7 +6,7 @@ FORMAT = 2
 
 #: What belongs to one round of a job, and what the job carries from round to round.
 ROUND_TABLES = ("urls", "queues", "lanes", "openings", "samples", "robots", "extras")
-MEMORY_TABLES = ("pages", "past")
+MEMORY_TABLES = ("pages", "past", "catalog")
 
 _FORMAT_1 = """
 CREATE TABLE jobs (
@@ -71,7 +71,15 @@ CREATE TABLE extras (
     job BIGINT, url {key}, position BIGINT, serial BIGINT NOT NULL, worker BIGINT,
     item {blob} NOT NULL, PRIMARY KEY (job, url, position)
 );
-CREATE INDEX extras_given ON extras (job, serial)
+CREATE INDEX extras_given ON extras (job, serial);
+ALTER TABLE urls ADD COLUMN twin TEXT;
+CREATE INDEX urls_twin ON urls (job, twin) WHERE twin IS NOT NULL;
+ALTER TABLE past ADD COLUMN target TEXT;
+CREATE TABLE catalog (
+    job BIGINT, url {key}, fingerprint TEXT, version BIGINT NOT NULL, noarchive BIGINT NOT NULL,
+    provenance TEXT NOT NULL, item {blob}, logged BIGINT, PRIMARY KEY (job, url)
+);
+ALTER TABLE jobs ADD COLUMN change_file TEXT
 """
 
 

@@ -1,13 +1,13 @@
 """Reading and writing one job's rows, many at a time."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
+from crawlpolicy.store.catalog import Catalog
 from crawlpolicy.store.database import Database
-from crawlpolicy.store.packing import to_json
+from crawlpolicy.store.packing import from_json, to_json
 from crawlpolicy.store.records import (
     QUEUE_COLUMNS,
     ROW_COLUMNS,
@@ -31,6 +31,7 @@ class Tables:
     def __init__(self, database: Database, job: int) -> None:
         self.database = database
         self.job = job
+        self.catalog = Catalog(database, job)
 
     def rows(self, where: str, *parameters: object, index: str | None = None) -> list[Row]:
         """Rows by a condition. SQLite, having no statistics, must be told of a partial index."""
@@ -43,6 +44,31 @@ class Tables:
 
     def rows_with_digest(self, digests: list[str]) -> list[Row]:
         return self.rows("digest = ANY(?)", digests, index="urls_digest")
+
+    def rows_with_twin(self, twins: list[str]) -> list[Row]:
+        return self.rows("twin = ANY(?)", twins, index="urls_twin")
+
+    def unread_rows(self) -> Iterator[list[Row]]:
+        """The URLs that had a role and were not read as pages, some at a time."""
+        unread = f"flags & {Flag.FETCHED} = 0 AND flags & {Flag.ROLES} <> 0"
+        return self.scan(f"({unread} OR outcome = 'LIMIT_REACHED')")
+
+    def rows_redirected_to_walls(self) -> list[Row]:
+        return self.rows(f"""outcome = 'REDIRECTED' AND EXISTS (
+            SELECT 1 FROM urls AS target
+            WHERE target.job = urls.job AND target.url = urls.redirected_to
+            AND target.flags & {Flag.SIGN_IN | Flag.CHALLENGE} <> 0 LIMIT 1 OFFSET 0
+        ) LIMIT 2000""")
+
+    def challenged_rows(self) -> Iterator[list[Row]]:
+        return self.scan(f"flags & {Flag.CHALLENGE} <> 0 AND lane IS NULL")
+
+    def scan(self, where: str, *parameters: object, size: int = 2000) -> Iterator[list[Row]]:
+        query = f"url > ? AND {where} ORDER BY url LIMIT {size}"
+        last = ""
+        while rows := self.rows(query, last, *parameters):
+            yield rows
+            last = rows[-1].url
 
     def stale_rows(self, below: int, count: int) -> list[Row]:
         return self.rows("stale < ? ORDER BY stale LIMIT ?", below, count, index="urls_stale")
@@ -141,8 +167,11 @@ class Tables:
         return {each[0]: each[1] for each in found}
 
     def denied(self) -> dict[str, int]:
-        """The URLs that earlier rounds were refused, with the status."""
-        rest = "FROM past WHERE job = ? AND denied IS NOT NULL"
+        """The URLs that earlier rounds were refused, with the status.
+
+        One that still has an item is left out: only a second refusal shows that it is gone.
+        """
+        rest = "FROM past WHERE job = ? AND denied IS NOT NULL AND fingerprint IS NULL"
         return {each[0]: each[1] for each in self.database.select("url, denied", rest, [self.job])}
 
     def remembered(self, prefix: str, count: int) -> list[str]:
@@ -169,7 +198,7 @@ class Tables:
 
     def counts(self) -> Counts:
         stored = self.database.value("SELECT counts FROM jobs WHERE id = ?", [self.job])
-        return Counts(**json.loads(stored))
+        return Counts(**from_json(stored))
 
     def put_counts(self, counts: Counts, now: float) -> None:
         sql = "UPDATE jobs SET counts = ?, active_at = ? WHERE id = ?"

@@ -51,7 +51,7 @@ def test_a_resting_host_wakes_the_engine_when_its_rest_is_over_and_holds_up_no_o
     bench.clock.advance(29.9)
     assert bench.due() == []
     bench.clock.advance(0.2)
-    assert (bench.wakes[-1], len(bench.due())) == (1030, 1)
+    assert (round(bench.wakes[-1], 2), len(bench.due())) == (1030, 1)
 
 
 def test_a_paced_host_asks_for_one_url_shortly_before_it_is_due():

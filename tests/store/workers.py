@@ -58,6 +58,8 @@ class Worker:
         over = self.commit().over
         batch = Batch(handover=Handover(released=list(self.hosts)), exported=0, closing=True)
         ended = self.writer.leave(batch, over=over, owing=False)
+        if ended:
+            self.writer.end_round()
         self.close()
         return ended
 

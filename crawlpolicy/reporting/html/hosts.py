@@ -1,11 +1,11 @@
 """Each host's pace. Of very many hosts, those that were stopped, slowed down or busiest."""
 
 import heapq
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.store.packing import from_json
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Queue
 
@@ -29,6 +29,6 @@ def notable_hosts(reader: JobReader) -> list[Host]:
 
 def _hosts(reader: JobReader) -> Iterator[Host]:
     for queue in reader.queues():
-        notes = json.loads(queue.notes)
+        notes = from_json(queue.notes)
         requests, back_offs = notes.get("requests", 0), notes.get("back_offs", 0)
         yield Host(queue, requests, back_offs, notes.get("gap"), notes.get("latency"))

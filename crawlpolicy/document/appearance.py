@@ -1,0 +1,63 @@
+"""What a visitor sees of a page: its headings, how much it says, and its forms."""
+
+import re
+from dataclasses import dataclass
+from html import unescape
+
+from turbohtml import Document
+
+from crawlpolicy.document.encoding import decode
+from crawlpolicy.document.tree import build_tree
+
+_TITLE = re.compile(rb"<(?i:title)\b[^<>]*>([^<]{0,300})<")
+_HEADING = re.compile(rb"<[hH]1\b[^<>]*>(.{0,400}?)</[hH]1", re.DOTALL)
+_TAG = re.compile(r"<[^<>]*>")
+_UNSEEN = "head, script, style, template, svg, select, [hidden], [aria-hidden=true]"
+_FRAME = (
+    "nav, footer, aside, dialog, body > header, body > div > header, "
+    "[role=navigation], [role=banner], [role=contentinfo], [role=dialog]"
+)
+_FIELDS = "textarea, input:not([type=hidden], [type=submit], [type=button], [type=checkbox])"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Appearance:
+    """A page without its site's header, menus and footer."""
+
+    #: All that it says, and what of that is outside its links, labels and buttons.
+    text: str
+    prose: str
+    links: int
+    #: The type, name and id of each field that a visitor could type into.
+    fields: list[str]
+
+
+def appearance_of(body: bytes, encoding: str) -> Appearance:
+    tree = build_tree(decode(body, encoding))
+    _remove(tree, f"{_UNSEEN}, {_FRAME}")
+    text, links = _text_of(tree), len(tree.select("a[href]"))
+    fields = [
+        " ".join(field.attr(name) or "" for name in ("type", "name", "id")).lower()
+        for field in tree.select(_FIELDS)
+    ]
+    _remove(tree, "a, label, button, noscript")
+    return Appearance(text=text, prose=_text_of(tree), links=links, fields=fields)
+
+
+def headings_of(body: bytes, encoding: str) -> list[str]:
+    """The title and the first `h1`, found without parsing the page. A missing one is empty."""
+    headings = []
+    for pattern in (_TITLE, _HEADING):
+        found = pattern.search(body)
+        markup = decode(found[1], encoding) if found else ""
+        headings.append(" ".join(unescape(_TAG.sub(" ", markup)).split()))
+    return headings
+
+
+def _remove(tree: Document, selector: str) -> None:
+    for element in tree.select(selector):
+        element.extract()
+
+
+def _text_of(tree: Document) -> str:
+    return " ".join(" ".join(tree.strings).split())
