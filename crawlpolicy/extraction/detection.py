@@ -1,8 +1,9 @@
 """The type of a page: what it declares, else what the model and a few plain signs say."""
 
 from crawlpolicy.extraction.fields import discussion, listing, offers, product, vocabulary
-from crawlpolicy.extraction.fields.byline import authors, date_published
+from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.price_tags import price_tags
+from crawlpolicy.extraction.fields.publication import date_published
 from crawlpolicy.extraction.fields.video import shown_video
 from crawlpolicy.extraction.pictures import content_pictures
 from crawlpolicy.extraction.reading import Reading

@@ -4,8 +4,8 @@ from typing import Any
 
 from crawlpolicy.extraction.documents import read_document
 from crawlpolicy.extraction.documents.transcript import Transcript
+from crawlpolicy.extraction.language import language_tag
 from crawlpolicy.extraction.plan import Document, Extraction, is_pdf_or_office
-from crawlpolicy.extraction.reading import language_tag
 from crawlpolicy.extraction.snippet import shortened
 
 

@@ -9,11 +9,12 @@ import copy
 from typing import TYPE_CHECKING, Any
 
 from turbohtml import Document as Tree
-from turbohtml import parse
 
 from crawlpolicy.extraction import snippet
+from crawlpolicy.extraction.parsing import parse_html
 from crawlpolicy.extraction.plan import Document, Extraction, Plan
 from crawlpolicy.extraction.plugin import load_extractor, run_extractor
+from crawlpolicy.extraction.relative_dates import mark_relative_dates
 
 if TYPE_CHECKING:
     from crawlpolicy.extraction.learned.models import Models
@@ -39,7 +40,7 @@ def extract(document: Document, plan: Plan, models: Models | None = None) -> dic
 def run(document: Document, plan: Plan, models: Models | None = None) -> Extraction:
     """The fields, with what the ledger and the summary should know of how they were found."""
     markup = document.text if document.is_html else ""
-    tree = parse(markup, positions=False, allow_declarative_shadow_roots=False)
+    tree = parse_html(markup)
     may_set_snippet = plan.extractor or (plan.rules and "snippet" in plan.rules.names)
     barred = snippet.marked_passages(tree) if may_set_snippet else []
     custom = _custom_fields(tree, document.url, plan)
@@ -90,6 +91,7 @@ def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None
     roots = contents.select_roots(tree, plan.content) if has_selector else []
     rewrite_conventions(tree)
     page = Reading(tree, document.url, document.language, models or packaged_models(), plan.kind)
+    page.fetched_at = document.fetched_at
     if roots:
         content = contents.selected_content(page, roots)
     elif plan.content == "all":
@@ -101,6 +103,8 @@ def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None
         if not roots and plan.content != "all":
             content = contents.illustrated(page, content)
         fields["markdown"] = to_markdown(page, content)
+    if document.fetched_at:
+        mark_relative_dates(fields, page.dates.relative_phrases)
     if roots:
         return Extraction(fields=fields, matched=frozenset({"content"}))
     if has_selector:

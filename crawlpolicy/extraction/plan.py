@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from crawlpolicy.document.encoding import decode
@@ -24,6 +25,8 @@ class Document:
     language: str | None = None
     #: It is over the size limit, so its body was not kept.
     truncated: bool = False
+    #: What dates such as "3 days ago" are counted from. Without it they are not read.
+    fetched_at: datetime | None = None
 
     @property
     def text(self) -> str:

@@ -1,11 +1,13 @@
 """A page together with the judgement of which of its lines are the main content."""
 
 import re
+from datetime import datetime
 from functools import cached_property
 
 from turbohtml import Document
 
-from crawlpolicy.extraction.dates import iso_date
+from crawlpolicy.extraction.dates import DateParser
+from crawlpolicy.extraction.language import language_of, language_tag
 from crawlpolicy.extraction.learned.models import Models, Prediction
 from crawlpolicy.extraction.likely_lines import is_all_content
 from crawlpolicy.extraction.outline import Line
@@ -13,7 +15,6 @@ from crawlpolicy.extraction.region import Region
 from crawlpolicy.extraction.schema import Thing
 from crawlpolicy.extraction.source import Source
 
-_LANGUAGE_TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2,4}|\d{3}))?(?![a-zA-Z{])")
 _WORD = re.compile(r"\w+")
 _STUB = 200
 _SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
@@ -22,6 +23,8 @@ _LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$"
 
 class Reading(Source):
     """A page with what the models make of it, and the fields that every type builds on."""
+
+    fetched_at: datetime | None = None
 
     def __init__(
         self, tree: Document, url: str, language: str | None, models: Models, kind: str
@@ -111,7 +114,7 @@ class Reading(Source):
             self._header_language,
             self.meta("og:locale"),
         )
-        return next(filter(None, map(language_tag, tags)), None)
+        return next(filter(None, map(language_tag, tags)), None) or language_of(self.text)
 
     @cached_property
     def places(self) -> tuple[str, ...]:
@@ -125,29 +128,26 @@ class Reading(Source):
         return tuple(filter(None, (ending, region, "" if language in ("ar", "ca") else language)))
 
     def date(self, text: str | None) -> str | None:
-        return iso_date(text, month_first=self.writes_month_first)
+        return self.dates.parse(text)
 
-    @property
-    def writes_month_first(self) -> bool:
-        british = {"uk", "au", "nz", "ie", "in", "za"}.intersection(self.places)
-        return self.language in ("en", "en-US", None) and not british
+    @cached_property
+    def dates(self) -> DateParser:
+        # Themes often declare English whatever the site is written in.
+        written = language_of(self.text)
+        codes = filter(None, (written, (self.language or "").partition("-")[0]))
+        british = {"uk", "gb", "au", "nz", "ie", "in", "za"}.intersection(self.places)
+        is_american = self.language in ("en", "en-US", None) and written in ("en", None)
+        return DateParser(
+            languages=tuple(dict.fromkeys(codes)),
+            month_first=is_american and not british,
+            now=self.fetched_at,
+        )
 
     def around_headline(self, before: int, after: int) -> list[Line]:
         """The lines that follow the headline, then those that precede it, the nearest first."""
         lines = self.outline.lines
         index = self.headline if self.headline is not None else self.kept[0] if self.kept else 0
         return lines[index : index + after + 1] + lines[max(0, index - before) : index][::-1]
-
-
-def language_tag(text: str | None) -> str | None:
-    """`en_us, fr` gives `en-US`."""
-    match = _LANGUAGE_TAG.match(text or "")
-    if match is None:
-        return None
-    subtag = match[2] or ""
-    return f"{match[1].lower()}-{subtag.title() if len(subtag) == 4 else subtag.upper()}".rstrip(
-        "-"
-    )
 
 
 def _shares_words(shown: str, declared: str) -> bool:

@@ -19,12 +19,19 @@ _FLAWS = re.compile(
     re.DOTALL,
 )
 _ESCAPE = re.compile(r'(\\["\\/bfnrtu])|\\')
+_ESCAPED_QUOTE = re.compile(r"&(?:quot|#0*34|#x0*22);")
 _START = re.compile(r"[{\[]")
 _VOCABULARY = re.compile(r".*[/:#]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VALUE_ATTRIBUTES = {"link": "href", "time": "datetime", "data": "value", "meter": "value"}
 _VALUE_ATTRIBUTES |= dict.fromkeys(("img", "source", "video", "iframe", "embed"), "src")
 _URL_PROPERTIES = frozenset({"url", "item", "image", "contentUrl", "embedUrl", "availability"})
+# What a template leaves where it has no value.
+_PLACEHOLDER = re.compile(
+    r"null|undefined|n/a|nan|\[object \w+\]|.*\{\{.*\}\}.*|\$\{.*\}", re.IGNORECASE
+)
+#: An object's properties, and whether it is a subject of the page.
+_Object = tuple[dict[str, Any], bool]
 
 
 class Thing:
@@ -55,6 +62,10 @@ class Thing:
     def thing(self, *names: str) -> Thing:
         return next(iter(self.things(*names)), NOTHING)
 
+    def elements(self, name: str) -> list[Element]:
+        """The elements that hold the property's plain values, in microdata and RDFa."""
+        return [value for value in self._values(name) if isinstance(value, Element)]
+
     def texts(self, name: str, inner: str = "name") -> list[str]:
         """The property's values; an object stands for its property *inner*."""
         texts = []
@@ -64,7 +75,10 @@ class Thing:
                 value = next(iter(thing._values(inner) or thing._values("@value")), None)
             if isinstance(value, Element):
                 value = _element_value(value, name)
-            if isinstance(value, str | bool) and (text := squeeze(unescape(str(value)))):
+            if not isinstance(value, str | bool):
+                continue
+            text = squeeze(unescape(str(value)))
+            if text and (len(text) > 60 or not _PLACEHOLDER.fullmatch(text)):
                 texts.append(_SURROGATE.sub("", text))
         return texts
 
@@ -104,6 +118,7 @@ class Schema:
         for data, _ in found:
             if isinstance(key := data.get("@id"), str) and len(data) > len(ids.get(key, ())):
                 ids[key] = data
+        found = _with_variants_in_groups(found, ids)
         #: Outermost first.
         self.things = [Thing(data, ids) for data, _ in found]
         #: What the page is about, as opposed to what those things mention.
@@ -121,6 +136,9 @@ def read_json(text: str) -> list[Any]:
     try:
         return [_DECODER.decode(text)]
     except (ValueError, RecursionError):
+        if "&" in text and text.count('"') < len(_ESCAPED_QUOTE.findall(text)):
+            # A template has escaped the whole script as if it were text.
+            text = unescape(text)
         text = _FLAWS.sub(r"\1", _ESCAPE.sub(r"\1", text))
     values: list[Any] = []
     position = 0
@@ -133,7 +151,7 @@ def read_json(text: str) -> list[Any]:
     return values
 
 
-def _objects(roots: list[Any]) -> Iterator[tuple[dict[str, Any], bool]]:
+def _objects(roots: list[Any]) -> Iterator[_Object]:
     """Every typed object, breadth first, and whether it is a subject of the page."""
     queue = [(root, True) for root in roots]
     for value, top in queue:
@@ -145,6 +163,48 @@ def _objects(roots: list[Any]) -> Iterator[tuple[dict[str, Any], bool]]:
             for name, each in value.items():
                 if isinstance(each, dict | list):
                     queue.append((each, top and name in ("@graph", "mainEntity")))
+
+
+def _with_variants_in_groups(found: list[_Object], ids: dict[str, dict[str, Any]]) -> list[_Object]:
+    """List each product that names its group by `isVariantOf` in that group's `hasVariant`."""
+    named = {
+        data["productGroupID"]: data
+        for data, _ in found
+        if isinstance(data.get("productGroupID"), str)
+    }
+    groups: dict[int, tuple[dict[str, Any], list[dict[str, Any]]]] = {}
+    for data, top in found:
+        group = _group_of(data, ids, named)
+        if top and group is not None and group is not data and not group.get("hasVariant"):
+            groups.setdefault(id(group), (group, []))[1].append(data)
+    subjects: dict[int, bool] = {}
+    merged = set()
+    for group, variants in groups.values():
+        # A lone variant is on a page of its own, and its group only adds what all have in common.
+        if len(variants) == 1:
+            variants[0].update(
+                {name: group[name] for name in group.keys() - variants[0].keys() - {"@id"}}
+            )
+            merged.add(id(group))
+        else:
+            group["hasVariant"] = variants
+            subjects |= {id(group): True} | dict.fromkeys(map(id, variants), False)
+    return [(data, subjects.get(id(data), top)) for data, top in found if id(data) not in merged]
+
+
+def _group_of(
+    data: dict[str, Any], ids: dict[str, dict[str, Any]], named: dict[str, dict[str, Any]]
+) -> dict[str, Any] | None:
+    """The one object that stands for the group, however many times the variants spell it out."""
+    group = data.get("isVariantOf") or data.get("inProductGroupWithID")
+    if isinstance(group, list):
+        group = group[0]
+    if isinstance(group, str):
+        return ids.get(group) or named.get(group)
+    if not isinstance(group, dict):
+        return None
+    key = Thing(group, {}).text("@id", "productGroupID", "name") or ""
+    return ids.get(key) or named.setdefault(key, group)
 
 
 def _types(data: dict[str, Any]) -> frozenset[str]:

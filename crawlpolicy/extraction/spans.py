@@ -2,7 +2,7 @@
 
 import re
 
-from crawlpolicy.extraction.dates import iso_dates
+from crawlpolicy.extraction.dates import DateParser
 
 _TO = r" ?(?:[-–—]|to|bis|au|al?|until) ?"
 _DAY = r"(?<![\d:./-])(\d\d?)(?:st|nd|rd|th|\.)?"
@@ -20,13 +20,14 @@ _SHORT_FORMS = [
 ]  # fmt: skip
 _CLOCK = r"(\d\d?)(?:[:h](\d\d))? ?(?:([ap])\.?m\b\.?)?"
 _HOURS = re.compile(rf"(?<![\d:./-]){_CLOCK}{_TO}{_CLOCK}(?![\d/-])", re.IGNORECASE)
+_ANY_PAGE = DateParser()
 
 
-def iso_span(text: str, *, month_first: bool = False) -> list[str]:
+def iso_span(text: str, parser: DateParser = _ANY_PAGE) -> list[str]:
     """The start and, if *text* gives one, the end."""
     for form, whole in _SHORT_FORMS:
         text = form.sub(whole, text)
-    moments = iso_dates(text, month_first=month_first)
+    moments = _dates(text, parser)
     hours = next((each for each in _HOURS.finditer(text) if each[5] or each[6]), None)
     if hours is None or len(moments) != 1:
         return moments[:2]
@@ -35,4 +36,8 @@ def iso_span(text: str, *, month_first: bool = False) -> list[str]:
     half = hours[3] or (hours[6] if first % 12 <= last % 12 else None)
     clocks = (first, hours[2], half), (last, hours[5], hours[6])
     written = (f"{moments[0][:10]} {h}:{m or '00'}{f'{x}m' if x else ''}" for h, m, x in clocks)
-    return iso_dates("; ".join(written))
+    return _dates("; ".join(written), parser)
+
+
+def _dates(text: str, parser: DateParser) -> list[str]:
+    return [match.value for match in parser.find(text) if match.value and not match.is_relative]

@@ -3,21 +3,28 @@
 from itertools import islice
 from typing import Any
 
-from crawlpolicy.extraction.fields import byline, vocabulary
+from crawlpolicy.extraction.fields import vocabulary
+from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.breadcrumbs import breadcrumbs
+from crawlpolicy.extraction.fields.publication import date_modified, date_published
 from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.schema import Thing
+from crawlpolicy.extraction.schema import NOTHING, Thing
 from crawlpolicy.extraction.text import line_of
 
 _TAGS = "[rel~=tag], .tags, .post-tags, .article-tags, .entry-tags"
 
 
 def read(page: Reading) -> dict[str, Any]:
-    article = page.schema.first(vocabulary.ARTICLE)
+    # Some pages also declare the articles that they only link to.
+    article = max(
+        page.schema.all(vocabulary.ARTICLE)[:20],
+        key=lambda each: page.likeness(each) >= 0.5,
+        default=NOTHING,
+    )
     return {
-        "authors": byline.authors(page, article),
-        "date_published": byline.date_published(page, article),
-        "date_modified": byline.date_modified(page, article),
+        "authors": authors(page, article),
+        "date_published": date_published(page, article),
+        "date_modified": date_modified(page, article),
         "site_name": page.site_name or article.text("publisher") or page.meta("application-name"),
         "tags": _tags(page, article),
         "breadcrumbs": breadcrumbs(page),
@@ -26,7 +33,7 @@ def read(page: Reading) -> dict[str, Any]:
 
 def _tags(page: Reading, article: Thing) -> list[str]:
     listed = (
-        article.texts("keywords")
+        _keywords(article)
         or page.metas.get("article:tag")
         or _shown_tags(page)
         or page.metas.get("news_keywords")
@@ -34,6 +41,17 @@ def _tags(page: Reading, article: Thing) -> list[str]:
     )
     tags = (tag.strip(" #") for each in listed for tag in each.split(","))
     return list(dict.fromkeys(filter(None, tags)))
+
+
+def _keywords(article: Thing) -> list[str]:
+    """In microdata the property may be a whole list, of which each link or item is a tag."""
+    for holder in article.elements("keywords"):
+        if (
+            not holder.attr("content")
+            and len(parts := holder.select("a") or holder.select("li")) > 1
+        ):
+            return [line_of(part) for part in parts]
+    return article.texts("keywords")
 
 
 def _shown_tags(page: Reading) -> list[str]:

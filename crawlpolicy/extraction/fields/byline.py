@@ -1,145 +1,150 @@
-"""Who published a page, and when."""
+"""Where a page says who wrote it and when: by its headline, or at the end of its text."""
 
 import re
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
-from turbohtml import Element
+from turbohtml import Element, Node, Text
 
+from crawlpolicy.extraction.outline import Line, Zone
 from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.schema import Thing
-from crawlpolicy.extraction.text import text_of
+from crawlpolicy.extraction.text import squeeze
 
-_AUTHOR_METAS = ("citation_author", "author", "article:author", "parsely-author", "dc.creator")
-_PUBLISHED_METAS = """article:published_time og:article:published_time og:published_time
-    citation_publication_date citation_date parsely-pub-date pubdate publishdate publish_date
-    publish-date dc.date.issued dcterms.issued dcterms.created dc.date date
-    video:release_date""".split()  # noqa: SIM905
-_BYLINES = (
-    '[rel~=author], [itemprop~=author], [class*="author" i], [class*="byline" i], '
-    'a[href*="/author"]'
+_OTHER_TEXTS = re.compile(
+    r"(?<![a-z])(?<!has-)(?<!no-)(?<!tag-)(?:comment(?!ary|s-open)|kommentar|related|recommend"
+    r"|popular|trending|latest|recent|sidebar|teaser|more-|cookie|newsletter)"
 )
-_ELSEWHERE = "nav, aside, [id^=comment], [class^=comment], [class^=related], body > footer"
-# An aside near the headline may well hold the article's own date, but not in a list.
-_OTHER_TEXTS = "aside li, :is([id^=comment], [class^=comment], [class^=related]):not(:has(h1))"
-_BY = r"(?:(?:written|posted|articles|words|story|text|published|uploaded) )?"
-_BY += r"(?:by|von|par|por|door|av|auth?or|автор)"
-_LEAD_IN = re.compile(rf"{_BY}\b:?\s*", re.IGNORECASE)
-_SIGNED = re.compile(rf"(?:^|[|·•,] |\d )(?i:{_BY}):? (.+)")
-_AFTER_NAMES = re.compile(
-    r"\s*(?:[|·•(/]| [-–—] |\b(?:on|in|am|le|el|[Uu]pdated|[Pp]ubli(?:shed|é|cado))\b|\d).*"
-)
-_MONTH_AT_END = re.compile(r",? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.? \d.*")
-_BETWEEN_NAMES = re.compile(r",? (?:and|und|et|&) |, (?=\S+ \S)|; ")
-_NOT_A_NAME = re.compile(
-    r"(?i)\d+|(?:about )?(?:the )?authors?|posted|mon|tue|wed|thu|fri|sat|sun|(?:sign|log) ?in\b.*"
-    r"|\w+(?:\.\w+){2,}|(?:staff|senior|contributing|managing) (?:writer|reporter|editor)"
-)
-_UPDATED = re.compile(r"updat|modifi|aktualis|mis à jour|actualiz|edited", re.IGNORECASE)
-_DATE_IN_PATH = re.compile(r"/(20\d\d)[/-]([01]\d)[/-]([0-3]\d)(?!\d)")
+_PARAGRAPH = 150
+_FAR = -1.0
 
 
-def authors(page: Reading, thing: Thing) -> list[str]:
-    declared = thing.texts("author") or thing.texts("creator")
-    # Only a lone person's name may really be a whole byline.
-    objects = thing.things("author")
-    whole = [each.text("name") for each in objects if objects[1:] or _is_body(each)]
-    for names in (declared, *(page.metas.get(name, ()) for name in _AUTHOR_METAS)):
-        parts = (
-            [name] if name in whole else _BETWEEN_NAMES.split(_without_lead_in(name))
-            for name in names
-        )
-        found = list(dict.fromkeys(name for part in parts for name in part if _may_be_name(name)))
-        if found:
-            # Publishing systems fill the meta tag with the site's name or an account's.
-            is_doubtful = not declared and (found == [page.site_name] or " " not in found[0])
-            return (_shown_authors(page) if is_doubtful else []) or found
-    return _shown_authors(page)
+class Byline:
+    """Tells how well a line is placed to be the page's own byline, from about -5 to 3."""
 
+    def __init__(self, page: Reading) -> None:
+        self._page = page
+        lines = page.outline.lines
+        paragraphs = [index for index in page.kept if len(lines[index].text) > _PARAGRAPH]
+        paragraphs = paragraphs or page.kept or [0]
+        #: The line of the headline, or else the one above the text.
+        self.top = max(0, min(page.kept, default=0) - 1)
+        if page.headline is not None and page.headline <= paragraphs[-1]:
+            self.top = page.headline
+        # The first paragraph may be a summary, with the byline below it.
+        following = [index for index in paragraphs if index > self.top][:2]
+        self._first = min(following, default=self.top)
+        self._second = max(following, default=self.top)
+        #: The last line of the text.
+        self.end = max(page.kept, default=0)
 
-def date_published(page: Reading, thing: Thing) -> str | None:
-    declared = (
-        thing.text("datePublished", "uploadDate", "datePosted", "dateCreated"),
-        page.meta(*_PUBLISHED_METAS),
-        *(each.text("datePublished") for each in page.schema.subjects[:10]),
-    )
-    if found := next(filter(None, map(page.date, declared)), None) or _shown_date(page, False):
-        return found
-    in_path = _DATE_IN_PATH.search(page.address.path)
-    return page.date("-".join(in_path.groups())) if in_path else None
+    def indexes(self) -> list[int]:
+        """The lines that are near enough to be a byline with no other sign of it."""
+        near = {*range(self.top - 8, self.top + 20), *range(self.end - 5, self.end + 12)}
+        for index in (self._first, *self._titles):
+            near.update(range(index - 6, index + 4))
+        return [index for index in sorted(near) if 0 <= index < len(self._page.outline.lines)]
 
-
-def date_modified(page: Reading, thing: Thing) -> str | None:
-    declared = thing.text("dateModified"), page.meta("article:modified_time", "og:updated_time")
-    return next(filter(None, map(page.date, declared)), None) or _shown_date(page, True)
-
-
-def _shown_authors(page: Reading) -> list[str]:
-    for element in page.tree.select(_BYLINES)[:15]:
-        if element.tag in ("body", "html", "article") or element.closest(_ELSEWHERE):
-            continue
-        inner = element.select('[rel~=author], [class*="name" i], a[href*="author"]')
-        texts = [text_of(each) for each in inner[:6] or [element]]
-        if found := [name for text in texts if len(text) < 200 for name in _names(text)]:
-            return list(dict.fromkeys(found))
-    nearby = page.around_headline(4, 12)
-    for line, following in pairwise(nearby):
-        if _LEAD_IN.fullmatch(line.text) and (found := _names(following.text)):
-            return found
-    for line in nearby:
-        is_candidate = len(line.text) < 150 and line.text != page.title
-        if is_candidate and (signed := _SIGNED.search(line.text)) and (found := _names(signed[1])):
-            return found
-    return []
-
-
-def _names(byline: str) -> list[str]:
-    if signed := _SIGNED.search(byline):
-        byline = signed[1]
-    first = _without_lead_in(byline).partition("\n")[0]
-    names = _BETWEEN_NAMES.split(_AFTER_NAMES.sub("", _MONTH_AT_END.sub("", first)).strip(" ,.:-"))
-    return [
-        n
-        for n in names
-        if _may_be_name(n) and n.count(" ") < 4 and not (" " in n and n[0].islower())
-    ]
-
-
-def _is_body(author: Thing) -> bool:
-    return any(kind.endswith(("organization", "corporation")) for kind in author.types)
-
-
-def _without_lead_in(text: str) -> str:
-    lead_in = _LEAD_IN.match(text)
-    return text[lead_in.end() :] if lead_in else text
-
-
-def _may_be_name(text: str) -> bool:
-    return 1 < len(text) < 80 and "/" not in text and not _NOT_A_NAME.fullmatch(text)
-
-
-def _shown_date(page: Reading, of_update: bool) -> str | None:
-    for line in page.around_headline(6, 16):
-        if len(line.text) > 160 or line.text == page.title:
-            continue
-        if page.outline.boxes[line.box].element.closest(_OTHER_TEXTS):
-            continue
-        update = _UPDATED.search(line.text)
-        cut = update.start() if update else len(line.text)
-        text = line.text[cut:] if of_update else line.text[:cut]
-        for node in line.nodes:
-            parent = node.parent
-            time = parent.closest("time[datetime]") if isinstance(parent, Element) else None
-            if time and node.data.strip() in text and (found := page.date(time.attr("datetime"))):
-                return found
-        is_sentence = line.text.endswith(".") and len(line.text) >= 60
-        if not is_sentence and (found := page.date(text)):
-            return found
-    marked = (
-        "[itemprop=dateModified]"
-        if of_update
-        else "[itemprop=datePublished], time.published, article time[datetime]"
-    )
-    element = page.tree.select_one(marked)
-    if element is None or element.closest(_ELSEWHERE):
+    def index_of(self, element: Element) -> int | None:
+        """The line that the element's text starts in. Menus and footers have none."""
+        for node in element.descendants:
+            if node in self._indexes:
+                return self._indexes[node]
         return None
-    return page.date(element.attr("datetime") or element.attr("content") or element.text)
+
+    def fit(self, index: int | None, element: Element) -> float:
+        """For *element*, which starts in the line *index*."""
+        penalty = 4.0 * self._is_of_another_text(element)
+        if index is None:
+            return _FAR + 1.5 * self._is_in_own_footer(element) - penalty
+        if self._page.outline.lines[index].zones & Zone.HIDDEN:
+            penalty += 0.3
+        below = index - self.top
+        at_top = 2.6 + 0.3 * below
+        if below >= 0:
+            at_top = 3 - 0.06 * below - 0.4 * (index > self._first) - 1.0 * (index > self._second)
+        # Some pages show their title twice, and the byline beside only one of them.
+        for copy in self._titles:
+            at_top = max(at_top, 2.4 - 0.3 * abs(index - copy))
+        above_text = _FAR
+        if self.top < index <= self._first:
+            above_text = 2.2 - 0.2 * (self._first - index)
+        at_end = 1.6 - 0.1 * abs(index - self.end)
+        inside = _FAR + 1.0 * (self.top < index < self.end)
+        return max(at_top, above_text, at_end, inside) - penalty
+
+    def _is_in_own_footer(self, element: Element) -> bool:
+        footer = element.closest("footer")
+        return footer is not None and footer.parent in self._around and not _is_page_frame(footer)
+
+    def _is_of_another_text(self, element: Element) -> bool:
+        """Whether it is in a comment, a teaser or a menu, none of which hold the page's text."""
+        for each in (element, *element.ancestors):
+            if not isinstance(each, Element) or each in self._around:
+                break
+            if each.tag == "nav" or (each.tag == "li" and each.closest("aside")):
+                return True
+            if _OTHER_TEXTS.search(f"{each.attr('class')} {each.attr('id')}".lower()):
+                return True
+            if each.tag in ("article", "li") and each.select_one(
+                ":is(h2, h3, h4) a, a :is(h2, h3)"
+            ):
+                return not each.select_one('[class*="author"] :is(h2, h3, h4)')
+        return False
+
+    @cached_property
+    def _titles(self) -> list[int]:
+        lines = self._page.outline.lines[: self.end]
+        title = self._page.title
+        return [i for i, line in enumerate(lines) if line.text == title and not line.link_length][
+            :3
+        ]
+
+    @cached_property
+    def _around(self) -> set[Node]:
+        """The elements around the headline or the start of the text."""
+        lines = self._page.outline.lines
+        if not lines:
+            return set()
+        return {
+            node
+            for index in (self.top, self._first, *self._titles)
+            for node in lines[index].nodes[0].ancestors
+        }
+
+    @cached_property
+    def _indexes(self) -> dict[Node, int]:
+        lines = self._page.outline.lines
+        return {node: index for index, line in enumerate(lines) for node in line.nodes}
+
+
+def spaced(line: Line) -> str:
+    """The line's text, in which numbers of adjacent elements do not run together."""
+    if len(line.nodes) == 1 or not any(
+        before.data[-1].isdigit() and after.data[0].isalnum()
+        for before, after in pairwise(line.nodes)
+    ):
+        return line.text
+    return squeeze(" ".join([node.data for node in line.nodes]))
+
+
+def elements_around(node: Text, most: int) -> Iterator[Element]:
+    """The nearest first."""
+    for _, ancestor in zip(range(most), node.ancestors, strict=False):
+        if isinstance(ancestor, Element):
+            yield ancestor
+
+
+def names_around(node: Text, most: int) -> str:
+    """The classes and like attributes of the nearest elements, in lower case."""
+    values = (
+        element.attr(name)
+        for element in elements_around(node, most)
+        if element.tag not in ("body", "html", "article")
+        for name in ("class", "id", "itemprop", "rel", "data-testid")
+    )
+    return " ".join(filter(None, values)).lower()
+
+
+def _is_page_frame(footer: Element) -> bool:
+    return len(footer.select("a")) > 25 or footer.closest("body > footer") is not None

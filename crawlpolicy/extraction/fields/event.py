@@ -54,5 +54,5 @@ def _shown_times(page: Reading, labels: Labels) -> list[str]:
     ]
     labelled = f"{labels.get(START) or ''} {labels.get(_TIME) or ''}"
     texts = [labelled, *(line.text[:300] for line in page.around_headline(3, 12))]
-    written = (iso_span(text, month_first=page.writes_month_first) for text in texts)
+    written = (iso_span(text, page.dates) for text in texts)
     return marked or next(filter(None, written), [])

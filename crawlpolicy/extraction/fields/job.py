@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from crawlpolicy.extraction.fields import byline, vocabulary
+from crawlpolicy.extraction.fields import vocabulary
 from crawlpolicy.extraction.fields.labels import Labels, named_text
 from crawlpolicy.extraction.fields.places import address_of
+from crawlpolicy.extraction.fields.publication import date_published
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.schema import Thing
 
@@ -52,7 +53,7 @@ def read(page: Reading) -> dict[str, Any]:
         "remote": _ANSWERS.get((labels.get(_REMOTE) or "").lower(), _remote(terms)),
         "salary": _salary(job) or labels.get(SALARY) or _shown_salary(page),
         "date_published": page.date(job.text("datePosted") or labels.get(_POSTED))
-        or byline.date_published(page, job),
+        or date_published(page, job),
     }
 
 

@@ -4,8 +4,10 @@ import re
 from typing import Any
 
 from crawlpolicy.extraction.dates import seconds
-from crawlpolicy.extraction.fields import byline, vocabulary
+from crawlpolicy.extraction.fields import vocabulary
+from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.labels import Labels, named_text
+from crawlpolicy.extraction.fields.publication import date_published
 from crawlpolicy.extraction.reading import Reading
 
 _PLAYER = re.compile(r"/embed/|//player\.|/player\b|/videos?/|videoembed", re.IGNORECASE)
@@ -33,8 +35,8 @@ def read(page: Reading) -> dict[str, Any]:
             or (offered if offered and not is_file else player)
         ),
         "duration": next(filter(None, map(seconds, durations)), None),
-        "authors": byline.authors(page, video),
-        "date_published": byline.date_published(page, video),
+        "authors": authors(page, video),
+        "date_published": date_published(page, video),
     }
 
 

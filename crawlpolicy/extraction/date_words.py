@@ -1,0 +1,206 @@
+"""The words of dates: months, weekdays and phrases such as "3 days ago".
+
+Common languages' months are known on any page. The rest comes from dateparser's data, for the
+page's own languages only. Its parser is not used: it cannot find a date amid other words without
+also reading "5 min" or "May" as one, and it takes a millisecond for each phrase.
+"""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import cache, cached_property, lru_cache
+from itertools import product
+from typing import Any
+
+# A line a month, without accents. A word of three letters or more may also be an abbreviation.
+_MONTH_NAMES = """
+january januar janner janvier enero gennaio janeiro januari januara stycznia styczen ledna leden
+ ocak ianuarie tammikuuta gener января январь січня ιανουαριου يناير ינואר जनवरी;
+february februar fevrier febrero febbraio fevereiro februari februara lutego luty unora unor subat
+ februarie helmikuuta febrer февраля февраль лютого φεβρουαριου فبراير פברואר फरवरी;
+march marz maerz mrz mars marzo marco maart mrt marts maret marca marzec brezna brezen mart martie
+ marcius maaliskuuta марта березня μαρτιου مارس מרץ मार्च;
+april avril abril aprile aprila kwietnia kwiecien dubna duben nisan aprilie aprilis huhtikuuta
+ апреля апрель квітня απριλιου ابريل אפריל अप्रैल;
+may mai mayo maggio maio mei maj maja kvetna kveten mayıs majus toukokuuta maig мая май травня
+ μαιου مايو מאי मई;
+june juni juin junio giugno junho juna czerwca czerwiec cervna cerven haziran iunie junius
+ kesakuuta juny июня июнь червня ιουνιου يونيو יוני जून;
+july juli juillet julio luglio julho jula lipca lipiec cervence cervenec temmuz iulie julius
+ heinakuuta juliol июля июль липня ιουλιου يوليو יולי जुलाई;
+august aout agosto augustus augusti augusta agustus sierpnia sierpien srpna srpen agustos augusztus
+ elokuuta августа серпня αυγουστου اغسطس אוגוסט अगस्त;
+september septembre septiembre setiembre settembre setembro septembra wrzesnia wrzesien zari eylul
+ septembrie szeptember syyskuuta setembre сентября сентябрь вересня σεπτεμβριου سبتمبر ספטמבר सितंबर;
+october oktober octobre octubre ottobre outubro oktobra pazdziernika rijna rijen ekim octombrie
+ lokakuuta октября октябрь жовтня οκτωβριου اكتوبر אוקטובר अक्टूबर;
+november novembre noviembre novembro novembra listopada listopadu kasım noiembrie marraskuuta
+ ноября ноябрь листопада νοεμβριου نوفمبر נובמבר नवंबर;
+december dezember decembre diciembre dicembre dezembro desember decembra grudnia grudzien prosince
+ prosinec aralık decembrie joulukuuta desembre декабря декабрь грудня δεκεμβριου ديسمبر דצמבר दिसंबर
+"""
+_MONTH_KEYS = """january february march april may june july august september october november
+    december""".split()  # noqa: SIM905
+_WEEKDAY_KEYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
+# What sites write and dateparser's data lacks.
+_MORE_WORDS = {
+    "en": {"hour": ["hrs"], "week": ["w", "wks"], "year": ["y", "yrs"]},
+    "zh": {"minute": ["分鐘"], "hour": ["小時"], "week": ["週"]},
+}
+_ALIASES = {"no": "nb", "iw": "he", "in": "id"}
+_NUMBER_IN_DATA = r"(\d++[.,]?\d*+)"
+# Letters of the scripts that set their words apart with spaces.
+_LETTER = "[a-z\u00c0-\u06ff]"
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+
+
+class _Folding(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if character.isdecimal():
+            plain = str(int(character))
+        elif character.isspace() or unicodedata.category(character) == "Cf":
+            plain = " "
+        elif "\uac00" <= character <= "\ud7a3":  # Hangul would fall apart into its letters.
+            plain = character
+        else:
+            plain = unicodedata.normalize("NFKD", character)[0].lower()[0]
+        self[code] = plain
+        return plain
+
+
+# Persian is often typed with the Arabic forms of these letters.
+_FOLDING = _Folding(str.maketrans({"ی": "ي", "ى": "ي", "ک": "ك", "’": "'", "،": ","}))
+
+
+def folded(text: str) -> str:
+    """In lower case, without accents and with ASCII digits. Each character keeps its place."""
+    lower = text.lower()
+    if text.isascii():
+        return lower
+    if len(lower) == len(text) and len(text) > 100:
+        return _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), lower)
+    return text.translate(_FOLDING)
+
+
+def numbered(names: str) -> dict[str, int]:
+    """`a, b; c` gives a and b the number 1, and c the number 2."""
+    groups = enumerate(folded(names).split(";"), 1)
+    return {name.strip(): number for number, group in groups for name in group.split(",")}
+
+
+class DateWords:
+    """The date words of some languages, folded. Where those disagree, the first one counts."""
+
+    def __init__(self, languages: tuple[str, ...]) -> None:
+        self.months = dict(_common_months())
+        #: The months and weekdays of these very languages.
+        self.names: set[str] = set()
+        self._counts: dict[str, int] = {}
+        #: Each phrase's pattern, with its unit, and with its count unless a group holds that.
+        self._phrases: list[tuple[str, str, int | None]] = []
+        #: A word of which each phrase has one, such as "ago".
+        self._ago_words: set[str] = set()
+        for language in reversed(languages):
+            data = _locale(language)
+            for number, key in enumerate(_MONTH_KEYS, 1):
+                self.months |= dict.fromkeys(_words(data, key), number)
+            for key in (*_MONTH_KEYS, *_WEEKDAY_KEYS):
+                self.names.update(_words(data, key))
+            if data:
+                self._add_phrases(data, _MORE_WORDS.get(language, {}))
+
+    @cached_property
+    def _ago(self) -> re.Pattern[str]:
+        return re.compile(_either([*self._ago_words]))
+
+    def ages(self, text: str) -> list[tuple[re.Match[str], int, str]]:
+        """Each phrase such as "3 days ago" in folded *text*, with its count and its unit."""
+        found = []
+        # Looking for the whole phrases takes far longer, so that is done only near such a word.
+        places = [word.start() for word in self._ago.finditer(text) if _is_whole_word(word)]
+        for place, (pattern, unit, count) in product(places, self._phrases):
+            for match in _compiled(pattern).finditer(text, max(0, place - 25), place + 40):
+                if not match.start() <= place < match.end():
+                    continue
+                written = next(filter(None, match.groups()), "1")
+                if count is not None:
+                    found.append((match, count, unit))
+                elif written.isdecimal():
+                    found.append((match, int(written), unit))
+                else:
+                    found.append((match, self._counts[written], unit))
+        return found
+
+    def _add_phrases(self, data: Mapping[str, Any], more: Mapping[str, list[str]]) -> None:
+        for simplification in data.get("simplifications", ()):
+            for word, value in simplification.items():
+                if word.isalpha() and str(value).isdecimal():
+                    self._counts[folded(word)] = int(value)
+        count = rf"(\d{{1,3}}|{_either([*self._counts])})"
+        ago = [word for word in _words(data, "ago") if word != "before"]
+        self._ago_words.update(ago)
+        for unit in _UNITS:
+            units = _either(_words(data, unit) + more.get(unit, []))
+            forms = [rf"{count} ?{units}\.? ?{_either(ago)}", rf"{_either(ago)} ?{count} ?{units}"]
+            for form in data.get("relative-type-regex", {}).get(rf"\1 {unit} ago", ()):
+                before, _, after = folded(form).partition(_NUMBER_IN_DATA)
+                if before != "–" and before != "-":
+                    forms.append(rf"{re.escape(before)}(\d{{1,3}}){re.escape(after)}")
+                    self._ago_words.add(max(before, after, key=len).strip())
+            self._add_phrase("|".join(forms), unit, None)
+        for days in range(3):
+            if words := _words(data.get("relative-type", {}), f"{days} day ago"):
+                self._ago_words.update(words)
+                self._add_phrase(_either(words), "named day", days)
+
+    def _add_phrase(self, form: str, unit: str, count: int | None) -> None:
+        self._phrases.append((rf"(?<!{_LETTER})(?<!\d)(?:{form})(?!{_LETTER})", unit, count))
+
+
+@lru_cache(maxsize=64)
+def date_words(languages: tuple[str, ...]) -> DateWords:
+    return DateWords(languages)
+
+
+_compiled = cache(re.compile)
+
+
+def _is_whole_word(match: re.Match[str]) -> bool:
+    """As far as Latin letters beside it show."""
+    before = match.string[match.start() - 1 : match.start()]
+    after = match.string[match.end() : match.end() + 1]
+    return not ("a" <= before <= "z" or "a" <= after <= "z")
+
+
+def _locale(tag: str) -> Mapping[str, Any]:
+    # Imported late, because a job that reads no dates need not spend a tenth of a second on it.
+    from dateparser.data import language_order
+    from dateparser.languages.loader import default_loader
+
+    language = _ALIASES.get(tag, tag)
+    if language not in language_order:
+        return {}
+    data: Mapping[str, Any] = default_loader.get_locale(language).info
+    return data
+
+
+def _words(data: Mapping[str, Any], key: str) -> list[str]:
+    return [folded(word) for word in data.get(key, ())]
+
+
+def _either(words: list[str]) -> str:
+    """A pattern for any of the words, which matches nothing if there are none."""
+    longest_first = sorted(set(words), key=lambda word: (-len(word), word))
+    return f"(?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})"
+
+
+@cache
+def _common_months() -> dict[str, int]:
+    groups = enumerate(folded(_MONTH_NAMES).split(";"), 1)
+    named = [(name, number) for number, names in groups for name in names.split()]
+    short = {name[:length]: number for name, number in reversed(named) for length in (3, 4, 5)}
+    return short | dict(named)

@@ -1,0 +1,73 @@
+"""Keeps dates such as "3 days ago" from making an unchanged page look changed."""
+
+import copy
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from crawlpolicy.extraction.text import squeeze
+
+#: Extraction adds this key to a page's fields when some of them depend on the day of the fetch.
+#: It is no field of the item.
+RELATIVE_DATES = "_relative_dates"
+_LONGEST_STAMP = 150
+
+
+class RelativeDate(str):
+    """An ISO date that was worked out from the time of the fetch, and so moves with it."""
+
+    __slots__ = ()
+
+
+def mark_relative_dates(fields: dict[str, Any], find_phrases: Callable[[str], list[str]]) -> None:
+    """Note in *fields* which values are relative dates, and which phrases in its texts are."""
+    values = []
+    short = []
+    for path, holder in _strings_in(fields):
+        text = holder[path[-1]]
+        if isinstance(text, RelativeDate):
+            holder[path[-1]] = str(text)
+            values.append([path, str(text)])
+        elif not text.startswith("http"):
+            short += [line for line in text.split("\n") if len(line) <= _LONGEST_STAMP]
+    phrases = set(find_phrases(" | ".join(short)))
+    snippet = fields.get("snippet")
+    if phrases and snippet and squeeze(fields["text"]).startswith(snippet):
+        # A longer phrase moves the place where the text is cut.
+        values.append([["snippet"], snippet])
+    if values or phrases:
+        longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
+        fields[RELATIVE_DATES] = {"values": values, "phrases": longest_first}
+
+
+def without_relative_dates(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields to compare between fetches: equal for as long as the page's content is."""
+    stable = dict(fields)
+    relative = stable.pop(RELATIVE_DATES, None)
+    if relative is None:
+        return stable
+    stable = copy.deepcopy(stable)
+    values = {tuple(path): value for path, value in relative["values"]}
+    for path, holder in _strings_in(stable):
+        text = holder[path[-1]]
+        # A value that a rule or a pipeline has put in its place counts like any other.
+        if values.get(tuple(path)) == text:
+            text = ""
+        for phrase in relative["phrases"]:
+            text = text.replace(phrase, "")
+        holder[path[-1]] = text
+    return stable
+
+
+def _strings_in(holder: Any) -> Iterator[tuple[list[str | int], Any]]:
+    """The path of each string inside nested dicts and lists, and the one that holds it."""
+    keys: list[str | int] = []
+    if isinstance(holder, dict):
+        keys = list(holder)
+    elif isinstance(holder, list):
+        keys = list(range(len(holder)))
+    for key in keys:
+        if isinstance(holder[key], str):
+            yield [key], holder
+        elif isinstance(holder[key], dict | list):
+            for path, inner in _strings_in(holder[key]):
+                yield [key, *path], inner
