@@ -1,10 +1,12 @@
 """The type of a page: what it declares, else what the model and a few plain signs say."""
 
-from crawlpolicy.extraction.fields import discussion, listing, offers, product, vocabulary
+from crawlpolicy.extraction.fields import listing, offers, product, vocabulary
 from crawlpolicy.extraction.fields.authors import authors
+from crawlpolicy.extraction.fields.posts import Thread
 from crawlpolicy.extraction.fields.price_tags import price_tags
 from crawlpolicy.extraction.fields.publication import date_published
 from crawlpolicy.extraction.fields.video import shown_video
+from crawlpolicy.extraction.learned.roles import COMMENTS
 from crawlpolicy.extraction.pictures import content_pictures
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.schema import NOTHING
@@ -20,6 +22,7 @@ _DECLARED = {
     "image": vocabulary.IMAGE,
     "list": vocabulary.LIST,
 }
+_BLOG_POST = ".hentry, .h-entry, .entry-content"
 
 
 def page_type(page: Reading) -> str:
@@ -31,14 +34,35 @@ def page_type(page: Reading) -> str:
         )
         for name, types in _DECLARED.items()
     }
-    rare = _rare_type(page, counts, likeliest)
-    if rare or page.is_plain:
-        return rare or _plain_type(page, counts, likeliest)
+    if rare := _rare_type(page, counts, likeliest):
+        return rare
+    if page.is_plain:
+        kind = _plain_type(page, counts, likeliest)
+    else:
+        kind = _learned_type(page, counts, likeliest)
+    if kind == "discussion" and not counts["discussion"] and _is_commented_article(page, counts):
+        return "article"
+    return kind
+
+
+def _learned_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
+    chances = page.judgement.types
     for name in ("product", "discussion"):
         is_possible = counts[name] == 1 and (chances.get(name, 0) > 0.05 or not counts["article"])
         if name != likeliest and is_possible and _is_own(page, name):
             return name
     return likeliest
+
+
+def _is_commented_article(page: Reading, counts: dict[str, int]) -> bool:
+    """Whether the posts are comments on a text above them, which is not one of their kind."""
+    thread = Thread(page)
+    if not thread.posts or not thread.has_opening_text():
+        return False
+    first = page.outline.lines[min(thread.posts)]
+    is_called_comment = page.roles[first.box] & COMMENTS
+    is_called_article = counts["article"] or page.tree.select_one(_BLOG_POST)
+    return bool(is_called_comment and (is_called_article or _has_byline(page)))
 
 
 def _is_own(page: Reading, name: str) -> bool:
@@ -96,7 +120,7 @@ def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
         return "product"
     entries = listing.entry_boxes(page)
     if (
-        len(discussion.shown_posts(page)) > 1
+        len(Thread(page).posts) > 1
         and not all(
             box.element.select_one("h2 a, h3 a") for box in entries or page.outline.boxes[:1]
         )

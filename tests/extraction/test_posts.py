@@ -1,0 +1,81 @@
+"""The posts of threads in the layouts that forums use, whatever their classes and language."""
+
+import pytest
+
+from tests.extraction.pages import PARAGRAPHS, busy, fields_of, framed
+
+AUTHORS = ["ann", "K17", "ann", "Bob Ray"]
+TEXTS = [*PARAGRAPHS, "Thanks, that settles it."]
+POSTS = [
+    {"author": author, "date": f"2024-03-1{day}T09:30:00", "text": text}
+    for day, (author, text) in enumerate(zip(AUTHORS, TEXTS, strict=True), 3)
+]
+LAYOUTS = {
+    "no names": '<div class="a"><div class="b"><b>{author}</b> <i>{date}</i></div>'
+    '<div class="c"><p>{text}</p></div><div class="d"><a href="#">Ответить</a></div></div>',
+    "a profile with a date of its own": '<div class="x"><dl><dt><a href="/member/1">{author}</a>'
+    "<dd>Stammgast<dd>Dabei seit: 01.02.2011</dl><div><h3>AW: Ice</h3><p>{date}</p>"
+    '<div class="y">{text}</div><div class="signature">Fair winds, {author}</div></div></div>',
+    "table rows": '<table><tr><td class="h"><div><a href="?u=1">{author}</a> {date}</div></tr>'
+    '<tr><td class="t"><div>{text}</div></td></tr></table>',
+    "flat": '<div class="h"><a href="/user/1">{author}</a> {date}</div><div class="t">{text}</div>',
+    "header below": '<div class="a"><div class="t"><p>{text}</p></div>'
+    '<div class="f"><p>{date}</p><p><a href="/users/1">{author}</a></p></div></div>',
+    "in a quotation's tag": '<li class="m"><div><a class="username">{author}</a> {date}</div>'
+    '<blockquote class="messageText">{text}</blockquote></li>',
+    "a form in each": '<div class="a"><div class="b"><b>{author}</b> {date}</div><div class="c">'
+    "<p>{text}</p><form><textarea/><p>Tick here to be told of every reply.</p></form></div></div>",
+}
+
+
+def written(layout, posts=POSTS):
+    return "".join(
+        layout.format(**post | {"date": f"{post['date'][8:10]}.03.2024 09:30"}) for post in posts
+    )
+
+
+@pytest.mark.parametrize("frame", [framed, busy])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layout(frame, layout):
+    page = frame(f"<h1>Ice</h1><div>{written(LAYOUTS[layout])}</div>")
+    assert fields_of(page, "discussion")["posts"] == POSTS
+
+
+def test_an_opening_post_with_a_markup_of_its_own():
+    question = '<section><p><a href="/u/1">{author}</a> {date}</p><p>{text}</p></section>'
+    main = f"<h1>Ice</h1>{written(question, POSTS[:1])}{written(LAYOUTS['no names'], POSTS[1:])}"
+    assert fields_of(framed(main), "discussion")["posts"] == POSTS
+
+
+def test_a_quoted_post_is_part_of_the_reply():
+    quote = "<blockquote><cite>ann, 13.03.2024 09:30</cite><p>It froze.</p></blockquote>"
+    layout = LAYOUTS["flat"]
+    main = written(layout, POSTS[:3]) + written(
+        layout.replace("{text}", quote + "{text}"), POSTS[3:]
+    )
+    posts = fields_of(framed(f"<h1>Ice</h1>{main}"), "discussion")["posts"]
+    assert posts[:3] == POSTS[:3]
+    assert posts[3:] == [POSTS[3] | {"text": f"ann, 13.03.2024 09:30\nIt froze.\n{TEXTS[3]}"}]
+
+
+def test_a_self_closed_frame_does_not_swallow_the_thread():
+    main = f'<noscript><iframe src="/count"/></noscript><h1>Ice</h1>{written(LAYOUTS["flat"])}'
+    assert fields_of(framed(main), "discussion")["posts"] == POSTS
+
+
+@pytest.mark.parametrize("frame", [framed, busy])
+def test_a_short_post_with_many_comments_is_an_article(frame):
+    own = "The harbour is open again, and the first ferry leaves at nine tomorrow."
+    comments = "".join(
+        f'<li class="comment"><div class="comment-author"><b class="fn">user{n}</b></div>'
+        f'<time datetime="2024-03-{n + 10}">March {n + 10}, 2024</time><div class="comment-content">'
+        f'<p>{PARAGRAPHS[n % 3]} That was year {n}.</p></div><a href="#r">Reply</a></li>'
+        for n in range(20)
+    )
+    main = (
+        '<article><h1>Open again</h1><p class="byline">By Ann Lee, March 9, 2024</p>'
+        f'<div class="entry-content"><p>{own}</p></div></article>'
+        f'<div id="comments"><h2>20 comments</h2><ol>{comments}</ol></div>'
+    )
+    fields = fields_of(frame(main))
+    assert (fields["type"], fields["authors"]) == ("article", ["Ann Lee"])
