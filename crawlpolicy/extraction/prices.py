@@ -10,11 +10,12 @@ _SYMBOLS = {
     "SGD": "S$", "TWD": "NT$", "MXN": "MX$", "BRL": "R$", "EUR": "€ Euro euros", "GBP": "£",
     "JPY": "円", "CNY": "元 RMB", "KRW": "₩ 원", "INR": "₹", "RUB": "₽ руб", "UAH": "₴ грн",
     "KZT": "₸ тг", "PLN": "zł", "CZK": "Kč", "HUF": "Ft", "RON": "lei Lei", "BGN": "лв",
-    "TRY": "₺ TL", "ILS": "₪", "VND": "₫ đ", "THB": "฿", "PHP": "₱", "NGN": "₦", "IDR": "Rp",
-    "MYR": "RM", "SAR": "ر.س", "AED": "د.إ", "CHF": "Fr", "PEN": "S/", "HRK": "kn Kn",
-    "ARS": "", "CLP": "", "COP": "", "DKK": "", "EGP": "", "ISK": "", "KES": "", "NOK": "",
-    "PKR": "", "QAR": "", "RSD": "", "SEK": "", "ZAR": "", "BYN": "", "KWD": "", "MAD": "",
-    "BHD": "", "OMR": "", "JOD": "", "TND": "",
+    "TRY": "₺ TL", "ILS": "₪", "VND": "₫ đ", "THB": "฿ บาท", "PHP": "₱", "NGN": "₦", "IDR": "Rp",
+    "MYR": "RM", "SAR": "ر.س", "AED": "د.إ", "BDT": "৳", "GEL": "₾", "AZN": "₼",
+    "CHF": "Fr", "PEN": "S/", "HRK": "kn Kn",
+    "ARS": "", "CLP": "", "COP": "", "DKK": "", "EGP": "ج.م", "ISK": "", "KES": "", "NOK": "",
+    "PKR": "", "QAR": "ر.ق", "RSD": "", "SEK": "", "ZAR": "", "BYN": "", "KWD": "د.ك", "MAD": "د.م",
+    "BHD": "د.ب", "OMR": "ر.ع", "JOD": "د.أ", "TND": "د.ت",
 }  # fmt: skip
 _CODES = {sign: code for code, signs in _SYMBOLS.items() for sign in (code, *signs.split())}
 #: Signs that several currencies share, by country or language. The key "" is the usual meaning.
@@ -25,10 +26,15 @@ _SHARED = {
            "is": "ISK"},
     "¥": {"": "JPY", "cn": "CNY", "zh": "CNY"},
     "￥": {"": "JPY", "cn": "CNY", "zh": "CNY"},
+    "ريال": {"": "SAR", "qa": "QAR", "om": "OMR", "ye": "YER"},
+    "ریال": {"": "IRR"},
     "Rs": {"": "INR", "pk": "PKR", "lk": "LKR", "np": "NPR"},
 }  # fmt: skip
 _SIGN = "|".join(map(re.escape, sorted([*_CODES, *_SHARED], key=len, reverse=True)))
-_NUMBER = r"(?:\d{1,3}(?:(?:[., '’]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)|\d+)(?:[.,]\d\d?(?!\d))?"
+_NUMBER = (
+    r"(?:[0٠۰][.,٫]\d{3,6}(?![\d.,])|\d+٫\d{3}|\d{1,3}(?:[,٬]\d{3})+[.٫]\d{3}(?![\d.,])"
+    r"|(?:\d{1,3}(?:(?:[., '’٬]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)|\d+)(?:[.,٫]\d\d?(?!\d))?)"
+)
 MONEY = re.compile(
     rf"(?:(?<![^\W\d])|(?=[$€£¥₹]))(?P<before>{_SIGN})\.? ?(?P<after_sign>{_NUMBER})"
     rf"|(?<![\d.,])(?P<number>{_NUMBER})(?:[,.:][-–]+)? ?(?P<after>{_SIGN})"
@@ -38,21 +44,54 @@ MONEY = re.compile(
 BARE_NUMBER = re.compile(rf"(?<![\w.,])(?:{_NUMBER})(?![\w%])")
 _IN_THOUSANDTHS = ("KWD", "BHD", "OMR", "JOD", "TND")
 _WITHOUT_CENTS = ("ARS", "CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "VND")
+_LONG_FRACTION = re.compile(r"(?<![\d.,])(?P<whole>\d[\d.,]*)(?P<mark>[.,])\d{3}(?![.,]?\d)")
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _PLAIN = re.compile(r"\d{1,15}(?:\.\d{1,20})?")
 
 
-def written_amount(text: str | None, sign: str | None = None) -> str | None:
-    """The decimal string of a price written for people: `1.299,00 €` gives `1299.00`."""
-    if text and sign in _IN_THOUSANDTHS and _PLAIN.fullmatch(text):
+def plain_digits(text: str) -> str:
+    """With the digits of any script in ASCII, and without the marks that steer its direction."""
+    if text.isascii():
         return text
-    amount = Price.fromstring(re.sub("['’]", "", text[:100])).amount if text else None
-    return None if amount is None else f"{amount:f}"
+    text = _DIRECTION_MARKS.sub("", text).replace("，", ",").replace("．", ".")
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+
+
+def written_amount(
+    text: str | None, currency: str | None = None, language: str | None = None
+) -> str | None:
+    """The decimal string of a price written for people: `1.299,00 €` gives `1299.00`."""
+    if not text:
+        return None
+    text = re.sub("['’٬]", "", plain_digits(text[:100]))
+    mark = None
+    fraction = _LONG_FRACTION.search(text)
+    if "٫" in text:
+        text, mark = text.replace("٫", "."), "."
+    elif fraction and _is_fraction(fraction, currency, language):
+        mark = fraction["mark"]
+    amount = Price.fromstring(text, decimal_separator=mark).amount
+    if amount is None:
+        return None
+    return f"{amount:f}"
+
+
+def _is_fraction(number: re.Match[str], currency: str | None, language: str | None) -> bool:
+    """Whether the three last digits are thousandths, as in `0.125`, and not a group of units."""
+    if number["whole"] == "0" or (currency in _IN_THOUSANDTHS and number["mark"] == "."):
+        return True
+    if not number["whole"].isdecimal():
+        return number["mark"] not in number["whole"]
+    # Fuel and small parts are priced so. Nobody writes the last digit of those if it is a zero.
+    is_english = language == "en" and currency in ("GBP", "USD", "AUD", "CAD", "NZD")
+    return is_english and number["mark"] == "." and not number[0].endswith("0")
 
 
 def declared_amount(text: str | None, currency: str | None = None) -> str | None:
     """The same for structured data, where a dot should be the decimal point."""
     if not (text and _PLAIN.fullmatch(text)):
-        return written_amount(text)
+        return written_amount(text, currency)
     fraction = text.partition(".")[2]
     if len(fraction) == 3 and currency in _WITHOUT_CENTS and not text.endswith(".000"):
         return text.replace(".", "")

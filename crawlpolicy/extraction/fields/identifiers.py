@@ -71,6 +71,8 @@ def identifiers(
 
 
 def _sku(page: Reading, product: Thing, declared: str | None, texts: list[str]) -> str | None:
+    if declared and not _is_code(declared, page):
+        declared = None
     if declared and any(declared in text for text in texts):
         return declared
     # What a shop shows its customers as the code beats a database key that it shows to nobody.
@@ -79,6 +81,12 @@ def _sku(page: Reading, product: Thing, declared: str | None, texts: list[str]) 
         return labelled if labelled and declared.isdecimal() else declared
     other = product.text("productID") or page.meta("product:retailer_item_id", "product:sku")
     return labelled or _marked(page) or (other and other.removeprefix("sku:")) or _from_url(page)
+
+
+def _is_code(text: str, page: Reading) -> bool:
+    """Shops that have no code fill the property with the product's name or address."""
+    is_name = " " in text and text.lower() == (page.title or "").lower()
+    return not is_name and "://" not in text and text.strip("0- ") != ""
 
 
 def _short_texts(page: Reading) -> Iterator[str]:

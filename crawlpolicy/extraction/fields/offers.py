@@ -9,6 +9,8 @@ _IN_STOCK = re.compile(
     r"instock|limited|onlineonly|instoreonly|preorder|presale|backorder|madetoorder|^available"
 )
 _OUT_OF_STOCK = re.compile(r"outofstock|soldout|discontinued|unavailable|notavailable|^oos$")
+_CHARGE = re.compile(r"fee\b|installment|downpayment|shipping|delivery", re.IGNORECASE)
+_CONDITIONS = ("validForMemberTier", "referenceQuantity", "eligibleQuantity")
 _FORMER = re.compile(r"ListPrice|Strikethrough|MSRP|SRP|Regular", re.IGNORECASE)
 
 
@@ -19,8 +21,8 @@ def offers_of(product: Thing) -> list[Thing]:
 
 
 def price_of(offer: Thing) -> str | None:
-    current = (each for each in offer.things("priceSpecification") if not _is_former(each))
-    texts = offer.text("price", "lowPrice"), *(each.text("price", "minPrice") for each in current)
+    texts = [offer.text("price", "lowPrice")]
+    texts += [each.text("price", "minPrice") for each in _current(offer)]
     return next(filter(None, (declared_amount(text, currency_of(offer)) for text in texts)), None)
 
 
@@ -30,7 +32,8 @@ def former_price_of(offer: Thing) -> str | None:
 
 
 def currency_of(offer: Thing) -> str | None:
-    return offer.text("priceCurrency") or offer.thing("priceSpecification").text("priceCurrency")
+    stated = (each.text("priceCurrency") for each in (offer, *_current(offer)))
+    return next(filter(None, stated), None)
 
 
 def availability_of(offer: Thing) -> str | None:
@@ -60,6 +63,22 @@ def variants_of(product: Thing) -> list[dict[str, str | None]]:
         }
         for variant, offer in pairs
     ]
+
+
+def _current(offer: Thing) -> list[Thing]:
+    """The specifications of what the thing itself costs. Prices with conditions come last."""
+    own = [
+        each
+        for each in offer.things("priceSpecification")
+        if not _is_former(each) and not _is_charge(each)
+    ]
+    return sorted(own, key=lambda each: any(map(each.has, _CONDITIONS)))
+
+
+def _is_charge(specification: Thing) -> bool:
+    component = specification.text("priceComponentType", inner="@id") or ""
+    is_typed = any(name.endswith("chargespecification") for name in specification.types)
+    return is_typed or bool(_CHARGE.search(f"{component} {specification.text('name')}"))
 
 
 def _is_former(specification: Thing) -> bool:

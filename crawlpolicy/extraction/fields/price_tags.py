@@ -10,7 +10,13 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from crawlpolicy.extraction.outline import Line, Zone
-from crawlpolicy.extraction.prices import BARE_NUMBER, MONEY, written_amount
+from crawlpolicy.extraction.prices import (
+    BARE_NUMBER,
+    MONEY,
+    currency_code,
+    plain_digits,
+    written_amount,
+)
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.text import squeeze
 
@@ -37,6 +43,17 @@ _OTHER_WORDS = re.compile(
     r"\b(?:sav(?:e|ings?)|shipping|delivery|postage|over|above|spend|sparen|versand\w*|livraison"
     r"|env[ií]o|frete|spedizione|доставк\w+|payments? of|econom\w+|ahorr\w+|risparmi\w*|cashback"
     r"|\d+ ?x(?: de)?|cuotas(?: \w+){0,3})\b\D{0,12}$|[-−+] ?$"
+)
+_DELIVERY = (
+    r"shipping|delivery|postage|p&p|versand\w*|liefer(?:ung|kosten)|livraison|frais de port"
+    r"|env[ií]o|frete|portes|spedizione|verzend\w+|bezorg\w+|dostaw\w|wysyłk\w|doprav\w|poštovné"
+    r"|frakt|fragt|toimitus\w*|szállítás\w*|kargo|доставк\w|μεταφορικά"
+    r"|送料|运费|運費|배송비|الشحن|التوصيل"
+)
+_CHARGE_BEFORE = re.compile(rf"(?:{_DELIVERY})[^\d.!|]{{0,16}}$")
+_CHARGE_AFTER = re.compile(rf" (?:for |de |di )?(?:{_DELIVERY})(?![^\d]{{0,16}}\d)\W*$")
+_INCLUDED = re.compile(
+    r"in[ck]l|free|frei|gratis|grátis|gratuit|kostenlos|бесплатн|無料|込|免|무료"
 )
 _OTHER_ENDING = re.compile(
     r" ?(?:/ ?|per |pro |a )(?:mo|mes|mēn|мес|100|1 |kg|l\b|oz|lb|count|week)|"
@@ -111,7 +128,7 @@ def _tags_in(page: Reading, index: int, place: float) -> Iterator[PriceTag]:
     is_named = _PRICE_NAME.search(
         f"{line.names} {box.names} {page.outline.boxes[box.parent].names}".lower()
     )
-    if not is_named and not MONEY.search(line.text):
+    if not is_named and not MONEY.search(plain_digits(line.text)):
         return
     text, starts = _spaced(line)
     found = [
@@ -122,20 +139,46 @@ def _tags_in(page: Reading, index: int, place: float) -> Iterator[PriceTag]:
     place -= 1.5 * bool(line.zones & Zone.LINK) + 1.5 * bool(line.zones & Zone.HIDDEN)
     place -= min(len(text), 60) / 100 + 1.0 * bool(line.zones & (Zone.ASIDE | Zone.CONTROL))
     place -= 2.5 * _is_elsewhere(page, line)
+    language = next(iter(page.dates.languages), None)
+    label = _label_above(page, index)
     for match, number, sign in found:
-        amount = written_amount(number, sign)
+        amount = written_amount(number, currency_code(sign, page.places), language)
         if amount is None or not Decimal(amount):
             continue
         digit = text.index(number, match.start())
         node = next(node for start, node in reversed(starts) if start <= digit)
         named, struck, is_regular = _markup(node)
-        before, after = text[: match.start()].lower()[-40:], text[match.end() :].lower()
+        before, after = (text[: match.start()] or label).lower()[-40:], text[match.end() :].lower()
         score = place + named + (1.0 if sign else -1.0) + 0.7 * bool(_PRICE_WORD.search(before))
-        score -= match.start() / 50 + 3.0 * bool(
-            _OTHER_WORDS.search(before) or _OTHER_ENDING.match(after)
-        )
+        score -= match.start() / 50 + 3.0 * bool(_OTHER_WORDS.search(before))
+        score -= 3.0 * bool(_OTHER_ENDING.match(after))
+        if _is_charge(before, after):
+            continue
         is_former = struck or bool(_FORMER_WORDS.search(before))
         yield PriceTag(amount, sign, index, score - 2.0 * is_former, is_former, is_regular)
+
+
+def _label_above(page: Reading, index: int) -> str:
+    """The words that a line shares a box with, as a value does with its label."""
+    lines, boxes = page.outline.lines, page.outline.boxes
+    if not index or len(lines[index - 1].text) > 30 or _DIGIT.search(lines[index - 1].text):
+        return ""
+    above = boxes[lines[index - 1].box]
+    parent = boxes[above.parent]
+    is_pair = (parent.start, parent.end) == (index - 1, index + 1)
+    if index - 1 != page.headline and (above.tag == "dt" or is_pair):
+        return lines[index - 1].text
+    return ""
+
+
+def _is_charge(before: str, after: str) -> bool:
+    """Whether the words around an amount call it the cost of delivery."""
+    if _INCLUDED.search(before[-30:]) or _PRICE_WORD.match(before):
+        return False
+    return bool(
+        _CHARGE_BEFORE.search(before)
+        or (_CHARGE_AFTER.match(after) and not _INCLUDED.search(after[:30]))
+    )
 
 
 def _spaced(line: Line) -> tuple[str, list[tuple[int, Text]]]:
@@ -143,13 +186,15 @@ def _spaced(line: Line) -> tuple[str, list[tuple[int, Text]]]:
     text = ""
     starts = []
     for node in line.nodes:
-        piece = _EUROS_AND_CENTS.sub(r"\1,\2€", squeeze(node.data))
+        piece = _EUROS_AND_CENTS.sub(r"\1,\2€", squeeze(plain_digits(node.data)))
+        if not piece:
+            continue
         piece = _CENTS_ALONE.sub("0.", piece)
         if text[-1:].isdigit() and re.fullmatch(r"€ ?\d\d", piece):
             piece = f",{piece[-2:]}€"
         if text[-1:].isdigit() and _CENTS.fullmatch(piece) and not re.search(r"[.,]\d\d$", text):
             text += "," if re.search(r"\.\d{3}$", text) else "."
-        elif text and not (piece[0] in ".," or (text[-1] in ".," and text[-2:-1].isdigit())):
+        elif text and not (piece[0] in ".,٫" or (text[-1] in ".,٫" and text[-2:-1].isdigit())):
             text += " "
         starts.append((len(text), node))
         text += piece

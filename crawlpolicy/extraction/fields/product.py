@@ -35,6 +35,11 @@ _IN_STOCK = re.compile(
     r"\bin stock|auf lager|lieferbar|en stock|em estoque|op voorraad|skladem|в наличии|在庫あり",
     re.I,
 )
+_FREE = re.compile(
+    r"(?:price:? )?(?:free(?: to \w+| download)?|gr[aá]tis|gratuit[eo]?|kostenlos|бесплатно"
+    r"|無料|免费|\D{0,4}0[.,]00\D{0,4}|[$€£]0|0 ?€)$",
+    re.IGNORECASE,
+)
 _BRAND = re.compile(
     r"brand(?: name)?|manufacturer|make|marke|hersteller|marque|marca|merk|marka|producent|značka"
     r"|výrobce|бренд|производитель|ブランド|品牌|브랜드"
@@ -64,11 +69,7 @@ def read(page: Reading) -> dict[str, Any]:
         **_prices(page, offer or product, candidates),
         "availability": _availability(page, offer, candidates),
         **identifiers(page, variant, product, offer),
-        "brand": product.text("brand", "manufacturer")
-        or variant.text("brand")
-        or page.meta("product:brand", "og:brand")
-        or labels.get(_BRAND)
-        or named_text(page, _BRAND_ELEMENTS, 40),
+        "brand": _brand(page, product, variant, labels),
         "variants": offers.variants_of(product),
         "specs": _specs(product, labels),
         "rating": _rating(product),
@@ -94,6 +95,20 @@ def main_product(page: Reading) -> Thing:
     return best if fit(best) > 0.55 else NOTHING
 
 
+def _brand(page: Reading, product: Thing, variant: Thing, labels: Labels) -> str | None:
+    brand = (
+        product.text("brand", "manufacturer")
+        or variant.text("brand")
+        or page.meta("product:brand", "og:brand")
+        or labels.get(_BRAND)
+        or named_text(page, _BRAND_ELEMENTS, 40)
+    )
+    label, _, name = (brand or "").rpartition(": ")
+    if _BRAND.search(label.lower()):
+        return name
+    return brand
+
+
 def _chosen(page: Reading, things: list[Thing]) -> Thing:
     """The variant or offer that the URL selects, else the first."""
     if "?" in page.url:
@@ -113,9 +128,10 @@ def _prices(page: Reading, offer: Thing, others: list[Thing]) -> dict[str, str |
         declared_amount(marked[0].attr("content")) if len(marked) == 1 else None,
     )
     declared = [amount for amount in stated if amount and Decimal(amount)]
-    price = (
-        _settle(declared, list(filter(None, map(offers.price_of, others[:100]))), tags) or stated[0]
-    )
+    price = _settle(declared, list(filter(None, map(offers.price_of, others[:100]))), tags)
+    # Shops also declare a price of zero where a script fills in the real one.
+    if price is None and any(_FREE.match(line.text) for line in page.around_headline(2, 60)):
+        price = stated[0]
     tag = next((tag for tag in tags if price and tag.value == Decimal(price)), None)
     former = offers.former_price_of(offer) or declared_amount(
         page.meta("product:original_price:amount", "og:price:standard_amount")
