@@ -68,7 +68,7 @@ def test_a_short_post_with_many_comments_is_an_article(frame):
     own = "The harbour is open again, and the first ferry leaves at nine tomorrow."
     comments = "".join(
         f'<li class="comment"><div class="comment-author"><b class="fn">user{n}</b></div>'
-        f'<time datetime="2024-03-{n + 10}">March {n + 10}, 2024</time><div class="comment-content">'
+        f'<time datetime="2024-03-{n + 10}">March {n + 10}</time><div class="comment-content">'
         f'<p>{PARAGRAPHS[n % 3]} That was year {n}.</p></div><a href="#r">Reply</a></li>'
         for n in range(20)
     )
