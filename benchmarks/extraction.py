@@ -1,7 +1,8 @@
 """Extraction's accuracy and CPU time on the public sets, beside trafilatura's and extruct's.
 
-Each page is read by models that never saw its site. They are trained on the first run, which
-takes some minutes. Needs benchmarks/requirements-extraction.txt.
+Each set is split by site into a part that was studied and one that was only scored. Each page is
+read by models that were fitted without its site. They are trained on the first run, which takes
+some minutes. Needs benchmarks/requirements-extraction.txt.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import gzip
 import json
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -20,7 +22,17 @@ from price_parser import Price
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.extraction_metrics import FOLDS, article_f1, field_f1, fold_of, word_f1
+from benchmarks.extraction_metrics import (
+    FOLDS,
+    article_f1,
+    character_f1,
+    field_f1,
+    fold_of,
+    is_unseen,
+    passage_f1,
+    post_f1,
+    word_f1,
+)
 from benchmarks.training.held_out import held_out_folder
 from crawlpolicy.extraction.learned.models import Models
 from crawlpolicy.extraction.page import extract
@@ -34,24 +46,43 @@ Reader = Callable[[Row, str], Row]
 Pairs = list[tuple[Row, Row]]
 Figures = dict[str, float]
 PRODUCT_FIELDS = ("price", "sku", "availability")
+PARTS = ("studied", "unseen")
+NO_DATA = "Text F1 on today's news is not measured: there is no public set of it."
 
 
-def ours(folder: Path, *, hide_url: bool = False) -> Reader:
+def ours(folder: Path, *, hide_url: bool) -> Reader:
     packed = [(folder / f"{fold}.json.gz").read_bytes() for fold in range(FOLDS)]
     models = [Models(json.loads(gzip.decompress(each))) for each in packed]
 
     def read(row: Row, kind: str) -> Row:
-        url = "http://127.0.0.1/1" if hide_url else row["url"]
-        body = row["html"].encode()
-        document = Document(url=url, body=body, encoding="utf-8", media_type="text/html")
+        url = row["url"]
+        if hide_url:
+            url = "http://127.0.0.1/1"
+        document = Document(
+            url=url,
+            body=row["html"].encode(),
+            encoding="utf-8",
+            media_type="text/html",
+            fetched_at=datetime.now(UTC),
+        )
         return extract(document, Plan(kind=kind), models[fold_of(row["url"])])
 
     return read
 
 
-def by_trafilatura(row: Row, kind: str) -> Row:
+def trafilatura_text(row: Row, kind: str) -> Row:
     """Its defaults, but without comments for articles, whose references leave them out."""
     return {"text": trafilatura.extract(row["html"], include_comments=kind != "article")}
+
+
+def trafilatura_story(row: Row, kind: str) -> Row:
+    return trafilatura_text(row, "article")
+
+
+def trafilatura_byline(row: Row, kind: str) -> Row:
+    found = trafilatura.extract_metadata(row["html"], default_url=row["url"])
+    names = (found.author or "").split(";")
+    return {"date_published": found.date, "authors": list(filter(None, names))}
 
 
 def by_extruct(row: Row, kind: str) -> Row:
@@ -115,43 +146,98 @@ def product_figures(pairs: Pairs) -> Figures:
     }
 
 
-def measure(folder: Path) -> dict[str, Figures]:
-    own = {"crawlpolicy": ours(folder), "URL hidden": ours(folder, hide_url=True)}
-    columns: dict[str, Figures] = {name: {} for name in (*own, "trafilatura", "extruct")}
+def passage_figures(pairs: Pairs) -> Figures:
+    return {"Passage F1": passage_f1((a["text"] or "", b["with"], b["without"]) for a, b in pairs)}
+
+
+def byline_figures(pairs: Pairs) -> Figures:
+    def names(fields: Row) -> set[str]:
+        return {name.strip().lower() for name in fields["authors"]}
+
+    return {
+        "Dates exactly right": fmean(
+            (a["date_published"] or "")[:10] == b["date"] for a, b in pairs if b["date"]
+        ),
+        "Authors exactly right": fmean(names(a) == names(b) for a, b in pairs if b["authors"]),
+    }
+
+
+def language_figures(pairs: Pairs) -> Figures:
+    scores = (character_f1(a["text"] or "", b["text"]) for a, b in pairs)
+    figures = {"Five languages: text F1": fmean(scores)}
+    if "type" in pairs[0][0]:
+        figures["Five languages: typed article"] = fmean(a["type"] == "article" for a, _ in pairs)
+    return figures
+
+
+def post_figures(pairs: Pairs) -> Figures:
+    def texts(fields: Row) -> list[str]:
+        return [post["text"] or "" for post in fields["posts"]]
+
+    return {"Forum posts F1": post_f1((texts(a), texts(b)) for a, b in pairs)}
+
+
+#: Each set, with the value of `extract`, its scoring and the peers that answer the same question.
+TASKS: list[tuple[str, str, Callable[[Pairs], Figures], dict[str, Reader]]] = [
+    ("articles", "article", article_figures, {"trafilatura": trafilatura_text}),
+    ("products", "product", product_figures, {"extruct": by_extruct}),
+    ("pages", "auto", page_figures, {"trafilatura": trafilatura_text}),
+    ("passages", "auto", passage_figures, {"trafilatura": trafilatura_story}),
+    ("passages", "article", byline_figures, {"trafilatura": trafilatura_byline}),
+    ("languages", "auto", language_figures, {"trafilatura": trafilatura_story}),
+    ("forums", "discussion", post_figures, {}),
+]
+
+
+def accuracy_table(reader: Reader) -> Table:
+    table = Table("", *(f"{part}: {who}" for part in PARTS for who in ("ours", "peer")), "peer")
+    for name, kind, score, peers in TASKS:
+        answers = read_all({"ours": reader} | peers, rows(f"{name}.jsonl.xz"), kind)[0]
+        columns = []
+        for part in PARTS:
+            for who in ("ours", next(iter(peers), None)):
+                pairs = [
+                    (found, row)
+                    for found, row in answers.get(who, ())
+                    if is_unseen(row["url"]) == (part == "unseen")
+                ]
+                columns.append({})
+                if pairs:
+                    columns[-1] = score(pairs)
+        for figure in columns[0]:
+            cells = [f"{each[figure]:.3f}" if figure in each else "" for each in columns]
+            table.add_row(figure, *cells, " ".join(peers) * (figure in columns[1]))
+    return table
+
+
+def cpu_table(reader: Reader) -> Table:
+    readers = {"ours": reader, "trafilatura": trafilatura_text}
     # Each library finishes its imports on first use, which is no cost of a page.
-    for read in own["crawlpolicy"], by_trafilatura:
-        read({"url": "https://example.com/", "html": "<html><body><p>Hello."}, "auto")
-    for name, kind, peer, score in (
-        ("articles", "article", {"trafilatura": by_trafilatura}, article_figures),
-        ("pages", "auto", {"trafilatura": by_trafilatura}, page_figures),
-        ("products", "product", {"extruct": by_extruct}, product_figures),
-    ):
+    for read in readers.values():
+        for kind in ("auto", "article", "product", "discussion", "list"):
+            read({"url": "https://example.com/", "html": "<html><body><p>Hello."}, kind)
+    table = Table("CPU ms a page", *readers, "ratio")
+    for name in ("articles", "pages", "products", "passages", "languages", "forums"):
         pages = rows(f"{name}.jsonl.xz")
         gc.freeze()
-        # Timed first, while no cache holds the pages' class names.
-        timed = {"crawlpolicy": own["crawlpolicy"], "trafilatura": by_trafilatura}
-        answers, spent = read_all(timed, pages, "auto")
-        if kind == "auto":
-            answers |= read_all({"URL hidden": own["URL hidden"]}, pages, kind)[0]
-        else:
-            answers = read_all(own | peer, pages, kind)[0]
-        for reader, pairs in answers.items():
-            columns[reader] |= score(pairs)
-        for reader in "crawlpolicy", "trafilatura":
-            columns[reader][f"CPU ms a page, {name}"] = spent[reader]
-        columns["crawlpolicy"][f"CPU ratio, {name}"] = spent["crawlpolicy"] / spent["trafilatura"]
-    return columns
+        spent = read_all(readers, pages, "auto")[1]
+        cells = (f"{each:.1f}" for each in spent.values())
+        table.add_row(name, *cells, f"{spent['ours'] / spent['trafilatura']:.2f}")
+    return table
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.extraction", description=__doc__)
-    parser.parse_args()
-    columns = measure(held_out_folder())
-    table = Table("", *columns)
-    for figure in columns["crawlpolicy"]:
-        cells = (f"{each[figure]:.3f}" if figure in each else "" for each in columns.values())
-        table.add_row(figure, *cells)
-    Console(width=100).print(table)
+    parser.add_argument(
+        "--hide-urls", action="store_true", help="give pages a URL that says nothing"
+    )
+    options = parser.parse_args()
+    reader = ours(held_out_folder(), hide_url=options.hide_urls)
+    console = Console(width=120)
+    # Timed first, while no cache holds the pages' class names.
+    console.print(cpu_table(reader))
+    console.print(accuracy_table(reader))
+    console.print(NO_DATA)
 
 
 if __name__ == "__main__":

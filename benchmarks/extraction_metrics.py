@@ -9,8 +9,13 @@ from zlib import crc32
 
 from tldextract import TLDExtract
 
+from crawlpolicy.extraction.text import squeeze
+
 TOKEN = re.compile(r"\w+")
 FOLDS = 5
+_STUDIED_FOLDS = 3
+_CHINESE = re.compile("[\u3400-\u9fff]")
+_SAME_POST = 0.8
 _DOMAINS = TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
@@ -21,6 +26,11 @@ def site_of(url: str) -> str:
 
 def fold_of(url: str) -> int:
     return crc32(site_of(url).encode()) % FOLDS
+
+
+def is_unseen(url: str) -> bool:
+    """Whether the page is in the part of its set that is only scored, and never studied."""
+    return fold_of(url) >= _STUDIED_FOLDS
 
 
 def shingles(tokens: Sequence[str], size: int = 4) -> list[tuple[str, ...]]:
@@ -39,6 +49,36 @@ def article_f1(pairs: Iterable[tuple[str, str]]) -> float:
 
 def word_f1(found: str, expected: str) -> float:
     return _f1(*_overlap(TOKEN.findall(found.lower()), TOKEN.findall(expected.lower())))
+
+
+def character_f1(found: str, expected: str) -> float:
+    """As `word_f1`, with each Chinese character a word."""
+    return word_f1(_CHINESE.sub(r" \g<0> ", found), _CHINESE.sub(r" \g<0> ", expected))
+
+
+def passage_f1(pages: Iterable[tuple[str, list[str], list[str]]]) -> float:
+    """Each page is its text, the passages that it must hold, and those that it must not."""
+    hits = errors = 0
+    for text, wanted, unwanted in pages:
+        squeezed = squeeze(text)
+        found = sum(squeeze(passage) in squeezed for passage in wanted)
+        hits += found
+        errors += len(wanted) - found + sum(squeeze(passage) in squeezed for passage in unwanted)
+    return 2 * hits / (2 * hits + errors)
+
+
+def post_f1(pages: Iterable[tuple[list[str], list[str]]]) -> float:
+    """Each page is the texts of the posts found, and of the labelled ones."""
+    hits = count = 0
+    for found, expected in pages:
+        count += len(found) + len(expected)
+        unused = list(found)
+        for post in expected:
+            score, best = max(((word_f1(text, post), text) for text in unused), default=(0, ""))
+            if score >= _SAME_POST:
+                unused.remove(best)
+                hits += 1
+    return 2 * hits / count
 
 
 def field_f1(pairs: Iterable[tuple[str | None, list[str]]], *, numeric: bool = False) -> float:
