@@ -1,20 +1,31 @@
 """The public sets as outlines whose lines are labelled by alignment with the reference text."""
 
 import gc
+from collections.abc import Iterator
 from dataclasses import dataclass
+from random import Random
 from typing import Any
+from urllib.parse import urljoin
 
-from turbohtml import parse
+from turbohtml import Document, parse_fragment
 
 from benchmarks.extraction_metrics import TOKEN, fold_of, shingles, site_of, word_f1
+from benchmarks.training.augmentation import make_foreign, make_old, scrambled
 from crawlpolicy.extraction.conventions import rewrite_conventions
 from crawlpolicy.extraction.learned.layout import Layout
 from crawlpolicy.extraction.learned.line_features import line_columns
+from crawlpolicy.extraction.parsing import parse_html
 from crawlpolicy.extraction.source import Source
+from crawlpolicy.extraction.text import squeeze, text_of
 from tests.data import rows
 
 # The article set is small, and its labels are the stricter about captions and notices.
 _ARTICLE_WEIGHT = 3.0
+# Lists and products are few, and their text is the least like that of other pages.
+_SHOP_WEIGHT = 1.8
+_PASSAGE_WEIGHT = 25.0
+_COPIED_SHARE = 0.6
+_COPY_WEIGHT = 0.7
 
 
 @dataclass(kw_only=True, eq=False)
@@ -22,7 +33,8 @@ class Example:
     dataset: str
     site: str
     fold: int
-    type: str
+    #: None if its labels do not tell.
+    type: str | None
     text: str | None
     source: Source
     layout: Layout
@@ -30,11 +42,17 @@ class Example:
     #: For each line, the share of it that is in the reference. Empty if the page has no usable one.
     labels: list[float]
     weights: list[float]
+    is_copy: bool = False
 
 
 def load_examples() -> list[Example]:
-    sets = ("pages", "articles", "products")
-    found = (_example(name, row) for name in sets for row in rows(f"{name}.jsonl.xz"))
+    sets = ("pages", "articles", "products", "forums", "passages")
+    found = (
+        example
+        for name in sets
+        for row in rows(f"{name}.jsonl.xz")
+        for example in _with_copy(name, row)
+    )
     # These are millions of objects that all live to the end, so collecting would be in vain.
     gc.disable()
     examples = [example for example in found if example is not None]
@@ -43,10 +61,33 @@ def load_examples() -> list[Example]:
     return examples
 
 
-def _example(dataset: str, row: dict[str, Any]) -> Example | None:
-    tree = parse(row["html"], positions=False)
+def _with_copy(dataset: str, row: dict[str, Any]) -> Iterator[Example | None]:
+    """The page, and for some pages a copy that is foreign, or old as well."""
+    if dataset == "forums":
+        texts = (text_of(parse_fragment(post["text"] or "")) for post in row["posts"])
+        row = row | {"text": "\n".join(texts), "type": "discussion"}
+    yield _example(dataset, row, _source(parse_html(row["html"]), row["url"]))
+    random = Random(row["url"])
+    if dataset == "passages" or (dataset == "pages" and random.random() > _COPIED_SHARE):
+        return
+    tree, url = parse_html(row["html"]), row["url"]
+    make_foreign(tree)
+    if random.random() < 0.7:
+        make_old(tree, random)
+        url = urljoin(url, random.choice(("/?p=1", "/index.php?id=1", "/1.html")))
+    copy = _example(dataset, row | {"text": scrambled(row.get("text") or "")}, _source(tree, url))
+    if copy:
+        copy.is_copy = True
+        copy.weights = [weight * _COPY_WEIGHT for weight in copy.weights]
+    yield copy
+
+
+def _source(tree: Document, url: str) -> Source:
     rewrite_conventions(tree)
-    source = Source(tree, row["url"])
+    return Source(tree, url)
+
+
+def _example(dataset: str, row: dict[str, Any], source: Source) -> Example | None:
     texts = [line.text for line in source.outline.lines]
     if not texts:
         return None
@@ -55,20 +96,55 @@ def _example(dataset: str, row: dict[str, Any]) -> Example | None:
     aligned = " ".join(text for text, label in zip(texts, labels, strict=True) if label > 0.5)
     usable = bool(reference) and word_f1(aligned, reference) > 0.6
     # A line counts for what it would change in its page's F1.
-    scale = (_ARTICLE_WEIGHT if dataset == "articles" else 1.0) * 300 / (len(reference) + 1500)
+    scale = 300 / (len(reference) + 1500)
+    kind = row.get("type") or dataset.removesuffix("s")
+    if dataset == "articles":
+        scale *= _ARTICLE_WEIGHT
+    elif kind in ("list", "product"):
+        scale *= _SHOP_WEIGHT
+    weights = [(min(len(text), 800) + 10) * scale for text in texts]
+    if dataset == "passages":
+        labels, weights = _passage_labels(source, row)
+        usable = any(weights)
+        # The set has no types, but a page with both a date and an author is nearly always this.
+        kind = None
+        if row["date"] and row["authors"]:
+            kind = "article"
     layout = Layout(source.outline)
     return Example(
         dataset=dataset,
         site=site_of(row["url"]),
         fold=fold_of(row["url"]),
-        type=row.get("type") or dataset.removesuffix("s"),
+        type=kind,
         text=row.get("text"),
         source=source,
         layout=layout,
         columns=line_columns(source, layout),
         labels=labels if usable else [],
-        weights=[(min(len(text), 800) + 10) * scale for text in texts],
+        weights=weights,
     )
+
+
+def _passage_labels(source: Source, row: dict[str, Any]) -> tuple[list[float], list[float]]:
+    """Only the lines with a labelled passage count, and those of their kind between them."""
+    lines, boxes = source.outline.lines, source.outline.boxes
+    labels, weights = [0.0] * len(lines), [0.0] * len(lines)
+
+    def holders(passage: str) -> list[int]:
+        return [index for index, line in enumerate(lines) if squeeze(passage) in line.text]
+
+    wanted = sorted(found[0] for found in map(holders, row["with"]) if len(found) == 1)
+    kinds = {(boxes[lines[index].box].tag, boxes[lines[index].box].parent) for index in wanted}
+    for index in range(min(wanted, default=0), max(wanted, default=0)):
+        box = boxes[lines[index].box]
+        if (box.tag, box.parent) in kinds and lines[index].link_length * 2 < len(lines[index].text):
+            labels[index], weights[index] = 1.0, _PASSAGE_WEIGHT / (wanted[-1] - wanted[0])
+    for index in wanted:
+        labels[index], weights[index] = 1.0, _PASSAGE_WEIGHT
+    for found in map(holders, row["without"]):
+        for index in found:
+            labels[index], weights[index] = 0.0, _PASSAGE_WEIGHT / len(found)
+    return labels, weights
 
 
 def _align(texts: list[str], reference: str) -> list[float]:

@@ -19,7 +19,7 @@ class LexiconTrainer:
     """Vectorises the lines once, for fits on many subsets of the pages."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        self._examples = [example for example in examples if example.labels]
+        self._examples = [example for example in examples if example.labels and not example.is_copy]
         self._sizes = [len(example.labels) for example in self._examples]
         self._labels = np.concatenate([example.labels for example in self._examples]) > 0.5
         self._weights = np.concatenate([example.weights for example in self._examples]) ** 0.5
@@ -34,13 +34,14 @@ class LexiconTrainer:
     def fit(self, examples: Iterable[Example]) -> dict[str, dict[str, float]]:
         chosen = set(examples)
         rows = np.repeat([example in chosen for example in self._examples], self._sizes)
+        rows &= self._weights > 0
         lexicon: dict[str, dict[str, float]] = {"above": {}, "own": {}, "words": {}}
         for whole, names in self._tables:
             matrix = whole[rows]
             cells = matrix.tocoo()
             pairs = np.unique(cells.col.astype(np.int64) << 16 | self._sites[rows][cells.row])
             general = np.bincount(pairs >> 16, minlength=len(names)) >= _LEAST_SITES
-            model = LogisticRegression(C=0.05, max_iter=100, tol=1e-3 / 5)
+            model = LogisticRegression(C=0.05, max_iter=150, tol=1e-3 / 5)
             model.fit(matrix[:, general], self._labels[rows], sample_weight=self._weights[rows])
             for name, weight in zip(names[general], model.coef_[0], strict=True):
                 family, token = name.split(" ")
@@ -52,10 +53,13 @@ class LexiconTrainer:
 def fit_types(
     examples: Sequence[Example], features: Mapping[Example, dict[str, float]]
 ) -> dict[str, Any]:
+    examples = [example for example in examples if example.type]
     sites = defaultdict(set)
     for example in examples:
         for feature in features[example]:
-            sites[feature].add(example.site)
+            # The scrambled words of a copy must stay unknown.
+            if not example.is_copy:
+                sites[feature].add(example.site)
     vectorizer = DictVectorizer()
     rows = [
         {
@@ -72,10 +76,10 @@ def fit_types(
     ]
     matrix = vectorizer.fit_transform(rows)
     types = [example.type for example in examples] * 2
-    # Half-way to balanced classes: over half of the pages are articles.
-    weights = {name: (len(types) / count) ** 0.5 for name, count in Counter(types).items()}
-    model = LogisticRegression(C=0.2, class_weight=weights, fit_intercept=False, max_iter=300)
-    model.fit(matrix, types)
+    # Most of the way to balanced classes: over half of the pages are articles.
+    weights = {name: (len(types) / count) ** 0.7 for name, count in Counter(types).items()}
+    model = LogisticRegression(C=0.15, class_weight=weights, fit_intercept=False, max_iter=300)
+    model.fit(matrix, types, sample_weight=[1 - 0.5 * each.is_copy for each in examples] * 2)
     table = zip(vectorizer.feature_names_, model.coef_.T.round(2).tolist(), strict=True)
     return {
         "names": model.classes_.tolist(),

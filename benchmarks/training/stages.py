@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from benchmarks.extraction_metrics import FOLDS
 from benchmarks.training.boosting import fit_forest
 from benchmarks.training.examples import Example
 from benchmarks.training.linear import LexiconTrainer, fit_types
@@ -16,27 +17,32 @@ from crawlpolicy.extraction.learned.line_features import lexicon_columns
 from crawlpolicy.extraction.learned.page_features import page_features, type_chances
 
 CREDIT = (
-    "Trained on parts of WCXB (Murrough Foley, CC-BY-4.0) and of Scrapinghub's "
-    "article-extraction-benchmark and product-extraction-benchmark (MIT)."
+    "Trained on parts of WCXB (Murrough Foley, CC-BY-4.0), of Scrapinghub's "
+    "article-extraction-benchmark and product-extraction-benchmark (MIT), and of "
+    "trafilatura's evaluation set and fhgr/harvest's corpus (Apache-2.0)."
 )
 Output = TypeVar("Output")
 
 
-def train(examples: Sequence[Example], lexicons: LexiconTrainer) -> dict[str, Any]:
+def train(examples: Sequence[Example]) -> dict[int | None, dict[str, Any]]:
+    """For each fold the models that were fitted without it, and for None those fitted on all."""
+
+    def fit_each(fit: Callable[[Sequence[Example]], Any]) -> dict[int | None, Any]:
+        folds = (*range(FOLDS), None)
+        return {fold: fit([each for each in examples if each.fold != fold]) for fold in folds}
+
     def stage(
         fit: Callable[[Sequence[Example]], Any],
         load: Callable[[Any], Any],
         run: Callable[[Any, Example], Output],
-    ) -> tuple[Any, dict[Example, Output]]:
-        """A model, and for the next stage each page's output from one that never saw its site."""
-        outputs = {}
-        for fold in sorted({example.fold for example in examples}):
-            model = load(fit([example for example in examples if example.fold != fold]))
-            outputs |= {each: run(model, each) for each in examples if each.fold == fold}
-        return fit(examples), outputs
+    ) -> tuple[dict[int | None, Any], dict[Example, Output]]:
+        """The models, and each page's output from the one that was fitted without its site."""
+        fitted = fit_each(fit)
+        loaded = [load(fitted[fold]) for fold in range(FOLDS)]
+        return fitted, {each: run(loaded[each.fold], each) for each in examples}
 
     lexicon, columns = stage(
-        lexicons.fit,
+        LexiconTrainer(examples).fit,
         Lexicon,
         lambda model, page: page.columns | lexicon_columns(page.source.outline, page.layout, model),
     )
@@ -52,9 +58,14 @@ def train(examples: Sequence[Example], lexicons: LexiconTrainer) -> dict[str, An
         lambda model, page: type_chances(features[page], model["names"], model["weights"]),
     )
     for page in examples:
-        columns[page] |= context_columns(page.layout, chances[page], guesses[page])
-    second = fit_forest(examples, columns, trees=200, rate=0.07)
-    return {"credit": CREDIT, "lexicon": lexicon, "first": first, "types": types, "second": second}
+        headline = page.source.headline or 0
+        columns[page] |= context_columns(page.layout, chances[page], guesses[page], headline)
+    second = fit_each(lambda pages: fit_forest(pages, columns, trees=256, rate=0.1))
+    stages = {"lexicon": lexicon, "first": first, "types": types, "second": second}
+    return {
+        fold: {"credit": CREDIT} | {name: fitted[fold] for name, fitted in stages.items()}
+        for fold in second
+    }
 
 
 def save(models: dict[str, Any], path: Path) -> None:

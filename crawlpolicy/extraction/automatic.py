@@ -12,11 +12,28 @@ from crawlpolicy.extraction.previews import picture_fields
 from crawlpolicy.extraction.reading import Reading
 
 
-def automatic_fields(page: Reading, content: Content, kind: str) -> dict[str, Any]:
-    if kind == "auto":
-        from crawlpolicy.extraction.detection import page_type
+def typed(page: Reading) -> Reading:
+    """The page with its type settled, and its content chosen for that type."""
+    if page.kind not in ("auto", "article"):
+        return page
+    from crawlpolicy.extraction.article_end import article_end
+    from crawlpolicy.extraction.detection import page_type
 
+    kind = page.kind
+    if kind == "auto":
         kind = page_type(page)
+    end = None
+    if kind == "article":
+        end = article_end(page)
+    is_surprise = kind in ("article", "discussion") and page.judgement.types.get(kind, 0) <= 0.5
+    if end is not None or (is_surprise and page.kind == "auto"):
+        return page.as_kind(kind, end)
+    page.kind = kind
+    return page
+
+
+def automatic_fields(page: Reading, content: Content) -> dict[str, Any]:
+    kind = page.kind
     fields = {
         "type": kind,
         "title": page.title,

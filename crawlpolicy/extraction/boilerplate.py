@@ -11,8 +11,8 @@ from itertools import accumulate, islice
 
 from turbohtml import Element
 
-from crawlpolicy.extraction.learned.roles import BYLINE, COMMENTS, NEVER_CONTENT, roles_of
 from crawlpolicy.extraction.outline import Box, Line, Zone
+from crawlpolicy.extraction.roles import BYLINE, COMMENTS, NEVER_CONTENT, roles_of
 from crawlpolicy.extraction.source import Source
 from crawlpolicy.extraction.text import words
 
@@ -34,6 +34,10 @@ _NOTE = re.compile(
 _PAGE_TOOLS = re.compile(
     r"footer|no-?print|print-none|catlinks|pager|paginat|prev-?next|feedback|last-?(?:updated|mod)"
 )
+_GALLERY = re.compile(
+    r"(?<!has-)gall?er[iy]|slideshow|slider|carousel|swiper|lightbox", re.IGNORECASE
+)
+_LONGEST_CAPTION = 400
 _CONTROLS = "textarea, select, form input, input[type=email], input[type=search]"
 _PAGER_LINKS = "a[rel=next], a[rel=prev], a[rel=up], a[accesskey=n], a[accesskey=p]"
 _DISCLOSURE = "button, [aria-expanded], [aria-controls]"
@@ -142,15 +146,34 @@ class Shapes:
         return False
 
     def is_caption(self, line: Line) -> bool:
-        if line.zones & _FIGURES == Zone.FIGURE:
+        if line.zones & _FIGURES == Zone.FIGURE or self.is_in_gallery(line):
             return True
         return "caption" in f"{self._boxes[line.box].names}{line.names}".lower()
+
+    def is_in_gallery(self, line: Line) -> bool:
+        return line.box in self._in_galleries
 
     def is_pager(self, line: Line) -> bool:
         """Whether it is a row of links to the next and the previous page."""
         if line.link_length * 3 < len(line.text):
             return False
         return self._boxes[line.box].element in self._pagers
+
+    @cached_property
+    def _in_galleries(self) -> set[int]:
+        """The boxes in a set of pictures beside the text. On some pages that set is the text."""
+        inside: set[int] = set()
+        for index, box in enumerate(self._boxes):
+            if box.parent in inside or (_names_gallery(box.names) and self._is_gallery(box)):
+                inside.add(index)
+        return inside
+
+    def _is_gallery(self, box: Box) -> bool:
+        pictures = len(box.element.select("img"))
+        if pictures < 2 or self._length[box] > pictures * _LONGEST_CAPTION:
+            return False
+        around = (*self._lines[max(0, box.start - 15) : box.start], *self._lines[box.end :][:15])
+        return sum(len(line.text) - line.link_length > 100 for line in around) >= 3
 
     @cached_property
     def _pagers(self) -> set[Element | None]:
@@ -167,6 +190,11 @@ def _names_page_tool(names: str) -> bool:
 def is_flow(box: Box) -> bool:
     """Whether it is an element of running text. A cell of many lines is a column of a layout."""
     return box.tag in FLOW and not (box.tag == "td" and box.end - box.start > 5)
+
+
+@lru_cache(maxsize=20_000)
+def _names_gallery(names: str) -> bool:
+    return _GALLERY.search(names) is not None
 
 
 def is_link(line: Line) -> bool:

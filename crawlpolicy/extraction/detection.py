@@ -1,12 +1,12 @@
 """The type of a page: what it declares, else what the model and a few plain signs say."""
 
+from crawlpolicy.extraction.article_end import comments_start
 from crawlpolicy.extraction.fields import listing, offers, product, vocabulary
 from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.posts import Thread
 from crawlpolicy.extraction.fields.price_tags import price_tags
 from crawlpolicy.extraction.fields.publication import date_published
 from crawlpolicy.extraction.fields.video import shown_video
-from crawlpolicy.extraction.learned.roles import COMMENTS
 from crawlpolicy.extraction.pictures import content_pictures
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.schema import NOTHING
@@ -22,7 +22,7 @@ _DECLARED = {
     "image": vocabulary.IMAGE,
     "list": vocabulary.LIST,
 }
-_BLOG_POST = ".hentry, .h-entry, .entry-content"
+_POSSIBLE = 0.08
 
 
 def page_type(page: Reading) -> str:
@@ -40,7 +40,7 @@ def page_type(page: Reading) -> str:
         kind = _plain_type(page, counts, likeliest)
     else:
         kind = _learned_type(page, counts, likeliest)
-    if kind == "discussion" and not counts["discussion"] and _is_commented_article(page, counts):
+    if kind == "discussion" and not counts["discussion"] and comments_start(page) is not None:
         return "article"
     return kind
 
@@ -51,18 +51,21 @@ def _learned_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
         is_possible = counts[name] == 1 and (chances.get(name, 0) > 0.05 or not counts["article"])
         if name != likeliest and is_possible and _is_own(page, name):
             return name
+    # The model sees words and measures, and not whether the page is really made of posts.
+    if likeliest != "discussion" and chances.get("discussion", 0) > _POSSIBLE and _is_thread(page):
+        return "discussion"
+    if likeliest == "discussion" and chances[likeliest] < 0.7 and not Thread(page).posts:
+        return max(chances.keys() - {likeliest}, key=chances.__getitem__)
     return likeliest
 
 
-def _is_commented_article(page: Reading, counts: dict[str, int]) -> bool:
-    """Whether the posts are comments on a text above them, which is not one of their kind."""
+def _is_thread(page: Reading) -> bool:
+    """Whether signed posts make up most of the text, and are not teasers of other pages."""
     thread = Thread(page)
-    if not thread.posts or not thread.has_opening_text():
+    signed = [post for post in thread.posts.values() if post["author"]]
+    if len(signed) < 3 or thread.are_teasers():
         return False
-    first = page.outline.lines[min(thread.posts)]
-    is_called_comment = page.roles[first.box] & COMMENTS
-    is_called_article = counts["article"] or page.tree.select_one(_BLOG_POST)
-    return bool(is_called_comment and (is_called_article or _has_byline(page)))
+    return sum(len(post["text"] or "") for post in signed) * 2 > len(page.text)
 
 
 def _is_own(page: Reading, name: str) -> bool:
@@ -129,7 +132,8 @@ def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
         return "discussion"
     lengths = [len(line.text) for line in page.outline.lines]
     is_listed = sum(sum(lengths[box.start : box.end]) for box in entries) > len(page.text) * 0.6
-    if is_listed and sum(listing.is_entry(page, box) for box in entries[:10]) > 2:
+    is_story = page.judgement.types.get("article", 0) > 0.6 and len(page.text) > 1000
+    if is_listed and not is_story and sum(listing.is_entry(page, box) for box in entries[:10]) > 2:
         return "list"
     if _is_for_sale(page):
         return "product"

@@ -4,7 +4,7 @@ from typing import Any
 
 from crawlpolicy.extraction.documents import read_document
 from crawlpolicy.extraction.documents.transcript import Transcript
-from crawlpolicy.extraction.language import language_tag
+from crawlpolicy.extraction.language import language_of, language_tag
 from crawlpolicy.extraction.plan import Document, Extraction, is_pdf_or_office
 from crawlpolicy.extraction.snippet import shortened
 
@@ -24,7 +24,7 @@ def read_file(document: Document, kind: str, *, with_markdown: bool) -> Extracti
         "type": kind,
         "title": transcript.title,
         "text": text,
-        "language": language_tag(document.language),
+        "language": language_tag(document.language) or language_of(text or ""),
         "snippet": shortened(text or ""),
         "images": [image] if image else [],
         "preview_image": image,

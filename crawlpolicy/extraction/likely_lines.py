@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from turbohtml import Element
 
 from crawlpolicy.extraction.boilerplate import Shapes
-from crawlpolicy.extraction.learned.roles import BYLINE, COMMENTS, NEVER_CONTENT
 from crawlpolicy.extraction.outline import Zone
+from crawlpolicy.extraction.roles import BYLINE, COMMENTS, NEVER_CONTENT
 from crawlpolicy.extraction.source import Source
+from crawlpolicy.extraction.text import size_of
 
 _CONTENT = int(Zone.MAIN | Zone.ARTICLE)
 _FRAME = int(Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)
@@ -33,7 +34,7 @@ def likely_lines(
         plain = _plain_lines(source, chances, is_article)
         if plain:
             return plain
-    lengths = [len(line.text) for line in source.outline.lines]
+    lengths = [size_of(line.text) for line in source.outline.lines]
     least = _best_threshold(chances, lengths, 0.7 if is_article else 1.0)
     return [index for index, chance in enumerate(chances) if chance >= least]
 

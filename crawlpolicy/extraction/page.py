@@ -6,6 +6,7 @@ The models and the code around them are imported late, because `extract=custom` 
 from __future__ import annotations
 
 import copy
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from turbohtml import Document as Tree
@@ -14,7 +15,7 @@ from crawlpolicy.extraction import snippet
 from crawlpolicy.extraction.parsing import parse_html
 from crawlpolicy.extraction.plan import Document, Extraction, Plan
 from crawlpolicy.extraction.plugin import load_extractor, run_extractor
-from crawlpolicy.extraction.relative_dates import mark_relative_dates
+from crawlpolicy.extraction.relative_dates import take_relative_dates
 
 if TYPE_CHECKING:
     from crawlpolicy.extraction.learned.models import Models
@@ -62,7 +63,7 @@ def run(document: Document, plan: Plan, models: Models | None = None) -> Extract
         text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
         fields["snippet"] = snippet.without(barred, text)
     matched = automatic.matched | {name for name, value in custom.items() if value is not None}
-    return Extraction(fields=fields, note=automatic.note, matched=matched)
+    return replace(automatic, fields=fields, matched=matched)
 
 
 def _custom_fields(tree: Tree, url: str, plan: Plan) -> dict[str, Any]:
@@ -80,7 +81,7 @@ def _custom_fields(tree: Tree, url: str, plan: Plan) -> dict[str, Any]:
 
 def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None) -> Extraction:
     from crawlpolicy.extraction import content as contents
-    from crawlpolicy.extraction.automatic import automatic_fields
+    from crawlpolicy.extraction.automatic import automatic_fields, typed
     from crawlpolicy.extraction.conventions import rewrite_conventions
     from crawlpolicy.extraction.learned.models import packaged_models
     from crawlpolicy.extraction.markdown import to_markdown
@@ -90,26 +91,27 @@ def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None
     has_selector = plan.content not in ("auto", "all")
     roots = contents.select_roots(tree, plan.content) if has_selector else []
     rewrite_conventions(tree)
-    page = Reading(tree, document.url, document.language, models or packaged_models(), plan.kind)
-    page.fetched_at = document.fetched_at
+    page = typed(Reading(tree, document, models or packaged_models(), plan.kind))
     if roots:
         content = contents.selected_content(page, roots)
     elif plan.content == "all":
         content = contents.visible_content(page)
     else:
         content = contents.automatic_content(page)
-    fields = {} if plan.kind == "custom" else automatic_fields(page, content, plan.kind)
+    fields = {} if plan.kind == "custom" else automatic_fields(page, content)
     if "markdown" in plan.include:
         if not roots and plan.content != "all":
             content = contents.illustrated(page, content)
         fields["markdown"] = to_markdown(page, content)
+    result = Extraction(fields=fields)
     if document.fetched_at:
-        mark_relative_dates(fields, page.dates.relative_phrases)
+        relative = take_relative_dates(fields, page.dates.relative_phrases)
+        result = replace(result, relative_dates=relative)
     if roots:
-        return Extraction(fields=fields, matched=frozenset({"content"}))
+        return replace(result, matched=frozenset({"content"}))
     if has_selector:
-        return Extraction(fields=fields, note=_UNMATCHED)
-    return Extraction(fields=fields)
+        return replace(result, note=_UNMATCHED)
+    return result
 
 
 def _read_file(document: Document, plan: Plan) -> Extraction:

@@ -10,6 +10,7 @@ from crawlpolicy.document.encoding import decode
 from crawlpolicy.document.formats import has_signature, is_document, is_vague
 
 if TYPE_CHECKING:
+    from crawlpolicy.extraction.relative_dates import RelativeDates
     from crawlpolicy.extraction.rules import Rules
 
 
@@ -80,3 +81,5 @@ class Extraction:
     note: str | None = None
     #: The rules that found something here, and `content` if its selector did.
     matched: frozenset[str] = frozenset()
+    #: What `without_relative_dates` leaves out, so that it does not count as a change.
+    relative_dates: RelativeDates | None = None

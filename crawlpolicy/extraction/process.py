@@ -15,6 +15,7 @@ from typing import Any, cast
 
 from crawlpolicy.extraction import frames
 from crawlpolicy.extraction.plan import Document, Extraction, Plan
+from crawlpolicy.extraction.relative_dates import RelativeDates
 
 # A zipped egg has no files to run, and multiprocessing would import Scrapy's __main__ again.
 _PROGRAM = (
@@ -94,7 +95,16 @@ class Process(asyncio.Protocol):
         if len(self.tasks) == 1:
             self._reset_time()
         page = task.document
-        message = page.url, page.body, page.encoding, page.media_type, page.language, page.truncated
+        fetched = page.fetched_at and page.fetched_at.isoformat()
+        message = (
+            page.url,
+            page.body,
+            page.encoding,
+            page.media_type,
+            page.language,
+            page.truncated,
+            fetched,
+        )
         if not self._transport.is_closing():  # Otherwise connection_lost() is about to be called.
             self._transport.write(frames.pack(message))
 
@@ -192,9 +202,9 @@ class Process(asyncio.Protocol):
 
 
 def _unpacked(
-    answer: tuple[dict[str, Any], str | None, frozenset[str]] | str,
+    answer: tuple[dict[str, Any], str | None, frozenset[str], RelativeDates | None] | str,
 ) -> Extraction | Exception:
     if isinstance(answer, str):
         return ExtractionError(answer)
-    fields, note, matched = answer
-    return Extraction(fields=fields, note=note, matched=matched)
+    fields, note, matched, relative = answer
+    return Extraction(fields=fields, note=note, matched=matched, relative_dates=relative)

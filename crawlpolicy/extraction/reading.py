@@ -1,21 +1,21 @@
 """A page together with the judgement of which of its lines are the main content."""
 
 import re
-from datetime import datetime
 from functools import cached_property
 
-from turbohtml import Document
+from turbohtml import Document as Tree
 
 from crawlpolicy.extraction.dates import DateParser
 from crawlpolicy.extraction.language import language_of, language_tag
 from crawlpolicy.extraction.learned.models import Models, Prediction
 from crawlpolicy.extraction.likely_lines import is_all_content
 from crawlpolicy.extraction.outline import Line
+from crawlpolicy.extraction.plan import Document
 from crawlpolicy.extraction.region import Region
 from crawlpolicy.extraction.schema import Thing
 from crawlpolicy.extraction.source import Source
+from crawlpolicy.extraction.text import tokens_of
 
-_WORD = re.compile(r"\w+")
 _STUB = 200
 _SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
 _LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$")
@@ -24,26 +24,38 @@ _LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$"
 class Reading(Source):
     """A page with what the models make of it, and the fields that every type builds on."""
 
-    fetched_at: datetime | None = None
-
-    def __init__(
-        self, tree: Document, url: str, language: str | None, models: Models, kind: str
-    ) -> None:
-        super().__init__(tree, url)
-        self._kind = kind
-        self._header_language = language
+    def __init__(self, tree: Tree, document: Document, models: Models, kind: str) -> None:
+        super().__init__(tree, document.url)
+        #: The value of `extract`, or the type that was detected for `auto`.
+        self.kind = kind
+        self._document = document
         self._models = models
+        #: The line where the comments under an article begin.
+        self._end: int | None = None
+
+    def as_kind(self, kind: str, end: int | None = None) -> "Reading":
+        """The page with its content chosen anew: for that type, and from the lines before *end*."""
+        other = Reading(self.tree, self._document, self._models, kind)
+        other._end = end
+        # What does not depend on the content need not be worked out again.
+        vars(other).update(
+            {name: value for name, value in vars(self).items() if name in vars(Source)}
+        )
+        return other
 
     @cached_property
     def judgement(self) -> Prediction:
-        return self._models.judge(self)
+        prediction = self._models.judge(self, self.kind)
+        if self._end is not None:
+            prediction.lines[self._end :] = [0.0] * (len(prediction.lines) - self._end)
+        return prediction
 
     @cached_property
     def kept(self) -> list[int]:
         """The indexes of the main content's lines."""
         if self._region is None:
             return list(range(len(self.outline.lines)))
-        return self._region.lines()
+        return [index for index in self._region.lines() if self._end is None or index < self._end]
 
     @property
     def captions(self) -> list[int]:
@@ -53,9 +65,9 @@ class Reading(Source):
     @cached_property
     def _region(self) -> Region | None:
         """None where there is nothing to choose."""
-        if not self.outline.lines or (self._kind == "page" and is_all_content(self)):
+        if not self.outline.lines or (self.kind == "page" and is_all_content(self)):
             return None
-        return Region(self, self.judgement, self._kind)
+        return Region(self, self.judgement, self.kind)
 
     @cached_property
     def text(self) -> str:
@@ -93,8 +105,8 @@ class Reading(Source):
 
     def likeness(self, thing: Thing) -> float:
         """From 0 to 1, how far the page is named after *thing*. Pages also declare mere adverts."""
-        name = set(_WORD.findall((thing.text("title", "name", "headline") or "").lower()))
-        title = set(_WORD.findall((self.title or "").lower()))
+        name = tokens_of(thing.text("title", "name", "headline") or "")
+        title = tokens_of(self.title or "")
         return len(name & title) / max(len(name), len(title) / 2, 1)
 
     def _names_site(self, text: str) -> bool:
@@ -111,7 +123,7 @@ class Reading(Source):
         tags = (
             declared,
             self.meta("content-language"),
-            self._header_language,
+            self._document.language,
             self.meta("og:locale"),
         )
         return next(filter(None, map(language_tag, tags)), None) or language_of(self.text)
@@ -140,7 +152,7 @@ class Reading(Source):
         return DateParser(
             languages=tuple(dict.fromkeys(codes)),
             month_first=is_american and not british,
-            now=self.fetched_at,
+            now=self._document.fetched_at,
         )
 
     def around_headline(self, before: int, after: int) -> list[Line]:
@@ -151,5 +163,5 @@ class Reading(Source):
 
 
 def _shares_words(shown: str, declared: str) -> bool:
-    own = set(shown.lower().split())
-    return len(own.intersection(declared.lower().split())) * 3 >= len(own) > 1
+    own = tokens_of(shown)
+    return len(own & tokens_of(declared)) * 3 >= len(own) > 1

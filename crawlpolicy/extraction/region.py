@@ -10,7 +10,16 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import islice
 
-from crawlpolicy.extraction.boilerplate import APART, FLOW, UNSEEN, Shapes, Totals, is_flow, is_link
+from crawlpolicy.extraction.article_text import article_lines
+from crawlpolicy.extraction.boilerplate import (
+    APART,
+    FLOW,
+    UNSEEN,
+    Shapes,
+    Totals,
+    is_flow,
+    is_link,
+)
 from crawlpolicy.extraction.learned.models import Prediction
 from crawlpolicy.extraction.likely_lines import likely_lines
 from crawlpolicy.extraction.outline import Box, Line, Zone
@@ -72,6 +81,8 @@ class Region:
             kept.remove(headline)
         if self._is_manual or self._source.is_plain:
             return kept
+        if self._is_article:
+            kept = article_lines(self._source, self._shapes, kept, self._last)
         return self._without_copies(kept)
 
     def captions(self) -> list[int]:
@@ -156,7 +167,7 @@ class Region:
         relations = {(link.attr("rel") or "").lower() for link in source.tree.iter_elements("link")}
         if "up" in relations:
             return True
-        if types.get("article", 0) > 0.5 and not source.is_plain:
+        if self._is_article and not source.is_plain:
             return False
         if not relations.isdisjoint(("index", "contents")):
             return True
@@ -276,6 +287,8 @@ class Region:
     def _is_kept(self, index: int, line: Line) -> bool:
         place = self._places[line.box]
         if place == Place.SUSPECT and line.zones & _HIDDEN and self._is_hidden_for_good(line):
+            return False
+        if self._is_article and self._shapes.is_in_gallery(line):
             return False
         if self._is_manual:
             return self._is_kept_in_manual(index, line, place)

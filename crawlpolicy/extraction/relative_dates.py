@@ -1,14 +1,9 @@
 """Keeps dates such as "3 days ago" from making an unchanged page look changed."""
 
 import copy
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypedDict
 
-from crawlpolicy.extraction.text import squeeze
-
-#: Extraction adds this key to a page's fields when some of them depend on the day of the fetch.
-#: It is no field of the item.
-RELATIVE_DATES = "_relative_dates"
 _LONGEST_STAMP = 150
 
 
@@ -18,34 +13,46 @@ class RelativeDate(str):
     __slots__ = ()
 
 
-def mark_relative_dates(fields: dict[str, Any], find_phrases: Callable[[str], list[str]]) -> None:
-    """Note in *fields* which values are relative dates, and which phrases in its texts are."""
-    values = []
+class RelativeDates(TypedDict):
+    """The parts of a page's fields that depend on the day of the fetch."""
+
+    #: The path of each such value among the fields, and the value.
+    values: list[tuple[list[str | int], str]]
+    #: Phrases that stand in its texts, the longest first.
+    phrases: list[str]
+
+
+def take_relative_dates(
+    fields: dict[str, Any], find_phrases: Callable[[str], list[str]]
+) -> RelativeDates | None:
+    """Find them in *fields*, where each RelativeDate then becomes a plain string."""
+    values: list[tuple[list[str | int], str]] = []
     short = []
     for path, holder in _strings_in(fields):
         text = holder[path[-1]]
         if isinstance(text, RelativeDate):
             holder[path[-1]] = str(text)
-            values.append([path, str(text)])
+            values.append((path, str(text)))
         elif not text.startswith("http"):
             short += [line for line in text.split("\n") if len(line) <= _LONGEST_STAMP]
     phrases = set(find_phrases(" | ".join(short)))
     snippet = fields.get("snippet")
-    if phrases and snippet and squeeze(fields["text"]).startswith(snippet):
+    if phrases and snippet and " ".join(fields["text"].split()).startswith(snippet):
         # A longer phrase moves the place where the text is cut.
-        values.append([["snippet"], snippet])
-    if values or phrases:
-        longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
-        fields[RELATIVE_DATES] = {"values": values, "phrases": longest_first}
+        values.append((["snippet"], snippet))
+    if not (values or phrases):
+        return None
+    longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
+    return RelativeDates(values=values, phrases=longest_first)
 
 
-def without_relative_dates(fields: Mapping[str, Any]) -> dict[str, Any]:
+def without_relative_dates(
+    fields: dict[str, Any], relative: RelativeDates | None
+) -> dict[str, Any]:
     """The fields to compare between fetches: equal for as long as the page's content is."""
-    stable = dict(fields)
-    relative = stable.pop(RELATIVE_DATES, None)
     if relative is None:
-        return stable
-    stable = copy.deepcopy(stable)
+        return fields
+    stable = copy.deepcopy(fields)
     values = {tuple(path): value for path, value in relative["values"]}
     for path, holder in _strings_in(stable):
         text = holder[path[-1]]

@@ -6,13 +6,12 @@ from urllib.parse import SplitResult, urlsplit
 
 from turbohtml import Document
 
-from crawlpolicy.extraction.learned.roles import roles_by_box
 from crawlpolicy.extraction.outline import Box, Outline, Zone
+from crawlpolicy.extraction.roles import roles_by_box
 from crawlpolicy.extraction.schema import Schema
-from crawlpolicy.extraction.text import squeeze
+from crawlpolicy.extraction.text import squeeze, tokens_of
 from crawlpolicy.extraction.urls import absolute, base_of
 
-_WORD = re.compile(r"\w+")
 _HOME = re.compile(r"(?:https?://[^/]+|[./]+|(?:https?://[^/]+)?[./]*index\.\w+)/?")
 _HEADING_BONUS = {"h1": 0.6, "h2": 0.1, "h3": 0.05}
 
@@ -69,7 +68,7 @@ class Source:
     def headline(self) -> int | None:
         """The index of the line that shows the page's title."""
         declared = (self.window_title, self.meta("og:title", "twitter:title") or "")
-        titles = [set(_WORD.findall(title.lower())) for title in declared if title]
+        titles = [tokens_of(title) for title in declared if title]
         boxes = self.outline.boxes
         best, best_score = None, 0.4
         for index, line in enumerate(self.outline.lines):
@@ -79,7 +78,7 @@ class Source:
                 continue
             if index in self.logos:
                 continue
-            own = set(_WORD.findall(line.text.lower()))
+            own = tokens_of(line.text)
             score = max((len(own & title) / len(own | title | {""}) for title in titles), default=0)
             score += (bonus or -0.1) - 0.1 * bool(line.zones & (Zone.LINK | Zone.HIDDEN))
             if score > best_score + 0.1 * (best is not None):  # The earlier wins a close call.

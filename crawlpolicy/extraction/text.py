@@ -1,5 +1,6 @@
 """The text of an element, as a reader sees it."""
 
+import re
 from itertools import pairwise
 
 from turbohtml import Element, Node, Text
@@ -17,6 +18,22 @@ BLOCKS = words(
     pre section summary table tbody tfoot thead tr ul"""
 )
 _UNREAD = frozenset({"script", "style", "template"})
+# Chinese and Japanese, which have no spaces and say in a character what takes others about three.
+_DENSE = "\u3040-\u30ff\u3400-\u9fff"
+_DENSE_RUN = re.compile(f"[{_DENSE}\uac00-\ud7a3]+")
+_TOKEN = re.compile(rf"[{_DENSE}\u0e00-\u0eff]|[^\W{_DENSE}\u0e00-\u0eff]+")
+
+
+def size_of(text: str) -> int:
+    """The length that *text* would have in Latin letters."""
+    if text.isascii():
+        return len(text)
+    return len(text) + 2 * sum(map(len, _DENSE_RUN.findall(text)))
+
+
+def tokens_of(text: str) -> set[str]:
+    """Its words in lower case, or its characters in a script without spaces."""
+    return set(_TOKEN.findall(text.lower()))
 
 
 def squeeze(text: str | None) -> str:

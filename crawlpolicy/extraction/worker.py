@@ -12,6 +12,7 @@ import signal
 import socket
 import time
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from crawlpolicy.extraction import frames
@@ -47,7 +48,7 @@ def _answer(channel: socket.socket) -> None:
     gc.enable()
     channel.sendall(frames.pack(({}, 0.0)))
     while True:
-        url, body, encoding, media_type, language, truncated = frames.read(stream)
+        url, body, encoding, media_type, language, truncated, fetched = frames.read(stream)
         document = Document(
             url=url,
             body=body,
@@ -55,6 +56,7 @@ def _answer(channel: socket.socket) -> None:
             media_type=media_type,
             language=language,
             truncated=truncated,
+            fetched_at=fetched and datetime.fromisoformat(fetched),
         )
         # The pool enforces the limit. This ends a spinning orphan where SIGIO is ignored (macOS).
         signal.setitimer(signal.ITIMER_PROF, (time_limit(document, timeout) + 5) * cores)
@@ -62,7 +64,7 @@ def _answer(channel: socket.socket) -> None:
         answer: tuple[Any, ...] | str
         try:
             result = run(document, plan)
-            answer = result.fields, result.note, result.matched
+            answer = result.fields, result.note, result.matched, result.relative_dates
         except Exception as error:
             answer = _reason(error)
         signal.setitimer(signal.ITIMER_PROF, 0)

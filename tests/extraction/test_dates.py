@@ -1,16 +1,19 @@
 """Dates in any language and calendar, and those that count from the time of the fetch."""
 
-import marshal
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from random import Random
 
 import pytest
 
 from crawlpolicy.extraction.calendars import from_persian
 from crawlpolicy.extraction.dates import DateParser
-from crawlpolicy.extraction.page import extract
+from crawlpolicy.extraction.page import run
 from crawlpolicy.extraction.plan import Plan
-from crawlpolicy.extraction.relative_dates import RELATIVE_DATES, without_relative_dates
+from crawlpolicy.extraction.pool import Pool
+from crawlpolicy.extraction.relative_dates import without_relative_dates
 from crawlpolicy.extraction.rules import Rules
 from tests.extraction.pages import PARAGRAPHS, PROSE, busy, document, fields_of, framed, json_ld
 
@@ -23,7 +26,7 @@ def parse(language, text):
 
 
 def fetched(markup, kind, now=NOW, **plan):
-    return extract(replace(document(markup), fetched_at=now), Plan(kind=kind, **plan))
+    return run(replace(document(markup), fetched_at=now), Plan(kind=kind, **plan))
 
 
 @pytest.mark.parametrize(
@@ -95,6 +98,19 @@ def test_relative_and_short_dates(language, text, expected):
     assert parse(language, text) == expected
 
 
+@pytest.mark.parametrize("language", ["en", "de", "zh", "th", "fa", "ar", "xx"])
+def test_any_mix_of_date_parts_gives_a_real_day_or_none(language):
+    parts = (
+        "0 1 9 31 99 999 1402 2024 2566 . / - : , ' may mär 年 月 日 前 令和 元 ago vor days years"
+    )
+    parts = [*parts.split(), " ", " ", "yesterday", "pm", "تیر", "رمضان", "ก.ค.", "٣", "İ", "²"]
+    random = Random(language)
+    found = [parse(language, "".join(random.choices(parts, k=7))) for _ in range(1500)]
+    days = [datetime.fromisoformat(each) for each in found if each]
+    assert days
+    assert all(1000 < day.year < 2200 for day in days)
+
+
 @pytest.mark.parametrize(
     ("year", "new_year"),
     [(1375, date(1996, 3, 20)), (1400, date(2021, 3, 21)), (1403, date(2024, 3, 20))],
@@ -128,12 +144,12 @@ def test_the_date_of_a_long_post(frame, above, below, expected):
 def test_an_impossible_date_gives_way_to_the_shown_one(declared):
     head = json_ld({"@type": "Article", "datePublished": declared})
     page = framed(f"<h1>Ice</h1><p>May 6, 2021</p>{PROSE}", head)
-    assert fetched(page, "article")["date_published"] == "2021-05-06"
+    assert fetched(page, "article").fields["date_published"] == "2021-05-06"
 
 
 def test_the_clock_in_a_masthead_is_not_the_date():
     page = framed(f"<p>Sunday, March 31, 2024</p><h1>Ice</h1>{PROSE}")
-    assert fetched(page, "article")["date_published"] is None
+    assert fetched(page, "article").fields["date_published"] is None
 
 
 def article(age, words="froze"):
@@ -150,24 +166,23 @@ def thread(age, words="froze"):
 
 
 def test_relative_dates_count_from_the_fetch():
-    fields = fetched(article(3), "article")
+    fields = fetched(article(3), "article").fields
     assert fields["date_published"] == "2024-03-28"
-    assert marshal.loads(marshal.dumps(fields)) == fields
-    dates = [post["date"] for post in fetched(thread(3), "discussion")["posts"]]
+    dates = [post["date"] for post in fetched(thread(3), "discussion").fields["posts"]]
     assert dates == ["2024-03-17", "2024-03-27", "2024-03-28"]
 
 
 def test_without_the_time_of_the_fetch_they_are_not_read():
-    fields = fields_of(article(3), "article")
-    assert fields["date_published"] is None
-    assert RELATIVE_DATES not in fields
+    result = fetched(article(3), "article", None)
+    assert (result.fields["date_published"], result.relative_dates) == (None, None)
 
 
 @pytest.mark.parametrize(("page", "kind"), [(article, "article"), (thread, "discussion")])
 def test_only_an_edit_changes_a_page_with_relative_dates(page, kind):
     def stable(markup, days):
         now = NOW + timedelta(days)
-        return without_relative_dates(fetched(markup, kind, now, include=frozenset({"markdown"})))
+        result = fetched(markup, kind, now, include=frozenset({"markdown"}))
+        return without_relative_dates(result.fields, result.relative_dates)
 
     assert stable(page(9), 0) == stable(page(10), 1) == stable(page(9), 1)
     assert stable(page(9), 0) != stable(page(10, "thawed"), 1)
@@ -175,5 +190,19 @@ def test_only_an_edit_changes_a_page_with_relative_dates(page, kind):
 
 def test_a_rule_s_value_in_place_of_a_relative_date_still_counts():
     rules = Rules.parse({"date_published": "h1::text"})
-    fields = fetched(article(3), "article", rules=rules)
-    assert without_relative_dates(fields)["date_published"] == "Ice"
+    result = fetched(article(3), "article", rules=rules)
+    assert without_relative_dates(result.fields, result.relative_dates)["date_published"] == "Ice"
+
+
+def test_the_time_of_the_fetch_reaches_a_worker():
+    async def extracted():
+        pool = Pool(Plan(kind="article"), 1)
+        try:
+            return await pool.run(replace(document(article(3)), fetched_at=NOW))
+        finally:
+            await pool.close()
+
+    with ThreadPoolExecutor() as thread_of_its_own:
+        result = thread_of_its_own.submit(asyncio.run, extracted()).result()
+    assert result == fetched(article(3), "article")
+    assert result.relative_dates["values"] == [(["date_published"], "2024-03-28")]

@@ -78,4 +78,4 @@ def test_a_short_post_with_many_comments_is_an_article(frame):
         f'<div id="comments"><h2>20 comments</h2><ol>{comments}</ol></div>'
     )
     fields = fields_of(frame(main))
-    assert (fields["type"], fields["authors"]) == ("article", ["Ann Lee"])
+    assert (fields["type"], fields["text"], fields["authors"]) == ("article", own, ["Ann Lee"])

@@ -9,11 +9,11 @@ from turbohtml import Element
 
 from crawlpolicy.extraction.fields import vocabulary
 from crawlpolicy.extraction.fields.repeats import repeated_boxes
-from crawlpolicy.extraction.learned.roles import NEVER_CONTENT
 from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.pictures import image_url
 from crawlpolicy.extraction.prices import MONEY
 from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.roles import NEVER_CONTENT
 from crawlpolicy.extraction.text import line_of
 
 Entry = dict[str, str | None]

@@ -14,6 +14,7 @@ from itertools import accumulate
 from crawlpolicy.extraction.fields.post_headers import PostHeaders
 from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.text import size_of
 
 Post = dict[str, str | None]
 
@@ -75,10 +76,22 @@ class Thread:
             return {}
         return {body.start: {"author": author, "date": date, "text": text}}
 
-    def has_opening_text(self) -> bool:
-        """Whether running text stands between the page's heading and the first post."""
+    def opening_length(self) -> int:
+        """How much running text stands between the page's heading and the first post."""
         lines = (self._lines[index] for index in self.opening if self._worth[index] > 0)
-        return any(len(line.text) - line.link_length > 40 for line in lines)
+        sizes = (size_of(line.text) - line.link_length for line in lines)
+        return sum(size for size in sizes if size > 40)
+
+    def are_teasers(self) -> bool:
+        """Whether most of the posts stand under a long link of their own, as summaries do."""
+        led = 0
+        for frame, body in zip(self.frames, self.bodies, strict=True):
+            led += any(
+                self._lines[index].link_length > max(20, len(self._lines[index].text) * 0.8)
+                and self._worth[index] > 0
+                for index in range(frame.start, body.start + 1)
+            )
+        return led * 2 > len(self.bodies)
 
     @cached_property
     def opening(self) -> range:

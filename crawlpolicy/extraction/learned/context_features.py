@@ -7,7 +7,7 @@ from crawlpolicy.extraction.learned.layout import Layout, counts, shares, shifte
 
 
 def context_columns(
-    layout: Layout, chances: Sequence[float], types: Mapping[str, float]
+    layout: Layout, chances: Sequence[float], types: Mapping[str, float], headline: int
 ) -> dict[str, bytes]:
     count = len(chances)
     mass = [chance * length for chance, length in zip(chances, layout.lengths, strict=True)]
@@ -44,7 +44,28 @@ def context_columns(
     columns["best chance"] = bytes([max(own)]) * count
     for name, chance in types.items():
         columns[f"type {name}"] = shares([chance]) * count
-    return columns
+    return columns | _opening_columns(layout, chances, headline)
+
+
+def _opening_columns(layout: Layout, chances: Sequence[float], headline: int) -> dict[str, bytes]:
+    """How each line stands to the first paragraph. Teasers, comments and the next story read as
+    well as the page's own text does, but lie in another box, or beyond links and headings."""
+    count = len(chances)
+    following = range(headline + 1, count)
+    opening = next((i for i in following if chances[i] > 0.6 and layout.prose[i] > 40), headline)
+    near = shared = layout.rings["near"][opening]
+    while layout.spans[shared][0] > headline:
+        shared = layout.outer[shared]
+    is_link = [link * 2 > length for link, length in zip(layout.links, layout.lengths, strict=True)]
+    paths = layout.groups["path"]
+    return {
+        "side of the opening": layout.sides(near),
+        "side of the headline": layout.sides(shared),
+        "opening's path": bytes([path == paths[opening] for path in paths]),
+        "links since the opening": bytes(opening) + counts(accumulate(is_link[opening:])),
+        "doubt since the opening": bytes(opening)
+        + counts(accumulate([chance < 0.3 for chance in chances[opening:]])),
+    }
 
 
 def _ratios(parts: Sequence[float], wholes: Sequence[float]) -> bytes:

@@ -5,6 +5,7 @@ from itertools import accumulate
 from math import log2
 
 from crawlpolicy.extraction.outline import Outline
+from crawlpolicy.extraction.text import size_of
 
 _LOG = bytes(round(log2(1 + value) * 12) for value in range(4096))
 
@@ -47,8 +48,11 @@ class Layout:
 
     def __init__(self, outline: Outline) -> None:
         boxes, lines = outline.boxes, outline.lines
-        self.lengths = [len(line.text) for line in lines]
-        self.links = [min(line.link_length, len(line.text)) for line in lines]
+        self.lengths = [size_of(line.text) for line in lines]
+        self.links = [
+            min(line.link_length * length // len(line.text), length)
+            for line, length in zip(lines, self.lengths, strict=True)
+        ]
         #: Characters of running text: not links, and beyond the length of a label.
         self.prose = [
             min(length - link - 40, 1500) if length - link > 40 else 0

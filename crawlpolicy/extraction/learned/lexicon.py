@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import repeat
 
-NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+from crawlpolicy.extraction.roles import NAME_PART
+
 _WORD = re.compile(r"[^\W\d]+|[©$€£|»→@%]")
 # The same for ASCII, which it reads twice as fast.
 _ASCII_WORD = re.compile(r"[a-z_]+|[$|@%]")

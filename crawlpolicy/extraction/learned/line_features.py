@@ -7,8 +7,8 @@ from itertools import accumulate
 
 from crawlpolicy.extraction.learned.layout import Layout, counts, scores, shares, shifted, spread
 from crawlpolicy.extraction.learned.lexicon import Lexicon
-from crawlpolicy.extraction.learned.roles import ROLE_NAMES
 from crawlpolicy.extraction.outline import Outline, Zone
+from crawlpolicy.extraction.roles import ROLE_NAMES
 from crawlpolicy.extraction.source import Source
 
 _TAGS = (
@@ -29,10 +29,11 @@ _TAGS = (
 )
 _TAG_CODES = {tag: code for code, tag in enumerate(_TAGS, 2)} | {"figcaption": 0}
 _HEADING = _TAG_CODES["h6"]
-_ENDINGS = dict.fromkeys(".。।", 5) | dict.fromkeys("!?？！", 4) | dict.fromkeys('"”’)»', 3)
-_ENDINGS |= {":": 2, "…": 0}
+_ENDINGS = dict.fromkeys(".。।", 5) | dict.fromkeys("!?？！", 4) | dict.fromkeys('"”’)»“」』）', 3)
+_ENDINGS |= {":": 2, "：": 2, "…": 0}
 _BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(8)]
 _CURRENCY = re.compile(r"[$€£¥₹₽]")
+_SENTENCE_END = re.compile(r"[.।؟] |[。！？].")
 _DIGIT = re.compile(r"\d")
 
 
@@ -99,7 +100,14 @@ def _own(source: Source, layout: Layout) -> dict[str, bytes]:
     depths = [0]
     for box in boxes[1:]:
         depths.append(depths[box.parent] + 1)
+    # A heading that is a link leads to another page, and what stands under it is a teaser.
+    under_link, is_teaser = bytearray(), False
+    for line in source.outline.lines:
+        if _TAG_CODES.get(boxes[line.box].tag, 1) >= _HEADING:
+            is_teaser = line.link_length * 2 > len(line.text)
+        under_link.append(is_teaser)
     return {
+        "under a link": bytes(under_link),
         "length": counts(layout.lengths),
         "linked": shares([a / b for a, b in zip(layout.links, layout.lengths, strict=True)]),
         "pieces": counts([len(line.nodes) for line in source.outline.lines]),
@@ -110,7 +118,10 @@ def _own(source: Source, layout: Layout) -> dict[str, bytes]:
         "ending": bytes([0 if t.endswith("...") else _ENDINGS.get(t[-1], 1) for t in texts]),
         "images": counts([line.images for line in source.outline.lines]),
         "priced": bytes([bool(_CURRENCY.search(text, 0, 60)) for text in texts]),
-        "sentences": counts([text.count(". ") for text in texts]),
+        "sentences": counts([len(_SENTENCE_END.findall(text)) for text in texts]),
+        "commas": counts(
+            [text.count(", ") + text.count("，") + text.count("、") for text in texts]
+        ),
         "digits": bytes([len(_DIGIT.findall(text, 0, 30)) for text in texts]),
         "capitals": bytes([text.isupper() * 2 + text.istitle() for text in texts]),
         "repeats": counts([repeats[text] for text in texts]),

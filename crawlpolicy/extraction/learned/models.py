@@ -37,7 +37,8 @@ class Models:
         self._type_names = data["types"]["names"]
         self._type_weights = data["types"]["weights"]
 
-    def judge(self, source: Source) -> Prediction:
+    def judge(self, source: Source, kind: str = "auto") -> Prediction:
+        """If *kind* is a page type, the lines are scored as those of such a page."""
         if not source.outline.lines:
             return Prediction([], {"page": 1.0})
         layout = Layout(source.outline)
@@ -46,7 +47,10 @@ class Models:
         chances = self._first.predict(columns)
         features = page_features(source, layout, chances)
         types = type_chances(features, self._type_names, self._type_weights)
-        columns |= context_columns(layout, chances, types)
+        assumed = types
+        if kind in types and kind != "page":
+            assumed = {name: 0.1 * chance + 0.9 * (name == kind) for name, chance in types.items()}
+        columns |= context_columns(layout, chances, assumed, source.headline or 0)
         return Prediction(self._second.predict(columns), types)
 
 

@@ -16,10 +16,15 @@ from crawlpolicy.extraction.source import Source
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|kr|zł|руб|USD|EUR)")
 _DIGIT = re.compile(r"\d")
-_YEAR = re.compile(r"\b20[012]\d\b|\bago\b")
+_YEAR = re.compile(r"(?<!\d)20[012]\d(?!\d)|\bago\b|\d\d[./]\d\d[./]\d\d|\d:\d\d")
 _ZONES = (Zone.CODE, Zone.LIST, Zone.TABLE, Zone.ARTICLE, Zone.LINK, Zone.FORM, Zone.QUOTE)
 # Each family of words weighs the same however many words a page has.
 _FAMILY_WEIGHT = 3.0
+# Every page has every measure, so that they would otherwise drown out the words.
+_MEASURE_WEIGHT = 0.35
+# Hardly any labelled page of these types opens with a headline, a date and paragraphs. The model
+# learns little of that, because on recent pages it has other signs to go by.
+_NO_STORY = {"list": 2.5, "product": 2.5, "page": 0.7}
 
 
 def page_features(source: Source, layout: Layout, chances: Sequence[float]) -> dict[str, float]:
@@ -53,9 +58,10 @@ def page_features(source: Source, layout: Layout, chances: Sequence[float]) -> d
         weight = _FAMILY_WEIGHT / (len(distinct) + 3) ** 0.5
         features |= {f"{family} {token}": weight for token in distinct}
     features |= dict.fromkeys(_declared(source), 1.0)
-    for name, value in _measures(source, layout, kept).items():
-        features[name] = value
-        features[f"{name} ~{int(value * 2)}"] = 0.5
+    measures = _measures(source, layout, kept) | _story_measures(source, layout, chances)
+    for name, value in measures.items():
+        features[name] = value * _MEASURE_WEIGHT
+        features[f"{name} ~{int(value * 2)}"] = 0.5 * _MEASURE_WEIGHT
     return features
 
 
@@ -66,6 +72,8 @@ def type_chances(
     values = list(compress(features.values(), rows))
     by_type = zip(*filter(None, rows), strict=True)
     logits = [sum(map(mul, column, values)) for column in by_type]
+    if features.get("dated story"):
+        logits = [logit - _NO_STORY.get(name, 0) for name, logit in zip(names, logits, strict=True)]
     odds = [exp(logit - max(logits)) for logit in logits]
     return {name: each / sum(odds) for name, each in zip(names, odds, strict=True)}
 
@@ -97,6 +105,66 @@ def _declared(source: Source) -> list[str]:
     return declared
 
 
+def _prose_measures(source: Source, layout: Layout) -> dict[str, float]:
+    """What follows the headline, and the longest stretch of prose. No model has a say in these."""
+    headline = source.headline or 0
+    after = slice(headline + 1, headline + 16)
+    following = sum(layout.lengths[after]) + 1
+    run = longest = start = best_start = 0
+    for index, (prose, link) in enumerate(zip(layout.prose, layout.links, strict=True)):
+        if link > prose or not run:
+            run, start = 0, index
+        run += prose
+        if run > longest:
+            longest, best_start = run, start
+    return {
+        "prose after headline": log2(1 + sum(layout.prose[after]) / 100) / 3,
+        "links after headline": 2 * sum(layout.links[after]) / following,
+        "longest prose": log2(1 + longest / 100) / 3,
+        "longest prose's share": 2 * longest / (sum(layout.prose) + 1),
+        "longest prose's distance": log2(1 + abs(best_start - headline)) / 3,
+    }
+
+
+def _story_measures(source: Source, layout: Layout, chances: Sequence[float]) -> dict[str, float]:
+    """How far the page opens as a story does: a headline, a date, and then sure paragraphs."""
+    lines = source.outline.lines
+    headline = source.headline or 0
+    sure = [i for i, chance in enumerate(chances) if chance > 0.6 and layout.prose[i] > 40]
+    first = next((index for index in sure if index > headline), len(lines))
+    opening = 0
+    for index in range(first, len(lines)):
+        if layout.links[index] * 2 > layout.lengths[index] and chances[index] < 0.6:
+            break
+        opening += layout.prose[index] * (chances[index] > 0.6)
+    is_dated = any(
+        len(line.text) < 100 and _YEAR.search(line.text)
+        for line in lines[max(0, headline - 2) : min(first, headline + 8)]
+    )
+    is_titled = layout.lengths[headline] > 25 and lines[headline].text[:25] in source.window_title
+    is_story = is_titled and first - headline < 12 and opening > 100
+    # Stamps that alternate with prose are those of posts, and linked lines those of teasers.
+    stamped = sum(
+        [any(_is_stamp(line.text) for line in lines[max(0, i - 3) : i]) for i in sure[:40]]
+    )
+    led = sum([layout.links[i - 1] * 2 > layout.lengths[i - 1] > 20 for i in sure[:40]])
+    return {
+        "opening": log2(1 + opening / 100) / 3,
+        "opening's share": 2 * opening / (sum([layout.prose[index] for index in sure]) + 1),
+        "lines to opening": log2(1 + min(first - headline, 100)) / 3,
+        "titled": 1.0 * is_titled,
+        "story": 1.5 * is_story,
+        "dated story": 2.0 * (is_story and is_dated),
+        "sure lines": log2(1 + len(sure)) / 3,
+        "stamped prose": 2 * stamped / (len(sure[:40]) + 1),
+        "led prose": 2 * led / (len(sure[:40]) + 1),
+    }
+
+
+def _is_stamp(text: str) -> bool:
+    return len(text) < 70 and _YEAR.search(text) is not None
+
+
 def _measures(source: Source, layout: Layout, kept: list[int]) -> dict[str, float]:
     """Each is about 0 to 2."""
     lines, boxes = source.outline.lines, source.outline.boxes
@@ -124,7 +192,7 @@ def _measures(source: Source, layout: Layout, kept: list[int]) -> dict[str, floa
         "dates": len(dates),
         "top dates": sum([-4 < index - headline < 8 for index in dates]) * 4,
         "linked headings": sum([line.link_length > 0 for line in headings]),
-        "title words": lines[headline].text.count(" ") * 2,
+        "title words": layout.lengths[headline] / 3,
         "repeats": max(Counter([text for _, text in short if len(text) > 3]).values(), default=0),
     }
     amounts |= {f"{tag} lines": tags[tag] for tag in ("p", "h2", "h3", "li", "div", "pre")}
@@ -132,6 +200,7 @@ def _measures(source: Source, layout: Layout, kept: list[int]) -> dict[str, floa
     measures["kept"] = 2 * size / (sum(layout.lengths) + 1)
     measures["linked"] = 2 * sum(layout.links) / (sum(layout.lengths) + 1)
     measures["one region"] = 2 * max(regions.values(), default=0) / size
+    measures |= _prose_measures(source, layout)
     for zone in _ZONES:
         inside = sum([length for bits, length in zones.items() if bits & zone])
         measures[f"in {zone.name}"] = 2 * inside / size

@@ -5,10 +5,10 @@ from functools import lru_cache, reduce
 from itertools import pairwise
 from operator import or_
 
-from crawlpolicy.extraction.learned.lexicon import NAME_PART
 from crawlpolicy.extraction.outline import Outline
 from crawlpolicy.extraction.text import words
 
+NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _ROLES = {
     "frame": r"cookie|consent|gdpr|newsletter|subscri|sign-?up|modal|popup|\b(?:menu|navigation"
     r"|nav(?:bar|header|footer)?|footer|sidebar|breadcrumbs?|ads?|advert\w*|promo|share|sharing"

@@ -1,0 +1,88 @@
+"""An article apart from what stands beside it, on new pages and on old ones in other languages."""
+
+import pytest
+
+from tests.extraction.pages import PARAGRAPHS, PROSE, busy, fields_of, framed
+
+OTHER = [text.replace("e ", "e other ") for text in PARAGRAPHS]
+CHINESE = [
+    "本报讯，一月第二个星期，港口全面结冰，所有渡轮都停在码头，直到市议会从北边的海岸调来一艘破冰船，航道才重新开通。",
+    "渔民们原以为冬天很短，如今只能在旧海关大楼里修补渔网，并且争论鳕鱼会不会在春天之前回来，谁也说服不了谁。",
+    "到了三月，冰消失得和来时一样快，留下一座损坏的栈桥、一大笔账单，以及镇上每个孩子都会讲的一个故事。",
+]
+RUSSIAN = [
+    "Гавань замёрзла на второй неделе января, и паромы стояли у причала, пока городской совет не "
+    "вызвал ледокол из соседнего порта на севере.",
+    "Рыбаки, которые ждали короткой зимы, чинили сети в старой таможне и спорили о том, вернётся "
+    "ли треска до начала весны или уйдёт совсем.",
+    "К марту лёд сошёл так же быстро, как и появился, оставив сломанный пирс, большой счёт и "
+    "историю, которую теперь знает каждый ребёнок.",
+]
+
+
+def story(tag, title, day, paragraphs):
+    body = "".join(f"<p>{text}</p>" for text in paragraphs)
+    return (
+        f'<{tag} class="story"><h1>{title}</h1><p class="date">March {day}, 2024</p>'
+        f'<div class="story-body">{body}</div></{tag}>'
+    )
+
+
+@pytest.mark.parametrize("frame", [framed, busy])
+@pytest.mark.parametrize("tag", ["article", "div"])
+@pytest.mark.parametrize("kind", ["auto", "article"])
+def test_the_next_story_is_left_out(frame, tag, kind):
+    main = story(tag, "The frozen harbour", 9, PARAGRAPHS) + story(tag, "Spring fair", 2, OTHER * 2)
+    head = '<title>The frozen harbour</title><meta property="og:type" content="article">'
+    fields = fields_of(frame(main, head), kind, include=["markdown"])
+    for name in ("text", "markdown"):
+        assert all(text in fields[name] for text in PARAGRAPHS)
+        assert "other" not in fields[name]
+    assert fields["date_published"] == "2024-03-09"
+
+
+def test_dated_chapters_are_one_text():
+    chapters = "".join(
+        f"<section><h1>Version {n}</h1><p>March {n}, 2024</p><p>{text}</p></section>"
+        for n, text in enumerate(PARAGRAPHS, 1)
+    )
+    found = fields_of(framed(chapters), "article")["text"]
+    assert all(text in found for text in PARAGRAPHS)
+
+
+@pytest.mark.parametrize("frame", [framed, busy])
+def test_a_gallery_s_words_are_left_out(frame):
+    slides = "".join(
+        f'<div><img src="/{n}.jpg"><p>{text}</p></div>' for n, text in enumerate(OTHER)
+    )
+    main = f'<article><h1>Ice</h1>{PROSE}<div class="photo-gallery">{slides}</div></article>'
+    assert fields_of(frame(main), "article")["text"] == "\n".join(PARAGRAPHS)
+
+
+@pytest.mark.parametrize(
+    ("title", "stamp", "paragraphs", "link", "language"),
+    [
+        (
+            "港口结冰两个月 渡轮全部停航",
+            "2012年01月11日 10:16",
+            CHINESE,
+            "市议会讨论新的渡轮航线",
+            "zh",
+        ),
+        ("Гавань замёрзла на два месяца", "11.01.2012 10:16", RUSSIAN, "Совет обсудил паром", "ru"),
+    ],
+)
+def test_an_old_news_page_amid_links(title, stamp, paragraphs, link, language):
+    def links(start):
+        items = (f'<li><a href="/{n}.html">{link} {n}</a></li>' for n in range(start, start + 60))
+        return f"<ul>{''.join(items)}</ul>"
+
+    body = "".join(f"<p>{text}</p>" for text in paragraphs)
+    page = (
+        f"<title>{title}</title><table><tr><td>{links(0)}<td><div><b>{title}</b></div>"
+        f"<div>{stamp}</div><div>{body}</div>{links(60)}<td>{links(120)}</table>"
+    )
+    fields = fields_of(page, url="http://news.example/2012/7.html")
+    assert (fields["type"], fields["language"]) == ("article", language)
+    assert fields["date_published"] == "2012-01-11T10:16:00"
+    assert fields["text"].removeprefix(f"{stamp}\n") == "\n".join(paragraphs)
