@@ -8,6 +8,7 @@ from scrapy.http import Response
 
 from crawlpolicy.document.sitemaps import looks_like_sitemap
 from crawlpolicy.document.urls import canonical_from_link_header
+from crawlpolicy.extraction.relative_dates import RelativeDates, without_relative_dates
 from crawlpolicy.frontier.task import TaskState, timestamp
 from crawlpolicy.items import CustomItem
 from crawlpolicy.ledger.messages import CachedPage, TaskDone
@@ -20,7 +21,7 @@ from crawlpolicy.network.responses import (
 )
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.store.items import Fields, fingerprint_of
-from crawlpolicy.store.packing import compress, decompress, digest, pack
+from crawlpolicy.store.packing import compress, decompress, digest, pack, unpack
 from crawlpolicy.store.records import Flag, StoredPage
 
 
@@ -45,6 +46,8 @@ class Page:
     is_offered: bool = False
     #: As in `Extraction.matched`.
     matched: frozenset[str] = frozenset()
+    #: As in `Extraction.relative_dates`.
+    relative_dates: RelativeDates | None = None
 
     @classmethod
     def of(cls, state: TaskState, response: Response, extractor: str = "") -> Self:
@@ -111,7 +114,7 @@ class Page:
         elif cached.is_sitemap:
             item = stored.item if stored else compress(body)
         elif fields is not None:
-            item, fingerprint = pack(fields), fingerprint_of(fields)
+            item, fingerprint = pack(fields), self._fingerprint(fields)
             if stored:
                 body_digest = stored.digest
             elif body and "truncated" not in self.response.flags:
@@ -128,6 +131,13 @@ class Page:
             canonical=cached.canonical,
             marks=Flag.NOARCHIVE if self.info.directives.noarchive else 0,
         )
+
+    def _fingerprint(self, fields: Fields) -> str:
+        stored = self.confirmed
+        # A stored item does not say which of its dates were relative.
+        if stored and stored.fingerprint and stored.item and unpack(stored.item) == fields:
+            return stored.fingerprint
+        return fingerprint_of(without_relative_dates(fields, self.relative_dates))
 
 
 def _media_type(response: Response) -> str:

@@ -96,8 +96,8 @@ def is_pdf_or_office(response: Response, url: str) -> bool:
     return is_document(content_type, url, header(response, b"Content-Disposition") or "")
 
 
-def document_of(response: Response, url: str) -> Document:
-    """A response as extraction takes it."""
+def document_of(response: Response, url: str, fetched_at: str | None = None) -> Document:
+    """A response as extraction takes it. Without *fetched_at*, it has just arrived."""
     is_page = isinstance(response, HtmlResponse) and bool(response.body)
     media_type = media_type_of(header(response, b"Content-Type"))
     is_cut = "truncated" in response.flags and is_pdf_or_office(response, url)
@@ -109,6 +109,7 @@ def document_of(response: Response, url: str) -> Document:
         encoding=response.encoding if isinstance(response, TextResponse) else "utf-8",
         media_type="text/html" if is_page else media_type,
         language=header(response, b"Content-Language"),
+        fetched_at=datetime.fromisoformat(fetched_at) if fetched_at else datetime.now(UTC),
     )
 
 

@@ -32,10 +32,11 @@ async def extract_fields(page: Page, job: Job, pool: Pool) -> Fields:
         return {}
     state = page.state
     try:
-        extraction = await pool.run(document_of(page.response, state.url))
+        extraction = await pool.run(document_of(page.response, state.url, page.fetched_at))
     except ExtractionError as error:
         raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None
     fields, page.matched = extraction.fields, extraction.matched
+    page.relative_dates = extraction.relative_dates
     if extraction.note:
         state.note = "; ".join(filter(None, [state.note, extraction.note]))
     if "links" in job.include:
