@@ -75,7 +75,7 @@ class ExtractionPipeline:
             fields = await extract_fields(pending.page, self._job, self._pool)
         except WorkerUnavailable as error:
             # That is no fault of the page's, so it stays in the queue for the next run.
-            self._run.fail(Interruption(str(error).capitalize()))
+            self._run.fail(Interruption(f"The crawl cannot go on: {error}"))
             raise Withheld(INTERRUPTED) from None
         if pending.page.info.scan:
             self._run.selectors.note(pending.page.matched)

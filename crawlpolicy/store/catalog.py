@@ -70,10 +70,10 @@ class Catalog:
     def unconfirmed(self) -> Iterator[list[str]]:
         """The URLs whose items this round has not given or confirmed, some at a time."""
         rest = """FROM catalog WHERE job = ? AND url > ? AND fingerprint IS NOT NULL
-            AND NOT EXISTS (SELECT 1 FROM urls WHERE urls.job = catalog.job
-            AND urls.url = catalog.url
-            AND urls.fingerprint IS NOT NULL LIMIT 1 OFFSET 0
-        ) ORDER BY url LIMIT 2000"""
+            AND NOT EXISTS (
+                SELECT 1 FROM urls WHERE urls.job = catalog.job AND urls.url = catalog.url
+                AND urls.fingerprint IS NOT NULL LIMIT 1 OFFSET 0
+            ) ORDER BY url LIMIT 2000"""
         last = ""
         while urls := [url for (url,) in self.database.select("url", rest, [self._job, last])]:
             last = urls[-1]

@@ -2,6 +2,8 @@
 
 from statistics import mean
 
+import threading
+
 from tests.harness import fan, gaps, most_at_once, page, redirect, robots, status, wait_until
 
 
@@ -75,3 +77,28 @@ def test_a_resting_or_silent_host_holds_up_no_other(serve, crawl):
     process.until(lambda: len(web.pages("quick.test")) == 41)
 
     assert len(web.pages("rests.test")) == len(web.pages("silent.test")) == 2
+
+
+def test_jobs_in_one_folder_share_a_hosts_gap(serve, crawl):
+    site = serve(fan(6))
+    job = {"seeds": site.url(), "delay": 0.3, "feed": None, "extract": "url"}
+    processes = [crawl.start(**job, job_name=name) for name in "ab"]
+
+    assert [process.wait().code for process in processes] == [0, 0]
+    assert len(site.pages()) == 14
+    assert min(gaps(site.log)) >= 0.3
+
+
+def test_another_job_in_the_folder_does_not_erase_a_rest(serve, crawl):
+    go_on = threading.Event()
+    site = serve({"/b": page(), "/a": status(429, {"Retry-After": "3600"})})
+    slow = serve({"/": lambda request: go_on.wait() and page()}, address="127.0.0.2")
+    other = crawl.start(seeds=[site.url("/b"), slow.url()], feed=None)
+    other.until(lambda: site.pages() and slow.pages())
+    crawl(seeds=site.url("/a"), code=3)
+    go_on.set()
+    assert other.wait().code == 0
+
+    site.forget()
+    crawl(seeds=site.url("/a"), code=3)
+    assert site.log == []

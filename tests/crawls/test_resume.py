@@ -1,8 +1,10 @@
 """The same command goes on where it stopped."""
 
+import os
 import signal
 import threading
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -100,3 +102,16 @@ def test_kills_at_random_moments_lose_and_repeat_no_item(crawl):
 
     assert result.kills == 4
     assert (result.missing_items, result.extra_items, result.wrong_rows) == (0, 0, 0)
+
+
+def test_sigterm_to_every_process_loses_no_item(serve, crawl):
+    tree = Tree(serve, allowed=50)
+    process = crawl.start(**tree.job).until(lambda: len(tree.server.pages()) > 50)
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    assert children
+    for pid in [*map(int, children), process.pid]:
+        os.kill(pid, signal.SIGTERM)
+    tree.open()
+    assert process.wait().code == 3
+
+    assert crawl(**tree.job).paths == PATHS

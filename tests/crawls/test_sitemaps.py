@@ -117,3 +117,12 @@ def test_entries_obey_skip_scope_and_nofollow(serve, crawl):
     assert other_port.log == []
     assert {run.outcomes[text] for text in broken} == {"INVALID_URL"}
     assert run.outcomes[site.url("/unasked")] == "META_BLOCKED"
+
+
+def test_indexes_that_each_name_another_end(serve, crawl):
+    site = serve(lambda request: index([f"/{int(request.path[1:-4]) + 1}.xml"]))
+    site.routes["/robots.txt"] = 404
+    run = crawl(seeds=site.url("/1.xml"))
+
+    assert len(site.pages()) == 10
+    assert "10 levels" in run.row("/11.xml")["reason"]

@@ -6,6 +6,8 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from tests.harness import chain, fan, page
 
 
@@ -78,3 +80,16 @@ def test_a_damaged_or_newer_state_is_named_and_left_as_it_is(serve, crawl, tmp_p
         assert database.read_bytes() == before
         assert len(run.items) == 3
     assert site.log == []
+
+
+@pytest.mark.parametrize("column", ["jobs.counts", "jobs.identity", "lanes.notes", "hosts.pace"])
+def test_damaged_json_in_a_row_is_one_line(serve, crawl, column):
+    site = serve(fan(2) | {"/p/1": 503})
+    crawl(seeds=site.url(), extract="url", code=3)
+    with closing(sqlite3.connect(crawl.state / "crawlpolicy.sqlite3")) as database, database:
+        database.execute("UPDATE {} SET {} = '{{\"a'".format(*column.split(".")))
+    run = crawl(seeds=site.url(), extract="url", code=None)
+
+    assert run.code in (1, 2)
+    assert "damaged" in run.stderr
+    assert "Traceback" not in run.stderr

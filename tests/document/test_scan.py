@@ -144,3 +144,12 @@ def test_a_long_base_is_not_held_for_each_link():
     page = scanned(f"<base href='/{'x' * 50_000}/'>{links}<a href=/a></a>")
     assert paths(page.links) == ["/a"]
     assert [len(each) < 2083 for each in page.broken] == [True]
+
+
+def test_a_huge_base_is_not_repeated_in_every_link():
+    links = "".join(f"<a href={n}>x</a>" for n in range(10_000))
+    markup = f"<base href=/{'a' * 50_000}/>{links}<a href=/short>x</a>"
+    found = scan(markup.encode(), "https://a.test/", "utf-8")
+
+    assert found.links == ["https://a.test/short"]
+    assert 0 < sum(map(len, found.broken)) < 10_000

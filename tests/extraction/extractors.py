@@ -34,3 +34,10 @@ class Unborn:
 
     def extract(self, document, fields):
         return fields
+
+
+class Sizer:
+    fields = ("size",)
+
+    def extract(self, document, fields):
+        return fields | {"size": len(document.body)}

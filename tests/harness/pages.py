@@ -84,3 +84,30 @@ def fan(count, prefix="/p/", **options):
 def chain(*paths, **options):
     """Routes for pages that each link to the next."""
     return {path: page(*paths[n + 1 : n + 2], **options) for n, path in enumerate(paths)}
+
+
+def challenge(code=200, **options):
+    """What a firewall shows a visitor whom it takes for a bot."""
+    markup = (
+        "<!doctype html><title>Just a moment...</title><h1>shop.test</h1>"
+        "<noscript>Enable JavaScript and cookies to continue</noscript>"
+    )
+    return Response(markup, code, **options)
+
+
+def sign_in(**options):
+    markup = (
+        "<!doctype html><title>Sign in | Acme</title><h1>Sign in</h1><form method=post>"
+        "<input name=user><input type=password name=word><button>Go</button></form>"
+    )
+    return Response(markup, **options)
+
+
+def soft_404(**options):
+    def markup(request):
+        return (
+            "<!doctype html><title>404 - Page not found</title><h1>Page not found</h1>"
+            f"<p>We have nothing at {escape(request.path)}.</p><a href=/>Home</a>"
+        )
+
+    return Response(markup, **options)

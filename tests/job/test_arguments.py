@@ -159,7 +159,7 @@ def test_errors_name_the_argument_and_the_cause(arguments, words):
         {"pattern": "https://ann:hunter2@a.test/*"},
         {"headers": "Bearer hunter2"},
         {"headers": "Bearer hunter2: x"},
-        {"headers": "Cookie: hunter2"},
+        {"headers": "Host: hunter2"},
         {"headers": {"A": "hunter2\r\nB: c"}},
         {"headers": '{"A": "hunter2"'},
         {"state": "mysql://ann:hunter2@db/x"},

@@ -1,5 +1,8 @@
 """A state of every format opens whole. The samples are never edited once they are released."""
 
+import signal
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -7,7 +10,7 @@ import pytest
 from crawlpolicy.store.location import connect
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.schema import FORMAT
-from tests.harness import prose
+from tests.harness import ROOT, prose
 from tests.store.samples import JOB, load
 from tests.store.workers import HOME, HOST, fetched
 
@@ -41,3 +44,21 @@ def test_its_ledger_items_queue_and_memory_are_all_there(state, join, version):
         counts = worker.commit(*fetched(tasks[0])).counts
     assert remembered == {f"{HOME}1", f"{HOME}2"}
     assert (counts.unchanged, counts.changed, counts.new, counts.pending) == (1, 2, 1, 0)
+
+
+KILLED_IN_MIGRATION = """
+import os, signal, sys
+from crawlpolicy.store import catalog, location
+catalog.Catalog.put = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+location.connect(sys.argv[1], create=True)
+"""
+
+
+def test_a_kill_in_the_middle_of_a_migration_is_harmless(state):
+    load(state, 1)
+    killed = subprocess.run([sys.executable, "-c", KILLED_IN_MIGRATION, state], cwd=ROOT)
+    assert killed.returncode == -signal.SIGKILL
+
+    with closing(connect(state, create=False)) as database:
+        entries = JobReader.open(database, "shop").tables.catalog.entries()
+        assert [entry.url.removeprefix(HOME) for entry in entries] == ["", "1", "2", "3"]
