@@ -30,7 +30,8 @@ class HostAssigner:
         self._renewed_at = now
         self._reaps_from = self.review_at = 0.0
         self._has_more_hosts = True
-        self._was_refused = False
+        #: Another job has a host whose URLs this one has yet to fetch.
+        self._is_waiting = False
         self.leases = LeaseTable(tables.database, record.id, now, seconds)
         self.held: set[str] = set()
         #: The earlier workers of the job, and up to which number their items reached the feeds.
@@ -76,11 +77,12 @@ class HostAssigner:
             recalled += own[share:]
             wanted |= free | (mine.keys() - held)
         # A host that was just given back is not taken again before another has had its chance.
+        self._is_waiting |= not wanted.isdisjoint(handover.released)
         wanted.difference_update(handover.released)
         leases = self._leases(self.leases.acquire(wanted, now), now) if wanted else {}
         refused = wanted - leases.keys()
         asked |= refused.intersection(handover.needed) if self._shared else refused
-        self._was_refused |= bool(refused)
+        self._is_waiting |= bool(refused)
         asked.difference_update(handover.released)
         if asked:
             self.leases.ask_for(asked)
@@ -98,10 +100,10 @@ class HostAssigner:
 
     def _review_folder(self, held: set[str], now: float) -> list[str]:
         """Return the hosts that another job is waiting for."""
-        self.review_at = now + min(_REVIEW_EVERY, _REVIEW_AT_LEAST_EVERY)
+        self.review_at = now + _REVIEW_EVERY
         self.leases.reap(now)
-        self._has_more_hosts |= self._was_refused
-        self._was_refused = False
+        self._has_more_hosts |= self._is_waiting
+        self._is_waiting = False
         if not self.leases.has_neighbours():
             return []
         return [host for host, awaited in self.leases.mine().items() if awaited and host in held]

@@ -36,7 +36,7 @@ class AutomaticRenderer(Renderer):
         kind, shape = kinds.of(signs), shape_of(page.url)
         # The pages of a kind wait for the one that is on trial, whose result decides on them.
         async with self._trials.setdefault((page.host, signs), asyncio.Lock()):
-            if not kinds.refills(kind, shape):
+            if not kinds.wants(kind, shape):
                 return Rendering(plain, info, is_doubtful=kind.is_doubtful)
             if not kind.is_proven(shape):
                 return await self._try(plain, info, loader, kinds, kind)

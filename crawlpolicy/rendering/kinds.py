@@ -83,7 +83,7 @@ class Kinds:
             del self._kinds[min(self._kinds, key=lambda each: self._kinds[each].whole.pages)]
         return self._kinds.setdefault(signs, Kind(signs))
 
-    def refills(self, kind: Kind, shape: str) -> bool:
+    def wants(self, kind: Kind, shape: str) -> bool:
         """Count a page, and say whether to render it."""
         whole, tally = kind.whole, kind.tally(shape)
         whole.pages += 1

@@ -1,8 +1,7 @@
 """The gap between the end of a response and the next request to the same host."""
 
-from statistics import mean
-
 import threading
+from statistics import mean
 
 from tests.harness import fan, gaps, most_at_once, page, redirect, robots, status, wait_until
 

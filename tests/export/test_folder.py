@@ -12,7 +12,18 @@ from crawlpolicy.store.packing import pack, to_json
 from tests.harness.mirrors import in_folder
 
 AWKWARD = ["", "a", "A", "a.md", "a.html", "index", "%2e%2e", "..%2f..%2fx", "%2fetc", "%00", "..."]
-AWKWARD += [".git", "con", "NUL.txt", "a%5cb", "é", "e\u0301", "x" * 300, "語" * 200, "a.pdf", "-rf"]
+AWKWARD += [
+    ".git",
+    "con",
+    "NUL.txt",
+    "a%5cb",
+    "é",
+    "e\u0301",
+    "x" * 300,
+    "語" * 200,
+    "a.pdf",
+    "-rf",
+]
 segments = st.sampled_from(AWKWARD) | st.text(max_size=4)
 urls = st.builds(
     lambda host, path, query: resolve(f"https://{host}/{'/'.join(path)}{query}"),

@@ -11,7 +11,19 @@ Nothing here imports the crawler, so that the tests see it only as its users do.
 """
 
 from tests.harness.needs import need
-from tests.harness.pages import chain, challenge, fan, page, prose, redirect, robots, sign_in, sitemap, soft_404, status
+from tests.harness.pages import (
+    chain,
+    challenge,
+    fan,
+    page,
+    prose,
+    redirect,
+    robots,
+    sign_in,
+    sitemap,
+    soft_404,
+    status,
+)
 from tests.harness.responses import Response
 from tests.harness.runner import ROOT, Process, Run, Runner, wait_until
 from tests.harness.server import Request, Server, gaps, most_at_once

@@ -3,7 +3,7 @@
 import pytest
 
 from crawlpolicy.rendering.cache import Answer, Cache, Failures
-from crawlpolicy.rendering.resources import Ask
+from crawlpolicy.rendering.resources import ResourceRequest
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_lifetimes(status, headers, for_data, for_code):
 
 def test_data_is_told_apart_by_a_scripts_headers_but_not_by_its_page():
     def key(**headers):
-        return Ask("https://a.test/api", is_code=False, headers=headers).key
+        return ResourceRequest("https://a.test/api", is_code=False, headers=headers).key
 
     assert key(referer="/1") == key(referer="/2")
     assert key(product="1") != key(product="2")
