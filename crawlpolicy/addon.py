@@ -3,6 +3,7 @@
 from typing import Any
 
 from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
 
 from crawlpolicy.export import EXPORTERS
 
@@ -113,6 +114,9 @@ _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.extensions.spiderstate.SpiderState": None,
     },
 }
+_FEED_EXPORTER = "scrapy.extensions.feedexport.FeedExporter"
+_FEEDS = {_FEED_EXPORTER: None, "crawlpolicy.extensions.feeds.Feeds": 0}
+_STORAGE = "crawlpolicy.export.feeds.FileStorage"
 _PIPELINES = {
     "crawlpolicy.pipelines.extraction.ExtractionPipeline": -30,
     "crawlpolicy.pipelines.restrictions.RestrictionsPipeline": -20,
@@ -149,8 +153,10 @@ def add_site_components(settings: BaseSettings) -> None:
     # In the base, they can be moved by their classes as well as by their paths.
     settings["ITEM_PIPELINES_BASE"].update(_PIPELINES)
     _add_entries(settings, "FEED_EXPORTERS", EXPORTERS)
-    storage = "crawlpolicy.export.feeds.FileStorage"
-    _add_entries(settings, "FEED_STORAGES", {"": storage, "file": storage})
+    # A project that has its own feed extension, or none, keeps it so.
+    if not {_FEED_EXPORTER, load_object(_FEED_EXPORTER)} & settings.getdict("EXTENSIONS").keys():
+        _add_components(settings, "EXTENSIONS", _FEEDS)
+        _add_entries(settings, "FEED_STORAGES", dict.fromkeys(["", "file", "stdout"], _STORAGE))
 
 
 def _add_components(settings: BaseSettings, name: str, components: dict[str, int | None]) -> None:

@@ -93,7 +93,7 @@ class CrawlThread:
             call.set_result(ItemAdapter(item).asdict())
         else:
             # The round must stay open, for the next loop to get this item.
-            Run.of(self._crawler).frontier.delivery.broken = True
+            Run.of(self._crawler).frontier.delivery.refuse()
             self._leave()
 
 

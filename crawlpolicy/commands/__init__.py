@@ -8,6 +8,7 @@ import re
 import sys
 from importlib import import_module
 from itertools import chain, takewhile
+from types import TracebackType
 
 from crawlpolicy import __version__
 
@@ -39,6 +40,22 @@ def _spelt_out(words: list[str]) -> list[str]:
     return ["crawl", "site", *chain.from_iterable(arguments), *rest[len(urls) :]]
 
 
+def _report_interrupts() -> None:
+    """Ctrl-C before a command can handle it, as during the imports, gets one line."""
+    usual, code = sys.excepthook, 130
+    if _spelt_out(sys.argv[1:] or ["help"])[0] == "crawl":
+        code = 3
+
+    def report(kind: type[BaseException], error: BaseException, at: TracebackType | None) -> None:
+        # Python wraps an interrupt that comes while a class is being made.
+        if isinstance(error.__cause__ or error, KeyboardInterrupt):
+            print("error: interrupted", file=sys.stderr)
+            sys.exit(code)
+        usual(kind, error, at)
+
+    sys.excepthook = report
+
+
 def _overview() -> str:
     commands = {name: import_module(f"{__name__}.{name}").Command() for name in _COMMANDS}
     return "\n".join(
@@ -54,3 +71,7 @@ def _overview() -> str:
             "  crawlpolicy crawl --help",
         ]
     )
+
+
+# Under `scrapy`, importing this package is the first chance.
+_report_interrupts()

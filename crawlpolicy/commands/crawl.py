@@ -14,7 +14,7 @@ from scrapy.spiderloader import get_spider_loader
 from scrapy.spiders import Spider
 from scrapy.utils.defer import deferred_from_coro
 
-from crawlpolicy.commands.lookup import name_program
+from crawlpolicy.commands.lookup import name_program, one_line_errors
 from crawlpolicy.extensions.run import ExitCode, Run
 from crawlpolicy.job import ArgumentError, Repeated, parse_job
 from crawlpolicy.job.errors import quoted
@@ -50,7 +50,8 @@ class Command(crawl.Command):
         for argument in opts.spargs:
             name, _, value = argument.partition("=")
             given[name].append(value)
-        super().process_options(args, opts)
+        with one_line_errors():
+            super().process_options(args, opts)
         loader = get_spider_loader(self.settings)
         if args and args[0] not in loader.list():
             problem = f"there is no spider {quoted(args[0])}; try {' or '.join(loader.list())}"

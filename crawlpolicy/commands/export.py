@@ -52,6 +52,7 @@ class Command(ScrapyCommand):
         )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawlpolicy.export.appending import check_appendable
         from crawlpolicy.export.output import Output
 
         assert self.settings is not None
@@ -69,6 +70,9 @@ class Command(ScrapyCommand):
                 codecs.lookup(self.settings["FEED_EXPORT_ENCODING"] or "utf-8")
             except LookupError as error:
                 raise UsageError(f"FEED_EXPORT_ENCODING: {error}") from None
+            for output, option in outputs:
+                if output.path and option == "-o":
+                    check_appendable(output.path, load_object(self._exporters()[output.format]))
             job, _ = lookup.read_job(opts)
             with lookup.open_job(job, self.settings) as reader:
                 for output, option in outputs:

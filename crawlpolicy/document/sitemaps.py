@@ -24,15 +24,22 @@ _SITEMAPS = ("urlset", "sitemapindex")
 _FEEDS = ("rss", "feed", "rdf")
 _COMMENT = r"<!--.*?(?:-->|\Z)"
 _CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
-# PHP prints its warnings, in <br> and <b>, ahead of the document.
+# Ahead of the document, PHP prints its warnings in <br> and <b>, and plug-ins put bits of HTML.
+_STRAY = "|".join(
+    rf"<{name}\b(?:[^<>]*/>|.*?(?:</{name}>|\Z))" for name in ("head", "script", "style")
+)
 _FIRST_ELEMENT = re.compile(
-    rf"{_COMMENT}|<!DOCTYPE[^\[>]*+(?:\[.*?(?:\]\s*>|\Z))?|<(?!br?\b)([\w.-]++:)?(\w++)",
+    rf"{_COMMENT}|{_STRAY}|<!DOCTYPE[^\[>]*+(?:\[.*?(?:\]\s*>|\Z))?"
+    r"|<(?!br?\b)([\w.-]++:)?(\w++)",
     re.I | re.S,
 )
 _TEXT_PART = re.compile(rf"{_COMMENT}|<!\[CDATA\[(.*?)\]\]>|&(#?\w{{1,8}});", re.S)
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _ATTRIBUTE = re.compile(r"""(?<!\S)([\w:]++)\s*=\s*(["'])(.*?)\2""", re.S)
 _URL_LINE = re.compile(r"https?://[^<>]+", re.I)
+_SITEMAP_NAME = re.compile(r"sitemap[^/?]*\.xml(?:\.gz)?(?:\?|$)", re.I)
+_HTML = re.compile(r"<(?:!doctype html|html|body|title|p|div|a)[\s>]", re.I)
+_DAMAGED = "the sitemap's gzip data is damaged or cut short"
 
 
 class Entry(NamedTuple):
@@ -57,6 +64,40 @@ def looks_like_sitemap(body: bytes, media_type: str, url: str) -> bool:
     return 2 * sum(1 for line in lines if _URL_LINE.fullmatch(line)) > len(lines)
 
 
+def why_unreadable(body: bytes, url: str, *, is_named: bool) -> str | None:
+    """Why a file that does not look like a sitemap is a broken one. None for any other page.
+
+    Only a file that *is_named* as a sitemap, or whose URL says so, is blamed for not being one.
+    """
+    head = next(_chunks(body, MAX_SIZE, _CHUNK // 8))
+    if b"\0" in head and looks_like_sitemap(head.translate(None, b"\0\xfe\xff"), "", url):
+        return "the sitemap is in UTF-16 or UTF-32, and only UTF-8 is read"
+    if not (is_named or _SITEMAP_NAME.search(url)):
+        return None
+    if body.startswith(_GZIP) and _end_of(body) is None:
+        return _DAMAGED
+    text = head.decode("utf-8-sig", "replace").strip()
+    if _HTML.search(text):
+        return None
+    if not text:
+        return "the sitemap is empty"
+    if root := _root_of(text)[1]:
+        return f"the sitemap's root element is <{root[:40]}>, not <urlset> or a feed's"
+    return "the sitemap is neither XML nor a list of URLs"
+
+
+def why_incomplete(body: bytes) -> str | None:
+    """Why `read_sitemap` may have missed the last entries of a sitemap."""
+    end = _end_of(body)
+    if end is None:
+        return _DAMAGED
+    prefix, root = _root_of(next(_texts(body, MAX_SIZE), ""))
+    name = re.escape(prefix + root).encode()
+    if root in _SITEMAPS + _FEEDS and not re.search(rb"(?i)</%b|<%b[^<>]*/>" % (name, name), end):
+        return f"the sitemap is cut short: it has no </{root}>"
+    return None
+
+
 def read_sitemap(body: bytes, url: str, limit: int = MAX_SIZE) -> Iterator[Entry | str]:
     """Yield the http(s) entries of the sitemap or feed at *url*, up to where it breaks off.
 
@@ -70,8 +111,8 @@ def read_sitemap(body: bytes, url: str, limit: int = MAX_SIZE) -> Iterator[Entry
         elements = _elements(texts, prefix, "loc|lastmod|url|sitemap")
         found = _in_sitemap(elements, is_sitemap=root == "sitemapindex")
     elif root in _FEEDS:
-        names = "item|entry|source|link|guid|pubDate|updated"
-        found = _in_feed(_elements(texts, prefix, names))
+        names = "feed|rss|channel|item|entry|source|link|guid"
+        found = _in_feed(_elements(texts, prefix, names), url)
     elif head.lstrip().startswith("<"):
         return
     else:
@@ -107,22 +148,40 @@ def _in_sitemap(elements: Iterable[_Element], *, is_sitemap: bool) -> Iterator[_
         yield location, is_sitemap, lastmod
 
 
-def _in_feed(elements: Iterable[_Element]) -> Iterator[_Found]:
+def _in_feed(elements: Iterable[_Element], base: str) -> Iterator[_Found]:
+    """An entry's dates are no lastmod: they may stay as they are when the page is edited."""
     entry: dict[str, str] | None = None
-    in_source = False
+    in_source, entry_base = False, base
     for name, attributes, text in chain(elements, [("/item", "", "")]):
+        values = {
+            key.lower(): _unescaped(value) for key, _, value in _ATTRIBUTE.findall(attributes)
+        }
+        own_base = values.get("xml:base", "")
         if name in ("item", "entry", "/item", "/entry"):
             if entry and (location := entry.get("link") or entry.get("guid")):
-                yield location, False, entry.get("updated") or entry.get("pubdate")
+                yield location, False, None
             entry, in_source = None if name[0] == "/" else {}, False
+            entry_base = _joined(base, own_base)
         elif name in ("source", "/source"):
             in_source = name == "source" and not attributes.endswith("/")
-        elif entry is not None and not in_source:
-            values = {key.lower(): value for key, _, value in _ATTRIBUTE.findall(attributes)}
-            if name == "guid" and not _URL_LINE.fullmatch(text):
-                continue
-            if values.get("rel", "alternate") == "alternate":
-                entry[name] = entry.get(name) or _unescaped(values.get("href", "")) or text
+        elif entry is None:
+            if name in ("feed", "rss", "channel"):
+                base = _joined(base, own_base)
+        elif in_source or entry.get(name):
+            continue
+        elif name == "link":
+            href = values.get("href") or text
+            if href and values.get("rel", "alternate") == "alternate":
+                entry[name] = _joined(_joined(entry_base, own_base), href)
+        elif name == "guid" and values.get("ispermalink", "").lower() != "false":
+            entry[name] = text if _URL_LINE.fullmatch(text) else ""
+
+
+def _joined(base: str, reference: str) -> str:
+    """What is malformed, or not http(s), stays as it is."""
+    with suppress(ValueError):
+        return resolve(reference, base) or reference
+    return reference
 
 
 def _in_text(texts: Iterable[str]) -> Iterator[_Found]:
@@ -210,3 +269,18 @@ def _chunks(body: bytes, limit: int, size: int) -> Iterator[bytes]:
                 yield chunk
                 chunk = b""
     yield chunk
+
+
+def _end_of(body: bytes) -> bytes | None:
+    """The last of a file's unpacked bytes, or None if its gzip data breaks off."""
+    if not body.startswith(_GZIP):
+        return body[-_CHUNK:]
+    end = b""
+    try:
+        # Stray bytes after the data, which some servers add, are no damage.
+        with suppress(BadGzipFile), GzipFile(fileobj=BytesIO(body)) as stream:
+            while stream.tell() <= MAX_SIZE and (piece := stream.read1(_CHUNK)):
+                end = (end + piece)[-_CHUNK:]
+    except (EOFError, zlib.error):
+        return None
+    return end

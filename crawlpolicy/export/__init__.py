@@ -6,5 +6,6 @@ output_failed = object()
 #: Replacements for Scrapy's own, for the FEED_EXPORTERS setting.
 EXPORTERS = {
     "csv": "crawlpolicy.export.csv.CsvExporter",
+    **dict.fromkeys(["jl", "jsonl", "jsonlines"], "crawlpolicy.export.appending.JsonLinesExporter"),
     "xml": "crawlpolicy.export.xml.XmlExporter",
 }

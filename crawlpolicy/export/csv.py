@@ -3,17 +3,24 @@
 import codecs
 import csv
 import io
+import logging
 import re
-import sys
 from collections.abc import Iterable, Mapping
 from typing import IO, TYPE_CHECKING, Any, Self
 
 from itemadapter import ItemAdapter
 from scrapy.exporters import BaseItemExporter
+from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from crawlpolicy.export.appending import earlier_content
+from crawlpolicy.export.csv_header import Header, read_header
+from crawlpolicy.export.feeds import FeedFile
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
+
+logger = logging.getLogger(__name__)
 
 # Spreadsheets look past white space, and some take the full-width signs as well.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00\ufeff]*[=+\-@＝＋－＠]")
@@ -53,13 +60,22 @@ class CsvExporter(BaseItemExporter):
         super().__init__(**{name: options.pop(name) for name in _EXPORTER_OPTIONS & options.keys()})
         self._file = file
         self._line = io.StringIO()
-        self._writer = csv.writer(self._line, **options)
-        self._encoder = codecs.getincrementalencoder(self.encoding or "utf-8")(errors or "replace")
-        appending = _has_content(file)
-        self._header_due = include_headers_line and not appending
-        if appending:
+        encoding = self.encoding or "utf-8"
+        self._encoder = codecs.getincrementalencoder(encoding)(errors or "replace")
+        self._header_due = include_headers_line
+        self._found: Header | None = None
+        if _has_content(file):
             # Spends the byte order mark, if the encoding has one.
             self._encoder.encode("")
+            self._header_due = False
+        path = earlier_content(file)
+        if path and include_headers_line and self.fields_to_export:
+            self._found = read_header(path, encoding, self._labels(), options.get("delimiter"))
+            self._header_due = self._found is None
+        if self._found:
+            self.fields_to_export = self._found.fields
+            options |= {"delimiter": self._found.delimiter, "lineterminator": "\r\n"}
+        self._writer = csv.writer(self._line, **options)
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler", file: IO[bytes], **options: Any) -> Self:
@@ -68,9 +84,14 @@ class CsvExporter(BaseItemExporter):
         return cls(file, **options)
 
     def start_exporting(self) -> None:
-        if self._header_due and (fields := self.fields_to_export):
+        if self._header_due and self.fields_to_export:
             self._header_due = False
-            self._write(fields.values() if isinstance(fields, Mapping) else fields)
+            self._write(self._labels().values())
+        if self._found and self._found.is_last_line_open:
+            self._file.write(self._encoder.encode(self._found.line_end))
+        if self._found and self._found.lacking:
+            message = "%s has no column for these fields, so they are left out: %s"
+            logger.warning(message, self._file.name, ", ".join(self._found.lacking))
 
     def export_item(self, item: Any) -> None:
         if not self.fields_to_export:
@@ -78,17 +99,29 @@ class CsvExporter(BaseItemExporter):
             self.start_exporting()
         self._write(value for _, value in self.get_serialized_fields(item, include_empty=True))
 
+    def _labels(self) -> Mapping[str, str]:
+        if isinstance(self.fields_to_export, Mapping):
+            return self.fields_to_export
+        return {name: name for name in self.fields_to_export or ()}
+
     def _write(self, values: Iterable[object]) -> None:
         self._line.seek(0)
         self._line.truncate()
         self._writer.writerow(map(cell, values))
-        self._file.write(self._encoder.encode(self._line.getvalue()))
+        line = self._line.getvalue()
+        if self._found:
+            # Given a shorter line end, the writer would not quote every kind of line break.
+            line = line.removesuffix("\r\n") + self._found.line_end
+        self._file.write(self._encoder.encode(line))
 
 
 def _has_content(file: IO[bytes]) -> bool:
     # What precedes us on stdout is not our header: it may be the log, sent to the same file.
-    if file is getattr(sys.stdout, "buffer", None):
+    if getattr(file, "name", None) in (1, "<stdout>"):
         return False
+    # A compressor has written its own header by now.
+    if isinstance(file, PostProcessingManager):
+        return isinstance(file.file, FeedFile) and file.file.name != 1 and file.file.start > 0
     try:
         return file.tell() > 0
     except OSError:

@@ -2,80 +2,100 @@
 
 import io
 import os
-from collections.abc import Callable
+import select
+import stat
+import sys
+from collections import deque
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, Self, cast
-from urllib.parse import urlparse
+from tempfile import TemporaryFile
+from typing import IO, Any, cast
 
 from scrapy import Spider
-from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FileFeedStorage
-from scrapy.settings import BaseSettings
 
-from crawlpolicy.export import output_failed
-from crawlpolicy.job import ArgumentError
+from crawlpolicy.export.terminal import as_text
 
-
-def are_durable(settings: BaseSettings) -> bool:
-    """Only a plain local file has an item for good as soon as it is exported."""
-    return all(
-        urlparse(str(uri)).scheme in ("", "file") and "postprocessing" not in options
-        for uri, options in settings.getdict("FEEDS").items()
-    )
-
-
-def check_feeds(settings: BaseSettings) -> None:
-    """Refuse, before any request, a local feed that could not be written."""
-    for uri in settings.getdict("FEEDS"):
-        if urlparse(str(uri)).scheme in ("", "file"):
-            path = Path(FileFeedStorage(str(uri)).path).absolute()
-            nearest = next(each for each in (path, *path.parents) if os.path.exists(each))  # noqa: PTH110
-            if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-                raise ArgumentError(f"output: {path} cannot be written as a file")
+STDOUT = "stdout:"
 
 
 class FileStorage(FileFeedStorage):
-    """Scrapy's storage for local files, but one that reports a write that fails."""
+    """Scrapy's storage for local files and standard output, with writes that can be taken back."""
 
-    _crawler: Crawler
+    file: "FeedFile | None" = None
 
-    @classmethod
-    def from_crawler(
-        cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any] | None = None
-    ) -> Self:
-        storage = cls(uri, feed_options=feed_options)
-        storage._crawler = crawler
-        return storage
+    @property
+    def is_stdout(self) -> bool:
+        return self.path.startswith(STDOUT)
+
+    @cached_property
+    def is_regular(self) -> bool:
+        """What is written to a pipe may never be read."""
+        if self.is_stdout:
+            return stat.S_ISREG(os.fstat(1).st_mode)
+        return Path(self.path).is_file() or not Path(self.path).exists()
+
+    def check(self) -> None:
+        """Raise the OSError that opening would, but change nothing."""
+        path = Path(self.path).absolute()
+        if self.is_stdout:
+            if sys.__stdout__ is None:
+                raise OSError("it is closed")
+        elif not path.is_fifo():
+            try:
+                os.close(os.open(path, os.O_WRONLY))
+            except FileNotFoundError:
+                TemporaryFile(dir=next(filter(Path.exists, path.resolve().parents))).close()
 
     def open(self, spider: Spider) -> IO[bytes]:
-        try:
+        if self.is_stdout:
+            self.file = FeedFile(1, "wb", closefd=False)
+        else:
             Path(self.path).parent.mkdir(parents=True, exist_ok=True)
-            file = _WholeWrites(self.path, self.write_mode)
-        except OSError as error:
-            self._report(error)
-            file = _WholeWrites(os.devnull, "wb")
-        file.on_failure = self._report
-        return cast("IO[bytes]", file)
-
-    def _report(self, error: OSError) -> None:
-        error.filename = self.path
-        self._crawler.signals.send_catch_log(output_failed, error=error, has_lost_items=True)
+            self.file = FeedFile(self.path, self.write_mode)
+        return cast("IO[bytes]", self.file)
 
 
-class _WholeWrites(io.FileIO):
-    """Unbuffered, so that an item is in the file once it is exported. A failed write is undone."""
+class FeedFile(io.FileIO):
+    """Unbuffered, so that an item is in the file once it is exported."""
 
-    on_failure: Callable[[OSError], None]
-    _failed = False
+    def __init__(self, file: str | int, mode: str, closefd: bool = True) -> None:
+        super().__init__(file, mode, closefd)
+        #: The write that failed. Nothing is written after it.
+        self.error: OSError | None = None
+        #: How many bytes this process has written.
+        self.written = 0
+        #: How many it held before.
+        self.start = os.fstat(self.fileno()).st_size
+        self._is_terminal = self.isatty()
+        #: The serial number of each item that does not yet count as delivered, and where it begins.
+        self.uncounted: deque[tuple[int, int]] = deque()
 
     def write(self, data: Any) -> int:
-        size, written = len(data), 0
+        rest, before = memoryview(data), self.written
+        if self._is_terminal:
+            rest = memoryview(as_text(data))
         try:
-            while written < size and not self._failed:
-                written += super().write(memoryview(data)[written:])
+            while rest and not self.error:
+                count = super().write(rest)
+                if count is None:
+                    select.select([], [self], [])
+                else:
+                    rest, self.written = rest[count:], self.written + count
         except OSError as error:
-            self._failed = True
-            if written and self.seekable():
-                self.truncate(self.tell() - written)
-            self.on_failure(error)
-        return size
+            self.error = error
+            self.cut_to(before)
+        return len(data)
+
+    def cut_to(self, written: int) -> None:
+        """Take back the later bytes, unless that would remove what another process has written."""
+        target: str | int = self.name
+        if not self.closed:
+            target = self.fileno()
+        with suppress(OSError):
+            if os.stat(target).st_size == self.start + self.written:  # noqa: PTH116
+                os.truncate(target, self.start + written)
+                self.written = written
+                if isinstance(target, int):
+                    os.lseek(target, 0, os.SEEK_END)

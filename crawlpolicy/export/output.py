@@ -9,6 +9,8 @@ from typing import BinaryIO, NamedTuple, Self
 
 from w3lib.url import file_uri_to_path
 
+from crawlpolicy.export.terminal import for_terminal
+
 
 class Output(NamedTuple):
     #: None is standard output.
@@ -32,15 +34,19 @@ class Output(NamedTuple):
 
     @contextmanager
     def open(self, *, append: bool = False) -> Iterator[BinaryIO]:
-        """Unless it is appended to, an older file stays whole until the new one is."""
+        """A failure leaves an older file as it was."""
         if self.path is None:
-            yield sys.stdout.buffer
+            with _standard_output() as file:
+                yield file
             return
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # A pipe or a device must stay what it is.
-            if append or (self.path.exists() and not self.path.is_file()):
+            if self.path.exists() and not self.path.is_file():
                 with self.path.open("ab") as file:
+                    yield for_terminal(file)
+            elif append:
+                with _appending(self.path) as file:
                     yield file
             else:
                 with _replacing(self.path.resolve()) as file:
@@ -48,6 +54,29 @@ class Output(NamedTuple):
         except OSError as error:
             error.filename, error.filename2 = str(self.path), None
             raise
+
+
+@contextmanager
+def _standard_output() -> Iterator[BinaryIO]:
+    try:
+        yield for_terminal(sys.stdout.buffer)
+        sys.stdout.flush()
+    except OSError:
+        # Python would try the buffered rest again as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+@contextmanager
+def _appending(path: Path) -> Iterator[BinaryIO]:
+    file = path.open("ab")
+    size = file.tell()
+    try:
+        with file:
+            yield file
+    except BaseException:
+        os.truncate(path, size)
+        raise
 
 
 @contextmanager

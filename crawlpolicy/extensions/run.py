@@ -14,9 +14,9 @@ from scrapy.crawler import Crawler
 
 from crawlpolicy.export import output_failed
 from crawlpolicy.export.changes import append_changes
-from crawlpolicy.export.feeds import are_durable
 from crawlpolicy.export.folder import Folder
 from crawlpolicy.extensions.config import run_config
+from crawlpolicy.extensions.feeds import Feeds, has_feeds
 from crawlpolicy.extensions.replay import replay
 from crawlpolicy.frontier.frontier import Frontier
 from crawlpolicy.frontier.scheduler import FrontierOwner
@@ -131,7 +131,8 @@ class Run(FrontierOwner):
 
     async def _keep_committing(self) -> None:
         frontier, hosts = self.frontier, Network.of(self._crawler).hosts
-        durable, explained = are_durable(self._crawler.settings), False
+        feeds, explained = self._crawler.get_extension(Feeds), False
+        durable = feeds.are_durable if feeds else not has_feeds(self._crawler.settings)
         try:
             self._replayed = await replay(self._crawler, self.ledger, self.send)
             frontier.sync_in(0)
@@ -139,7 +140,10 @@ class Run(FrontierOwner):
                 await frontier.until_due()
                 if hosts.closed and frontier.wind_down():
                     break
-                await frontier.sync(self._exported() if durable else None)
+                exported = self._exported() if durable else None
+                await frontier.sync(exported)
+                if feeds:
+                    feeds.count(exported)
                 counts = frontier.counts
                 if counts.pages >= _PAGES_WITHOUT_ITEM and not explained:
                     explained = True
@@ -155,7 +159,8 @@ class Run(FrontierOwner):
         return self.frontier.delivery.delivered if self._replayed else None
 
     def _output_failed(self, error: OSError, has_lost_items: bool) -> None:
-        self.frontier.delivery.broken |= has_lost_items
+        if has_lost_items:
+            self.frontier.delivery.refuse()
         what = "the items " if has_lost_items else ""
         self.fail(StoreFull(f"Cannot write {what}to {error.filename}: {error.strerror}"))
 
@@ -191,7 +196,7 @@ class Run(FrontierOwner):
         owing = exported is None or frontier.delivery.broken
         over = frontier.over and not (owing or self.error)
         try:
-            concluded = await ledger.leave(frontier.last_batch(exported), over=over, owing=owing)
+            concluded = await self._leave(exported, over=over, owing=owing)
             await self._write_files(concluded=concluded)
             summary = await ledger.read(self._summarise)
             announce(summary, self._crawler.settings)
@@ -208,12 +213,31 @@ class Run(FrontierOwner):
         finally:
             ledger.close()
 
+    async def _leave(self, exported: int | None, *, over: bool, owing: bool) -> bool:
+        """Store how far the feeds have got, and take from them what the next run would repeat."""
+        ledger, feeds = self.ledger, self._crawler.get_extension(Feeds)
+        # On PostgreSQL a failed commit may yet have been made, and others may end the round.
+        if ledger.lease_seconds is not None:
+            feeds = None
+        try:
+            concluded = await ledger.leave(
+                self.frontier.last_batch(exported), over=over, owing=owing
+            )
+        except StoreFull:
+            if feeds:
+                feeds.take_back()
+            raise
+        if feeds and owing:
+            feeds.count(exported)
+            feeds.take_back()
+        return concluded
+
     def _summarise(self, reader: JobReader) -> Summary:
         record, resumed = self.ledger.start.record, None
         if self.ledger.start.resumed:
             resumed = Resumed(record.started_at, record.counts.pages, record.counts.items)
         settings = self._crawler.settings
-        has_output = any(settings[name] for name in ("FEEDS", "FEED_URI", "CRAWLPOLICY_REPLAY_ALL"))
+        has_output = has_feeds(settings) or settings.getbool("CRAWLPOLICY_REPLAY_ALL")
         return replace(
             summarise(reader, resumed),
             dropped=self.dropped,

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from contextvars import ContextVar
 from functools import partial
 
 from crawlpolicy.ledger.messages import CommittedItem
@@ -9,6 +10,11 @@ from crawlpolicy.store.items import Fields
 
 #: An item's URL and, if it is an extra one, its position.
 ItemKey = tuple[str, int | None]
+
+#: The serial number of the item that a task is taking to the feeds; 0 for an earlier run's item.
+current_serial = ContextVar("current_serial", default=0)
+
+_Committed = asyncio.Future[CommittedItem | None]
 
 
 class Delivery:
@@ -18,44 +24,58 @@ class Delivery:
         """*send* takes an item through the pipelines after the commit, and into the feeds."""
         self._send = send
         self._on_room = on_room
-        self._waiting: dict[
-            ItemKey, tuple[asyncio.Future[Fields | None], asyncio.Future[None]]
-        ] = {}
+        self._waiting: dict[ItemKey, tuple[_Committed, asyncio.Future[None]]] = {}
         #: The items on their way, by serial number and in its order.
         self._under_way: dict[int, asyncio.Future[None]] = {}
         self._latest = 0
-        #: A feed could not be written, so nothing after that counts as delivered.
-        self.broken = False
+        self._first_refused: int | None = None
 
     def __len__(self) -> int:
-        return 0 if self.broken else len(self._under_way)
+        return len(self._under_way)
+
+    @property
+    def broken(self) -> bool:
+        return self._first_refused is not None
 
     @property
     def is_idle(self) -> bool:
         return all(arrival.done() for arrival in self._under_way.values())
 
     @property
-    def delivered(self) -> int:
-        """The serial number up to which every item has been through the feeds."""
-        return next(iter(self._under_way), self._latest + 1) - 1
+    def delivered(self) -> int | None:
+        """The serial number up to which the feeds have every item, if they have earlier runs'."""
+        if self._first_refused == 0:
+            return None
+        first_missing = next(iter(self._under_way), self._latest + 1)
+        return min(first_missing, self._first_refused or first_missing) - 1
 
-    def wait_for(self, key: ItemKey) -> asyncio.Future[Fields | None]:
+    def refuse(self) -> None:
+        """The current item was not taken, so neither it nor a later one counts as delivered.
+
+        Outside an item's task, nothing that this run has given out does.
+        """
+        serial = current_serial.get()
+        if self._first_refused is None or serial < self._first_refused:
+            self._first_refused = serial
+
+    def wait_for(self, key: ItemKey) -> Awaitable[Fields | None]:
         """An item's provenance once it is committed, or None if it is not given out now."""
         # Scrapy's task for this item ends when the feeds have had it.
         arrival = asyncio.current_task()
         assert arrival is not None
         committed = asyncio.get_running_loop().create_future()
         self._waiting[key] = (committed, arrival)
-        return committed
+        return self._receive(committed)
 
     def hand_out(self, given: Iterable[CommittedItem], decided: Iterable[ItemKey]) -> None:
         waiting = {key: self._waiting.pop(key) for key in decided if key in self._waiting}
-        for serial, url, fields, position in given:
+        for item in given:
+            serial, url, fields, position = item
             if (url, position) in waiting:
                 committed, arrival = waiting.pop((url, position))
-                committed.set_result(fields)
+                committed.set_result(item)
             else:
-                arrival = asyncio.ensure_future(self._send(fields))
+                arrival = asyncio.ensure_future(self._send_numbered(serial, fields))
             self._under_way[serial], self._latest = arrival, serial
             arrival.add_done_callback(partial(self._arrived, serial))
         for committed, _ in waiting.values():
@@ -64,7 +84,17 @@ class Delivery:
     def abandon(self) -> None:
         self.hand_out((), list(self._waiting))
 
+    async def _receive(self, committed: _Committed) -> Fields | None:
+        item = await committed
+        if item is None:
+            return None
+        current_serial.set(item.serial)
+        return item.fields
+
+    async def _send_numbered(self, serial: int, fields: Fields) -> None:
+        current_serial.set(serial)
+        await self._send(fields)
+
     def _arrived(self, serial: int, _: object) -> None:
-        if not self.broken:
-            del self._under_way[serial]
+        del self._under_way[serial]
         self._on_room()

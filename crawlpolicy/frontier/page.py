@@ -6,6 +6,7 @@ from typing import Self
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from crawlpolicy.document.lastmod import if_over
 from crawlpolicy.document.sitemaps import looks_like_sitemap
 from crawlpolicy.document.urls import canonical_from_link_header
 from crawlpolicy.extraction.relative_dates import RelativeDates, without_relative_dates
@@ -54,13 +55,14 @@ class Page:
         info, task = state.info, state.task
         assert info is not None
         scan, follow = info.scan, not info.directives.nofollow
+        lastmod = if_over(task.lastmod)
         if response.status == 304 and task.cached:
-            cached = task.cached._replace(lastmod=task.lastmod, tags=info.tags, follow=follow)
+            cached = task.cached._replace(lastmod=lastmod, tags=info.tags, follow=follow)
         else:
             cached = CachedPage(
                 etag=header(response, b"Etag"),
                 modified=header(response, b"Last-Modified"),
-                lastmod=task.lastmod,
+                lastmod=lastmod,
                 tags=info.tags,
                 links=scan.links if scan else [],
                 nofollow=scan.nofollow if scan else [],

@@ -10,7 +10,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DropItem
 from scrapy.http import Response, TextResponse
 
-from crawlpolicy.document.sitemaps import SitemapTooLarge, read_sitemap
+from crawlpolicy.document.sitemaps import (
+    SitemapTooLarge,
+    read_sitemap,
+    why_incomplete,
+    why_unreadable,
+)
 from crawlpolicy.extensions.run import Run
 from crawlpolicy.frontier.link_filter import LinkFilter
 from crawlpolicy.frontier.page import NoPage, Page
@@ -123,6 +128,10 @@ class RolesMiddleware(Middleware):
     def _judge(self, page: Page) -> TaskDone | None:
         """Decide whether a page may give an item. Return its end, if it is of no use at all."""
         state, response = page.state, page.response
+        if state.task.flags & (Flag.START | Flag.SITEMAP) and _has_its_body(page):
+            is_named = state.task.flags & (Flag.SITEMAP | Flag.PROCESS) == Flag.SITEMAP
+            if cause := why_unreadable(response.body, state.url, is_named=is_named):
+                return state.done(Verdict(Outcome.EXTRACT_FAILED, cause))
         if not state.task.flags & (Flag.CRAWL | Flag.PROCESS):
             return state.done(Verdict(Outcome.OK, "is named as a sitemap, but is none"))
         # It was let through in case it was a sitemap.
@@ -181,7 +190,8 @@ class RolesMiddleware(Middleware):
     async def _read_sitemap(self, page: Page) -> TaskDone:
         state = page.state
         follow = page.crawled = page.cached.follow
-        found = read_sitemap(page.sitemap(), state.url)
+        body = page.sitemap()
+        found = read_sitemap(body, state.url)
         try:
             # An empty sitemap is reported too, so that the order learns from it.
             more = True
@@ -195,7 +205,14 @@ class RolesMiddleware(Middleware):
                     return state.done(INTERRUPTED)
         except SitemapTooLarge:
             return state.done(Verdict(Outcome.TOO_LARGE, "the sitemap unpacks to more than 50 MiB"))
+        if cause := why_incomplete(body):
+            return state.done(Verdict(Outcome.EXTRACT_FAILED, cause), is_sitemap=True)
         return page.done(Verdict(Outcome.OK, "was read as a sitemap or feed"))
+
+
+def _has_its_body(page: Page) -> bool:
+    response = page.response
+    return response.status == 200 and {"internal", "truncated"}.isdisjoint(response.flags)
 
 
 async def _gather(result: AsyncIterator[Any]) -> tuple[list[Request], list[Any], Exception | None]:

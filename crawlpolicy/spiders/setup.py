@@ -7,7 +7,6 @@ from math import inf
 from scrapy.settings import BaseSettings
 
 from crawlpolicy import addon
-from crawlpolicy.export.feeds import check_feeds
 from crawlpolicy.extraction.plugin import check_extractor
 from crawlpolicy.items import columns
 from crawlpolicy.job import ArgumentError, Job
@@ -60,7 +59,6 @@ def configure(settings: BaseSettings, job: Job, *, crawls: bool = True) -> None:
     """An argument outranks its setting. A spider that never *crawls* needs only the add-on."""
     if sys.platform == "win32":
         raise ArgumentError("crawlpolicy does not run on Windows itself; run it under WSL")
-    check_feeds(settings)
     settings.setdefault_in_component_priority_dict("ADDONS", addon.Addon, 0)
     for argument, setting in _SETTING_OF.items():
         if argument in job.model_fields_set and (value := getattr(job, argument)) is not None:

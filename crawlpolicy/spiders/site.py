@@ -40,6 +40,8 @@ class SiteSpider(Spider):
         spider = super().from_crawler(crawler, *args, **arguments)
         spider._is_preview = is_preview(crawler)
         spider.job = spider._read_job()
+        # Scrapy fills a feed's %(job_name)s from the spider's attributes.
+        vars(spider)["job_name"] = spider.job.name
         if not crawler.settings.frozen:
             configure(crawler.settings, spider.job, crawls=not spider._is_preview)
             if cls.parse is not SiteSpider.parse:

@@ -2,6 +2,7 @@
 
 import gzip
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -126,3 +127,34 @@ def test_indexes_that_each_name_another_end(serve, crawl):
 
     assert len(site.pages()) == 10
     assert "10 levels" in run.row("/11.xml")["reason"]
+
+
+def test_a_sitemap_that_cannot_be_read_names_the_cause_and_deletes_nothing(serve, crawl):
+    wide, cut = sitemap(["/a"]), sitemap(["/b", "/c"])
+    site = serve({"/maps.xml": index(["/wide", "/cut"]), "/wide": wide, "/cut": cut, "*": page()})
+    job = {"seeds": site.url("/maps.xml"), "extract": "page"}
+    assert crawl(**job).paths == ["/a", "/b", "/c"]
+
+    site.routes["/wide"] = replace(wide, body=lambda at: wide.content(at).decode().encode("utf-16"))
+    site.routes["/cut"] = replace(cut, body=lambda at: cut.content(at)[:-30])
+    run = crawl(**job)
+
+    assert run.paths == ["/b"]
+    assert run.outcomes["/wide"] == run.outcomes["/cut"] == "EXTRACT_FAILED"
+    assert "UTF-16" in run.row("/wide")["reason"]
+    assert "cut short" in run.row("/cut")["reason"]
+    assert crawl.command("export", "--all", "-O", "-:jsonl").stdout.count("\n") == 3
+
+
+def test_neither_a_feeds_date_nor_todays_lastmod_hides_an_edit(serve, crawl):
+    def feed(request):
+        item = f"<link>{request.origin}/post</link><pubDate>2024-01-01T10:00:00Z</pubDate>"
+        return f"<rss><channel><item>{item}</item></channel></rss>"
+
+    today = sitemap({"/page": datetime.now(UTC).date().isoformat()})
+    site = serve({"/rss": Response(feed, content_type="text/xml"), "/map": today, "*": page()})
+    job = {"seeds": [site.url("/rss"), site.url("/map")], "only_new": True, "extract": "page"}
+    crawl(**job)
+
+    site.routes |= {"/post": page(text="Corrected"), "/page": page(text="Updated")}
+    assert crawl(**job).paths == ["/page", "/post"]

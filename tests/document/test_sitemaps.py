@@ -26,7 +26,9 @@ def test_public_documents():
         body = b64decode(row["body_b64"])
         entries = list(read_sitemap(body, URL))
         assert looks_like_sitemap(body, "application/octet-stream", URL), row["name"]
-        assert [entry.url for entry in entries if not entry.is_sitemap] == row["pages"]
+        # The set takes one guid for a URL although it has isPermaLink="false".
+        pages = [url for url in row["pages"] if f'"false">{url}</guid>'.encode() not in body]
+        assert [entry.url for entry in entries if not entry.is_sitemap] == pages
         assert [entry.url for entry in entries if entry.is_sitemap] == row["sitemaps"]
 
 
@@ -56,8 +58,20 @@ def test_public_documents():
         (
             f"<feed><entry><source><link href='{B}'/></source><link rel='edit' href='{B}'/>"
             f"<link href='{A}'/><updated>3</updated></entry><link href='{B}'/></feed>",
-            [Entry(A, False, "3")],
+            [Entry(A, False, None)],
         ),
+        (
+            "<feed xml:base='/x/'><entry xml:base='y/'><link href='../../a'/></entry>"
+            "<entry><link xml:base='/' href='b'/></entry><entry><link href='c'/></entry></feed>",
+            [Entry(A, False, None), Entry(B, False, None), Entry(f"{A[:-1]}x/c", False, None)],
+        ),
+        (
+            f"<rss><item><guid isPermaLink='false'>{B}</guid></item><item><link>{A}</link>"
+            f"<guid>{B}</guid><pubDate>Mon, 01 Jan 2024 00:00:00 GMT</pubDate></item></rss>",
+            [Entry(A, False, None)],
+        ),
+        (f"<?xml version='1.0'?><head/><urlset><loc>{A}</loc>", [Entry(A, False, None)]),
+        (f"<script>a<b</script><urlset><loc>{A}</loc>", [Entry(A, False, None)]),
         (
             f"<rss><item><description><![CDATA[<link>{B}</link>]]></description>"
             f"<guid>{A}</guid></item><item><guid>tag:1</guid></item></rss>",
@@ -133,3 +147,39 @@ def test_memory_stays_flat():
 )
 def test_looks_like_sitemap(body, media_type, expected):
     assert looks_like_sitemap(body, media_type, URL) is expected
+
+
+@pytest.mark.parametrize(
+    ("body", "is_named", "cause"),
+    [
+        (urlset(3).decode().encode("utf-16"), False, "UTF-16"),
+        (gzip.compress(f"{A}\n{B}".encode("utf-16-be")), False, "UTF-16"),
+        (b"\x1f\x8b\x08\0\0\0\0\0\0\0rubbish", True, "gzip"),
+        (b" \n", True, "empty"),
+        (b"<Error><Code>NoSuchKey</Code></Error>", True, "<error>"),
+        (b'{"urls": []}', True, "neither"),
+        (b'{"urls": []}', False, None),
+        (b"<!doctype html><p>Our pages", True, None),
+        ("<!doctype html><p>A page".encode("utf-16"), False, None),
+    ],
+)
+def test_why_a_file_is_no_sitemap(body, is_named, cause):
+    found = sitemaps.why_unreadable(body, A, is_named=is_named)
+    assert found is None if cause is None else cause in found
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (f"<urlset><url><loc>{A}</loc></url>".encode(), "</urlset>"),
+        (gzip.compress(urlset(5000))[:-99], "gzip"),
+        (gzip.compress(urlset(5000)) + b"stray", None),
+        (b"<s:urlset xmlns:s='x'></s:urlset><!-- cached -->", None),
+        (b"<urlset xmlns='x'/>", None),
+        (b"<rdf:RDF></rdf:RDF>", None),
+        (A.encode(), None),
+    ],
+)
+def test_why_a_sitemap_is_incomplete(body, cause):
+    found = sitemaps.why_incomplete(body)
+    assert found is None if cause is None else cause in found

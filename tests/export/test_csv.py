@@ -96,3 +96,30 @@ def test_half_a_surrogate_pair_does_not_lose_the_row():
 def test_the_options_of_scrapys_exporter_work():
     options = {"delimiter": ";", "include_headers_line": False, "join_multivalued": "|"}
     assert export([{"a": 1, "b": 2}], **options) == [["1;2"]]
+
+
+def add_row(path, earlier, **options):
+    path.write_bytes(earlier.encode())
+    with path.open("ab") as file:
+        exporter = CsvExporter(file, fields_to_export=["url", "page_type", "price"], **options)
+        exporter.start_exporting()
+        exporter.export_item({"url": "b", "page_type": "x;y", "price": 2})
+    return path.read_bytes().decode().removeprefix(earlier)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "added"),
+    [
+        ("price,notes,url\r\n1,mine,a\r\n", "2,,b\r\n"),
+        ("\ufeffURL;Page Type\na;x", '\nb;"x;y"\n'),
+        ('My list\r\n\r\n"url"\t price \r\n', "b\t2\r\n"),
+        ("\n", "url,page_type,price\r\nb,x;y,2\r\n"),
+    ],
+)
+def test_rows_follow_the_header_that_a_file_has(tmp_path, earlier, added):
+    assert add_row(tmp_path / "items.csv", earlier) == added
+
+
+def test_fields_with_no_column_are_named(tmp_path, caplog):
+    add_row(tmp_path / "items.csv", "url\r\n")
+    assert "page_type, price" in caplog.text
