@@ -1,0 +1,154 @@
+"""From one field's value on one example, the rules that find it there."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from turbohtml import parse
+
+from crawlpolicy.extraction.induction.candidate import Candidate, Found
+from crawlpolicy.extraction.induction.cuts import cuts
+from crawlpolicy.extraction.induction.json_data import json_candidates
+from crawlpolicy.extraction.induction.labels import LabelFinder
+from crawlpolicy.extraction.induction.occurrences import Occurrence, find_occurrences
+from crawlpolicy.extraction.induction.pages import Page
+from crawlpolicy.extraction.induction.paths import Path, structural_paths
+from crawlpolicy.extraction.induction.steps import Hints
+from crawlpolicy.extraction.induction.values import Value, fold
+from crawlpolicy.extraction.rules import Rules
+from crawlpolicy.extraction.rules.selector import Selector
+
+_PATHS_PER_BASIS = 8
+_PATHS_TO_CUT_PER_BASIS = 3
+_MAX_CUTS = 10
+_MAX_MATCHES = 40
+_MAX_LIST_MATCHES = 2000
+
+
+class Target:
+    """What one field should be on one example. With no values, it should be absent."""
+
+    def __init__(self, page: Page, field: str, values: Sequence[Value], *, is_list: bool) -> None:
+        self.page = page
+        self.field = field
+        self.values = values
+        self._is_always_list = _is_always_list(field)
+        self.is_list = is_list or self._is_always_list
+
+    @cached_property
+    def shown(self) -> list[list[str]]:
+        """For each value, the ways in which the page writes it. There may be none."""
+        return [
+            [each.shown for each in occurrences] + [text for text, _ in self._in_json(value)]
+            for value, occurrences in zip(self.values, self._occurrences, strict=True)
+        ]
+
+    def fit(self, found: Found) -> float:
+        """1 for just the values, less for a list that only comes close, 0 for anything else."""
+        if not found or not self.values:
+            return float(not found and not self.values)
+        items = set(map(fold, found))
+        if all(items & spellings for spellings in self._spellings):
+            if len(found) == len(self.values):
+                return 1.0
+            # People give the first few items of a long list.
+            return 0.6 + 0.3 * len(self.values) / len(found)
+        text = "\n".join(found)
+        if self.is_list and all(any(value.spans(text)) for value in self.values):
+            return 0.5 * min(1, sum(len(value.text) for value in self.values) / len(text))
+        return 0.0
+
+    def candidates(self, others: Sequence[Page]) -> Iterator[Candidate]:
+        if not self.values:
+            return
+        value = self.values[0]
+        hints = Hints(self.field, value.text)
+        labels = LabelFinder(self.page, others, hints)
+        for occurrence in self._occurrences[0]:
+            for candidate in self._candidates_at(occurrence, labels, hints):
+                yield replace(candidate, cost=candidate.cost + occurrence.cost(value))
+        for _, candidate in self._in_json(value):
+            if self._is_always_list:
+                yield replace(candidate, shape="list")
+            elif not self.is_list:
+                yield candidate
+
+    @cached_property
+    def _occurrences(self) -> list[list[Occurrence]]:
+        return [find_occurrences(self.page, value) for value in self.values]
+
+    @cached_property
+    def _spellings(self) -> list[set[str]]:
+        return [set(map(fold, texts)) for texts in self.shown]
+
+    def _in_json(self, value: Value) -> Iterator[tuple[str, Candidate]]:
+        return json_candidates(self.page, value, Hints(self.field, value.text))
+
+    def _candidates_at(
+        self, occurrence: Occurrence, labels: LabelFinder, hints: Hints
+    ) -> Iterator[Candidate]:
+        paths = list(structural_paths(occurrence.element, hints))
+        if occurrence.text_node is not None:
+            paths = [path.to_text(occurrence.text_node) for path in paths]
+        paths += labels.paths(occurrence)
+        # The format has no filters for other lists than those of the built-in fields.
+        is_cut = occurrence.is_part and (self._is_always_list or not self.is_list)
+        limit, filters = _PATHS_PER_BASIS, []
+        if is_cut:
+            limit = _PATHS_TO_CUT_PER_BASIS
+            ways = cuts(occurrence.before, occurrence.shown, occurrence.after)
+            filters = sorted(dict(ways).items(), key=lambda way: way[1])[:_MAX_CUTS]
+        is_labelled = labels.is_labelled(occurrence)
+        taken: Counter[str] = Counter()
+        for path in sorted(paths, key=lambda path: path.cost):
+            if taken[path.basis] >= limit or not self._leads_to(path, occurrence):
+                continue
+            whole = self._whole(path, occurrence)
+            if is_labelled and whole.basis == "position":
+                # Where a page lacks this row, the next row takes its position.
+                whole = replace(whole, cost=whole.cost + 1.5)
+            options = [whole]
+            if is_cut:
+                shape = "list" if self.is_list else "lines"
+                options = [
+                    replace(whole, filters=(cut,), shape=shape, cost=whole.cost + cost)
+                    for cut, cost in filters
+                ]
+            fits = [self.fit(option.find(self.page)) for option in options]
+            taken[path.basis] += 1 in fits
+            yield from (option for option, fit in zip(options, fits, strict=True) if fit)
+
+    def _leads_to(self, path: Path, occurrence: Occurrence) -> bool:
+        """A quick test, which saves reading the text of a thousand `div`s."""
+        matches = Selector(path.css or path.xpath).find(self.page.tree)
+        target = occurrence.element if occurrence.text_node is None else occurrence.text_node.data
+        if self.is_list or occurrence.is_joined:
+            return target in matches and len(matches) <= _MAX_LIST_MATCHES
+        return target in matches and len(matches) <= _MAX_MATCHES
+
+    def _whole(self, path: Path, occurrence: Occurrence) -> Candidate:
+        """The rule for all the text that *path* leads to."""
+        selector = path.css or path.xpath
+        if occurrence.attribute and path.css:
+            selector += f"::attr({occurrence.attribute})"
+        elif occurrence.attribute:
+            selector += f"/@{occurrence.attribute}"
+        candidate = Candidate(selector=selector, cost=path.cost, basis=path.basis)
+        if self.is_list:
+            return replace(candidate, shape="list")
+        if occurrence.is_joined:
+            return candidate
+        rivals = len(set(self.page.read(selector))) - 1
+        if rivals > 0:
+            # To be the first of several matches is a position too.
+            candidate = replace(candidate, cost=path.cost + 0.5 + 0.15 * min(rivals, 8))
+            if path.basis == "name":
+                candidate = replace(candidate, basis="position")
+        return replace(candidate, shape="first")
+
+
+def _is_always_list(field: str) -> bool:
+    """Whether the rules give this field as a list, whatever their form."""
+    found = Rules.parse({"rules": {field: "string(1)"}}).apply(parse(""), "")
+    return isinstance(found[field], list)
