@@ -62,7 +62,9 @@ def main() -> None:
         for unlabelled in True, False:
             for examples in 1, 2:
                 started = time.process_time()
-                pairs = [p for site in group for p in answers(site, examples, unlabelled=unlabelled)]
+                pairs = [
+                    p for site in group for p in answers(site, examples, unlabelled=unlabelled)
+                ]
                 spent = (time.process_time() - started) / len(group)
                 row = f"{len(group)} {name}", str(examples), ("none", "the rest")[unlabelled]
                 table.add_row(*row, f"{field_f1(pairs):.3f}", f"{spent:.1f}")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from turbohtml import Element
+
 from crawlpolicy.extraction.induction.cuts import Replacement
 from crawlpolicy.extraction.induction.pages import Page
 
@@ -21,6 +23,8 @@ class Candidate:
     cost: float
     #: What it relies on: a `name`, a `label`, a `position` or `json`.
     basis: str
+    #: The example's element that it was made for. Candidates for one element are near copies.
+    origin: Element | None = None
 
     def find(self, page: Page) -> Found:
         """What the rule would give. The selector runs once, however many candidates share it."""

@@ -10,6 +10,8 @@ import regex
 from crawlpolicy.extraction.induction.values import NUMBER
 
 _TOKEN = re.compile(rf"{NUMBER}|[^\W\d_]+|\S")
+# Possessive, as are words, so that a row of them cannot backtrack for minutes on a long text.
+_PLAIN_NUMBER = r"\d++(?:[.,]\d+)*+"
 _SIGN = r"[^\w\s]"
 
 
@@ -46,7 +48,9 @@ def cuts(before: str, value: str, after: str) -> Iterator[tuple[Replacement, flo
     for form, cost in _forms(value):
         options += [(f"{left}({form})", cost + more) for left, more in _left_edges(before)]
         if re.search(r"\d", value):
-            options += [(f"({form}){right}", cost + 0.2 + more) for right, more in _right_edges(after)]
+            options += [
+                (f"({form}){right}", cost + 0.2 + more) for right, more in _right_edges(after)
+            ]
             options.append((f"({form})", cost + 0.7))
     for pattern, cost in options:
         cut = keep_group(pattern)
@@ -62,8 +66,9 @@ def _left_edges(before: str) -> Iterator[tuple[str, float]]:
         yield rf"{edge}\s*", cost
     sign = line.rstrip()[-1:]
     if re.fullmatch(_SIGN, sign) and line.count(sign) > 1:
-        yield rf"^(?:[^\n]*?{re.escape(sign)}){{{line.count(sign)}}}\s*", 0.9
-        yield rf"^[^\n]*{re.escape(sign)}\s*", 0.8
+        separator = re.escape(sign)
+        yield rf"^(?:[^\n{separator}]*{separator}){{{line.count(sign)}}}\s*", 0.9
+        yield rf"^(?:[^\n{separator}]*{separator})++\s*", 0.8
     elif line.strip() and not re.fullmatch(_SIGN, sign):
         yield rf"^(?:\S+\s+){{{len(line.split())}}}", 1.8
 
@@ -109,20 +114,19 @@ def _forms(value: str) -> Iterator[tuple[str, float]]:
         words = sum(token.isalpha() for token in tokens)
         yield _generalised(value), 0.1 + 0.5 * words
         if words:
-            yield _generalised(value, word=r"\p{L}+"), 0.5
+            yield _generalised(value, word=r"\p{L}++"), 0.5
     if len(value.split()) == 1:
-        yield r"\S+", 0.9
+        yield r"\S+", 1.8  # It would cut a longer value short.
 
 
 def _generalised(text: str, word: str = "") -> str:
     """A pattern for *text* with any numbers and any white space, and any *word* if given."""
-    number = r"\d+(?:[.,]\d+)*"
     parts = []
     for token in re.findall(rf"{NUMBER}|[^\W\d_]+|\s+|.", text):
         if token.isspace():
             parts.append(r"\s*")
         elif token[0].isdecimal():
-            parts.append(number if re.fullmatch(number, token) else NUMBER)
+            parts.append(_PLAIN_NUMBER if re.fullmatch(_PLAIN_NUMBER, token) else f"(?>{NUMBER})")
         elif token.isalpha() and word:
             parts.append(word)
         else:

@@ -8,7 +8,8 @@ from crawlpolicy.extraction.induction.pages import Page
 from crawlpolicy.extraction.induction.proposals import Target
 from crawlpolicy.extraction.induction.values import Value, fold, quoted
 from crawlpolicy.extraction.plan import Document
-from crawlpolicy.extraction.text import text_of
+
+_LONG_AGREEMENT = 60
 
 
 class ExampleError(ValueError):
@@ -71,9 +72,13 @@ def _target(page: Page, name: str, typed: object, *, is_list: bool) -> Target:
 
 
 def _hint(page: Page, value: Value) -> str:
-    texts = [*text_of(page.tree).splitlines(), *page.read("meta::attr(content)")]
+    texts = [*page.lines, *page.read("meta::attr(content)")]
     if value.text.startswith(("http:", "https:", "/")):
         texts += page.read("[src]::attr(src)") + page.read("[href]::attr(href)")
     if not texts:
         return "the page has no text, and may need rendering"
+    _, rest = value.spread_over(page.lines)
+    if len(value.text) - len(rest) > _LONG_AGREEMENT:
+        nearest = quoted(Value(rest).nearest(texts))
+        return f"it differs at {quoted(rest)}, where the nearest text is {nearest}"
     return f"the nearest text is {quoted(value.nearest(texts))}"

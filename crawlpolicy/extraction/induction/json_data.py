@@ -17,6 +17,8 @@ _SCRIPTS = {
 _MAX_MEMBERS = 10
 # Other members of the same object, so that a missing key is not looked for in the next object.
 _OTHER_MEMBERS = r"(?:[^{}]|\{[^{}]*\})*?"
+_STRING = r'"((?:\\.|[^"\\])*)"'
+_STRING_OR_NUMBER = r'"?((?<=")[^"]*|-?[\d.]+)'
 _UNESCAPE = Replacement(r'\\(["/\\])', "$1")
 
 
@@ -30,13 +32,13 @@ def json_candidates(page: Page, value: Value, hints: Hints) -> Iterator[tuple[st
             if any(fold(member[2][a:b]) == fold(member[2]) for a, b in value.spans(member[2]))
         ]
         for owner, key, text in members[:_MAX_MEMBERS]:
-            group, after = r'"((?:\\.|[^"\\])*)"', (_UNESCAPE,)
+            group = _STRING
+            if re.fullmatch(r"-?[\d.]+", text):
+                group = _STRING_OR_NUMBER
             cost = base_cost + hints.adjustment(key)
             member = rf'"{re.escape(key)}"\s*:[\s\[]*'
             for start, extra in {"": 0.3, owner: 0.0}.items():
-                filters: tuple[Replacement, ...] = (keep_group(start + member + group), *after)
-                if re.fullmatch(r"-?[\d.]+", text):
-                    filters = (keep_group(rf'{start}{member}"?(-?[\d.]+)'),)
+                filters = (keep_group(start + member + group), _UNESCAPE)
                 yield (
                     text,
                     Candidate(selector=selector, filters=filters, cost=cost + extra, basis="json"),

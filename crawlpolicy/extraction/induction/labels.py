@@ -72,10 +72,11 @@ class LabelFinder:
             cost = 0.5
         elif parent.matches(_EMPHASIS):
             cost = 1.6
-        cost += 1.5 * any(map(str.isdigit, text)) + 2.0 * bool(parent.closest("h1, title"))
         seen_on = sum(text in page.texts for page in self._others)
         if seen_on >= 2 and not parent.closest("a"):
             cost = min(cost, 1.3)
+        if re.search(r"\d", text) or parent.closest("h1, title") or not text[1:]:
+            cost += 2.0  # More likely another value than a label.
         return _Label(node, cost + self._hints.adjustment(text))
 
     def _by_own_words(self, occurrence: Occurrence) -> Iterator[Path]:
@@ -107,6 +108,8 @@ def _beside(label: _Label, target: Element | Text, side: str, extra: float) -> I
     start = own[level - 1]
     end = next(each for each in (target, *around) if each.parent == start.parent)
     for test, cost in label.tests():
+        # A label stands close to its value. One that is far away in the tree heads something else.
+        cost += 0.3 * max(0, level + around.index(parent_of(start)) - 5)
         if isinstance(start, Element) and squeeze(start.text) == squeeze(label.node.data):
             origin = f"//{tag_of(start)}{test}"
         else:
@@ -127,7 +130,9 @@ def _hops(
     start: Element | Text, end: Element | Text, side: str, test: str
 ) -> Iterator[tuple[str, float]]:
     """Steps from *start* to its sibling *end*: to that one alone, and to all that it heads."""
-    siblings = list(start.next_siblings if side == "following" else start.previous_siblings)
+    siblings = list(start.next_siblings)
+    if side == "preceding":
+        siblings = list(start.previous_siblings)
     between = siblings[: siblings.index(end)]
     if isinstance(end, Text):
         count = sum(map(is_filled_text, between))

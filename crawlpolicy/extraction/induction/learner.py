@@ -19,6 +19,7 @@ from crawlpolicy.extraction.text import squeeze
 
 _MIN_PRESENCE = 0.5
 _MIN_SHARED_STRUCTURE = 0.9
+_JSON_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|n)")
 _SQUEEZE = Replacement(r"\s+", " ")
 
 
@@ -77,7 +78,7 @@ def _is_peer(page: Page, examples: Sequence[Page], rankings: Iterable[Ranking]) 
 
 
 def _tidied(candidate: Candidate, pages: Sequence[Page]) -> Candidate:
-    """A bare piece of text keeps the line breaks of the page's source, unless a filter ends them."""
+    """A bare piece of text keeps the source's white space, unless a filter collapses it."""
     if candidate.shape == "list" or not re.search(r"::text|text\(\)", candidate.selector):
         return candidate
     found = [candidate.find(page) for page in pages]
@@ -106,8 +107,12 @@ def _warnings(
     for target in targets:
         value = found[target.page.url][name]
         if target.fit(_items(value)) < 1:
-            gives = "nothing" if value is None else quoted(value)
+            gives = "nothing"
+            if value is not None:
+                gives = quoted(value)
             yield f"the rules find {gives} on {target.page.url}, which differs from the example"
+    if any(_JSON_ESCAPE.search(text) for each in found.values() for text in _items(each[name])):
+        yield "some values keep JSON's escapes, such as \\u00e9, which rules cannot decode"
     missed = sum(found[page.url][name] is None for page in others)
     if missed * 2 > len(others):
         yield f"the rules find nothing on {missed} of {len(others)} other pages"

@@ -7,15 +7,17 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from crawlpolicy.extraction.induction.pages import UNREAD, Page, lineage
+from crawlpolicy.extraction.induction.pages import UNREAD, Page
 from crawlpolicy.extraction.induction.values import Value, fold
 from crawlpolicy.extraction.text import squeeze, text_of
 from crawlpolicy.extraction.urls import absolute, base_of
 
 _MAX_OCCURRENCES = 30
 _MAX_SURROUNDING_TEXT = 400
+_MIN_PASSAGE_WORDS = 4
 _URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src"})
 _ATTRIBUTE_NAME = re.compile(r"[a-z][a-z0-9_-]*")
+_PRESENTATION = re.compile(r"style|width|height|sizes?|border|tabindex|\w+span|on\w+")
 _ASIDE = 'nav, footer, aside, select, [hidden], [style*="display:none"], [style*="display: none"]'
 
 
@@ -30,7 +32,7 @@ class Occurrence:
     before: str = ""
     shown: str
     after: str = ""
-    #: Whether the value is the text of this element together with siblings that follow it.
+    #: Whether the value is the text of this element together with that of later ones.
     is_joined: bool = False
 
     @property
@@ -41,8 +43,8 @@ class Occurrence:
         """How unlikely it is that this is the place that the user meant."""
         cost = 0.0
         if self.is_part:
-            cost += 0.8 + min(1.5, len(self.before + self.after) / 100)
-        if self.text_node is not None:
+            cost += 1.3 + min(1.5, len(self.before + self.after) / 100)
+        if self.text_node is not None or self.is_joined:
             cost += 0.3
         if self.attribute and self.attribute not in _URL_ATTRIBUTES:
             cost += 0.4 + 0.8 * (self.attribute not in ("content", "datetime"))
@@ -57,7 +59,7 @@ class Occurrence:
 
 def find_occurrences(page: Page, value: Value) -> list[Occurrence]:
     """The likeliest places of *value*, the best first."""
-    found = [*_in_text(page, value), *_in_attributes(page, value)]
+    found = [*_in_text(page, value), *_in_paragraphs(page, value), *_in_attributes(page, value)]
     return sorted(found, key=lambda each: each.cost(value))[:_MAX_OCCURRENCES]
 
 
@@ -73,8 +75,6 @@ def _in_text(page: Page, value: Value) -> Iterator[Occurrence]:
         for before, shown, after in _splits(text, value):
             if len(before + after) <= _MAX_SURROUNDING_TEXT or not children:
                 yield Occurrence(element=element, before=before, shown=shown, after=after)
-            if before or after:
-                yield from _in_siblings(children, shown)
         for node in element:
             if children and isinstance(node, Text):
                 for before, shown, after in _splits(squeeze(node.data), value):
@@ -89,13 +89,13 @@ def _run_together(element: Element) -> str:
     return element.text
 
 
-def _in_siblings(children: list[Element], shown: str) -> Iterator[Occurrence]:
-    """The first of several paragraphs that make up the value."""
-    for child in children if "\n" in shown else ():
-        text = text_of(child)
-        if text and shown.startswith(f"{text}\n"):
-            yield Occurrence(element=child, shown=shown, is_joined=True)
-            return
+def _in_paragraphs(page: Page, value: Value) -> Iterator[Occurrence]:
+    """The first of several lines that make up the value, perhaps with adverts between them."""
+    lines, rest = value.spread_over(page.lines)
+    if len(lines) > 1 and not rest and len(value.text.split()) >= _MIN_PASSAGE_WORDS:
+        for each in _in_text(page, Value(lines[0])):
+            if each.text_node is None and not each.before:
+                yield Occurrence(element=each.element, shown="\n".join(lines), is_joined=True)
 
 
 def _in_attributes(page: Page, value: Value) -> Iterator[Occurrence]:
@@ -103,10 +103,10 @@ def _in_attributes(page: Page, value: Value) -> Iterator[Occurrence]:
     address = None
     if re.search(r"[/.?]", value.text):
         address = absolute(base, value.text)
-    for element in page.tree.select("*"):
+    for element in page.tree.select(":not(html, svg, svg *)"):
         for name in element.attrs:
             text = (element.attr(name) or "").strip()
-            if name == "style" or name.startswith("on") or len(text) > 2000:
+            if _PRESENTATION.fullmatch(name) or len(text) > 2000:
                 continue
             if name in _URL_ATTRIBUTES:
                 text = absolute(base, text) or text
@@ -114,7 +114,7 @@ def _in_attributes(page: Page, value: Value) -> Iterator[Occurrence]:
                 yield Occurrence(element=element, attribute=name, shown=text)
                 continue
             for before, shown, after in _splits(text, value):
-                if _ATTRIBUTE_NAME.fullmatch(name) and lineage(element):
+                if _ATTRIBUTE_NAME.fullmatch(name):
                     yield Occurrence(
                         element=element, attribute=name, before=before, shown=shown, after=after
                     )

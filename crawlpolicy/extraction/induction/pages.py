@@ -7,7 +7,7 @@ from turbohtml import Element, Node, Text, parse
 
 from crawlpolicy.extraction.plan import Document
 from crawlpolicy.extraction.rules import Rules
-from crawlpolicy.extraction.text import squeeze
+from crawlpolicy.extraction.text import squeeze, text_of
 
 UNREAD = frozenset({"script", "style", "template"})
 
@@ -52,6 +52,10 @@ class Page:
             and any(map(str.isalnum, node.data))
             and parent_of(node).tag not in UNREAD
         ]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return text_of(self.tree).splitlines()
 
     @cached_property
     def texts(self) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """From one field's value on one example, the rules that find it there."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +19,7 @@ from crawlpolicy.extraction.induction.steps import Hints
 from crawlpolicy.extraction.induction.values import Value, fold
 from crawlpolicy.extraction.rules import Rules
 from crawlpolicy.extraction.rules.selector import Selector
+from crawlpolicy.extraction.text import squeeze
 
 _PATHS_PER_BASIS = 8
 _PATHS_TO_CUT_PER_BASIS = 3
@@ -45,7 +47,7 @@ class Target:
         ]
 
     def fit(self, found: Found) -> float:
-        """1 for just the values, less for a list that only comes close, 0 for anything else."""
+        """1 for just the values, less for a list or a passage that comes close, else 0."""
         if not found or not self.values:
             return float(not found and not self.values)
         items = set(map(fold, found))
@@ -57,6 +59,11 @@ class Target:
         text = "\n".join(found)
         if self.is_list and all(any(value.spans(text)) for value in self.values):
             return 0.5 * min(1, sum(len(value.text) for value in self.values) / len(text))
+        # No selector may fit a long passage exactly, where it mixes paragraphs with other things.
+        passage, lines = set(self.shown[0][0].splitlines()), set(text.splitlines())
+        overlap = len(passage & lines) / len(passage | lines)
+        if len(passage) > 2 and overlap > 0.5:
+            return 0.5 * overlap
         return 0.0
 
     def candidates(self, others: Sequence[Page]) -> Iterator[Candidate]:
@@ -67,7 +74,8 @@ class Target:
         labels = LabelFinder(self.page, others, hints)
         for occurrence in self._occurrences[0]:
             for candidate in self._candidates_at(occurrence, labels, hints):
-                yield replace(candidate, cost=candidate.cost + occurrence.cost(value))
+                cost = candidate.cost + occurrence.cost(value)
+                yield replace(candidate, cost=cost, origin=occurrence.element)
         for _, candidate in self._in_json(value):
             if self._is_always_list:
                 yield replace(candidate, shape="list")
@@ -110,10 +118,10 @@ class Target:
                 whole = replace(whole, cost=whole.cost + 1.5)
             options = [whole]
             if is_cut:
-                shape = "list" if self.is_list else "lines"
+                if not self.is_list:
+                    whole = replace(whole, shape="lines")
                 options = [
-                    replace(whole, filters=(cut,), shape=shape, cost=whole.cost + cost)
-                    for cut, cost in filters
+                    replace(whole, filters=(cut,), cost=whole.cost + cost) for cut, cost in filters
                 ]
             fits = [self.fit(option.find(self.page)) for option in options]
             taken[path.basis] += 1 in fits
@@ -134,9 +142,15 @@ class Target:
             selector += f"::attr({occurrence.attribute})"
         elif occurrence.attribute:
             selector += f"/@{occurrence.attribute}"
+        elif occurrence.text_node is not None and not self.is_list:
+            source = occurrence.text_node.data.strip()
+            if occurrence.is_part or source != squeeze(source):
+                selector = f"normalize-space({path.xpath})"
         candidate = Candidate(selector=selector, cost=path.cost, basis=path.basis)
         if self.is_list:
-            return replace(candidate, shape="list")
+            # On an example with one item, a path to just the first is right by chance.
+            is_single = re.search(r"\[\d+\]$", path.xpath) is not None
+            return replace(candidate, shape="list", cost=path.cost + 1.5 * is_single)
         if occurrence.is_joined:
             return candidate
         rivals = len(set(self.page.read(selector))) - 1

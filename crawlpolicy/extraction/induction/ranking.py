@@ -16,6 +16,7 @@ _MAX_CANDIDATES = 300
 _FIT_WEIGHT = 20.0
 _LIKENESS_WEIGHT = 5.0
 _AGREEMENT_WEIGHT = 2.5
+_OUTLIER_WEIGHT = 2.0
 _CONSTANT_COST = 2.0
 _MAX_FALLBACK_COST = 2.5
 
@@ -49,7 +50,7 @@ class Ranking:
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         chosen = ranked[:1]
         # Examples may come from different templates, as a sale price and a usual one do.
-        while chosen and self._fit(chosen) < 1:
+        while 0 < len(chosen) < len(self._targets) and self._fit(chosen) < 1:
             options = [order for each in ranked for order in ([*chosen, each], [each, *chosen])]
             better = max(options, key=self._fit)
             if self._fit(better) <= self._fit(chosen):
@@ -71,6 +72,10 @@ class Ranking:
         scores = {}
         for candidate, results in found.items():
             evidence = _LIKENESS_WEIGHT * fmean(map(self._likeness, results))
+            # One value of quite another form shows that the rule can land in the wrong place.
+            evidence -= _OUTLIER_WEIGHT * (
+                1 - min(map(self._likeness, filter(None, results)), default=1)
+            )
             # A menu may hold the example's value on every page.
             own = [candidate.find(target.page) for target in self._targets]
             if len(set(filter(None, results + own))) == 1:
@@ -113,10 +118,11 @@ def _weights(scores: dict[Candidate, float]) -> dict[Candidate, float]:
 
 
 def _vote(found: dict[Candidate, Found], weights: dict[Candidate, float]) -> dict[Found, float]:
-    """Each answer's share. Candidates of one basis are near copies, so only the best one counts."""
-    best: dict[tuple[Found, str], float] = defaultdict(float)
+    """Each answer's share. Each element of the examples votes once, by its best candidate."""
+    best: dict[tuple[Found, object], float] = defaultdict(float)
     for candidate, answer in found.items():
-        best[answer, candidate.basis] = max(best[answer, candidate.basis], weights[candidate])
+        key = answer, candidate.origin
+        best[key] = max(best[key], math.sqrt(weights[candidate]))
     total = sum(best.values())
     shares: dict[Found, float] = defaultdict(float)
     for (answer, _), weight in best.items():

@@ -51,8 +51,9 @@ class Hints:
         own, value = _stems(name), _stems(self.value)
         if value and value <= own and not value <= _stems(self.field):
             return 2.5
-        if own & _stems(self.field):
-            return -0.7
+        shared = own & _stems(self.field)
+        if shared:
+            return -0.2 - 0.5 * len(shared) / len(own)
         return 0.0
 
 
@@ -95,8 +96,7 @@ def _named_steps(element: Element, hints: Hints) -> Iterator[Step]:
         value = element.attr(name) or ""
         test = f"{tag}[@{name}={literal(value)}]"
         if name == "id" and _IDENTIFIER.fullmatch(value):
-            cost = 0.5 + 2.5 * bool(_GENERATED.search(value)) + hints.adjustment(value)
-            yield Step(f"#{value}", test, cost)
+            yield Step(f"#{value}", test, 0.5 + _instability(value) + hints.adjustment(value))
         elif name == "href":
             section = re.match(r"mailto:|tel:|(?:https?://[^/]+)?(/[A-Za-z_-]+/)(?=.)", value)
             if section:
@@ -125,16 +125,21 @@ def _class_steps(element: Element, hints: Hints) -> Iterator[Step]:
             continue
         if _UTILITY.fullmatch(name):
             costs[name] = 2.0
-        elif _GENERATED.search(name):
-            costs[name] = 2.8
         else:
-            costs[name] = 0.8 + hints.adjustment(name)
+            costs[name] = 0.8 + _instability(name) + hints.adjustment(name)
         # A heading's rank says more than most classes do.
         prefix = tag if re.fullmatch(r"h\d", tag) else ""
         yield Step(f"{prefix}.{name}", f'{tag}[has-class("{name}")]', costs[name])
     for first, second in combinations(costs, 2):
         cost = max(costs[first], costs[second]) + 0.1
         yield Step(f"{tag}.{first}.{second}", f'{tag}[has-class("{first}", "{second}")]', cost)
+
+
+def _instability(name: str) -> float:
+    if _GENERATED.search(name):
+        return 2.2
+    # A number in a name is often a position, as in "row-3".
+    return 1.2 * any(map(str.isdigit, name))
 
 
 def _stems(text: str) -> set[str]:

@@ -3,10 +3,11 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import accumulate
 
 from price_parser.parser import parse_number
 
@@ -20,6 +21,7 @@ _INSIDE = re.compile(
     r"(?<=\d)\d|(?<=\d[.,])\d|(?<=\d)[.,]\d|(?<=[^\W\d_])(?=[^\W\d_])[\0-\u0dff\u1e00-\u1fff]"
 )
 _SHOWN_LENGTH = 100
+_MAX_STARTS = 20
 
 
 class Value:
@@ -31,7 +33,9 @@ class Value:
         if not isinstance(typed, str):
             self._number = Decimal(self.text)
         # A value that was copied from the page's source still has its entities.
-        self._spellings = dict.fromkeys(filter(None, map(fold, (self.text, html.unescape(self.text)))))
+        self._spellings = dict.fromkeys(
+            filter(None, map(fold, (self.text, html.unescape(self.text))))
+        )
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """The start and end of each place where *text* shows the value."""
@@ -56,6 +60,23 @@ class Value:
             return str(abs(self._number))[0] in text
         folded = fold(text)
         return any(spelling in folded for spelling in self._spellings)
+
+    def spread_over(self, lines: Sequence[str]) -> tuple[list[str], str]:
+        """The whole lines that spell most of the value, in order, and the words left after them."""
+        wanted, folded = fold(self.text), list(map(fold, lines))
+        best: list[str] = []
+        longest = 0
+        starts = [index for index, line in enumerate(folded) if line and wanted.startswith(line)]
+        for start in starts[:_MAX_STARTS]:
+            taken, length = [], 0
+            for line, letters in zip(lines[start:], folded[start:], strict=True):
+                if letters and wanted.startswith(letters, length):
+                    taken.append(line)
+                    length += len(letters)
+            if length > longest:
+                best, longest = taken, length
+        ends = accumulate(len(_fold_letter(letter)) for letter in self.text)
+        return best, self.text[sum(end <= longest for end in ends) :]
 
     def nearest(self, texts: Iterable[str]) -> str:
         """The passage of *texts* that is most like the value."""
