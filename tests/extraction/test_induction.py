@@ -374,3 +374,24 @@ def test_json_escapes_that_stay_in_a_value_give_a_warning():
     assert result.found[url(1)] == {"name": 'A 3" jug'}
     (warning,) = result.warnings
     assert "JSON's escapes" in warning
+
+
+def test_a_label_may_be_singular_or_plural():
+    labels = {"Ann": "Author", "Bob": "Authors", "Cyd": "Author", "Dee": "Author"}
+    pages = [f"<p><b>{label}:</b> <i>{name}</i></p>" for name, label in labels.items()]
+    result = learned(pages, {"by": "Ann"})
+    assert [fields["by"] for fields in extracted(result, pages)] == list(labels)
+    assert list(result.rules) == ["by"]
+
+
+def test_an_address_that_the_page_shows_is_read_as_shown():
+    pages = [f'<a id=home href="http://{n}.example">http://{n}.example</a>' for n in "ab"]
+    result = learned(pages, {"site": "http://a.example"}, others=False)
+    assert extracted(result, pages)[1] == {"site": "http://b.example"}
+
+
+def test_a_template_is_not_part_of_the_page():
+    page = '<p>Photo:</p><template><b>Photo:</b><img src="/a.png"></template><img src="/b.png">'
+    assert learned([page], {"photo": "/b.png"}).warnings == ()
+    with pytest.raises(ExampleError, match="is not on the page"):
+        learned([page], {"photo": "/a.png"})

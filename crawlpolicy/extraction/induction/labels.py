@@ -75,7 +75,7 @@ class LabelFinder:
         seen_on = sum(text in page.texts for page in self._others)
         if seen_on >= 2 and not parent.closest("a"):
             cost = min(cost, 1.3)
-        if re.search(r"\d", text) or parent.closest("h1, title") or not text[1:]:
+        if re.search(r"\d[^:：]*$", text) or parent.closest("h1, title") or not text[1:]:
             cost += 2.0  # More likely another value than a label.
         return _Label(node, cost + self._hints.adjustment(text))
 

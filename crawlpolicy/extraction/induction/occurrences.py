@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from crawlpolicy.extraction.induction.pages import UNREAD, Page
+from crawlpolicy.extraction.induction.pages import UNREAD, Page, is_unread
 from crawlpolicy.extraction.induction.values import Value, fold
 from crawlpolicy.extraction.text import squeeze, text_of
 from crawlpolicy.extraction.urls import absolute, base_of
@@ -50,8 +50,8 @@ class Occurrence:
             cost += 0.4 + 0.8 * (self.attribute not in ("content", "datetime"))
         if self.attribute and self.is_part:
             cost += 1.2
-        if self.shown != value.text and self.shown.lower() == value.text.lower():
-            cost += 1.0
+        if self.shown != value.text and self.shown.lower().rstrip("/") == value.text.lower():
+            cost += 1.0  # Another place may have it letter for letter.
         if self.element.closest(_ASIDE):
             cost += 0.8
         return cost
@@ -71,9 +71,10 @@ def _in_text(page: Page, value: Value) -> Iterator[Occurrence]:
             continue
         children = [child for child in element if isinstance(child, Element)]
         pending += reversed(children)
+        is_innermost = not any(value.may_be_in(child.text) for child in children)
         text = text_of(element)
         for before, shown, after in _splits(text, value):
-            if len(before + after) <= _MAX_SURROUNDING_TEXT or not children:
+            if len(before + after) <= _MAX_SURROUNDING_TEXT or is_innermost:
                 yield Occurrence(element=element, before=before, shown=shown, after=after)
         for node in element:
             if children and isinstance(node, Text):
@@ -104,6 +105,8 @@ def _in_attributes(page: Page, value: Value) -> Iterator[Occurrence]:
     if re.search(r"[/.?]", value.text):
         address = absolute(base, value.text)
     for element in page.tree.select(":not(html, svg, svg *)"):
+        if is_unread(element):
+            continue
         for name in element.attrs:
             text = (element.attr(name) or "").strip()
             if _PRESENTATION.fullmatch(name) or len(text) > 2000:

@@ -48,9 +48,7 @@ class Page:
         return [
             node
             for node in self.tree.descendants
-            if isinstance(node, Text)
-            and any(map(str.isalnum, node.data))
-            and parent_of(node).tag not in UNREAD
+            if isinstance(node, Text) and any(map(str.isalnum, node.data)) and not is_unread(node)
         ]
 
     @cached_property
@@ -73,6 +71,10 @@ class Page:
 def lineage(node: Node) -> list[Element]:
     """The elements around *node*, the nearest first."""
     return [each for each in node.ancestors if isinstance(each, Element)]
+
+
+def is_unread(node: Node) -> bool:
+    return any(each.tag in UNREAD for each in lineage(node))
 
 
 def parent_of(node: Node) -> Element:

@@ -23,7 +23,9 @@ from crawlpolicy.extraction.text import squeeze
 
 _PATHS_PER_BASIS = 8
 _PATHS_TO_CUT_PER_BASIS = 3
+_MAX_TRIES_PER_BASIS = 30
 _MAX_CUTS = 10
+_MAX_EXCESS = 10
 _MAX_MATCHES = 40
 _MAX_LIST_MATCHES = 2000
 
@@ -57,6 +59,8 @@ class Target:
             # People give the first few items of a long list.
             return 0.6 + 0.3 * len(self.values) / len(found)
         text = "\n".join(found)
+        if len(text) > _MAX_EXCESS * sum(len(value.text) for value in self.values):
+            return 0.0
         if self.is_list and all(any(value.spans(text)) for value in self.values):
             return 0.5 * min(1, sum(len(value.text) for value in self.values) / len(text))
         # No selector may fit a long passage exactly, where it mixes paragraphs with other things.
@@ -109,9 +113,13 @@ class Target:
             filters = sorted(dict(ways).items(), key=lambda way: way[1])[:_MAX_CUTS]
         is_labelled = labels.is_labelled(occurrence)
         taken: Counter[str] = Counter()
+        tried: Counter[str] = Counter()
         for path in sorted(paths, key=lambda path: path.cost):
-            if taken[path.basis] >= limit or not self._leads_to(path, occurrence):
+            if taken[path.basis] >= limit or tried[path.basis] >= _MAX_TRIES_PER_BASIS:
                 continue
+            if not self._leads_to(path, occurrence):
+                continue
+            tried[path.basis] += 1
             whole = self._whole(path, occurrence)
             if is_labelled and whole.basis == "position":
                 # Where a page lacks this row, the next row takes its position.

@@ -17,6 +17,7 @@ _FIT_WEIGHT = 20.0
 _LIKENESS_WEIGHT = 5.0
 _AGREEMENT_WEIGHT = 2.5
 _OUTLIER_WEIGHT = 2.0
+_RIVAL_COST = 0.6
 _CONSTANT_COST = 2.0
 _MAX_FALLBACK_COST = 2.5
 
@@ -59,6 +60,10 @@ class Ranking:
         for candidate in ranked:
             if len(chosen) < 3 and self._fills_gaps(candidate, chosen, peers):
                 chosen.append(candidate)
+        # A fallback that finds all that the others do, as "Author" does for "Authors", is enough.
+        pages = [*peers, *(target.page for target in self._targets)]
+        if chosen and all(chosen[-1].find(page) == _first_found(chosen, page) for page in pages):
+            return chosen[-1:]
         return chosen
 
     def _fit(self, rules: Sequence[Candidate]) -> float:
@@ -73,9 +78,15 @@ class Ranking:
         for candidate, results in found.items():
             evidence = _LIKENESS_WEIGHT * fmean(map(self._likeness, results))
             # One value of quite another form shows that the rule can land in the wrong place.
-            evidence -= _OUTLIER_WEIGHT * (
-                1 - min(map(self._likeness, filter(None, results)), default=1)
-            )
+            # A miss is less of a sign, but to find little must not be a way to look consistent.
+            worst = min(map(self._likeness, filter(None, results)), default=1)
+            if not all(results):
+                worst = min(worst, 0.6)
+            evidence -= _OUTLIER_WEIGHT * (1 - worst)
+            if candidate.shape == "first" and candidate.basis != "position":
+                # It may be the only match on the example by chance.
+                rivalled = fmean(len(set(page.read(candidate.selector))) > 1 for page in peers)
+                evidence -= _RIVAL_COST * rivalled
             # A menu may hold the example's value on every page.
             own = [candidate.find(target.page) for target in self._targets]
             if len(set(filter(None, results + own))) == 1:
