@@ -90,6 +90,7 @@ _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
         "crawlpolicy.middlewares.rendering.RenderingMiddleware": 637,
         "crawlpolicy.middlewares.unrequested.UnrequestedMiddleware": 660,
         "crawlpolicy.middlewares.real_pages.RealPagesMiddleware": 20_010,
+        "crawlpolicy.middlewares.sample.SampleMiddleware": 665,
         "crawlpolicy.middlewares.redirects.DownloadRedirectMiddleware": 600,
         # The frontier does their work.
         "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,

@@ -12,7 +12,7 @@ from types import TracebackType
 
 from crawlpolicy import __version__
 
-_COMMANDS = ("crawl", "explain", "report", "export", "jobs")
+_COMMANDS = ("crawl", "survey", "learn", "explain", "report", "export", "jobs")
 
 
 def main() -> None:
@@ -66,6 +66,7 @@ def _overview() -> str:
             *(f"  {name:<9} {command.short_desc()}" for name, command in commands.items()),
             f"  {'version':<9} Print the version",
             "\nFor example:",
+            "  crawlpolicy crawl site -a like=shop.example/product/7 -O items.jsonl",
             "  crawlpolicy shop.example -a process_patterns=/product/ -O items.jsonl",
             "  crawlpolicy 'blog.example/posts/*' -a include=markdown -O posts.jsonl",
             "  crawlpolicy crawl --help",

@@ -11,7 +11,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from crawlpolicy.commands import lookup
-from crawlpolicy.reporting.logs import printable, quieten
+from crawlpolicy.reporting.logs import printable
 
 if TYPE_CHECKING:
     from crawlpolicy.job import Job
@@ -63,20 +63,20 @@ class Command(ScrapyCommand):
                 _show(answers, as_json=opts.json)
 
     def _try_rules(self, job: "Job", urls: list[str], *, fetch: bool) -> list[dict[str, Any]]:
+        from crawlpolicy.policy.kinds import LearnedKinds
         from crawlpolicy.reporting.verdicts import verdicts
+        from crawlpolicy.store.database import StoreError
 
         assert self.settings is not None
-        answers = list(verdicts(job, urls))
+        kinds = None
+        if job.is_sampled:
+            with suppress(StoreError), lookup.open_job(job, self.settings) as reader:
+                kinds = LearnedKinds.stored_in(reader.record.options)
+        answers = list(verdicts(job, urls, kinds))
         if fetch:
             from crawlpolicy.spiders.probe import probe
-            from crawlpolicy.store.database import StoreMissing
-            from crawlpolicy.store.leases import resting_hosts
 
-            quieten(self.settings)
-            rests = {}
-            with suppress(StoreMissing), lookup.open_state(job, self.settings) as database:
-                rests = resting_hosts(database)
-            found = {each["url"]: each for each in probe(self.settings, job, [*{*urls}], rests)}
+            found = {each["url"]: each for each in probe(self.settings, job, [*{*urls}], kinds)}
             answers = [answer | found[answer["url"]] for answer in answers]
         return answers
 

@@ -24,7 +24,10 @@ def name_program(parser: argparse.ArgumentParser) -> None:
     parser.usage = (parser.usage or "").replace("scrapy", program(), 1)
 
 
-def add_job_options(parser: argparse.ArgumentParser) -> None:
+def add_job_options(
+    parser: argparse.ArgumentParser,
+    which: str = "state, job_name, or any other argument of the crawl",
+) -> None:
     name_program(parser)
     parser.add_argument(
         "-a",
@@ -32,13 +35,32 @@ def add_job_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="state, job_name, or any other argument of the crawl (may be repeated)",
+        help=f"{which} (may be repeated)",
     )
+
+
+def add_output_option(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument("-O", "--overwrite-output", dest="output", metavar="FILE", help=purpose)
+
+
+def read_output(text: str, format_: str) -> "Output":
+    from crawlpolicy.export.output import Output
+
+    try:
+        return Output.parse(text, [format_])
+    except ValueError as error:
+        raise UsageError(f"-O: {error}") from None
 
 
 def read_job(opts: argparse.Namespace) -> "tuple[Job, list[str]]":
     """The job that the `-a` options describe, and warnings about them."""
-    from crawlpolicy.job import Repeated, parse_job
+    from crawlpolicy.job import parse_job
+
+    return parse_job(read_arguments(opts), require_starts=False)
+
+
+def read_arguments(opts: argparse.Namespace) -> dict[str, object]:
+    from crawlpolicy.job import Repeated
     from crawlpolicy.job.errors import quoted
 
     given: dict[str, list[str]] = {}
@@ -47,8 +69,7 @@ def read_job(opts: argparse.Namespace) -> "tuple[Job, list[str]]":
         if not equals:
             raise UsageError(f"-a needs NAME=VALUE, not {quoted(text)}")
         given.setdefault(name, []).append(value)
-    arguments = {name: Repeated(some) if some[1:] else some[0] for name, some in given.items()}
-    return parse_job(arguments, require_starts=False)
+    return {name: Repeated(some) if some[1:] else some[0] for name, some in given.items()}
 
 
 def refuse_extra(words: list[str], advice: str) -> None:
@@ -60,7 +81,7 @@ def refuse_extra(words: list[str], advice: str) -> None:
 
 def wanted_name(job: "Job") -> str | None:
     """The arguments of a crawl name its job as well as `job_name` does. None means the latest."""
-    return job.name if job.job_name or job.explicit or job.pattern else None
+    return job.name if job.job_name or job.explicit or job.pattern or job.like else None
 
 
 @contextmanager
@@ -85,17 +106,18 @@ def confirm(what: str, output: "Output", settings: BaseSettings) -> None:
 
 
 @contextmanager
-def one_line_errors() -> Iterator[None]:
-    """End with 2 for a wrong argument, and with 1 for a state or a file that cannot be used."""
+def one_line_errors(*failures: type[Exception]) -> Iterator[None]:
+    """End with 2 for a wrong argument, and with 1 for *failures* and unusable files."""
     from crawlpolicy.job import ArgumentError
     from crawlpolicy.store.database import StoreError
 
+    expected: tuple[type[Exception], ...] = (StoreError, *failures)
     try:
         yield
         sys.stdout.flush()
     except (ArgumentError, UsageError) as error:
         _fail(2, error)
-    except StoreError as error:
+    except expected as error:
         _fail(1, error)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it exits.

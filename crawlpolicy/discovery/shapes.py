@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 _PAGING = re.compile(r"p|pg|page\w*|\w*_page|offset|start|from|skip|after|before|cursor", re.I)
 # The values of these choose a template, as a path would.
-_ROUTING = frozenset({"action", "controller", "do", "mode", "option", "route", "tab", "view"})
+ROUTING = frozenset({"action", "controller", "do", "mode", "option", "route", "tab", "view"})
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _DATED = re.compile(
@@ -29,6 +29,11 @@ _MOST_KEYS = 2
 def target_of(url: str) -> str:
     """The path and the query."""
     return url[url.find("/", 8) :]
+
+
+def folders_of(url: str) -> str:
+    """The path without its last segment."""
+    return target_of(url).partition("?")[0].rstrip("/").rpartition("/")[0]
 
 
 def words_of(text: str) -> list[str]:
@@ -58,7 +63,7 @@ def query_form(parameters: list[str]) -> str:
         if _PAGING.fullmatch(key):
             paged = True
         else:
-            filters.add(_NUMBER.sub("#", parameter if key in _ROUTING else key)[:_LONGEST_PART])
+            filters.add(_NUMBER.sub("#", parameter if key in ROUTING else key)[:_LONGEST_PART])
     names = sorted(filters) if len(filters) < _MOST_KEYS else _routes(filters)
     return "?" + "&".join(names + ["page"] * paged) if parameters else ""
 

@@ -1,9 +1,10 @@
-"""Where to begin when the user gave only a pattern."""
+"""Where to begin when the user gave only a pattern or an example."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from crawlpolicy.document.urls import resolve
+from crawlpolicy.discovery.shapes import folders_of
+from crawlpolicy.document.urls import origin_of, resolve, without_credentials
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.scope import pattern_site
 
@@ -22,6 +23,16 @@ def guesses(pattern: Wildcard) -> list[str]:
     if pattern.literal_path.endswith(("-", "_", ".", "=")):
         # No page is called `/item-`.
         path = path.rpartition("/")[0]
+    return _root_and_parents(origin, path)
+
+
+def guesses_around(example: str) -> list[str]:
+    """The example itself, the site's root, and the folders between them."""
+    url = without_credentials(example)
+    return list(dict.fromkeys([example, *_root_and_parents(origin_of(url), folders_of(url))]))
+
+
+def _root_and_parents(origin: str, path: str) -> list[str]:
     urls = [f"{origin}/"]
     while path:
         urls.append(origin + path)

@@ -18,7 +18,10 @@ from crawlpolicy.export.folder import Folder
 from crawlpolicy.extensions.config import run_config
 from crawlpolicy.extensions.feeds import Feeds, has_feeds
 from crawlpolicy.extensions.replay import replay
+from crawlpolicy.extensions.sampling import Sampling
+from crawlpolicy.extraction.process import WorkerUnavailable
 from crawlpolicy.frontier.frontier import Frontier
+from crawlpolicy.frontier.sampler import SampleError
 from crawlpolicy.frontier.scheduler import FrontierOwner
 from crawlpolicy.job import Job
 from crawlpolicy.ledger.thread import LedgerThread
@@ -74,6 +77,7 @@ class Run(FrontierOwner):
         self.dropped = 0
         self.selectors = SelectorTally(job)
         self.folder = Folder(job.folder, job.name) if job.folder else None
+        self._sampling = Sampling(crawler, job, roles, self._sample_failed)
         self._progress = Progress(crawler.settings, self._snapshot)
         self._replayed = False
         self._tasks: list[asyncio.Task[None]] = []
@@ -136,6 +140,7 @@ class Run(FrontierOwner):
         try:
             self._replayed = await replay(self._crawler, self.ledger, self.send)
             frontier.sync_in(0)
+            self._sampling.begin(frontier, self.ledger.start.record.options)
             while True:
                 await frontier.until_due()
                 if hosts.closed and frontier.wind_down():
@@ -144,6 +149,7 @@ class Run(FrontierOwner):
                 await frontier.sync(exported)
                 if feeds:
                     feeds.count(exported)
+                self._sampling.review(frontier)
                 counts = frontier.counts
                 if counts.pages >= _PAGES_WITHOUT_ITEM and not explained:
                     explained = True
@@ -163,6 +169,14 @@ class Run(FrontierOwner):
             self.frontier.delivery.refuse()
         what = "the items " if has_lost_items else ""
         self.fail(StoreFull(f"Cannot write {what}to {error.filename}: {error.strerror}"))
+
+    def _sample_failed(self, error: Exception) -> None:
+        if isinstance(error, SampleError) and not error.is_temporary:
+            self.fail(StoreError(f"like: {error}"))
+        elif isinstance(error, SampleError | WorkerUnavailable):
+            self.fail(Interruption(f"The sample is unfinished, since {error}"))
+        else:
+            self.fail(error)
 
     def fail(self, error: Exception) -> None:
         if self.error is None:
@@ -188,6 +202,7 @@ class Run(FrontierOwner):
         while self._crawler.engine.spider is not None:
             await asyncio.sleep(0.01)
         frontier, ledger, job = self.frontier, self.ledger, self.job
+        await self._sampling.close()
         exported = self._exported()
         stats = self._crawler.stats.get_stats()
         if any(name.startswith("feedexport/failed_count") for name in stats):

@@ -40,6 +40,8 @@ def extract(document: Document, plan: Plan, models: Models | None = None) -> dic
 
 def run(document: Document, plan: Plan, models: Models | None = None) -> Extraction:
     """The fields, with what the ledger and the summary should know of how they were found."""
+    if plan.kind == "auto" and document.type and document.is_html:
+        plan = replace(plan, kind=document.type)
     markup = document.text if document.is_html else ""
     tree = parse_html(markup)
     may_set_snippet = plan.extractor or (plan.rules and "snippet" in plan.rules.names)

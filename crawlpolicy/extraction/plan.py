@@ -24,6 +24,8 @@ class Document:
     media_type: str
     #: The Content-Language header.
     language: str | None = None
+    #: The type of its kind of page, which `auto` takes in place of detecting one.
+    type: str | None = None
     #: It is over the size limit, so its body was not kept.
     truncated: bool = False
     #: What dates such as "3 days ago" are counted from. Without it they are not read.

@@ -104,6 +104,7 @@ class Process(asyncio.Protocol):
             page.language,
             page.truncated,
             fetched,
+            page.type,
         )
         if not self._transport.is_closing():  # Otherwise connection_lost() is about to be called.
             self._transport.write(frames.pack(message))

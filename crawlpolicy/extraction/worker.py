@@ -48,13 +48,14 @@ def _answer(channel: socket.socket) -> None:
     gc.enable()
     channel.sendall(frames.pack(({}, 0.0)))
     while True:
-        url, body, encoding, media_type, language, truncated, fetched = frames.read(stream)
+        url, body, encoding, media_type, language, truncated, fetched, type_ = frames.read(stream)
         document = Document(
             url=url,
             body=body,
             encoding=encoding,
             media_type=media_type,
             language=language,
+            type=type_,
             truncated=truncated,
             fetched_at=fetched and datetime.fromisoformat(fetched),
         )

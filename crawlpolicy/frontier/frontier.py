@@ -22,12 +22,14 @@ from crawlpolicy.ledger.messages import (
     LinksFound,
     RequestsFound,
     RobotsFetched,
+    SampleRead,
     SitemapEntries,
     TaskDone,
 )
 from crawlpolicy.ledger.thread import LedgerThread
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED, Host
+from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.store.items import Fields
 from crawlpolicy.store.records import Flag
@@ -53,6 +55,9 @@ class Frontier:
         )
         self.delivery = Delivery(send, self._room_in_pipelines)
         self.counts = ledger.start.record.counts
+        #: This worker's sample, which each batch offers until the ledger has the job's kinds.
+        self.sample: SampleRead | None = None
+        self.kinds: LearnedKinds | None = None
         #: Nothing is left to fetch.
         self.over = False
         #: Rises when the ledger forgets what it was told, so that caches of what it knows can too.
@@ -201,10 +206,12 @@ class Frontier:
             robots=robots,
             exported=exported,
             closing=closing,
+            sample=self.sample,
         )
 
     def _apply(self, result: BatchResult) -> None:
         self.counts = result.counts
+        self.kinds = self.kinds or result.kinds
         for warning in result.warnings:
             logger.warning("%s", warning)
         for seed, target in result.openings:

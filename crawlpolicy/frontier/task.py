@@ -45,6 +45,8 @@ class TaskState(RequestState):
     note: str | None = None
     #: Whether a later round may take the page on trust after a 304.
     is_confirmable: bool = True
+    #: As in `TaskDone`.
+    is_counted: bool = False
     #: The ledger has been sent its links.
     is_read: bool = False
     #: Its end has been reported, or nothing about it may be any more.
@@ -88,6 +90,7 @@ class TaskState(RequestState):
         details.setdefault("fetched_at", timestamp() if self.status else None)
         if self.stand_in and verdict == self.failure:
             details["marks"] = _MARK_OF[self.stand_in]
+        details["is_counted"] = self.is_counted
         return TaskDone(self.task, verdict, self.attempts, self.status, note=self.note, **details)
 
     def done_by_response(self, response: Response) -> TaskDone | None:

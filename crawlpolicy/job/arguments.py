@@ -55,11 +55,11 @@ def parse_job(
 
 def _require_starts(job: Job) -> None:
     # Summarising reads the whole seed file, so its faults show before the first request.
-    if job.seed_summary or job.seeds:
+    if job.seed_summary or job.seeds or job.like:
         return
     if not job.pattern:
         raise ArgumentError(
-            "seeds, seeds_file or pattern is required, as in -a seeds=https://shop.example/"
+            "seeds, seeds_file, pattern or like is required, as in -a seeds=https://shop.example/"
         )
     if not any(guesses(Wildcard(text)) for text in job.pattern):
         raise ArgumentError("pattern: it names no site to start from; add its host, or give seeds")

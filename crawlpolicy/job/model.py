@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
-from crawlpolicy.discovery.starts import guesses
+from crawlpolicy.discovery.starts import guesses, guesses_around
 from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.job import documents, urls, values
 from crawlpolicy.job.errors import nearest, quoted, suggestion
 from crawlpolicy.job.identity import derived_name, unordered
 from crawlpolicy.job.seeds import SeedLine, SeedSummary, read_seeds, summarise_seeds
+from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.policy.scope import Mode, Scope
@@ -95,6 +96,12 @@ class Job(_Frozen):
         "More seeds: one URL a line, or a CSV with a column of URLs"
     )
     pattern: WildcardList = _about("The wanted URLs, as in blog.example/posts/*", ())
+    like: Annotated[tuple[str, ...], _read(values.seeds)] = _about(
+        "Example URLs: extract the pages that are like these", (), repr=False
+    )
+    types: Annotated[tuple[str, ...], _read(values.types)] = _about(
+        "Give items only of these types, as in article,product", ()
+    )
     crawl_patterns: Substrings = _about("Read links on URLs that hold one of these", ())
     crawl_regex: Expression = _about("Read links on URLs that match this instead")
     process_patterns: Substrings = _about("Extract URLs that hold one of these", ())
@@ -186,15 +193,21 @@ class Job(_Frozen):
     def has_credentials(self) -> bool:
         """Any header but those that only choose a language or a format may be one."""
         roots = self.seed_summary.roots if self.seed_summary else ()
-        has_password = any(url != without_credentials(url) for url in (*self.seeds, *roots))
+        typed = (*self.seeds, *self.like, *roots)
+        has_password = any(url != without_credentials(url) for url in typed)
         return has_password or any(map(values.is_secret_header, self.headers))
+
+    @property
+    def is_sampled(self) -> bool:
+        """It learns the site's kinds of page before it crawls."""
+        return bool(self.like or self.types)
 
     @property
     def name(self) -> str:
         if self.job_name:
             return self.job_name
         starts = [*self.seeds, *([self.seed_summary.first_url] if self.seed_summary else [])]
-        return derived_name(starts, self.pattern, self.identity())
+        return derived_name(starts or [*self.like], self.pattern, self.identity())
 
     @cached_property
     def seed_summary(self) -> SeedSummary | None:
@@ -230,9 +243,13 @@ class Job(_Frozen):
             "bot_name": self.bot_name.lower(),
             "purpose": self.purpose,
         }
-        # Left out at its default, so that a command which never names it keeps its job's name.
+        # Left out at their defaults, so that a command which never names them keeps its job's name.
         if self.content != "auto":
             identity["content"] = self.content
+        if self.like:
+            identity["like"] = unordered(map(without_credentials, self.like))
+        if self.types:
+            identity["types"] = unordered(self.types)
         return identity
 
     def limits(self) -> dict[str, int | None]:
@@ -254,23 +271,26 @@ class Job(_Frozen):
         )
 
     def starts(self) -> Iterator[SeedLine]:
-        """The seeds, or else the URLs that are guessed from the patterns."""
+        """The seeds, or else the URLs that are guessed from the examples and patterns."""
         yield from (SeedLine(url, url, 0) for url in self.seeds)
         if self.seeds_file:
             yield from read_seeds(self.seeds_file)
+        for example in () if self.explicit else self.like:
+            urls = guesses_around(example)[: 2 if self.sitemaps == "only" else None]
+            yield from (SeedLine(url, url, 0) for url in urls)
         for pattern in () if self.explicit else self.pattern:
             urls = guesses(Wildcard(pattern))[: 1 if self.sitemaps == "only" else None]
             yield from (SeedLine(url, url, 0) for url in urls)
 
     def sites(self) -> Iterator[str]:
         """URLs that open the same scope as all the seeds, and carry the same credentials."""
-        yield from self.seeds
+        yield from self.seeds + self.like
         if self.seeds_file and self.scope == "subtree":
             yield from (line.url for line in read_seeds(self.seeds_file) if line.url)
         elif self.seed_summary:
             yield from sorted(self.seed_summary.roots)
 
-    def roles(self) -> Roles:
+    def roles(self, learned: LearnedKinds | None = None) -> Roles:
         """The URL rules, with the scope that the seeds and the patterns open."""
         scope = Scope(self.scope, self.allowed_domains, seed_links_leave=not self.restrict_domain)
         for seed in self.sites():
@@ -284,6 +304,9 @@ class Job(_Frozen):
             process_patterns=self.process_patterns,
             process_regex=self.process_regex,
             pattern=self.pattern,
+            like=bool(self.like),
+            types=self.types,
+            learned=learned,
             html_patterns=self.html_patterns,
             max_depth=self.max_depth,
             max_hops=self.max_hops,

@@ -127,6 +127,11 @@ def include(value: object) -> tuple[str, ...]:
     return _distinct(map(choice("markdown", "html", "links"), elements(value, _NAMES)))
 
 
+def types(value: object) -> tuple[str, ...]:
+    names = "article", "product", "image", "video", "discussion", "list", "event", "job", "page"
+    return _distinct(map(choice(*names), elements(value, _NAMES)))
+
+
 def patterns(value: object) -> tuple[str, ...]:
     Patterns(texts := _distinct(elements(value)))
     return texts

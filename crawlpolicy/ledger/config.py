@@ -5,8 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from crawlpolicy.discovery.order import Order
+from crawlpolicy.discovery.shapes import folders_of
 from crawlpolicy.discovery.traps import Traps
 from crawlpolicy.job import Job
+from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.store.leases import LEASE_SECONDS
 
@@ -33,6 +35,8 @@ class RunConfig:
     extractor: str | None = ""
     #: Whether the user's pipelines must see each item before it is committed.
     filters_items: bool = False
+    #: What `like` and `types` go by, once it is stored.
+    kinds: LearnedKinds | None = None
     #: These two are known once the round has begun.
     round: int = 0
     worker: int = 0
@@ -40,21 +44,25 @@ class RunConfig:
     @cached_property
     def roles(self) -> Roles:
         """The ledger's own copy, since redirects of seeds widen its scope."""
-        return self.job.roles()
+        return self.job.roles(self.kinds)
 
     @cached_property
     def order(self) -> Order:
         return Order(
             self.job.order,
             selective=self.roles.has_process_rule,
-            hints=self.roles.hints,
+            hints=self.roles.hints + tuple(map(folders_of, self.job.like)),
             # Only a sitemap that is read before a page can save its fetch.
             sitemaps_first=self.job.only_new and self.round > 1,
         )
 
     @property
+    def awaits_kinds(self) -> bool:
+        return self.job.is_sampled and self.kinds is None
+
+    @property
     def wants_only_urls(self) -> bool:
-        return self.job.extract == "url" and not self.job.html_patterns
+        return self.job.extract == "url" and not (self.job.html_patterns or self.job.types)
 
     @cached_property
     def items_on_sight(self) -> bool:

@@ -276,7 +276,7 @@ class Events:
         if done.is_sitemap:
             work.counts.sitemaps += 1
         elif not row.flags & Flag.FETCHED:
-            if not done.task.unrequested:
+            if not (done.task.unrequested or done.is_counted):
                 if page_limit(self._config.job, work.counts, queue):
                     return False
                 work.counts.pages += 1

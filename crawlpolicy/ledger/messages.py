@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from crawlpolicy.cluster.messages import Assignment, Handover
 from crawlpolicy.document.sitemaps import Entry
 from crawlpolicy.network.responses import RobotsTags
+from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.store.items import Fields
@@ -183,6 +184,8 @@ class TaskDone(NamedTuple):
     forget: bool = False
     #: Bits for `Row.flags` that say what the answer was.
     marks: int = 0
+    #: It was fetched, and counted, as part of the sample.
+    is_counted: bool = False
 
 
 class HostStopped(NamedTuple):
@@ -196,6 +199,13 @@ class HostStopped(NamedTuple):
 
 TaskEvent = LinksFound | SitemapEntries | RobotsFetched | ExtraItem | TaskDone
 Event = TaskEvent | RequestsFound | HostStopped
+
+
+class SampleRead(NamedTuple):
+    """What a sample has taught, and how many pages it took from each host."""
+
+    kinds: LearnedKinds
+    pages: Mapping[str, int]
 
 
 class RefillRequest(NamedTuple):
@@ -233,6 +243,7 @@ class Batch(NamedTuple):
     #: Every item up to this number is safely in the feeds, once earlier runs' items are too.
     exported: int | None = None
     closing: bool = False
+    sample: SampleRead | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -248,6 +259,7 @@ class BatchResult:
     #: The seeds whose redirects have widened the scope, each with its target.
     openings: Sequence[Sequence[str]] = ()
     warnings: Sequence[str] = ()
+    kinds: LearnedKinds | None = None
     #: This worker was taken for dead. It has lost its hosts, and the batch was ignored.
     evicted: bool = False
     limited: bool = False

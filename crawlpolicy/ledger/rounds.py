@@ -7,6 +7,7 @@ from crawlpolicy.job import ArgumentError, Job, differences
 from crawlpolicy.ledger import limits
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.deletions import Deletions
+from crawlpolicy.ledger.kinds import kept_kinds
 from crawlpolicy.reporting.summary import Summary, summarise
 from crawlpolicy.store import history, jobs
 from crawlpolicy.store.database import Database
@@ -67,7 +68,8 @@ def begin(database: Database, config: RunConfig, now: float, launched_at: float)
         record.round += 1
         record.started_at, record.counts = now, Counts()
     record.identity = job.identity()
-    record.options = config.options | {"extract": job.extract, "limits": job.limits()}
+    kept = {} if job.restart else kept_kinds(record.options, resumed=resumed)
+    record.options = config.options | kept | {"extract": job.extract, "limits": job.limits()}
     jobs.open_round(database, record)
     return RoundStart(record, resumed, alone=True, given_up=given_up)
 

@@ -13,6 +13,7 @@ from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.dequeue import dequeue
 from crawlpolicy.ledger.events import Events
 from crawlpolicy.ledger.items import Items
+from crawlpolicy.ledger.kinds import store_sample, with_stored_kinds
 from crawlpolicy.ledger.messages import Batch, BatchResult, CrawlTask, TaskDone
 from crawlpolicy.ledger.queues import LaneCache
 from crawlpolicy.ledger.seeds import SeedLoader
@@ -174,7 +175,12 @@ class LedgerWriter:
         return self._attempt
 
     def _apply(self, batch: Batch, now: float) -> BatchResult:
+        if self._config.awaits_kinds:
+            self._config = with_stored_kinds(self._config, self._tables)
         work = UnitOfWork(self._config, self._tables, self._lanes)
+        waiting = self._config.awaits_kinds
+        if waiting and batch.sample:
+            store_sample(work, batch.sample)
         counts, queues = work.counts, work.queues
         items = Items(work)
         admission = Admission(work, items, self._robots, self._denied)
@@ -188,7 +194,7 @@ class LedgerWriter:
         events.apply(batch.events)
         if self._retries_challenges:
             events.retry_challenged()
-        if not counts.seeded and not batch.closing:
+        if not (counts.seeded or batch.closing or waiting):
             self._seeds.add_some(work, admission)
         if counts.urgent:
             events.refresh_stale(all_of_them=False)
@@ -203,7 +209,9 @@ class LedgerWriter:
         self._settle_predecessors(batch)
         tasks = self._dequeue(work, batch)
         unfinished, over = counts.urgent or not counts.seeded, False
-        if not (batch.pages or batch.closing or tasks or unfinished):
+        if waiting:
+            unfinished = batch.sample is not None
+        elif not (batch.pages or batch.closing or tasks or unfinished):
             queues.flush()
             if not (self._tables.has_open_queue() or self.assigner.reserved()[0]):
                 unfinished = events.refresh_stale(all_of_them=True) or not items.release_held()
@@ -227,6 +235,7 @@ class LedgerWriter:
             assignment=assignment,
             openings=self._new_openings(work),
             warnings=work.warnings,
+            kinds=self._config.kinds,
             limited=limited,
             unfinished=unfinished,
             over=over,

@@ -140,6 +140,8 @@ class RolesMiddleware(Middleware):
             reason = f"the body is larger than {self._max_size / 2**20:.3g} MiB"
             return state.done(Verdict(Outcome.TOO_LARGE, reason))
         if not state.task.flags & Flag.PROCESS:
+            if wrong_type := self._roles.kinds.refusal(state.url):
+                page.verdict = Verdict(Outcome.NOT_MATCHED, wrong_type.reason)
             return None
         if response.status in (204, 205):
             return state.done(Verdict(Outcome.OK, f"HTTP {response.status} has no content"))

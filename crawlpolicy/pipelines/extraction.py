@@ -1,6 +1,7 @@
 """Turns a page into fields, in worker processes."""
 
 import os
+from dataclasses import replace
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -16,6 +17,8 @@ from crawlpolicy.job import Job
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.responses import document_of
 from crawlpolicy.pipelines.context import Withheld, current_item
+from crawlpolicy.pipelines.types import TypeFilter
+from crawlpolicy.policy.kinds import KindRules
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.store.items import Fields, joined, own_fields
 
@@ -27,12 +30,13 @@ def pool_for(job: Job, settings: BaseSettings) -> Pool:
     return Pool(plan, workers, settings.getfloat("CRAWLPOLICY_EXTRACT_TIMEOUT"))
 
 
-async def extract_fields(page: Page, job: Job, pool: Pool) -> Fields:
+async def extract_fields(page: Page, job: Job, pool: Pool, page_type: str | None) -> Fields:
     if job.extract == "url":
         return {}
     state = page.state
     try:
-        extraction = await pool.run(document_of(page.response, state.url, page.fetched_at))
+        document = document_of(page.response, state.url, page.fetched_at)
+        extraction = await pool.run(replace(document, type=page_type))
     except ExtractionError as error:
         raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None
     fields, page.matched = extraction.fields, extraction.matched
@@ -46,25 +50,47 @@ async def extract_fields(page: Page, job: Job, pool: Pool) -> Fields:
     return fields
 
 
+class PageExtractor:
+    """Gives a page's fields, or raises `Withheld`."""
+
+    def __init__(self, job: Job, kinds: KindRules, settings: BaseSettings) -> None:
+        self._job, self._kinds = job, kinds
+        self._pool = pool_for(job, settings)
+        self._types = TypeFilter(job, kinds, settings)
+
+    def start(self) -> None:
+        self._pool.start()
+
+    async def fields_of(self, page: Page) -> Fields:
+        page_type = self._kinds.type_of(page.state.url)
+        fields = await extract_fields(page, self._job, self._pool, page_type)
+        await self._types.check(page, fields)
+        return fields
+
+    async def close(self) -> None:
+        await self._pool.close()
+        await self._types.close()
+
+
 class ExtractionPipeline:
     """Fills in a page's own item. Fields that the spider has set on it are kept."""
 
-    def __init__(self, run: Run, pool: Pool) -> None:
-        self._run, self._job, self._pool = run, run.job, pool
+    def __init__(self, run: Run, extractor: PageExtractor) -> None:
+        self._run, self._extractor = run, extractor
         # In later rounds every page may be unchanged, and then no worker is needed.
         self._is_needed = run.job.extract != "url" and run.ledger.start.record.round == 1
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
-        return cls(run, pool_for(run.job, crawler.settings))
+        return cls(run, PageExtractor(run.job, run.roles.kinds, crawler.settings))
 
     def open_spider(self) -> None:
         if self._is_needed:
-            self._pool.start()
+            self._extractor.start()
 
     async def close_spider(self) -> None:
-        await self._pool.close()
+        await self._extractor.close()
 
     async def process_item(self, item: Any) -> Any:
         pending = current_item.get()
@@ -72,7 +98,7 @@ class ExtractionPipeline:
             return item
         origin = pending.page.provenance()
         try:
-            fields = await extract_fields(pending.page, self._job, self._pool)
+            fields = await self._extractor.fields_of(pending.page)
         except WorkerUnavailable as error:
             # That is no fault of the page's, so it stays in the queue for the next run.
             self._run.fail(Interruption(f"The crawl cannot go on: {error}"))

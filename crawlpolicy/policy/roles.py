@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from crawlpolicy.policy.kinds import KindRules, LearnedKinds
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.patterns import HtmlPatterns, Match, Patterns, Regex, Rule, Wildcards
 from crawlpolicy.policy.scope import Scope
@@ -45,6 +46,9 @@ class Roles:
         process_patterns: Sequence[str] = (),
         process_regex: str | None = None,
         pattern: Sequence[str] = (),
+        like: bool = False,
+        types: Sequence[str] = (),
+        learned: LearnedKinds | None = None,
         html_patterns: Sequence[str] = (),
         max_depth: int | None = None,
         max_hops: int | None = None,
@@ -62,6 +66,9 @@ class Roles:
         self._process = _both(
             _stage("process", process_regex, process_patterns), _wildcards(pattern, "pattern")
         )
+        self.kinds = KindRules(types, learned)
+        if like:
+            self._process = _both(self._process, self.kinds)
         self._markup = HtmlPatterns(html_patterns) if html_patterns else None
         self._skip = _wildcards(skip, "url_priority.skip")
         self._high = _wildcards(high, "url_priority.high")
@@ -74,7 +81,7 @@ class Roles:
         self._conclude = cache(self._conclusion)
 
         self.needs_markup = self._markup is not None
-        self.has_process_rule = self._process is not None
+        self.has_process_rule = self._process is not None or bool(types)
         self.hop_matters = max_depth is not None or max_hops is not None
         self.hints = tuple(dict.fromkeys(self._process.literals)) if self._process else ()
 
@@ -99,6 +106,7 @@ class Roles:
             place,
             self._crawl.check(url) if self._crawl else _NO_CRAWL_RULE,
             self._process.check(url) if self._process else None,
+            self.kinds.refusal(url),
             not seed and self._max_depth is not None and hop > self._max_depth,
             not seed and self._max_hops is not None and hop > self._max_hops,
             priority,
@@ -117,6 +125,7 @@ class Roles:
         place: Verdict,
         crawl_rule: Match,
         process_rule: Match | None,
+        wrong_type: Match | None,
         too_deep: bool,
         too_far: bool,
         priority: int,
@@ -128,7 +137,7 @@ class Roles:
             wants_crawl = _ALWAYS_CRAWLED
         elif not self._follow_links:
             wants_crawl = _SITEMAPS_ONLY
-        wants_process = process_rule or crawl_rule
+        wants_process = _limited(process_rule or crawl_rule, wrong_type)
         crawl = _limited(wants_crawl, hops or depth)
         process = _limited(wants_process, hops if process_rule else hops or depth)
 
@@ -139,9 +148,9 @@ class Roles:
         else:
             outcome = Outcome.NOT_MATCHED
         process_reason = process.reason
-        if process_rule is None and process is not _NO_CRAWL_RULE:
+        if process_rule is None and process not in (_NO_CRAWL_RULE, wrong_type):
             process_reason += " (the crawl rule decides, as no process rule is given)"
-        elif process_rule is None:
+        elif process_rule is None and process is _NO_CRAWL_RULE:
             process_reason = "is in scope, and no crawl or process rule is given"
         return Judgement(
             in_scope=True,

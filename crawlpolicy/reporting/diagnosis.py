@@ -99,7 +99,7 @@ def _missed(identity: dict[str, Any]) -> str:
     """The rule that decides what is processed, as something that was not matched."""
     rules = {
         name: identity[name]
-        for name in ("process_regex", "process_patterns", "pattern")
+        for name in ("process_regex", "process_patterns", "pattern", "like", "types")
         if identity.get(name)
     } or {name: identity[name] for name in ("crawl_regex", "crawl_patterns") if identity.get(name)}
     phrases = [

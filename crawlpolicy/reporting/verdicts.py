@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from crawlpolicy.discovery.starts import guesses
 from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.job import Job, parse_job, read_seeds
+from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.policy.scope import pattern_site
@@ -15,17 +15,19 @@ from crawlpolicy.store.reader import JobReader
 RULE_ARGUMENTS = frozenset(
     {"seeds", "seeds_file", "pattern", "scope", "restrict_domain", "allowed_domains"}
     | {"crawl_patterns", "crawl_regex", "process_patterns", "process_regex", "html_patterns"}
-    | {"max_depth", "max_hops", "url_priority", "sitemaps"}
+    | {"max_depth", "max_hops", "url_priority", "sitemaps", "like", "types"}
 )
 
 
-def verdicts(job: Job, urls: Collection[str]) -> Iterator[dict[str, Any]]:
+def verdicts(
+    job: Job, urls: Collection[str], kinds: LearnedKinds | None = None
+) -> Iterator[dict[str, Any]]:
     """Judge each URL as a start if it is one, and otherwise as a link on a start's page."""
-    bound = job.explicit or any(pattern_site(Wildcard(text)) for text in job.pattern)
-    roles = (job if bound else job.model_copy(update={"scope": "any"})).roles()
+    bound = job.explicit or job.like or any(pattern_site(Wildcard(text)) for text in job.pattern)
+    roles = (job if bound else job.model_copy(update={"scope": "any"})).roles(kinds)
     starts = set(map(without_credentials, job.seeds))
     if not job.explicit:
-        starts.update(url for text in job.pattern for url in guesses(Wildcard(text)))
+        starts.update(without_credentials(line.text) for line in job.starts())
     for line in read_seeds(job.seeds_file) if job.seeds_file else ():
         if line.url and (seed := without_credentials(line.url)) in urls:
             starts.add(seed)
@@ -45,7 +47,7 @@ def stored_verdict(reader: JobReader, url: str) -> dict[str, Any]:
     job, _ = parse_job(arguments, require_starts=False)
     if reader.record.identity["seeds_file"]:
         job = job.model_copy(update={"seeds": tuple(reader.seeds())})
-    roles = job.roles()
+    roles = job.roles(LearnedKinds.stored_in(reader.record.options))
     for seed, target in reader.tables.openings(after=-1):
         roles.scope.open_redirect(seed, target)
     return _verdict(job, roles, url, start=False)
@@ -64,6 +66,8 @@ def _verdict(job: Job, roles: Roles, url: str, *, start: bool) -> dict[str, Any]
         scope_note = "; it would be fetched over HTTPS, as no http:// seed admits it"
     if judged.process and job.html_patterns:
         process_note = "; its markup must also pass html_patterns"
+    if judged.process and job.types and not roles.kinds.type_of(url):
+        process_note += f"; its type must also be {' or '.join(job.types)}"
     reasons = {
         "in_scope": judged.scope_reason.replace("is linked", "if it is linked") + scope_note,
         "crawl": judged.crawl_reason,

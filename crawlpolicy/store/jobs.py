@@ -1,6 +1,7 @@
 """Whole jobs: their records, how much room they take, and removing them."""
 
 from dataclasses import asdict
+from typing import Any
 
 from crawlpolicy.store.database import Database, StoreError
 from crawlpolicy.store.packing import to_json
@@ -41,6 +42,15 @@ def open_round(database: Database, record: JobRecord) -> None:
             record.started_at, to_json(asdict(record.counts)), record.id,
         ],
     )  # fmt: skip
+
+
+def options_of(database: Database, job: int) -> dict[str, Any]:
+    return JobRecord.find(database, "id = ?", [job])[0].options
+
+
+def add_options(database: Database, job: int, options: dict[str, Any]) -> None:
+    merged = to_json(options_of(database, job) | options)
+    database.execute("UPDATE jobs SET options = ? WHERE id = ?", [merged, job])
 
 
 def is_open(database: Database, job: int, round_: int) -> bool:

@@ -102,7 +102,7 @@ def test_roles_follow_the_arguments():
         ({"maxtocrawl": "1"}, ["maxToCrawl", "max_crawl"]),
         ({"name": "x"}, ["job_name"]),
         ({"proxy": "x"}, ["https_proxy"]),
-        ({"seeds": ""}, ["seeds, seeds_file or pattern"]),
+        ({"seeds": ""}, ["seeds, seeds_file, pattern or like"]),
         ({"seeds": "", "pattern": "*/p/*"}, ["pattern", "no site"]),
         ({"seeds": "ftp://a.test/"}, ["seeds", "ftp://a.test/"]),
         ({"seeds": "mailto:ann@a.test"}, ["seeds"]),

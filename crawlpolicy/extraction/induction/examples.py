@@ -25,6 +25,11 @@ class Example:
     values: Mapping[str, object]
 
 
+def check_examples(examples: list[Example]) -> None:
+    """Raise ExampleError now, before time is spent on fetching other pages."""
+    read_targets(examples)
+
+
 def read_targets(examples: list[Example]) -> dict[str, list[Target]]:
     """Each field's targets. Raises ExampleError."""
     mistakes = []

@@ -1,0 +1,90 @@
+"""`scrapy learn`: custom rules from example pages and the values that they show."""
+
+import argparse
+import json
+import sys
+from typing import TYPE_CHECKING
+
+from scrapy.commands import ScrapyCommand
+
+from crawlpolicy.commands import lookup
+from crawlpolicy.reporting.logs import printable
+
+if TYPE_CHECKING:
+    from crawlpolicy.extraction.induction import LearnedRules
+
+_LONGEST_VALUE = 60
+
+
+class Command(ScrapyCommand):
+    requires_crawler_process = False
+
+    def syntax(self) -> str:
+        return "-a examples=FILE [-a NAME=VALUE]... [-O rules.json]"
+
+    def short_desc(self) -> str:
+        return "Write the rules that find your own fields, from an example page"
+
+    def long_desc(self) -> str:
+        return (
+            'examples is a file or inline JSON: {"URL": {"field": "value as the page shows it"}}. '
+            "A list as the value asks for every match. The rules are tried on other pages of the "
+            "site, and what they find there is shown."
+        )
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        lookup.add_job_options(parser, "examples, or the crawl's delay, headers, render and so on")
+        lookup.add_output_option(parser, "write the rules to this .json file, not to stdout")
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawlpolicy.extraction.induction import ExampleError, learn
+        from crawlpolicy.frontier.sampler import SampleError
+        from crawlpolicy.job import parse_job
+        from crawlpolicy.job.examples import read_examples
+        from crawlpolicy.spiders.examples import fetch_examples
+
+        assert self.settings is not None
+        with lookup.one_line_errors(SampleError):
+            lookup.refuse_extra(args, "name the examples with -a examples=FILE")
+            output = lookup.read_output(opts.output or "-:json", "json")
+            arguments = lookup.read_arguments(opts)
+            values = read_examples(arguments.pop("examples", None))
+            job, _ = parse_job(arguments | {"like": list(values)})
+            try:
+                examples, others = fetch_examples(self.settings, job, values)
+                learned = learn(examples, others)
+            except ExampleError as error:
+                for line in str(error).splitlines():
+                    print(f"error: {printable(line)}", file=sys.stderr)
+                sys.exit(2)
+            with output.open() as file:
+                file.write(json.dumps(learned.rules, indent=2, ensure_ascii=False).encode() + b"\n")
+            _show(learned, len(examples), to_stderr=output.path is None)
+            lookup.confirm("the rules", output, self.settings)
+
+
+def _show(learned: "LearnedRules", examples: int, *, to_stderr: bool) -> None:
+    from crawlpolicy.reporting.terminal import console
+
+    out = console(stderr=to_stderr)
+    found = {url: fields for url, fields in learned.found.items() if url not in learned.ignored}
+    for number, (url, fields) in enumerate(found.items()):
+        out.print(printable(url) + " (example)" * (number < examples), style="bold", soft_wrap=True)
+        width = max(map(len, fields))
+        for name, value in fields.items():
+            out.print(f"  {printable(name):{width}}  {_shortened(value)}", soft_wrap=True)
+    warnings = list(learned.warnings)
+    if len(found) <= examples:
+        warnings.append("no other page of this kind was found, so the rules are untried")
+    for warning in warnings:
+        print(f"warning: {printable(warning)}", file=sys.stderr)
+
+
+def _shortened(value: object) -> str:
+    if value is None:
+        return "(nothing)"
+    text = json.dumps(value, ensure_ascii=False)
+    if len(text) > _LONGEST_VALUE:
+        text = f"{text[:_LONGEST_VALUE]}..."
+    return printable(text)

@@ -1,0 +1,134 @@
+"""URLs taken apart, and grouped into shapes such as `/#/#/*` or `/tag/*`."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+from crawlpolicy.discovery.shapes import ROUTING, split
+from crawlpolicy.document.urls import authority_of
+
+NUMBER = "#"
+NAME = "*"
+
+_PAGE_EXTENSION = r"[sx]?html?|php|aspx?|jsp|cfm|cgi"
+_FILE_EXTENSION = (
+    r"pdf|docx?|xlsx?|pptx?|od[tsp]|epub|txt|csv|json|xml|rss|atom|css|js"
+    r"|jpe?g|png|gif|svg|webp|mp[34]|zip|t?gz|bz2|xz"
+)
+_EXTENSION = re.compile(rf"(?<=.)\.(?:{_PAGE_EXTENSION}|{_FILE_EXTENSION})$", re.I)
+_IS_FILE = re.compile(rf"\.(?:{_FILE_EXTENSION})", re.I)
+_NUMERIC = re.compile(r"\d+(?:[-_.]\d+)*")
+_PREFIX = re.compile(r"(?:[^:]+?(?::|%3A)|[A-Za-z]+(?:[-_.]|(?=\d+$)))")
+# Where a folder has few different names, each is a fixed word. Among more, only the common ones.
+_FEW_NAMES = 12
+_MANY_NAMES = 40
+_COMMON = 4
+
+
+class Frame(NamedTuple):
+    """What is left of a URL without its segments and the values of its parameters."""
+
+    site: str
+    depth: int
+    extension: str
+    keys: tuple[str, ...]
+
+    @property
+    def is_file(self) -> bool:
+        return bool(_IS_FILE.fullmatch(self.extension))
+
+
+class Address(NamedTuple):
+    """A URL as its frame and the parts that fill it: the segments, then the parameters' values."""
+
+    url: str
+    frame: Frame
+    parts: tuple[str, ...]
+
+    @classmethod
+    def of(cls, url: str) -> Self:
+        segments, parameters = split(url)
+        extension = ""
+        if segments == [""]:
+            segments = []
+        elif found := _EXTENSION.search(segments[-1]):
+            segments[-1], extension = segments[-1][: found.start()], found[0]
+        pairs = [re.split(r"(?<==)", each, maxsplit=1) for each in parameters]
+        keys = tuple("".join(pair[:-1]) for pair in pairs)
+        frame = Frame(authority_of(url).removeprefix("www."), len(segments), extension, keys)
+        return cls(url, frame, (*segments, *(pair[-1] for pair in pairs)))
+
+    @property
+    def folder(self) -> tuple[str, ...]:
+        """The folder that it would be the index of."""
+        path = self.parts[: self.frame.depth]
+        if path[-1:] == ("index",):
+            return path[:-1]
+        return path
+
+
+class Shape(NamedTuple):
+    """A frame whose parts are each a fixed word, any `NUMBER` or any `NAME`."""
+
+    frame: Frame
+    parts: tuple[str, ...]
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it is a bare name under the root, where pages of every kind may lie."""
+        return self.parts == (NAME,) and not self.frame.keys
+
+
+def is_numeric(part: str) -> bool:
+    return _NUMERIC.fullmatch(part) is not None
+
+
+def prefix_of(name: str) -> str:
+    """How a name begins, such as `sql-` or `Talk:`."""
+    found = _PREFIX.match(name)
+    if found is None:
+        return ""
+    return found[0]
+
+
+def shapes_of(addresses: Iterable[Address]) -> dict[str, Shape]:
+    """Each URL's shape, which depends on the URLs beside it."""
+    frames = defaultdict(list)
+    for address in addresses:
+        frames[address.frame].append(address)
+    shapes: dict[str, Shape] = {}
+    pending = [(Shape(frame, ()), members) for frame, members in frames.items()]
+    while pending:
+        shape, members = pending.pop()
+        position = len(shape.parts)
+        if position == len(members[0].parts):
+            shapes.update((each.url, shape) for each in members)
+            continue
+        fixed = _fixed_words(members, position)
+        groups = defaultdict(list)
+        for each in members:
+            part = each.parts[position]
+            if is_numeric(part):
+                part = NUMBER
+            elif part not in fixed:
+                part = NAME
+            groups[part].append(each)
+        pending += [(Shape(shape.frame, (*shape.parts, part)), groups[part]) for part in groups]
+    return shapes
+
+
+def _fixed_words(members: Sequence[Address], position: int) -> set[str]:
+    frame = members[0].frame
+    counts = Counter(each.parts[position] for each in members)
+    if position >= frame.depth and frame.keys[position - frame.depth].rstrip("=") in ROUTING:
+        return set(counts)
+    if position == len(members[0].parts) - 1:
+        least = max(3, len(members) // 30)
+    elif len(counts) <= _FEW_NAMES:
+        least = 1
+    elif len(counts) <= _MANY_NAMES:
+        least = _COMMON
+    else:
+        least = max(_COMMON, len(members) // 30)
+    return {word for word, count in counts.items() if count >= least}
