@@ -37,13 +37,10 @@ class HostAssigner:
         #: The earlier workers of the job, and up to which number their items reached the feeds.
         self.predecessors: dict[int, int] = {}
         if alone:
-            self.predecessors = {each.id: each.exported for each in self.leases.others()}
+            workers = tables.roster().workers
+            self.predecessors = {id_: each.exported for id_, each in workers.items()}
+            del self.predecessors[self.leases.worker]
             self.leases.forget_old_hosts(now)
-
-    def reserved(self) -> tuple[int, int]:
-        """The pages and items that the job's other workers have under way."""
-        others = [each for each in self.leases.others() if each.alive] if self._shared else []
-        return sum(each.pages for each in others), sum(each.items for each in others)
 
     def save(self, handover: Handover, now: float) -> None:
         reports = {host: each for host, each in handover.reports.items() if host in self.held}
@@ -134,7 +131,7 @@ class HostAssigner:
         self.review_at = now + min(pause, _REVIEW_AT_LEAST_EVERY)
 
         hosts_of = {load.worker: load.hosts for load in loads}
-        others = [hosts_of.get(each.id, 0) for each in leases.others() if each.alive]
+        others = [hosts_of.get(peer, 0) for peer in self._tables.roster().peers(leases.worker)]
         unheld = hosts_of.get(None, 0)
         foreign = total - unheld - len(own) - sum(others)
         # The remainder goes to whoever comes first, but only once each can have its even part.

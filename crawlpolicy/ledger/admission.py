@@ -146,6 +146,9 @@ class Admission:
             self.follow_redirect(row, Flag.UPGRADED if upgrade else 0)
             # The form itself may be out of reach, as on another site or under robots.txt.
             end = self._work.get(target)
+            if end:
+                # Written too, so that two workers cannot each add half of a loop unseen.
+                self._work.touch(end)
             is_unseen = end is not None and state_of(end) is UrlState.SKIPPED
             if is_unseen and is_sign_in_url(target) and not is_sign_in_url(row.url):
                 row.flags |= Flag.SIGN_IN

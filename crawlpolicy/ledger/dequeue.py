@@ -25,13 +25,15 @@ def dequeue(
         if (queue := queues.get(refill.host)) and not queue.halt and queue.queued > len(refill.busy)
     ]
     queues.load_lanes(refill.host for refill, _ in open_refills)
-    chosen: dict[str, list[str]] = {}
+    choices = []
     for refill, queue in open_refills:
         cut_traps(work, refill)
-        if (most := budget.allowed(refill, queue)) > 0 and (urls := queues.next_urls(refill, most)):
-            chosen[refill.host] = urls
-            budget.reserve(len(urls), len(urls))
+        if (most := budget.allowed(refill, queue)) > 0:
+            for lane, count in queues.choose(refill, most).items():
+                choices.append((refill, lane, count))
+                budget.reserve(count, count)
 
+    chosen = queues.heads(choices)
     urls = [url for some in chosen.values() for url in some]
     work.load(urls)
     stored = work.tables.pages(urls) if config.round > 1 and config.extractor is not None else {}

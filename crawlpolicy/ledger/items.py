@@ -26,6 +26,8 @@ class Items:
 
     def __init__(self, work: UnitOfWork) -> None:
         self.given: list[CommittedItem] = []
+        #: The digests and twin keys that this batch's items are the first to have.
+        self.keys: set[str] = set()
         self._config = work.config
         self._work = work
         self._in_pipeline: set[str] = set()
@@ -45,7 +47,7 @@ class Items:
         pages = list(pages)
         self._in_pipeline = {page.url for page in pages}
         self._load_digests([page.digest for page in pages if page.digest])
-        self._load_twins([_twin_key(page.url) for page in pages])
+        self._load_twins([twin_key(page.url) for page in pages])
         self.load_past(list(self._in_pipeline))
 
     def load_past(self, urls: list[str]) -> None:
@@ -67,7 +69,7 @@ class Items:
             for member in circle:
                 self.give(member, _LATE)
         elif original.awaits or (original.lane is not None and original.flags & Flag.PROCESS):
-            self._work.hold(row, original.url)
+            self._work.hold(row, original)
         else:
             self.give(row, reason)
 
@@ -117,7 +119,7 @@ class Items:
         if digest and (first := self._first(digest)):
             self._duplicate(row, first, "its bytes are those of a page that gave an item")
             return
-        twin = _twin_key(row.url) if digest else None
+        twin = twin_key(row.url) if digest else None
         if twin and (first := self._equal_twin(row, twin)):
             self._duplicate(
                 row, first, "the same page, but for www., the scheme or tracking, gave it"
@@ -136,6 +138,7 @@ class Items:
         row.flags &= ~Flag.SURPLUS
         row.digest, row.fingerprint, row.twin = digest, fingerprint, twin
         if digest and twin:
+            self.keys |= {digest, twin}
             self._first_with[digest] = row.url
             self._twins[twin].append(row.url)
         fields = provenance(row, work.get, job.extract)
@@ -251,5 +254,5 @@ class Items:
                 self._first_with[str(row.digest)] = row.url
 
 
-def _twin_key(url: str) -> str:
+def twin_key(url: str) -> str:
     return digest_of(plain_url(url).encode())[:16]

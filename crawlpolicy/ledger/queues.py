@@ -98,16 +98,24 @@ class Queues:
         self.lanes(row.host).edit(row.lane).queued -= 1
         row.lane, row.rank = None, 0
 
-    def next_urls(self, refill: RefillRequest, most: int) -> list[str]:
-        """What the host should fetch next. The rows must have been flushed."""
-        taken = {task.url for task in refill.busy}
+    def choose(self, refill: RefillRequest, most: int) -> dict[str, int]:
+        """How many URLs the host should fetch next from which of its lanes."""
         busy = Counter(task.lane for task in refill.busy)
-        urls = []
         unread = Counter(task.lane for task in refill.unread)
-        room = Room(most, refill.capacity)
-        for lane, count in self.order.choose(self.lanes(refill.host), busy, unread, room).items():
-            head = self._tables.lane_head(refill.host, lane, count + busy[lane])
-            urls += [url for url in head if url not in taken][:count]
+        return self.order.choose(self.lanes(refill.host), busy, unread, Room(most, refill.capacity))
+
+    def heads(self, choices: Iterable[tuple[RefillRequest, str, int]]) -> dict[str, list[str]]:
+        """So many untaken URLs from each of these lanes, by host. The rows must be flushed."""
+        choices = list(choices)
+        heads = self._tables.lane_heads(
+            (refill.host, lane, count + sum(task.lane == lane for task in refill.busy))
+            for refill, lane, count in choices
+        )
+        urls: dict[str, list[str]] = {}
+        for (refill, _, count), head in zip(choices, heads, strict=True):
+            taken = {task.url for task in refill.busy}
+            if free := [url for url in head if url not in taken][:count]:
+                urls.setdefault(refill.host, []).extend(free)
         return urls
 
     def flush(self) -> None:

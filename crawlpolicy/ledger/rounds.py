@@ -76,7 +76,7 @@ def begin(database: Database, config: RunConfig, now: float, launched_at: float)
 
 def final_state(tables: Tables, job: Job) -> RoundState:
     """How a round in which nothing can be fetched has ended."""
-    counts, halts = tables.counts(), tables.halts()
+    counts, halts = tables.roster().counts(), tables.halts()
     at_limit = limits.page_limit(job, counts) or limits.item_limit(job, counts)
     if "HOST_STOPPED" in halts and not at_limit:
         return RoundState.STOPPED
@@ -88,7 +88,7 @@ def final_state(tables: Tables, job: Job) -> RoundState:
 
 def conclude(tables: Tables, round_: int, state: RoundState, now: float) -> None:
     """Delete what is gone. The round stays open until its report and webhook are done."""
-    counts = tables.counts()
+    counts = tables.roster().counts()
     counts.serial += 1
     Deletions(tables).apply(round_, counts.serial, limited=state is RoundState.LIMITED)
     counts.vanished = history.count_vanished(tables.database, tables.job)

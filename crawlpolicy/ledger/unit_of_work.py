@@ -7,17 +7,17 @@ from crawlpolicy.ledger.queues import LaneCache, Queues
 from crawlpolicy.ledger.states import UrlState, check_move
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.catalog import CatalogEntry
-from crawlpolicy.store.records import Flag, Row, StoredPage
+from crawlpolicy.store.records import Counts, Flag, Row, StoredPage
 from crawlpolicy.store.tables import Tables
 
 
 class UnitOfWork:
     """Reads each row once, moves it between the states of a URL, and writes changes together."""
 
-    def __init__(self, config: RunConfig, tables: Tables, lanes: LaneCache) -> None:
+    def __init__(self, config: RunConfig, tables: Tables, counts: Counts, lanes: LaneCache) -> None:
         self.config = config
         self.tables = tables
-        self.counts = tables.counts()
+        self.counts = counts
         self.queues = Queues(tables, config.order, self.counts, lanes)
         #: URLs that have left the queue or stopped waiting, which others may be waiting for.
         self.settled: list[str] = []
@@ -82,10 +82,12 @@ class UnitOfWork:
         row.flags |= Flag.VISITED
         self._settle(row, outcome, reason)
 
-    def hold(self, row: Row, original: str) -> None:
+    def hold(self, row: Row, original: Row) -> None:
+        # Written too, so that a worker that is settling it meanwhile cannot miss this row.
+        self.touch(original)
         check_move(row, UrlState.HELD)
         self.counts.held += row.awaits is None
-        row.awaits = original
+        row.awaits = original.url
         self.describe(row, Outcome.PENDING, "its item waits for its canonical URL")
 
     def release(self, row: Row) -> None:

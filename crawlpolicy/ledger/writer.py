@@ -1,14 +1,15 @@
 """The single commit point: a batch of events in, one transaction, the next URLs out."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from crawlpolicy.cluster.assigner import HostAssigner
 from crawlpolicy.cluster.messages import Assignment
-from crawlpolicy.ledger import limits, rounds
+from crawlpolicy.ledger import concurrency, limits, rounds
 from crawlpolicy.ledger.admission import Admission
+from crawlpolicy.ledger.concurrency import Contention, NeedsJobLock
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.dequeue import dequeue
 from crawlpolicy.ledger.events import Events
@@ -21,15 +22,18 @@ from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.store import jobs
-from crawlpolicy.store.database import Database
+from crawlpolicy.store.database import Database, StoreConflict, StoreUnavailable
 from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Flag, RoundState
+from crawlpolicy.store.roster import Roster, WorkerRecord
 from crawlpolicy.store.tables import Tables
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_CONCURRENT_TRIES = 3
 
 
 class LedgerWriter:
@@ -72,6 +76,8 @@ class LedgerWriter:
         self._attempt: tuple[BatchResult, float] | None = None
         #: What is cached may be ahead of the database, after a transaction that was undone.
         self._unsure = False
+        self._has_peers = False
+        self._contention = Contention()
         self._final_state: RoundState | None = None
 
     def reader(self) -> JobReader:
@@ -87,7 +93,9 @@ class LedgerWriter:
             self._robots.pop(origin, None)
             if robots:
                 self._robots[origin] = robots
-        result, now = self._transact(lambda: self._commit(batch), self._leases.seconds)
+        result, now = self._commit_concurrently(batch) or self._transact(
+            lambda: self._commit(batch), self._leases.seconds
+        )
         lost = list(self.assigner.held) if result.evicted else batch.handover.released
         self.assigner.committed(lost, result.assignment.leases, now)
         self._openings += len(result.openings)
@@ -110,11 +118,16 @@ class LedgerWriter:
         def leave() -> None:
             nonlocal ends
             database.lock(tables.job)
-            alive, current = self._leases.status()[0], self._is_current()
+            self._leases.lock()
+            roster = tables.roster()
+            own, current = roster.record_of(self._config.worker), self._is_current(roster)
+            alive = own.alive
+            if own.added:
+                tables.put_counts(roster.counts(), self._clock())
             if ends and not alive:
                 return  # Only the answer to the commit was lost.
             if alive and current:
-                work = UnitOfWork(self._config, tables, {})
+                work = UnitOfWork(self._config, tables, roster.counts(), {})
                 self._save_hosts(work, batch, self._clock())
                 self._settle_predecessors(batch)
                 work.queues.flush()
@@ -134,7 +147,8 @@ class LedgerWriter:
 
         def end() -> None:
             self._database.lock(self._tables.job)
-            if self._final_state and self._is_current() and self._tables.counts().concluded:
+            roster = self._tables.roster()
+            if self._final_state and self._is_current(roster) and roster.base.concluded:
                 jobs.close_round(self._database, self._tables.job, self._final_state)
 
         self._transact(end)
@@ -146,42 +160,87 @@ class LedgerWriter:
 
         return self._database.retrying(attempt)
 
-    def _commit(self, batch: Batch) -> tuple[BatchResult, float]:
-        shared, leases = self._database.shared, self._leases
-        self._database.lock(self._tables.job)
-        now = self._clock()
-        alive, stored = leases.status() if shared else (True, self._batch - 1)
+    def _commit_concurrently(self, batch: Batch) -> tuple[BatchResult, float] | None:
+        """Commit beside the job's other workers. Return None if the job must be locked."""
+        if not self._has_peers or batch.closing or self._settles(batch):
+            return None
+        if concurrency.may_widen_scope(batch) or self._contention.is_high():
+            return None
+        keys, job = concurrency.duplicate_keys(batch), self._tables.job
+        for _ in range(_CONCURRENT_TRIES):
+            try:
+                with self._database.concurrent_transaction(job, keys, self._leases.seconds):
+                    committed = self._commit(batch, keys)
+            except NeedsJobLock:
+                return None
+            except StoreConflict:
+                continue
+            except StoreUnavailable:
+                return None
+            self._contention.succeeded()
+            return committed
+        self._contention.failed()
+        return None
+
+    def _commit(self, batch: Batch, keys: set[str] | None = None) -> tuple[BatchResult, float]:
+        """*keys* are those of a concurrent transaction. Without them, the job is locked."""
+        shared, leases, tables = self._database.shared, self._leases, self._tables
+        if keys is None:
+            self._database.lock(tables.job)
+        leases.lock()
+        now, roster = self._clock(), tables.roster()
+        own = roster.record_of(leases.worker)
+        alive, stored = (own.alive, own.batch) if shared else (True, self._batch - 1)
         # The connection may have broken between the commit and its answer.
         if self._attempt and stored == self._batch:
             return self._attempt
-        if shared and not self._is_current():
+        if shared and not self._is_current(roster):
             return BatchResult(counts=self.start.record.counts, evicted=True, over=True), now
+        # A database that has lost commits, as in a failover, knows less than this worker does.
+        is_member = alive and stored == self._batch - 1
+        if keys is not None and not (is_member and self._is_routine(roster)):
+            raise NeedsJobLock
         if self._unsure:
             self._lanes.clear()
             self.assigner.rolled_back()
         self._unsure = True
+        self._has_peers = shared and bool(roster.peers(leases.worker))
         pages = items = 0
-        # A database that has lost commits, as in a failover, knows less than this worker does.
-        if alive and stored == self._batch - 1:
-            result = self._apply(batch, now)
+        if is_member:
+            result = self._apply(batch, now, roster, keys)
             taken = [task for tasks in result.tasks.values() for task in tasks]
             pages = batch.pages + len(taken)
             items = batch.items + sum(bool(task.flags & Flag.PROCESS) for task in taken)
         else:
-            result = BatchResult(counts=self._tables.counts(), evicted=True)
+            result = BatchResult(counts=roster.counts(), evicted=True)
             leases.rejoin(now)
+        if keys is not None:
+            added = result.counts.minus(roster.counts(without=leases.worker))
+            own = own._replace(pages=pages, items=items, added=added)
+            after = replace(roster, workers={**roster.workers, leases.worker: own})
+            if not self._is_routine(after):
+                raise NeedsJobLock
+            tables.put_added(leases.worker, added, now)
+        elif is_member:
+            tables.put_counts(result.counts, now)
         leases.renew(now, self._batch, pages, items, batch.exported or self._exported or 0)
         self._attempt = (result, now)
         return self._attempt
 
-    def _apply(self, batch: Batch, now: float) -> BatchResult:
+    def _is_routine(self, roster: Roster) -> bool:
+        return concurrency.is_routine(self._config.job, roster)
+
+    def _apply(
+        self, batch: Batch, now: float, roster: Roster, keys: set[str] | None
+    ) -> BatchResult:
         if self._config.awaits_kinds:
             self._config = with_stored_kinds(self._config, self._tables)
-        work = UnitOfWork(self._config, self._tables, self._lanes)
+        work = UnitOfWork(self._config, self._tables, roster.counts(), self._lanes)
         waiting = self._config.awaits_kinds
         if waiting and batch.sample:
             store_sample(work, batch.sample)
         counts, queues = work.counts, work.queues
+        peers = roster.peers(self._config.worker).values()
         items = Items(work)
         admission = Admission(work, items, self._robots, self._denied)
         events = Events(work, items, admission)
@@ -207,13 +266,15 @@ class LedgerWriter:
         if not batch.closing:
             assignment = self.assigner.assign(batch.handover, queues.open_hosts(), now)
         self._settle_predecessors(batch)
-        tasks = self._dequeue(work, batch)
+        tasks = self._dequeue(work, batch, peers)
         unfinished, over = counts.urgent or not counts.seeded, False
         if waiting:
             unfinished = batch.sample is not None
         elif not (batch.pages or batch.closing or tasks or unfinished):
             queues.flush()
-            if not (self._tables.has_open_queue() or self.assigner.reserved()[0]):
+            if not (any(peer.pages for peer in peers) or self._tables.has_open_queue()):
+                if keys is not None:
+                    raise NeedsJobLock
                 unfinished = events.refresh_stale(all_of_them=True) or not items.release_held()
                 over = not unfinished
         if over:
@@ -226,7 +287,8 @@ class LedgerWriter:
             self._tables.put_sample(now, counts)
         work.flush()
         queues.flush()
-        self._tables.put_counts(counts, now)
+        if keys is not None and not items.keys <= keys:
+            raise NeedsJobLock
         return BatchResult(
             counts=counts,
             tasks=tasks,
@@ -241,12 +303,12 @@ class LedgerWriter:
             over=over,
         )
 
-    def _dequeue(self, work: UnitOfWork, batch: Batch) -> dict[str, list[CrawlTask]]:
-        if not batch.refills:
-            return {}
-        pages, items = self.assigner.reserved()
-        job = self._config.job
-        budget = limits.Budget(job, work.counts, batch.pages + pages, batch.items + items)
+    def _dequeue(
+        self, work: UnitOfWork, batch: Batch, peers: Collection[WorkerRecord]
+    ) -> dict[str, list[CrawlTask]]:
+        pages = batch.pages + sum(peer.pages for peer in peers)
+        items = batch.items + sum(peer.items for peer in peers)
+        budget = limits.Budget(self._config.job, work.counts, pages, items)
         return dequeue(work, batch.refills, budget)
 
     def _new_openings(self, work: UnitOfWork) -> list[Sequence[str]]:
@@ -263,8 +325,12 @@ class LedgerWriter:
 
     def _settle_predecessors(self, batch: Batch) -> None:
         """Once earlier runs' items are in the feeds, their workers owe nothing."""
-        if batch.exported is not None and self._exported is None and self.start.predecessors:
+        if self._settles(batch):
             self._leases.settle(self.start.predecessors)
+
+    def _settles(self, batch: Batch) -> bool:
+        is_first = batch.exported is not None and self._exported is None
+        return is_first and bool(self.start.predecessors)
 
     def _halt_at_limits(self, work: UnitOfWork) -> bool:
         """Return whether a limit on the whole job has been met."""
@@ -281,6 +347,6 @@ class LedgerWriter:
             queues.flush()
         return bool(reason)
 
-    def _is_current(self) -> bool:
+    def _is_current(self, roster: Roster) -> bool:
         """Whether the round that this worker joined is still under way."""
-        return jobs.is_open(self._database, self._tables.job, self._config.round)
+        return roster.open_round == self._config.round

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
@@ -32,6 +32,10 @@ class StoreUnavailable(StoreError):
     """The transaction failed for a passing reason, and may be tried again."""
 
 
+class StoreConflict(StoreUnavailable):
+    """Another transaction has changed, or holds, a row that this one would change."""
+
+
 class Database(ABC):
     """One connection. SQL marks parameters with `?`, and a list parameter with `= ANY(?)`."""
 
@@ -49,6 +53,15 @@ class Database(ABC):
     @abstractmethod
     def transaction(self, limit: float | None = None) -> AbstractContextManager[None]:
         """On a shared database, one that others wait for fails after about *limit* seconds."""
+
+    def concurrent_transaction(
+        self, job: int, keys: Collection[str], limit: float
+    ) -> AbstractContextManager[None]:
+        """One that works on a snapshot, beside the job's others, and may raise `StoreConflict`.
+
+        It never overlaps with one that has locked the job, or that names one of the same *keys*.
+        """
+        return self.transaction(limit)
 
     @abstractmethod
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> int:
@@ -102,6 +115,16 @@ class Database(ABC):
                     since = time.monotonic()
                     logger.warning("%s; trying again", error)
                 time.sleep(_RETRY_EVERY)
+
+    def write(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        """As `execute`, but in a transaction an engine may send it with the next statement."""
+        self.execute(sql, parameters)
+
+    def select_each(
+        self, column: str, rest: str, parameters: Sequence[Sequence[object]]
+    ) -> list[list[Any]]:
+        """One column of a query, for each set of parameters."""
+        return [[row[0] for row in self.select(column, rest, each)] for each in parameters]
 
     def select(
         self, columns: str, rest: str, parameters: Sequence[object] = ()

@@ -1,12 +1,12 @@
 """Whole jobs: their records, how much room they take, and removing them."""
 
-from dataclasses import asdict
 from typing import Any
 
 from crawlpolicy.store.database import Database, StoreError
 from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.records import Flag, JobRecord, RoundState
 from crawlpolicy.store.schema import MEMORY_TABLES, ROUND_TABLES
+from crawlpolicy.store.tables import Tables
 
 # The columns that hold a table's bulk, and about how many bytes the others add to a row.
 _BULK = {
@@ -35,13 +35,14 @@ def claim_job(database: Database, name: str, identity: object, now: float) -> Jo
 
 def open_round(database: Database, record: JobRecord) -> None:
     database.execute(
-        "UPDATE jobs SET identity = ?, options = ?, round = ?, state = ?, started_at = ?, "
-        "counts = ? WHERE id = ?",
+        "UPDATE jobs SET identity = ?, options = ?, round = ?, state = ?, started_at = ? "
+        "WHERE id = ?",
         [
             to_json(record.identity), to_json(record.options), record.round, str(RoundState.OPEN),
-            record.started_at, to_json(asdict(record.counts)), record.id,
+            record.started_at, record.id,
         ],
     )  # fmt: skip
+    Tables(database, record.id).put_counts(record.counts, record.active_at)
 
 
 def options_of(database: Database, job: int) -> dict[str, Any]:
@@ -51,11 +52,6 @@ def options_of(database: Database, job: int) -> dict[str, Any]:
 def add_options(database: Database, job: int, options: dict[str, Any]) -> None:
     merged = to_json(options_of(database, job) | options)
     database.execute("UPDATE jobs SET options = ? WHERE id = ?", [merged, job])
-
-
-def is_open(database: Database, job: int, round_: int) -> bool:
-    sql = "SELECT 1 FROM jobs WHERE id = ? AND round = ? AND state = ?"
-    return bool(database.value(sql, [job, round_, str(RoundState.OPEN)]))
 
 
 def close_round(database: Database, job: int, state: RoundState) -> None:

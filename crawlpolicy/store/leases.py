@@ -48,18 +48,6 @@ class Load(NamedTuple):
     hosts: int
 
 
-class Peer(NamedTuple):
-    """Another worker of the same job."""
-
-    id: int
-    alive: bool
-    #: What it has reserved of the limits.
-    pages: int
-    items: int
-    #: The number up to which its items have reached its feeds.
-    exported: int
-
-
 #: The saved pace, and its age, of each host whose rest is not over.
 Rests = dict[str, tuple[dict[str, Any], float]]
 
@@ -86,14 +74,13 @@ class LeaseTable:
         )
         database.attend(self.worker)
 
-    def status(self) -> tuple[bool, int]:
-        """Whether this worker still counts as alive, and its last committed batch."""
-        sql = "SELECT expires, batch FROM workers WHERE id = ?"
-        found = self._database.fetch(sql + " FOR UPDATE" * self._database.shared, [self.worker])
-        return (found[0][0] is not None, found[0][1]) if found else (False, 0)
+    def lock(self) -> None:
+        """Keep others from declaring this worker dead until the transaction ends."""
+        if self._database.shared:
+            self._database.write("SELECT 1 FROM workers WHERE id = ? FOR UPDATE", [self.worker])
 
     def renew(self, now: float, batch: int, pages: int, items: int, exported: int) -> None:
-        self._database.execute(
+        self._database.write(
             "UPDATE workers SET expires = ?, batch = ?, pages = ?, items = ?, exported = ? "
             "WHERE id = ?",
             [now + self.seconds, batch, pages, items, exported, self.worker],
@@ -148,12 +135,6 @@ class LeaseTable:
         sql = "SELECT 1 FROM workers WHERE expires IS NOT NULL AND id <> ? LIMIT 1"
         return bool(self._database.value(sql, [self.worker]))
 
-    def others(self) -> list[Peer]:
-        """The job's other workers."""
-        sql = "SELECT id, expires, pages, items, exported FROM workers WHERE job = ? AND id <> ?"
-        found = self._database.fetch(sql, [self._job, self.worker])
-        return [Peer(id_, expires is not None, *rest) for id_, expires, *rest in found]
-
     def settle(self, workers: Collection[int]) -> None:
         """Note that these workers' items are in the feeds. Their leases run out as they would."""
         database = self._database
@@ -196,7 +177,7 @@ class LeaseTable:
         free = f"AND (worker IS NULL OR worker = {self.worker} OR NOT worker {_ALIVE})"
         rest = f"FROM hosts WHERE name = ANY(?) {free} {self._skip_locked}"
         found = database.select("name, worker, saved_at, pace", rest, [names])
-        database.execute(
+        database.write(
             "UPDATE hosts SET worker = ?, heir = nullif(heir, ?) WHERE name = ANY(?)",
             [self.worker, self.worker, [each[0] for each in found]],
         )
@@ -229,7 +210,7 @@ class LeaseTable:
 
     def release(self, hosts: Collection[str]) -> None:
         """Hand hosts to whoever is next in line."""
-        self._database.execute(
+        self._database.write(
             f"UPDATE hosts SET worker = CASE WHEN heir {_ALIVE} THEN heir END, heir = NULL "
             "WHERE name = ANY(?) AND worker = ?",
             [list(hosts), self.worker],

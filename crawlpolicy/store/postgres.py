@@ -2,23 +2,39 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from time import monotonic
 from typing import Any
 
 import psycopg
 
 from crawlpolicy.store import migrations, schema
-from crawlpolicy.store.database import Database, StoreError, StoreMissing, storable
+from crawlpolicy.store.database import Database, StoreConflict, StoreError, StoreMissing, storable
 from crawlpolicy.store.leases import ATTENDANCE, CONNECTED, LEASE_SECONDS
 from crawlpolicy.store.processes import has_ended
 from crawlpolicy.store.session import Session
 
 _SETUP_LOCK = 0x637261776C
+# Classes of advisory locks.
+_JOB_LOCK, _KEY_LOCK = ATTENDANCE + 1, ATTENDANCE + 2
 # A worker that freezes inside a transaction must not keep the others from their job. The server
 # ends it if it sends nothing, and whoever has waited in vain ends it if it reads nothing.
-_BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = ?; SET LOCAL lock_timeout = ?"
+_LIMITS = "SET LOCAL idle_in_transaction_session_timeout = {idle}; SET LOCAL lock_timeout = {wait}"
+_BEGIN = f"BEGIN; {_LIMITS}"
+# The snapshot must be younger than the locks. So the session takes them first, and then hands them
+# to the transaction, with which they end. Whoever holds a row is likely to change it, so there is
+# no use in waiting long for one.
+_BEGIN_CONCURRENT = f"""{_BEGIN};
+SELECT pg_advisory_lock_shared({_JOB_LOCK}, {{job}});
+SELECT pg_advisory_lock({_KEY_LOCK}, key) FROM unnest(ARRAY{{keys}}::int[]) AS key;
+COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ; {_LIMITS};
+SELECT pg_advisory_xact_lock_shared({_JOB_LOCK}, {{job}});
+SELECT pg_advisory_xact_lock({_KEY_LOCK}, key) FROM unnest(ARRAY{{keys}}::int[]) AS key;
+SELECT pg_advisory_unlock_shared({_JOB_LOCK}, {{job}});
+SELECT pg_advisory_unlock({_KEY_LOCK}, key) FROM unnest(ARRAY{{keys}}::int[]) AS key;
+SET LOCAL lock_timeout = 20"""
 _END_STUCK = """
 SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 WHERE datname = current_database() AND usename = current_user
@@ -51,6 +67,7 @@ class PostgreSQL(Database):
         "blob": "BYTEA",
         "clustered": "",
         "skip_locked": "FOR UPDATE SKIP LOCKED",
+        "concat": "string_agg",
     }
 
     def __init__(self, url: str, *, create: bool) -> None:
@@ -92,24 +109,40 @@ class PostgreSQL(Database):
                 )
                 schema.create(self)
 
+    def transaction(self, limit: float | None = None) -> AbstractContextManager[None]:
+        return self._transaction(_BEGIN, limit)
+
+    def concurrent_transaction(
+        self, job: int, keys: Collection[str], limit: float
+    ) -> AbstractContextManager[None]:
+        # In one order, so that no two can wait for each other.
+        numbers = sorted({zlib.crc32(key.encode(), job) >> 1 for key in keys})
+        return self._transaction(_BEGIN_CONCURRENT, limit, job=job, keys=numbers)
+
     @contextmanager
-    def transaction(self, limit: float | None = None) -> Iterator[None]:
+    def _transaction(self, begin: str, limit: float | None, **values: object) -> Iterator[None]:
         seconds = (limit or LEASE_SECONDS) * self._stretch
-        idle, locked = seconds / 3, seconds / 2
+        idle, wait = seconds / 3, seconds / 2 if limit else 0
         working_since = None
         self._in_transaction = True
         try:
             with self._session.deadline(seconds) if limit else nullcontext():
                 if self._failed:
                     self.execute(_END_STUCK, [idle / self._stretch])
-                self.execute(_BEGIN, [int(1000 * idle), int(1000 * locked) if limit else 0])
+                self.execute(begin.format(idle=int(1000 * idle), wait=int(1000 * wait), **values))
                 working_since = monotonic()
-                yield
-                self.execute("COMMIT")
+                try:
+                    yield
+                    self.execute("COMMIT")
+                except StoreConflict:
+                    self._session.roll_back()
+                    raise
             self._failed, self._stretch = False, 1
-        except BaseException:
-            self.close()
-            self._failed = True
+        except BaseException as error:
+            is_routine = isinstance(error, StoreConflict) and working_since and begin != _BEGIN
+            if not is_routine:
+                self.close()
+                self._failed = True
             # Work that is merely slow must not fail for ever.
             if working_since and monotonic() - working_since > idle:
                 self._stretch = min(2 * self._stretch, 64)
@@ -119,6 +152,26 @@ class PostgreSQL(Database):
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> int:
         return self._run(sql, parameters).rowcount
+
+    def write(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        if self._in_transaction and not self._session.is_full:
+            self._session.queue(_for_planner(sql), parameters)
+        else:
+            self._run(sql, parameters)
+
+    def select_each(
+        self, column: str, rest: str, parameters: Sequence[Sequence[object]]
+    ) -> list[list[Any]]:
+        if not (self._in_transaction and parameters):
+            return super().select_each(column, rest, parameters)
+        sql = _for_planner(f"SELECT {column} {rest}")
+        for each in parameters:
+            self._session.queue(sql, each)
+        cursor, found = self._session.send(len(parameters)), []
+        for _ in parameters:
+            found.append([row[0] for row in cursor.fetchall()])
+            cursor.nextset()
+        return found
 
     def fetch(self, sql: str, parameters: Sequence[object] = ()) -> list[Sequence[Any]]:
         return self._run(sql, parameters).fetchall()
@@ -130,7 +183,8 @@ class PostgreSQL(Database):
         return float(self.value("SELECT extract(epoch FROM clock_timestamp())"))
 
     def lock(self, job: int) -> None:
-        self.execute("SELECT 1 FROM jobs WHERE id = ? FOR UPDATE", [job])
+        self.write(f"SELECT pg_advisory_xact_lock({_JOB_LOCK}, ?)", [job])
+        self.write("SELECT 1 FROM jobs WHERE id = ? FOR UPDATE", [job])
 
     def claim(self, job: int) -> bool:
         return True
@@ -164,10 +218,14 @@ class PostgreSQL(Database):
             text = _to_json([dict(zip(columns, row, strict=True)) for row in some])
             if "\\u0000" in text:
                 text = _to_json([dict(zip(columns, map(storable, r), strict=True)) for r in some])
-            self.execute(f"INSERT INTO {table} ({names}) {source} {tail}", [text])
+            self.write(f"INSERT INTO {table} ({names}) {source} {tail}", [text])
 
     def _run(self, sql: str, parameters: Sequence[object]) -> psycopg.Cursor[Any]:
-        sql = _TEXTS.sub(" = ANY((SELECT ?::text[])::text[])", _JOB.sub("job = (SELECT ?)", sql))
+        sql = _for_planner(sql)
         if self._in_transaction:
             return self._session.run(sql, parameters)
         return self.retrying(lambda: self._session.run(sql, parameters))
+
+
+def _for_planner(sql: str) -> str:
+    return _TEXTS.sub(" = ANY((SELECT ?::text[])::text[])", _JOB.sub("job = (SELECT ?)", sql))

@@ -101,11 +101,11 @@ class JobReader:
                 if (page := pages.get(row.url)) and page.item:
                     fields = joined(fields, unpack(page.item))
                 yield Receipt(row.serial, row.worker), fields
-        rest = f"WHERE job = ? AND serial > ? AND {where} ORDER BY serial LIMIT {_ITEMS_AT_ONCE}"
-        sql, serial = f"SELECT serial, worker, item FROM extras {rest}", 0
-        while extras := self.database.fetch(sql, [self.record.id, serial]):
-            for serial, worker, item in extras:
-                yield Receipt(serial, worker), unpack(item)
+        rest = f"WHERE job = ? AND (serial, worker) > (?, ?) AND {where} ORDER BY serial, worker"
+        sql, last = f"SELECT serial, worker, item FROM extras {rest} LIMIT {_ITEMS_AT_ONCE}", [0, 0]
+        while extras := self.database.fetch(sql, [self.record.id, *last]):
+            for *last, item in extras:
+                yield Receipt(*last), unpack(item)
 
     def wanted_rows(self, count: int) -> list[Row]:
         return self.tables.rows(f"flags & {Flag.PROCESS} <> 0 LIMIT ?", count)

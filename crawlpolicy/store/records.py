@@ -1,7 +1,7 @@
 """The store's rows as Python values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any, Final, NamedTuple, Self
 
@@ -186,6 +186,25 @@ class Counts:
     def pending(self) -> int:
         return self.outcomes.get(Outcome.PENDING, 0)
 
+    def plus(self, other: Self) -> Self:
+        """With what a worker has added. Of a value that is no total, the higher is the later."""
+        higher = {name: max(getattr(self, name), getattr(other, name)) for name in _NOT_TOTALS}
+        return replace(self._summed(other, 1), **higher)
+
+    def minus(self, other: Self) -> Self:
+        return self._summed(other, -1)
+
+    def _summed(self, other: Self, sign: int) -> Self:
+        outcomes = dict(self.outcomes)
+        for outcome, count in other.outcomes.items():
+            outcomes[outcome] = outcomes.get(outcome, 0) + sign * count
+        totals = {name: getattr(self, name) + sign * getattr(other, name) for name in _TOTALS}
+        return replace(self, outcomes=outcomes, **totals)
+
+
+_TOTALS = ("pages", "sitemaps", "hosts", "items", "held", "new", "changed", "unchanged")
+_NOT_TOTALS = tuple(each.name for each in fields(Counts) if each.name not in ("outcomes", *_TOTALS))
+
 
 @dataclass(slots=True)
 class JobRecord:
@@ -207,13 +226,21 @@ class JobRecord:
         cls, database: Database, where: str = "TRUE", parameters: Sequence[object] = ()
     ) -> list[Self]:
         """The matching jobs, latest first."""
+        concat = database.dialect["concat"]
+        added = f"SELECT {concat}(added, ',') FROM workers WHERE workers.job = jobs.id"
         columns = "id, name, identity, options, round, state, started_at, active_at, counts"
-        sql = f"SELECT {columns} FROM jobs WHERE {where} ORDER BY active_at DESC"
-        return [
-            cls(
+        records = []
+        for row in database.fetch(
+            f"SELECT {columns}, ({added}) FROM jobs WHERE {where}", parameters
+        ):
+            id_, name, identity, options, round_, state, started_at, active_at, counts, more = row
+            record = cls(
                 id_, name, from_json(identity), from_json(options), round_, RoundState(state),
                 started_at, active_at, Counts(**from_json(counts)),
-            )
-            for id_, name, identity, options, round_, state, started_at, active_at, counts
-            in database.fetch(sql, parameters)
-        ]  # fmt: skip
+            )  # fmt: skip
+            # What workers have added side by side is kept apart until one of them locks the job.
+            for at, counts in from_json(f"[{more or ''}]"):
+                record.active_at = max(record.active_at, at)
+                record.counts = record.counts.plus(Counts(**counts))
+            records.append(record)
+        return sorted(records, key=lambda record: -record.active_at)

@@ -79,7 +79,8 @@ CREATE TABLE catalog (
     job BIGINT, url {key}, fingerprint TEXT, version BIGINT NOT NULL, noarchive BIGINT NOT NULL,
     provenance TEXT NOT NULL, item {blob}, logged BIGINT, PRIMARY KEY (job, url)
 );
-ALTER TABLE jobs ADD COLUMN change_file TEXT
+ALTER TABLE jobs ADD COLUMN change_file TEXT;
+ALTER TABLE workers ADD COLUMN added TEXT
 """
 
 

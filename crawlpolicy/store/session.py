@@ -10,9 +10,21 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from crawlpolicy.store.database import StoreError, StoreFull, StoreUnavailable, storable
+from crawlpolicy.store.database import (
+    StoreConflict,
+    StoreError,
+    StoreFull,
+    StoreUnavailable,
+    storable,
+)
 
 _CONNECT_SECONDS = 5
+_LONGEST_MESSAGE = 2**20
+_CONFLICTS = (
+    psycopg.errors.SerializationFailure,
+    psycopg.errors.DeadlockDetected,
+    psycopg.errors.LockNotAvailable,
+)
 _DEFAULTS = {
     "connect_timeout": _CONNECT_SECONDS,
     "application_name": "crawlpolicy",
@@ -38,13 +50,34 @@ class Session:
         self.greeting = ""
         self._options: dict[str, Any] = _DEFAULTS | given
         self._connection: psycopg.Connection[Any] | None = None
+        self._unsent: list[str] = []
         self._thread = threading.get_ident()
 
-    def run(self, sql: str, parameters: Sequence[object] = ()) -> psycopg.Cursor[Any]:
+    def queue(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        """Keep a statement for the next round trip."""
         assert threading.get_ident() == self._thread, "a database belongs to one thread"
         with self._explained():
             marked = sql.replace("%", "%%").replace("?", "%s")
-            return self._connect().execute(marked, list(map(storable, parameters)))
+            cursor = psycopg.ClientCursor(self._connect())
+            self._unsent.append(cursor.mogrify(marked, list(map(storable, parameters))))
+
+    @property
+    def is_full(self) -> bool:
+        return sum(map(len, self._unsent)) > _LONGEST_MESSAGE
+
+    def send(self, results: int = 1) -> psycopg.Cursor[Any]:
+        """Send what is queued. The cursor stands at the first of the last so many results."""
+        message, self._unsent = ";".join(self._unsent), []
+        with self._explained():
+            return self._connect().execute(message).set_result(-results)
+
+    def run(self, sql: str, parameters: Sequence[object] = ()) -> psycopg.Cursor[Any]:
+        self.queue(sql, parameters)
+        return self.send()
+
+    def roll_back(self) -> None:
+        self._unsent.clear()
+        self.run("ROLLBACK")
 
     @contextmanager
     def deadline(self, seconds: float) -> Iterator[None]:
@@ -66,6 +99,7 @@ class Session:
             line.close()
 
     def close(self) -> None:
+        self._unsent.clear()
         if self._connection is not None:
             self._connection.close()
             self._connection = None
@@ -87,11 +121,14 @@ class Session:
             yield
         except psycopg.Error as error:
             kind = StoreError
-            if isinstance(error, psycopg.errors.DiskFull):
+            if isinstance(error, _CONFLICTS):
+                kind = StoreConflict
+            elif isinstance(error, psycopg.errors.DiskFull):
                 kind = StoreFull
             elif _is_passing(error) or (self._connection and self._connection.broken):
                 kind = StoreUnavailable
-            self.close()
+            if kind is not StoreConflict:
+                self.close()
             line = " ".join(str(error).partition("\n")[0].split())
             if password := self._options.get("password") or os.environ.get("PGPASSWORD"):
                 line = line.replace(password, "***")

@@ -37,6 +37,7 @@ class SQLite(Database):
         "blob": "BLOB",
         "clustered": "WITHOUT ROWID",
         "skip_locked": "",
+        "concat": "group_concat",
     }
 
     def __init__(self, folder: Path, *, create: bool) -> None:

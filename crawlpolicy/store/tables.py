@@ -7,7 +7,7 @@ from typing import Any
 
 from crawlpolicy.store.catalog import Catalog
 from crawlpolicy.store.database import Database
-from crawlpolicy.store.packing import from_json, to_json
+from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.records import (
     QUEUE_COLUMNS,
     ROW_COLUMNS,
@@ -17,6 +17,7 @@ from crawlpolicy.store.records import (
     Row,
     StoredPage,
 )
+from crawlpolicy.store.roster import Roster
 
 _ROW = ",".join(ROW_COLUMNS)
 _QUEUE = ",".join(QUEUE_COLUMNS)
@@ -95,10 +96,10 @@ class Tables:
     def put_rows(self, rows: Iterable[Row]) -> None:
         self._put("urls", ROW_COLUMNS, 1, map(_row_values, rows))
 
-    def lane_head(self, host: str, lane: str, count: int) -> list[str]:
-        """The first URLs of a lane."""
+    def lane_heads(self, wanted: Iterable[tuple[str, str, int]]) -> list[list[str]]:
+        """The first URLs of some lanes, each given as its host, its name and how many."""
         rest = "FROM urls WHERE job = ? AND host = ? AND lane = ? ORDER BY rank LIMIT ?"
-        return [url for (url,) in self.database.select("url", rest, [self.job, host, lane, count])]
+        return self.database.select_each("url", rest, [(self.job, *each) for each in wanted])
 
     def queues(self, where: str = "TRUE", *parameters: object) -> list[Queue]:
         rest = f"FROM queues WHERE job = ? AND {where}"
@@ -196,13 +197,19 @@ class Tables:
         sample = (now, counts.pages, counts.items, counts.pending)
         self._put("samples", ("at", "pages", "items", "queued"), 1, [sample])
 
-    def counts(self) -> Counts:
-        stored = self.database.value("SELECT counts FROM jobs WHERE id = ?", [self.job])
-        return Counts(**from_json(stored))
+    def roster(self) -> Roster:
+        return Roster.read(self.database, self.job)
 
     def put_counts(self, counts: Counts, now: float) -> None:
+        """Store totals that hold what every worker has added. The job must be locked."""
         sql = "UPDATE jobs SET counts = ?, active_at = ? WHERE id = ?"
-        self.database.execute(sql, [to_json(asdict(counts)), now, self.job])
+        self.database.write(sql, [to_json(asdict(counts)), now, self.job])
+        sql = "UPDATE workers SET added = NULL WHERE job = ? AND added IS NOT NULL"
+        self.database.write(sql, [self.job])
+
+    def put_added(self, worker: int, added: Counts, now: float) -> None:
+        sql = "UPDATE workers SET added = ? WHERE id = ?"
+        self.database.write(sql, [to_json([now, asdict(added)]), worker])
 
     def _put(
         self, table: str, columns: Sequence[str], keys: int, rows: Iterable[Sequence[object]]

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -94,7 +95,8 @@ class Cluster:
 class Relay:
     """Stands between a client and the database at `url`, as a network that can go wrong."""
 
-    def __init__(self, url):
+    def __init__(self, url, round_trip=0):
+        self._round_trip = round_trip
         target = urlsplit(url)
         self._target = (target.hostname, target.port)
         self._listener = socket.create_server((OWN_ADDRESS, 0))
@@ -113,6 +115,9 @@ class Relay:
 
     def _carry(self, client):
         with client, suppress(OSError), socket.create_connection(self._target) as server:
+            is_answered = True
+            for sock in client, server:
+                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while True:
                 source = select.select([client, server], [], [])[0][0]
                 if not (data := source.recv(2**16)):
@@ -126,6 +131,9 @@ class Relay:
                 ):
                     self.break_commit = None
                     return
+                if source is client and is_answered:
+                    time.sleep(self._round_trip)
+                is_answered = source is server
                 (server if source is client else client).sendall(data)
 
     def __enter__(self):
