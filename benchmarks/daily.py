@@ -143,10 +143,11 @@ def run_days(runner: Runner, seed: int, rounds: int, **arguments: object) -> Cou
             run = runner(**job, code=None if site.is_troubled else 0)
             assert "Traceback" not in run.stderr, run.stderr
             items = exported(runner, **arguments)
-            texts = {url: item["text"] for url, item in items.items()}
             assert replayed(changes) == items, "the change file differs from the export"
-            assert {url: item["markdown"] for url, item in in_folder(folder).items()} == texts
-            now = {path_of(url): text for url, text in texts.items()}
+            files = {url: item["markdown"] for url, item in in_folder(folder).items()}
+            markdown = {url: item["markdown"].strip() for url, item in items.items()}
+            assert files == markdown, "the folder differs from the export"
+            now = {path_of(url): item["text"] for url, item in items.items()}
             _check(site, known, now)
             tally.update(rounds=1, troubled=site.is_troubled, deleted=len(known.keys() - now))
             known = now

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from html import unescape
 
-from turbohtml import Document
+from turbohtml import Document, Node
 
 from crawlpolicy.document.encoding import decode
 from crawlpolicy.document.tree import build_tree
@@ -18,6 +18,8 @@ _FRAME = (
     "[role=navigation], [role=banner], [role=contentinfo], [role=dialog]"
 )
 _FIELDS = "textarea, input:not([type=hidden], [type=submit], [type=button], [type=checkbox])"
+_UNDISPLAYED = "[style*='display:none'], [style*='display: none']"
+_LONGEST_PLEA = 300
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,8 +41,13 @@ def appearance_of(body: bytes, encoding: str) -> Appearance:
     fields = [
         " ".join(field.attr(name) or "" for name in ("type", "name", "id")).lower()
         for field in tree.select(_FIELDS)
+        if not field.closest(_UNDISPLAYED)
     ]
-    _remove(tree, "a, label, button, noscript")
+    _remove(tree, "a, label, button")
+    for fallback in tree.select("noscript"):
+        # A short one asks for JavaScript. A long one is the page, as served to crawlers.
+        if len(_text_of(fallback)) < _LONGEST_PLEA:
+            fallback.extract()
     return Appearance(text=text, prose=_text_of(tree), links=links, fields=fields)
 
 
@@ -59,5 +66,5 @@ def _remove(tree: Document, selector: str) -> None:
         element.extract()
 
 
-def _text_of(tree: Document) -> str:
+def _text_of(tree: Node) -> str:
     return " ".join(" ".join(tree.strings).split())

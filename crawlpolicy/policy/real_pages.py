@@ -72,6 +72,7 @@ _SIGN_IN_TEXT = _any_of(
     r"(?:sign|log)(?:ed|ged)?[ -]?in (?:to|before you) (?:continue|view|see|access|your account)",
     r"password[ -]protected|enter (?:the|your) password|session has expired",
 )
+_PASSWORD_FIELD = re.compile(rb"""type=["']?password""")
 _SIGN_IN_URL = _any_of(
     rf"[/_=.-](?:{_SIGN_IN}|servicelogin|userlogin|sso|authorize|sessions?/new)"
     r"(?:\.\w{2,5})?/?(?:[?&;]|$)",
@@ -182,7 +183,7 @@ def _is_challenge(answer: Answer) -> bool:
 def _is_sign_in_form(answer: Answer) -> bool:
     was_sent = answer.url != answer.asked and is_sign_in_url(answer.url)
     is_titled = answer.is_headed(_SIGN_IN_HEADING)
-    if not (was_sent or is_titled or (b"password" in answer.body and _may_be_bare(answer))):
+    if not (was_sent or is_titled or _may_ask_for_password(answer)):
         return False
     if is_sign_in_url(answer.asked):
         return False
@@ -196,9 +197,16 @@ def _is_sign_in_form(answer: Answer) -> bool:
     return is_titled or bool(_SIGN_IN_TEXT.search(seen.prose)) or _is_only_a_form(answer, seen)
 
 
-def _may_be_bare(answer: Answer) -> bool:
+def _may_ask_for_password(answer: Answer) -> bool:
     """Many sites have a hidden sign-in form on every page, and not all of those need parsing."""
-    return answer.body.count(b"<a ") <= _FEW_LINKS or not answer.headings[1]
+    body = answer.body
+    field = _PASSWORD_FIELD.search(body) if b"password" in body else None
+    if field is None:
+        return False
+    if body.count(b"<a ") <= _FEW_LINKS or not answer.headings[1]:
+        return True
+    before = body[max(0, field.start() - _A_LONG_NOTICE) : field.start()]
+    return bool(_SIGN_IN_TEXT.search(before.decode("latin-1")))
 
 
 def _is_only_a_form(answer: Answer, seen: Seen) -> bool:

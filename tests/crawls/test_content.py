@@ -6,13 +6,13 @@ from tests.harness import Response, fan, page
 
 
 def test_a_content_selector_takes_its_matches_or_the_row_says_that_it_found_none(serve, crawl):
-    site = serve({"/": page("/plain", body="<div class=note><b>Only</b> this</div>")})
-    site.routes["/plain"] = page(text="Words of a page without a note.")
-    run = crawl(seeds=site.url(), content=".note", include="markdown")
+    site = serve({"/": page("/plain", body="<div class=gist><b>Only</b> this</div>")})
+    site.routes["/plain"] = page(text="Words of a page without a gist.")
+    run = crawl(seeds=site.url(), content=".gist", include="markdown")
 
     assert run.item("/")["text"] == "Only this"
     assert run.item("/")["markdown"].strip() == "**Only** this"
-    assert "without a note" in run.item("/plain")["text"]
+    assert "without a gist" in run.item("/plain")["text"]
     assert "matched nothing" in run.row("/plain")["reason"]
     assert "matched nothing" not in run.stderr
 

@@ -92,6 +92,8 @@ def test_soft_404s(markup):
         (titled("Login", LONG + FORM), "/docs/forms"),
         (titled("Blue mug", f"<p>€9<aside>{FORM}</aside>"), "/p/7"),
         (titled("Blue mug", f"<p>A mug that holds a pint.{FORM}"), "/p/7"),
+        (f"<title>Range</title><noscript>{LONG}</noscript>{FORM}", "/t/7"),
+        (f"<title>Range</title><div style='display: none'>{FORM}</div>", "/t/7"),
         (titled("404 Not Found", LONG), "/status/missing"),
         (titled("404 Not Found", "<p>The server has no such resource."), "/status/404"),
         (titled("Peugeot 404", "<p>€9,000"), "/cars/7"),
@@ -117,7 +119,9 @@ def test_sign_out_links(path, signs_out):
     assert is_sign_out_url(f"https://a.test{path}") is signs_out
 
 
-@pytest.mark.parametrize("name", ["articles", "products", "passages", "forums", "languages"])
+@pytest.mark.parametrize(
+    "name", ["articles", "products", "pages", "passages", "forums", "languages"]
+)
 def test_no_public_page_is_refused(name):
     rows = data.rows(f"{name}.jsonl.xz")
     assert [row["url"] for row in rows if judge(row["html"], asked=row["url"])] == []
