@@ -17,7 +17,7 @@ import psutil
 
 from tests.harness import ROOT
 
-TITLE = {"extract": "custom", "rules": '{"title": "title::text"}'}
+CUSTOM = {"extract": "custom", "rules": '{"text": "p::text"}'}
 
 
 class Cost(NamedTuple):
@@ -39,9 +39,9 @@ def crawlpolicy(folder: Path, **arguments: object) -> list[str]:
     return words
 
 
-def peer(name: str, folder: Path, start: str, *, extracting: bool = False) -> list[str]:
-    module, more = f"benchmarks.speed.peers.{name}", ["extracting"] * extracting
-    return [sys.executable, "-m", module, start, f"{folder}/items.jsonl", *more]
+def peer(name: str, folder: Path, start: str, *, rules: str = "{}") -> list[str]:
+    module = f"benchmarks.speed.peers.{name}"
+    return [sys.executable, "-m", module, start, f"{folder}/items.jsonl", rules]
 
 
 def measure(

@@ -1,5 +1,6 @@
 """The same work for crawlpolicy and its peers, in turn."""
 
+import json
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -7,7 +8,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from benchmarks.speed import sites
-from benchmarks.speed.cost import TITLE, Cost, crawlpolicy, measure, peer
+from benchmarks.speed.cost import Cost, crawlpolicy, measure, peer
 from benchmarks.speed.nginx import Nginx
 from tests.harness import need
 
@@ -37,24 +38,26 @@ def race(folder: Path, server: Nginx, runs: int, entrants: dict[str, Command]) -
         print(f"{name:26}{''.join(cells)}")
 
 
-def titles(folder: Path, root: Path, path: str, runs: int) -> None:
+def by_rules(folder: Path, root: Path, path: str, runs: int, **selectors: str) -> None:
     with Nginx(folder, root) as server:
         start = server.origin + path
-        entrants = {"crawlpolicy": partial(crawlpolicy, seeds=start, **TITLE)}
+        rules = json.dumps({name: f"{css}::text" for name, css in selectors.items()})
+        entrants = {"crawlpolicy": partial(crawlpolicy, seeds=start, extract="custom", rules=rules)}
         for name in "crawlspider", "crawlee", "aiohttp":
-            entrants[name] = partial(peer, name, start=start)
+            entrants[name] = partial(peer, name, start=start, rules=rules)
         race(folder, server, runs, entrants)
 
 
 def shop(folder: Path, runs: int) -> None:
-    """Links and title of a generated shop: pages of 40 kB with 100 links."""
+    """Links and three CSS rules on a generated shop: pages of 40 kB with 100 links."""
     sites.shop(folder / "site")
-    titles(folder, folder / "site", "/p/0.html", runs)
+    by_rules(folder, folder / "site", "/p/0.html", runs, name="h1", price=".price", text="main p")
 
 
 def manual(folder: Path, runs: int) -> None:
-    """Links and title of PostgreSQL's manual."""
-    titles(folder, need("postgresql-doc-15"), "/index.html", runs)
+    """Links and three CSS rules on PostgreSQL's manual."""
+    root = need("postgresql-doc-15")
+    by_rules(folder, root, "/index.html", runs, name="h2", code="code.literal", text="div p")
 
 
 def extraction(folder: Path, runs: int) -> None:
@@ -63,7 +66,7 @@ def extraction(folder: Path, runs: int) -> None:
     with Nginx(folder, folder / "site") as server:
         start = f"{server.origin}/index.html"
         ours = partial(crawlpolicy, seeds=start, max_depth=0, process_patterns="/real-")
-        theirs = partial(peer, "crawlspider", start=start, extracting=True)
+        theirs = partial(peer, "crawlspider", start=start, rules="trafilatura")
         entrants = {"crawlpolicy": ours, "crawlpolicy, one core": ours, "crawlspider": theirs}
         race(folder, server, runs, entrants)
 

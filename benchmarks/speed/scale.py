@@ -9,7 +9,7 @@ from statistics import median
 from tempfile import mkdtemp
 
 from benchmarks.speed import sites
-from benchmarks.speed.cost import TITLE, Cost, crawlpolicy, measure
+from benchmarks.speed.cost import CUSTOM, Cost, crawlpolicy, measure
 from benchmarks.speed.nginx import Hit, Nginx
 
 _RULES = """
@@ -36,7 +36,7 @@ def ceiling(folder: Path, runs: int) -> None:
     kinds = {"healthy": 200, "resting": 20, "slow": 20}
     seeds = _seeds(folder, (f"http://{k}{n}.test/" for k in kinds for n in range(kinds[k])))
     with Nginx(folder, folder / "site", _RULES) as server:
-        command = crawlpolicy(folder, seeds_file=seeds, delay=_DELAY, **TITLE)
+        command = crawlpolicy(folder, seeds_file=seeds, delay=_DELAY, **CUSTOM)
         cost = measure(command, proxy=server.origin, seconds=_SECONDS)
         log = server.take_log()
     end = min(hit.start for hit in log) + _COUNTED
@@ -75,7 +75,7 @@ def _grow(
     with Nginx(folder, folder / "site", _RULES) as server:
 
         def crawl(limit: int) -> tuple[Cost, float]:
-            command = crawlpolicy(folder, seeds_file=seeds, max_crawl=limit, **TITLE)
+            command = crawlpolicy(folder, seeds_file=seeds, max_crawl=limit, **CUSTOM)
             started = time.time()
             cost = measure(command, proxy=server.origin)
             return cost, min(hit.start for hit in server.take_log()) - started

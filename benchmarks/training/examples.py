@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 from urllib.parse import urljoin
 
+from crawlpolicy.extraction.parsing import parse_html
 from turbohtml import Document, parse_fragment
 
 from benchmarks.extraction_metrics import TOKEN, fold_of, shingles, site_of, word_f1
@@ -14,7 +15,6 @@ from benchmarks.training.augmentation import make_foreign, make_old, scrambled
 from crawlpolicy.extraction.conventions import rewrite_conventions
 from crawlpolicy.extraction.learned.layout import Layout
 from crawlpolicy.extraction.learned.line_features import line_columns
-from crawlpolicy.extraction.parsing import parse_html
 from crawlpolicy.extraction.source import Source
 from crawlpolicy.extraction.text import squeeze, text_of
 from tests.data import rows

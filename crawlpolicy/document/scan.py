@@ -10,7 +10,7 @@ from turbohtml import Document, Element
 
 from crawlpolicy.document.encoding import decode
 from crawlpolicy.document.places import anchor_text_of, place_of
-from crawlpolicy.document.tree import build_tree
+from crawlpolicy.document.tree import flattened, needs_flattening, parse_html
 from crawlpolicy.document.urls import Resolver, fit_to_show
 
 _READ = ("a", "area", "iframe", "link", "meta")
@@ -20,9 +20,11 @@ _REFRESH = re.compile(
 # The crawler requests no longer URL, and a long <base> would be repeated in every link.
 _LONGEST_LINK = 2083
 _LONGEST_BROKEN = 2000
+# A tree takes many times the size of its page.
+_LARGEST_KEPT = 2**19
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Scan:
     """What a page says to a crawler. It holds the page's tree until it is released."""
 
@@ -39,19 +41,29 @@ class Scan:
     refresh: str | None
     """Where a meta refresh leads at once, if that is another URL. It is among the links too."""
     _elements: dict[str, Element] = field(repr=False, compare=False)
+    _parsed: tuple[bytes, Document] | None = field(repr=False, compare=False)
 
     def contexts(self, urls: Iterable[str]) -> list[tuple[str, str]]:
         """Return the place and the anchor text of each URL; both are empty if it is no link."""
         elements = map(self._elements.get, urls)
         return [(place_of(link), anchor_text_of(link)) if link else ("", "") for link in elements]
 
-    def release(self) -> None:
-        """Let go of the page's tree, and with it of the links' contexts."""
+    def release(self, *, keep_tree: bool = False) -> None:
+        """Let go of the links' contexts, and of the tree unless it is yet to be taken."""
         self._elements.clear()
+        if not keep_tree:
+            self._parsed = None
+
+    def take_tree(self, body: bytes) -> Document | None:
+        """Hand the tree over, if it is all of this very body."""
+        parsed, self._parsed = self._parsed, None
+        return parsed[1] if parsed and parsed[0] == body else None
 
 
 def scan(body: bytes, url: str, encoding: str, *, obeys_nofollow: bool = True) -> Scan:
-    tree = build_tree(decode(body, encoding))
+    markup = decode(body, encoding)
+    is_flat = needs_flattening(markup)
+    tree = parse_html(flattened(markup) if is_flat else markup)
     resolve = Resolver(_base_of(tree, url), encoding).resolve
     links: dict[str, Element] = {}
     nofollow: dict[str, None] = {}
@@ -107,6 +119,7 @@ def scan(body: bytes, url: str, encoding: str, *, obeys_nofollow: bool = True) -
         title=_title_of(tree),
         refresh=refresh,
         _elements=links,
+        _parsed=None if is_flat or len(body) > _LARGEST_KEPT else (body, tree),
     )
 
 

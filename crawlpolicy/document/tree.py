@@ -1,4 +1,4 @@
-"""An HTML tree that has all of a page's links and is built in linear time, whatever the page."""
+"""HTML as a tree."""
 
 import re
 from collections import Counter
@@ -6,6 +6,8 @@ from html import escape
 
 from turbohtml import Document, TokenType, parse, tokenize
 
+# HTML ignores the slash, so that all the rest of the page would be the element's raw text.
+_SELF_CLOSED = re.compile(r"<((?i:iframe|textarea))(\s[^<>]{0,2000})?/>")
 _FRAME = re.compile("<[fF](?i:rame)")
 # Tree building searches the open elements at many tags, which takes seconds when both are many.
 _MANY_TAGS = 20_000
@@ -19,11 +21,19 @@ _KEPT_WHEN_FLAT = frozenset(
 )
 
 
-def build_tree(markup: str) -> Document:
-    # The standard's tree drops frames outside a frameset, and everything else inside one.
-    if _FRAME.search(markup) or _is_too_deep(markup):
-        markup = _flattened(markup)
+def parse_html(markup: str) -> Document:
+    markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
     return parse(markup, positions=False, allow_declarative_shadow_roots=False)
+
+
+def build_tree(markup: str) -> Document:
+    """A tree that has all of a page's links and is built in linear time, whatever the page."""
+    return parse_html(flattened(markup) if needs_flattening(markup) else markup)
+
+
+def needs_flattening(markup: str) -> bool:
+    # The standard's tree drops frames outside a frameset, and everything else inside one.
+    return bool(_FRAME.search(markup)) or _is_too_deep(markup)
 
 
 def _is_too_deep(markup: str) -> bool:
@@ -46,7 +56,7 @@ def _is_too_deep(markup: str) -> bool:
     return False
 
 
-def _flattened(markup: str) -> str:
+def flattened(markup: str) -> str:
     """Return *markup* with only its text and the elements that a scan reads."""
     parts = []
     for token in tokenize(markup):

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from turbohtml import Document as Tree
 
+from crawlpolicy.document.tree import parse_html
 from crawlpolicy.extraction import snippet
-from crawlpolicy.extraction.parsing import parse_html
 from crawlpolicy.extraction.plan import Document, Extraction, Plan
 from crawlpolicy.extraction.plugin import load_extractor, run_extractor
 from crawlpolicy.extraction.relative_dates import take_relative_dates
@@ -38,12 +38,14 @@ def extract(document: Document, plan: Plan, models: Models | None = None) -> dic
     return run(document, plan, models).fields
 
 
-def run(document: Document, plan: Plan, models: Models | None = None) -> Extraction:
+def run(
+    document: Document, plan: Plan, models: Models | None = None, tree: Tree | None = None
+) -> Extraction:
     """The fields, with what the ledger and the summary should know of how they were found."""
     if plan.kind == "auto" and document.type and document.is_html:
         plan = replace(plan, kind=document.type)
-    markup = document.text if document.is_html else ""
-    tree = parse_html(markup)
+    if tree is None:
+        tree = parse_html(document.text if document.is_html else "")
     may_set_snippet = plan.extractor or (plan.rules and "snippet" in plan.rules.names)
     barred = snippet.marked_passages(tree) if may_set_snippet else []
     custom = _custom_fields(tree, document.url, plan)
@@ -55,7 +57,7 @@ def run(document: Document, plan: Plan, models: Models | None = None) -> Extract
             automatic = _read_file(document, plan)
     fields = automatic.fields
     if "html" in plan.include and document.is_html:
-        fields["html"] = markup
+        fields["html"] = document.text
     if plan.extractor:
         fields |= run_extractor(plan.extractor, document, fields)
     for name, value in custom.items():

@@ -53,6 +53,13 @@ class Plan:
     #: Where `text` and `markdown` come from: `auto`, `all`, or a CSS or XPath selector.
     content: str = "auto"
 
+    @property
+    def is_light(self) -> bool:
+        """Whether it only applies selectors, whose time no page can make explode."""
+        if self.kind != "custom" or self.extractor or "markdown" in self.include:
+            return False
+        return self.rules is not None and self.rules.are_light
+
 
 def is_pdf_or_office(document: Document) -> bool:
     """Also where only the body shows it, because the file's name came in a header."""
@@ -85,3 +92,8 @@ class Extraction:
     matched: frozenset[str] = frozenset()
     #: What `without_relative_dates` leaves out, so that it does not count as a change.
     relative_dates: RelativeDates | None = None
+
+
+def reason_of(error: Exception) -> str:
+    """A failure as a line for the ledger."""
+    return " ".join(f"{type(error).__name__}: {error}".split())[:300]

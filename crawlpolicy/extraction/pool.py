@@ -1,18 +1,25 @@
 """Extraction in worker processes, so that no page can stall or crash the crawl."""
 
-import asyncio
-from collections import deque
-from typing import Any
+from __future__ import annotations
 
-from crawlpolicy.extraction.head import head_reader
-from crawlpolicy.extraction.plan import Document, Extraction, Plan, time_limit
+import asyncio
+import time
+from collections import deque
+from typing import TYPE_CHECKING, Any
+
+from crawlpolicy.extraction.plan import Document, Extraction, Plan, reason_of, time_limit
 from crawlpolicy.extraction.process import ExtractionError, Process, Task, WorkerUnavailable
+
+if TYPE_CHECKING:
+    from turbohtml import Document as Tree
 
 __all__ = ["ExtractionError", "Pool", "WorkerUnavailable"]
 
 # Starting a worker costs about this long, so a shorter wait is no reason for another.
 _REVIEW_INTERVAL = 0.25
 _SLOW = 1.5
+# Rules that have once held up the event loop for this long go to the workers from then on.
+_LONGEST_HERE = 0.1
 _START_TIMEOUT = 120.0
 
 
@@ -21,7 +28,7 @@ class Pool:
 
     def __init__(self, plan: Plan, workers: int, timeout: float = 10) -> None:
         self._plan = plan
-        self._read_head = head_reader(plan)
+        self._is_light = plan.is_light
         self._limit = max(1, workers)
         self._timeout = timeout
         self._processes: list[Process] = []
@@ -33,19 +40,22 @@ class Pool:
 
     def start(self) -> None:
         """Start the first worker, so that it loads while the first page downloads."""
-        if not (self._processes or self._closed or self._read_head):
+        if not (self._processes or self._closed or self._is_light):
             self._grow()
 
     async def extract(self, document: Document) -> dict[str, Any]:
         """Just the fields of `run`."""
         return (await self.run(document)).fields
 
-    async def run(self, document: Document) -> Extraction:
-        """Raise ExtractionError if the document is at fault, WorkerUnavailable if it is not."""
+    async def run(self, document: Document, tree: Tree | None = None) -> Extraction:
+        """Raise ExtractionError if the document is at fault, WorkerUnavailable if it is not.
+
+        Given the document's *tree*, a light plan is run here: that costs less than a hand-over.
+        """
         if self._closed:
             raise ExtractionError("the extraction pool is closed")
-        if self._read_head and (fields := self._read_head(document)):
-            return Extraction(fields=fields, matched=frozenset(fields))
+        if self._is_light and tree is not None:
+            return self._run_here(document, tree)
         task = Task(document, asyncio.get_running_loop().create_future())
         self._waiting.append(task)
         self._dispatch()
@@ -63,6 +73,17 @@ class Pool:
             self._waiting.popleft().settle(ExtractionError("the extraction pool is closed"))
         for process in processes:
             await process.wait_closed()
+
+    def _run_here(self, document: Document, tree: Tree) -> Extraction:
+        from crawlpolicy.extraction import page  # Other plans need it only in the workers.
+
+        started = time.thread_time()
+        try:
+            return page.run(document, self._plan, tree=tree)
+        except Exception as error:
+            raise ExtractionError(reason_of(error)) from None
+        finally:
+            self._is_light = time.thread_time() - started < _LONGEST_HERE
 
     def _dispatch(self) -> None:
         while self._waiting and (free := [each for each in self._processes if each.has_room]):

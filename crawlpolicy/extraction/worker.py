@@ -16,7 +16,7 @@ from datetime import datetime
 from typing import Any
 
 from crawlpolicy.extraction import frames
-from crawlpolicy.extraction.plan import Document, Plan, time_limit
+from crawlpolicy.extraction.plan import Document, Plan, reason_of, time_limit
 
 
 def serve(channel_fd: int, lifeline_fd: int) -> None:
@@ -41,7 +41,7 @@ def _answer(channel: socket.socket) -> None:
         plan = _plan(*settings)
         prepare(plan)
     except Exception as error:
-        channel.sendall(frames.pack((_reason(error), 0.0)))
+        channel.sendall(frames.pack((reason_of(error), 0.0)))
         return
     gc.freeze()
     gc.set_threshold(50_000)
@@ -67,7 +67,7 @@ def _answer(channel: socket.socket) -> None:
             result = run(document, plan)
             answer = result.fields, result.note, result.matched, result.relative_dates
         except Exception as error:
-            answer = _reason(error)
+            answer = reason_of(error)
         signal.setitimer(signal.ITIMER_PROF, 0)
         channel.sendall(frames.pack((answer, time.perf_counter() - started)))
 
@@ -91,7 +91,3 @@ def _die_with_parent(lifeline_fd: int) -> None:
     signal.signal(signal.SIGIO, signal.SIG_DFL)
     fcntl.fcntl(lifeline_fd, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(lifeline_fd, fcntl.F_SETFL, os.O_ASYNC)
-
-
-def _reason(error: Exception) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split())[:300]

@@ -187,7 +187,7 @@ class RolesMiddleware(Middleware):
                 self._frontier.add_requests(RequestsFound(page.state.task, some, follow))
         self._frontier.add_links(page.state, self._link_filter.links(page, self._frontier.epoch))
         if page.info.scan:
-            page.info.scan.release()
+            page.info.scan.release(keep_tree=page.is_wanted)
 
     async def _read_sitemap(self, page: Page) -> TaskDone:
         state = page.state

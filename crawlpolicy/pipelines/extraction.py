@@ -33,10 +33,10 @@ def pool_for(job: Job, settings: BaseSettings) -> Pool:
 async def extract_fields(page: Page, job: Job, pool: Pool, page_type: str | None) -> Fields:
     if job.extract == "url":
         return {}
-    state = page.state
+    state, scan = page.state, page.info.scan
+    document = replace(document_of(page.response, state.url, page.fetched_at), type=page_type)
     try:
-        document = document_of(page.response, state.url, page.fetched_at)
-        extraction = await pool.run(replace(document, type=page_type))
+        extraction = await pool.run(document, scan.take_tree(document.body) if scan else None)
     except ExtractionError as error:
         raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None
     fields, page.matched = extraction.fields, extraction.matched

@@ -73,12 +73,6 @@ def test_each_page_gets_its_own_answer(library):
         os.kill(answers[0]["pid"], 0)
 
 
-def test_a_title_outside_the_head_goes_to_a_worker():
-    plan = Plan(kind="custom", rules=Rules.parse({"title": "title::text"}))
-    pages = all_of("<title>a</title></head>", "</head><p><title>b</title>", "<p>")
-    assert run(pages, plan) == [{"title": "a"}, {"title": "b"}, {"title": None}]
-
-
 def test_a_bad_page_costs_only_itself():
     answers = run(all_of("raise", "a", "exit", "b", "spin", "c", "set", "d"), timeout=1)
     assert [each["echo"] for each in answers[1::2]] == ["a", "b", "c", "d"]

@@ -12,7 +12,7 @@ from ada_url import join_url
 from turbohtml import parse
 
 
-async def crawl(start, feed):
+async def crawl(start, feed, rules):
     queue, seen, resolve = asyncio.Queue(), {start}, cache(join_url)
     origin = join_url(start, "/")
     queue.put_nowait(start)
@@ -21,8 +21,9 @@ async def crawl(start, feed):
         while url := await queue.get():
             async with session.get(url) as response:
                 tree = parse(await response.text(errors="replace"))
-            title = tree.select_one("title")
-            print(json.dumps({"url": url, "title": title and title.text}), file=feed)
+            found = {name: tree.select_one(css.removesuffix("::text")) for name, css in rules}
+            fields = {name: element and element.text for name, element in found.items()}
+            print(json.dumps({"url": url} | fields), file=feed)
             for anchor in tree.iter_elements(("a",)):
                 if href := (anchor.attr("href") or "").partition("#")[0]:
                     link = resolve(origin if href[0] == "/" else url, href)
@@ -39,4 +40,4 @@ async def crawl(start, feed):
 
 
 with Path(sys.argv[2]).open("w") as items:
-    uvloop.run(crawl(sys.argv[1], items))
+    uvloop.run(crawl(sys.argv[1], items, json.loads(sys.argv[3]).items()))

@@ -10,7 +10,7 @@ from crawlee.crawlers import ParselCrawler
 from crawlee.storage_clients import MemoryStorageClient
 
 
-async def crawl(start, feed):
+async def crawl(start, feed, rules):
     crawler = ParselCrawler(
         storage_client=MemoryStorageClient(),
         concurrency_settings=ConcurrencySettings(
@@ -20,12 +20,12 @@ async def crawl(start, feed):
 
     @crawler.router.default_handler
     async def handle(context):
-        title = context.selector.css("title::text").get()
-        print(json.dumps({"url": context.request.url, "title": title}), file=feed)
+        fields = {name: context.selector.css(css).get() for name, css in rules.items()}
+        print(json.dumps({"url": context.request.url} | fields), file=feed)
         await context.enqueue_links(strategy="same-origin")
 
     await crawler.run([start])
 
 
 with Path(sys.argv[2]).open("w") as items:
-    asyncio.run(crawl(sys.argv[1], items))
+    asyncio.run(crawl(sys.argv[1], items, json.loads(sys.argv[3])))

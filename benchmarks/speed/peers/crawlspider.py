@@ -1,5 +1,6 @@
-"""A stock CrawlSpider. With a third argument, it gives the linked pages to trafilatura."""
+"""A stock CrawlSpider. It applies CSS rules, or gives the linked pages to trafilatura."""
 
+import json
 import sys
 from urllib.parse import urlsplit
 
@@ -8,12 +9,13 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
-start, feed, *extracting = sys.argv[1:]
+start, feed, rules = sys.argv[1:]
+selectors = None if rules == "trafilatura" else json.loads(rules)
 links = LinkExtractor(allow=f"^http://{urlsplit(start).netloc}/")
 
 
-class Titles(CrawlSpider):
-    name = "titles"
+class Fields(CrawlSpider):
+    name = "fields"
     rules = [Rule(links, callback="parse_start_url", follow=True)]
 
     async def start(self):
@@ -21,7 +23,8 @@ class Titles(CrawlSpider):
         yield Request(start)
 
     def parse_start_url(self, response):
-        yield {"url": response.url, "title": response.css("title::text").get()}
+        fields = {name: response.css(css).get() for name, css in selectors.items()}
+        yield {"url": response.url} | fields
 
 
 class Articles(CrawlSpider):
@@ -49,5 +52,5 @@ process = AsyncCrawlerProcess(
         "TELNETCONSOLE_ENABLED": False,
     }
 )
-process.crawl(Articles if extracting else Titles)
+process.crawl(Articles if selectors is None else Fields)
 process.start()

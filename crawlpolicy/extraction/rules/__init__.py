@@ -6,7 +6,7 @@ from typing import Any, Self
 from turbohtml import Document
 
 from crawlpolicy.extraction.rules.parser import read_rule_sets
-from crawlpolicy.extraction.rules.rule import Rule, RuleSet, apply_rules
+from crawlpolicy.extraction.rules.rule import RuleSet, apply_rules
 
 __all__ = ["Rules"]
 
@@ -30,15 +30,9 @@ class Rules:
         return tuple(dict.fromkeys(rule.name for each in self.sets for rule in each.rules))
 
     @property
-    def are_for_head(self) -> bool:
-        """Whether a value found in the head is final, and found without running a regex."""
-        rules = [rule for each in self.sets for rule in each.rules]
-        return (
-            not any(each.url_pattern or each.prefilters for each in self.sets)
-            and len(rules) == len(self.names)
-            and all(rule == Rule(name=rule.name, selector=rule.selector) for rule in rules)
-            and all(rule.selector and rule.selector.is_for_head for rule in rules)
-        )
+    def are_light(self) -> bool:
+        """Whether they run no regex, and no search of the page for each element."""
+        return all(each.is_light for each in self.sets)
 
     def prefilter(self, tree: Document, url: str) -> None:
         """Remove from *tree* what the rule sets for *url* want unseen."""

@@ -32,6 +32,13 @@ class Rule:
     #: What several matches become: the `first`, a `list`, or `lines` of one text.
     shape: str = "first"
 
+    @property
+    def is_light(self) -> bool:
+        parts = (*filter(None, [self.selector]), *self.exclusions)
+        if self.replacements or not all(selector.is_light for selector in parts):
+            return False
+        return all(rule.is_light for rule in self.rules)
+
     def find(self, scope: Node, tree: Document, url: str) -> Any:
         if self.selector is None:
             return self.value
@@ -82,6 +89,12 @@ class RuleSet:
     rules: tuple[Rule, ...]
     url_pattern: Pattern[str] | None = None
     prefilters: tuple[Selector, ...] = ()
+
+    @property
+    def is_light(self) -> bool:
+        if self.url_pattern or not all(selector.is_light for selector in self.prefilters):
+            return False
+        return all(rule.is_light for rule in self.rules)
 
     def covers(self, url: str) -> bool:
         return self.url_pattern is None or self.url_pattern.search(url) is not None

@@ -17,9 +17,9 @@ _POSITION = re.compile(r"(.*\S):(first|last)", re.DOTALL)
 _ROW_STEP = re.compile(r"(?<=[\w\])])(/|\s*>\s*)(?=tr\b)")
 _LITERAL = re.compile(r"\"[^\"]*\"|'[^']*'")
 _CALL = re.compile(r"((?:[a-z]+:)?[a-z][\w-]*)\s*\(")
-_HEAD_TAG = re.compile(
-    r"(?:head[ >]+)?(?:title(?:::text)?|meta(?:\[[^\]]+\])+::attr\(content\))"
-    r"|(?://|//head/|/html/head/)title(?:/text\(\))?"
+# A regex, or a predicate that searches beyond an element's own children.
+_HEAVY = re.compile(
+    r"\b(?:re:[\w-]+|matches|replace)\s*\(|\[[^\]]*(?://|descendant|following|preceding)"
 )
 _PROBE = parse("<p>")
 
@@ -32,8 +32,6 @@ class Selector:
             raise ValueError(f"expected a CSS or XPath selector, not {expression!r}")
         #: The attribute that the expression itself reads, if any.
         self.attribute: str | None = None
-        #: Whether it asks only for a `title` or `meta` tag, whatever stands around that.
-        self.is_for_head = _HEAD_TAG.fullmatch(expression.strip()) is not None
         self._css = self._xpath = ""
         self._own_text = False
         self._slice = slice(None)
@@ -47,6 +45,10 @@ class Selector:
         # Browsers, and our parser, put rows in a tbody. Scrapy's parser does not.
         if "tbody" not in expression and _ROW_STEP.search(expression):
             self._within_tbody = Selector(_ROW_STEP.sub(r"\1tbody\1", expression))
+
+    @property
+    def is_light(self) -> bool:
+        return not _HEAVY.search(_LITERAL.sub("''", self._xpath))
 
     def find(self, scope: Node) -> list[Element | str]:
         matches = self._by_css(scope) if self._css else self._by_xpath(scope)
