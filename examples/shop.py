@@ -1,11 +1,18 @@
 """A small shop to try the crawler on. It listens on 127.0.0.1 and needs only Python.
 
 python examples/shop.py [PORT]
+
+Three parts are for the manual's recipes, and the shop does not link to them:
+
+/docs/      a manual of three pages
+/staging/   pages that need a cookie, and that crawlers are told to leave alone
+/next-day   changes the blog: one post is added, one edited and one removed
 """
 
 import argparse
 import json
 import zlib
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
@@ -56,6 +63,48 @@ POSTS = {
         "week stays bushy, while one that is left alone runs to seed.",
     ),
 }
+NEXT_DAYS_POSTS = {
+    "descaling": (*POSTS["descaling"], "Citric acid works as well as vinegar, and has no smell."),
+    "reading-light": POSTS["reading-light"],
+    "repotting": (
+        "When to repot a plant",
+        "2024-09-02",
+        "Roots that show through the drainage hole are asking for more room. Choose a planter "
+        "two fingers wider than the old one, since a much larger one stays wet for too long.",
+        "Spring is the best time. Loosen the roots, fill the gap with fresh compost, water well "
+        "and keep the plant out of full sun for a week.",
+    ),
+}
+DOCS = {
+    "/docs/": (
+        "The shop's API",
+        """<p>Programs can read the catalogue and place orders.</p>
+<ul><li><a href="products">Listing products</a></li><li><a href="errors">Errors</a></li></ul>""",
+    ),
+    "/docs/products": (
+        "Listing products",
+        """<p>Ask for one category at a time.</p>
+<pre><code class="language-python">kettles = shop.products(category="kettles")</code></pre>
+<div class="admonition warning"><p class="admonition-title">Warning</p>
+<p>Prices include tax.</p></div>""",
+    ),
+    "/docs/errors": (
+        "Errors",
+        """<p>A request that fails has one of these codes.</p>
+<table><tr><th>Code</th><th>Meaning</th></tr>
+<tr><td><code>sold_out</code></td><td>The product is not in stock.</td></tr></table>""",
+    ),
+}
+STAGING_COOKIE = "session=letmein"
+STAGING = {
+    "/staging/": (
+        "Next season",
+        """<p>Coming soon: <a href="teapots">teapots</a> and <a href="vases">vases</a>.</p>
+<p><a href="logout">Sign out</a></p>""",
+    ),
+    "/staging/teapots": ("Teapots", "<p>Each holds four cups and comes with a strainer.</p>"),
+}
+NOINDEX = '<meta name="robots" content="noindex">'
 
 
 @dataclass(frozen=True)
@@ -148,9 +197,9 @@ def post_page(title: str, date: str, *paragraphs: str) -> str:
     return layout(title, f"<article>\n{byline}\n{text}\n</article>", data)
 
 
-def all_pages() -> dict[str, str]:
-    posts = "".join(
-        f'<li><a href="/blog/{slug}">{post[0]}</a></li>' for slug, post in POSTS.items()
+def all_pages(posts: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+    links = "".join(
+        f'<li><a href="/blog/{slug}">{post[0]}</a></li>' for slug, post in posts.items()
     )
     welcome = '<p>Kettles, lamps and planters, made to last. See <a href="/sale">the sale</a>.</p>'
     pages = {
@@ -160,24 +209,27 @@ def all_pages() -> dict[str, str]:
         "/newsletter": layout(
             "Newsletter",
             "<p>One letter a month, which this page asks crawlers not to index.</p>",
-            '<meta name="robots" content="noindex">',
+            NOINDEX,
         ),
-        "/blog/": layout("Blog", f"<ul>{posts}</ul>"),
+        "/blog/": layout("Blog", f"<ul>{links}</ul>"),
     }
     for category in CATEGORIES:
         pages |= listing_pages(category)
     pages |= {f"/product/{item.number}": product_page(item) for item in PRODUCTS}
-    return pages | {f"/blog/{slug}": post_page(*post) for slug, post in POSTS.items()}
+    return pages | {f"/blog/{slug}": post_page(*post) for slug, post in posts.items()}
 
 
-PAGES = all_pages()
+PAGES = all_pages(POSTS)
+UNLINKED_PAGES = {path: layout(*page) for path, page in DOCS.items()} | {
+    path: layout(*page, NOINDEX) for path, page in STAGING.items()
+}
 REDIRECTS = {"/sale": "/category/lamps/"} | {
     path.removesuffix("/"): path for path in PAGES if path.endswith("/") and path != "/"
 }
 
 
-def sitemap(origin: str) -> str:
-    listed = [path for path in PAGES if path not in ("/cart", "/newsletter") and "?" not in path]
+def sitemap(origin: str, paths: Iterable[str]) -> str:
+    listed = [path for path in paths if path not in ("/cart", "/newsletter") and "?" not in path]
     entries = "".join(f"<url><loc>{origin}{path}</loc></url>\n" for path in listed)
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -190,15 +242,20 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
-        origin = cast("Shop", self.server).origin
+        shop = cast("Shop", self.server)
         if self.path == "/robots.txt":
-            rules = f"User-agent: *\nDisallow: /cart\n\nSitemap: {origin}/sitemap.xml\n"
-            self.send_document(rules, "text/plain")
+            rules = "User-agent: *\nDisallow: /cart\nDisallow: /staging/\n"
+            self.send_document(f"{rules}\nSitemap: {shop.origin}/sitemap.xml\n", "text/plain")
         elif self.path == "/sitemap.xml":
-            self.send_document(sitemap(origin), "application/xml")
+            self.send_document(sitemap(shop.origin, shop.pages), "application/xml")
+        elif self.path == "/next-day":
+            shop.pages = all_pages(NEXT_DAYS_POSTS)
+            self.send_document("The blog has changed.\n", "text/plain")
+        elif self.path.startswith("/staging/") and self.headers["Cookie"] != STAGING_COOKIE:
+            self.send(HTTPStatus.FORBIDDEN, {"Content-Type": "text/plain"}, b"Staff only\n")
         elif self.path in REDIRECTS:
             self.send(HTTPStatus.MOVED_PERMANENTLY, {"Location": REDIRECTS[self.path]})
-        elif page := PAGES.get(self.path.removesuffix("?page=1")):
+        elif page := (shop.pages | UNLINKED_PAGES).get(self.path.removesuffix("?page=1")):
             self.send_document(page, "text/html")
         else:
             self.send(HTTPStatus.NOT_FOUND, {"Content-Type": "text/plain"}, b"No such page\n")
@@ -234,6 +291,7 @@ class Shop(ThreadingHTTPServer):
     def __init__(self, port: int = DEFAULT_PORT) -> None:
         super().__init__(("127.0.0.1", port), Handler)
         self.origin = f"http://127.0.0.1:{self.server_port}"
+        self.pages = PAGES
 
 
 def main() -> None:
