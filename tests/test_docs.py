@@ -1,7 +1,8 @@
 """The examples in the README and the docs run as they are written.
 
 A page's `sh` and `python` fences run in order, in one folder with a state of its own, against the
-example shop. Fences of other kinds are illustrations.
+example shop. A `text output` fence is what the example before it prints. Other fences are
+illustrations.
 """
 
 import re
@@ -11,10 +12,12 @@ import threading
 
 import pytest
 
+from crawlpolicy.job import Job
+from crawlpolicy.policy.outcomes import Outcome
 from examples.shop import DEFAULT_PORT, PRODUCTS, Shop
 from tests.harness import ROOT
 
-FENCE = re.compile(r"^( *)```(sh|python)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(r"^( *)(`{3,})([^\n]*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 #: Installing is checked elsewhere, and the shop is up already.
 SET_UP = re.compile(
     r"\s*(make\b|git clone|cd crawlpolicy|(\.|source) \S*activate|(sudo )?apt(-get)? |playwright "
@@ -23,18 +26,26 @@ SET_UP = re.compile(
 
 
 def examples(markdown):
-    """Each fence that has something to run, as its language and its code."""
-    for indent, language, code in FENCE.findall(markdown):
+    """Each fence that has something to run or to compare, as its language and its text."""
+    for indent, _, language, code in FENCE.findall(markdown):
         code = re.sub(rf"^{indent}", "", code, flags=re.MULTILINE)
         if language == "sh":
             lines = re.split(r"(?<!\\)\n", code)
             code = "\n".join(line for line in lines if not SET_UP.match(line))
-        if code.strip():
+        if code.strip() and language in ("sh", "python", "text output"):
             yield language, code
 
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-PAGES = [path for path in PAGES if path.exists() and any(examples(path.read_text("utf-8")))]
+def anchors(markdown):
+    """The fragments that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", markdown), flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+MANUAL = {
+    path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+}
+PAGES = sorted(path for path, markdown in MANUAL.items() if any(examples(markdown)))
 
 
 @pytest.fixture
@@ -75,15 +86,18 @@ def run_there(tmp_path, serve, crawl):
     return run
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
 def test_the_examples_run(path, shop, run_there):
-    for language, code in examples(path.read_text("utf-8")):
+    printed = ""
+    for language, code in examples(MANUAL[path]):
         print(code)
         code = code.replace(str(DEFAULT_PORT), str(shop.server_port))
         if language == "sh":
-            run_there("bash", "-e", "-c", code)
+            printed = run_there("bash", "-e", "-c", code).stdout
+        elif language == "python":
+            printed = run_there(sys.executable, "-c", code).stdout
         else:
-            run_there(sys.executable, "-c", code)
+            assert printed.splitlines() == code.splitlines()
 
 
 def test_only_set_up_lines_are_left_out():
@@ -98,10 +112,27 @@ def test_only_set_up_lines_are_left_out():
 
 
 def test_links_between_pages_lead_somewhere():
-    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        prose = re.sub(r"```.*?```|`[^`\n]*`", "", path.read_text("utf-8"), flags=re.DOTALL)
-        for target in re.findall(r"\]\((?!\w+:|#)([^)#\s]+)", prose):
-            assert (path.parent / target).exists(), f"{path.name} links to {target}"
+    broken = []
+    for path, markdown in MANUAL.items():
+        prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", markdown))
+        for name, fragment in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", prose):
+            target = (path.parent / name).resolve() if name else path
+            if not target.exists() or (fragment and fragment not in anchors(MANUAL[target])):
+                broken.append(f"{path.name} links to {name}#{fragment}")
+    assert not broken
+
+
+def test_the_contents_list_every_page():
+    docs = ROOT / "docs"
+    listed = {docs / name for name in re.findall(r"\]\(([^)#]+)", MANUAL[docs / "README.md"])}
+    assert MANUAL.keys() - listed == {ROOT / "README.md", docs / "README.md"}
+
+
+def test_the_reference_has_every_argument_and_outcome():
+    arguments = {*Job.model_fields, "restrictDomain"} - {"restrict_domain"}
+    for page, names in ("arguments.md", arguments), ("ledger.md", Outcome):
+        rows = "".join(re.findall(r"^\| [^|]*", MANUAL[ROOT / "docs" / page], flags=re.MULTILINE))
+        assert not [name for name in names if f"`{name}`" not in rows]
 
 
 def test_the_demo_crawls_every_product(run_there):
