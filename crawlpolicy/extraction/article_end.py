@@ -2,17 +2,34 @@
 
 import re
 
+from crawlpolicy.extraction.boilerplate import HEADINGS, is_link
 from crawlpolicy.extraction.fields import vocabulary
+from crawlpolicy.extraction.fields.byline import spaced
 from crawlpolicy.extraction.fields.posts import Thread
-from crawlpolicy.extraction.outline import Box
+from crawlpolicy.extraction.outline import Box, Zone
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.roles import COMMENTS
+from crawlpolicy.extraction.text import size_of
 
 _POSSIBLE = 0.08
 # Hardly any question on a forum is both this long and marked up unlike its answers.
 _LONG_OPENING = 900
 _FORUM = re.compile(r"forum|thread|topic|discuss|question|communit")
 _BLOG_POST = ".hentry, .h-entry, .entry-content"
+_COMMENTS = (
+    r"comm?ent(?:s|aires?|[aá]rios?|i|o|arii)?|komm?ent[aá]\w*|responses?|reacties?|reaktion(?:en)?"
+    r"|yorum(?:lar)?|hozzászólás\w*|комм?ентар\w+|σχόλι[αο]|bình luận|تعليقات|التعليقات|תגובות"
+    r"|评论|評論|留言|コメント|댓글"
+)
+_LABEL = re.compile(rf"(?:\w+ )?(?:{_COMMENTS})[\s\d():：]*", re.IGNORECASE)
+# As in "12 thoughts on “The frozen harbour”".
+_COUNTED = re.compile(
+    rf"(?:\d+|one|eine?) ?(?:条|件の)?(?:(?:{_COMMENTS})(?:$| \w+ [“„«\"])"
+    r"|(?:thoughts?|repl\w+|gedanken?|antwort\w*|réflexions?) \w+ [“„«\"])",
+    re.IGNORECASE,
+)
+_LONGEST_LABEL = 40
+_PARAGRAPH = 100
 
 
 def article_end(page: Reading) -> int | None:
@@ -21,7 +38,46 @@ def article_end(page: Reading) -> int | None:
 
 
 def comments_start(page: Reading) -> int | None:
-    """The first line of the comments under an article, if there are enough to pass for its text."""
+    """The first line of the comments under an article, if they could pass for its text."""
+    return _announced_comments(page) or _thread_start(page)
+
+
+def _announced_comments(page: Reading) -> int | None:
+    """A label such as "12 comments" below the first paragraph, with a date stamp soon after it."""
+    lines = page.outline.lines
+    headline = page.headline or 0
+    is_discussion = page.judgement.types.get("discussion", 0) > 0.5
+    if is_discussion and _FORUM.search(page.address.geturl()):
+        return None
+    prose = 0
+    for index in range(headline + 1, len(lines) if is_discussion else max(page.kept, default=0)):
+        line = lines[index]
+        if (size := size_of(line.text)) > _LONGEST_LABEL and not _COUNTED.match(line.text):
+            prose += size - line.link_length
+        elif prose > _PARAGRAPH and _is_label(page, index) and _has_stamp(page, index):
+            return index
+    return None
+
+
+def _is_label(page: Reading, index: int) -> bool:
+    line = page.outline.lines[index]
+    is_named = _COUNTED.match(line.text) or _LABEL.fullmatch(line.text)
+    if not is_named or is_link(line) or line.zones & (Zone.CODE | Zone.CONTROL):
+        return False
+    # A count also stands in a byline, below the summary.
+    heads_comments = all(
+        page.roles[each.box] & COMMENTS for each in page.outline.lines[index + 1 : index + 4]
+    )
+    return page.outline.boxes[line.box].tag in HEADINGS or heads_comments
+
+
+def _has_stamp(page: Reading, index: int) -> bool:
+    following = page.outline.lines[index + 1 : index + 7]
+    return any(len(line.text) < 100 and page.dates.find(spaced(line)) for line in following)
+
+
+def _thread_start(page: Reading) -> int | None:
+    """Comments that nothing announces are known by their shape, which takes longer to see."""
     if page.judgement.types.get("discussion", 0) < _POSSIBLE and not page.is_plain:
         return None
     thread = Thread(page)

@@ -17,13 +17,14 @@ from crawlpolicy.extraction.text import squeeze
 
 _PERSIAN_MONTHS = numbered(calendars.PERSIAN_MONTHS)
 _ISLAMIC_MONTHS = numbered(calendars.ISLAMIC_MONTHS)
+_LEVANTINE_MONTHS = numbered(calendars.LEVANTINE_MONTHS)
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _SHORT_YEAR = r"(?P<year>\d\d)(?![\w%]|[-/.:,]\d)"
 _MONTH = r"(?P<month>[^\s\d.,:;/|()-]{2,13}|[ก-๛]{1,3}\.[ก-๛])\.?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|o|\.)?"
 _DAY_AND_MONTH = r"(?P<day>[0-3]?\d)(?P<mark>[-/.]| \| ) ?(?P<month>[0-3]?\d)(?P=mark) ?"
 _MONTH_AND_DAY = r"(?P<month>[01]?\d) ?[-/.月월] ?(?P<day>[0-3]?\d)(?!\d) ?[日일]?"
-_TWO_WORD_MONTH = "|".join(name for name in _ISLAMIC_MONTHS if " " in name)
+_TWO_WORD_MONTH = "|".join(name for name in _ISLAMIC_MONTHS | _LEVANTINE_MONTHS if " " in name)
 # The surest first: of two that overlap, the earlier counts.
 _FORMS = [
     re.compile(form)
@@ -45,6 +46,11 @@ _TIME = re.compile(
     r"(?: ?г\.| ?r\.)?[\s,t|·•@–-]{0,4}(?:(?:at|um|a las|a|alle|as|om|o|в|kl\.?) )?(?<!\d)"
     r"([0-2]?\d)(?:[:h]([0-5]\d)(?::([0-5]\d))?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?"
     r"( ?\+[01]\d:[03]0\b)?"
+)
+# Words that belong to the date before them, and would otherwise pass for an author's name.
+_TRAILER = re.compile(
+    r"(?:\.? ?(?:gmt|utc|[ecmp][sd]?t|ces?t|ee?st|eet|[bijk]st|aes?t|mes?z|msk|wib"
+    r"|uhr|года?|[гrр]\.|น\.)(?![^\W\d]| [^\W\d]+ [^\W\d]))*"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
 _RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[A-Z]{3}|[+-]\d{4})")
@@ -122,7 +128,8 @@ class DateParser:
             for match in form.finditer(text):
                 with suppress(ValueError):
                     value, end = _with_time(self._day(match), text, match.end())
-                    yield DateMatch(match.start(), end, value)
+                    trailer = _TRAILER.match(text, end)
+                    yield DateMatch(match.start(), trailer.end() if trailer else end, value)
 
     def _day(self, match: re.Match[str]) -> date:
         parts = match.groupdict()
@@ -149,6 +156,8 @@ class DateParser:
     def _month(self, name: str) -> int:
         if name.isdecimal():
             return int(name)
+        if name in _LEVANTINE_MONTHS:
+            return _LEVANTINE_MONTHS[name]
         name = name.replace(".", "")
         if name in self.words.months or name.isascii():
             return self.words.months.get(name, 0)

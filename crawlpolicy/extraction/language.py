@@ -21,6 +21,8 @@ _NOT_IN_ALPHABET = {
 }  # fmt: skip
 _SAMPLE_LENGTH = 800
 _LEAST_CONFIDENCE = 0.8
+# So many languages share the Latin alphabet that the detector is sure, and wrong, of a few words.
+_LEAST_LATIN_LETTERS = 45
 
 
 def language_tag(text: str | None) -> str | None:
@@ -43,6 +45,8 @@ def language_of(text: str) -> str | None:
     match = detect_language(sample, LanguageDetection(excluded=frozenset(excluded)))
     # Among Chinese characters the detector gives a half for any doubt, such as wide punctuation.
     is_sure = match.confidence >= _LEAST_CONFIDENCE or match.script == "Mandarin"
+    if match.script == "Latin" and sum(map(str.isalpha, sample[:200])) < _LEAST_LATIN_LETTERS:
+        return None
     if match.language is None or not is_sure:
         return None
     return _SHORT_CODES.get(match.language, match.language)

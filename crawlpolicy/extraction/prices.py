@@ -32,7 +32,8 @@ _SHARED = {
 }  # fmt: skip
 _SIGN = "|".join(map(re.escape, sorted([*_CODES, *_SHARED], key=len, reverse=True)))
 _NUMBER = (
-    r"(?:[0٠۰][.,٫]\d{3,6}(?![\d.,])|\d+٫\d{3}|\d{1,3}(?:[,٬]\d{3})+[.٫]\d{3}(?![\d.,])"
+    r"(?:[0٠۰][.,٫]\d{3,6}(?![\d.,])|\d{1,3}[.,]\d{4}(?![\d.,])|\d+٫\d{3}|\d+(?:\.\d+)?[万萬]\d{0,4}|"
+    r"\d{1,3}(?:[,٬]\d{3})+[.٫]\d{3}(?![\d.,])"
     r"|(?:\d{1,3}(?:(?:[., '’٬]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)|\d+)(?:[.,٫]\d\d?(?!\d))?)"
 )
 MONEY = re.compile(
@@ -42,9 +43,18 @@ MONEY = re.compile(
     rf"(?![A-Za-z]|(?<=[$£]) ?\d| ?\d[\d.,]*+(?! ?(?:\d{{3}}[\d.,]* ?)?(?:{_SIGN})))"
 )
 BARE_NUMBER = re.compile(rf"(?<![\w.,])(?:{_NUMBER})(?![\w%])")
+#: A pattern for the words that make an amount the cost of delivery.
+DELIVERY = (
+    r"shipping|delivery|postage|p&p|versand\w*|liefer(?:ung|kosten)|livraison|frais de port"
+    r"|env[ií]o|frete|portes|spedizione|verzend\w+|bezorg\w+|dostaw\w|wysyłk\w|doprav\w|poštovné"
+    r"|frakt|fragt|toimitus\w*|szállítás\w*|kargo|доставк\w|μεταφορικά"
+    r"|送料|运费|運費|배송비|الشحن|التوصيل"
+)
 _IN_THOUSANDTHS = ("KWD", "BHD", "OMR", "JOD", "TND")
 _WITHOUT_CENTS = ("ARS", "CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "VND")
 _LONG_FRACTION = re.compile(r"(?<![\d.,])(?P<whole>\d[\d.,]*)(?P<mark>[.,])\d{3}(?![.,]?\d)")
+_MYRIADS = re.compile(r"(\d+(?:\.\d+)?)[万萬](\d{0,4})")
+_DECIMAL_COMMA = ("de", "fr", "it", "nl", "pt", "fi")
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _PLAIN = re.compile(r"\d{1,15}(?:\.\d{1,20})?")
@@ -65,6 +75,8 @@ def written_amount(
     if not text:
         return None
     text = re.sub("['’٬]", "", plain_digits(text[:100]))
+    if myriads := _MYRIADS.search(text):
+        return f"{Decimal(myriads[1]) * 10_000 + int(myriads[2] or 0):.0f}"
     mark = None
     fraction = _LONG_FRACTION.search(text)
     if "٫" in text:
@@ -84,8 +96,11 @@ def _is_fraction(number: re.Match[str], currency: str | None, language: str | No
     if not number["whole"].isdecimal():
         return number["mark"] not in number["whole"]
     # Fuel and small parts are priced so. Nobody writes the last digit of those if it is a zero.
-    is_english = language == "en" and currency in ("GBP", "USD", "AUD", "CAD", "NZD")
-    return is_english and number["mark"] == "." and not number[0].endswith("0")
+    if number["mark"] == ",":
+        is_local = language in _DECIMAL_COMMA and currency == "EUR"
+    else:
+        is_local = language == "en" and currency in ("GBP", "USD", "AUD", "CAD", "NZD")
+    return is_local and not number[0].endswith("0")
 
 
 def declared_amount(text: str | None, currency: str | None = None) -> str | None:

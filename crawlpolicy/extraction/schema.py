@@ -19,7 +19,8 @@ _FLAWS = re.compile(
     re.DOTALL,
 )
 _ESCAPE = re.compile(r'(\\["\\/bfnrtu])|\\')
-_ESCAPED_QUOTE = re.compile(r"&(?:quot|#0*34|#x0*22);")
+_ESCAPED_QUOTE = re.compile(r"&(?:amp;)?(?:quot|#0*34|#x0*22);")
+_SINGLE_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*+)'")
 _START = re.compile(r"[{\[]")
 _VOCABULARY = re.compile(r".*[/:#]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -62,9 +63,14 @@ class Thing:
     def thing(self, *names: str) -> Thing:
         return next(iter(self.things(*names)), NOTHING)
 
-    def elements(self, name: str) -> list[Element]:
-        """The elements that hold the property's plain values, in microdata and RDFa."""
-        return [value for value in self._values(name) if isinstance(value, Element)]
+    def listed(self, name: str) -> list[str]:
+        """As `texts`. In microdata one element may hold a list, whose items are then the values."""
+        for holder in self._values(name):
+            if isinstance(holder, Element) and not holder.attr("content"):
+                parts = holder.select("a") or holder.select("li") or holder.select(":scope > span")
+                if len(texts := list(filter(None, map(line_of, parts)))) > 1:
+                    return texts
+        return self.texts(name)
 
     def texts(self, name: str, inner: str = "name") -> list[str]:
         """The property's values; an object stands for its property *inner*."""
@@ -134,12 +140,12 @@ class Schema:
 def read_json(text: str) -> list[Any]:
     """The values in a script, despite comments, trailing commas and bad escapes."""
     try:
-        return [_DECODER.decode(text)]
+        whole = _DECODER.decode(text)
     except (ValueError, RecursionError):
-        if "&" in text and text.count('"') < len(_ESCAPED_QUOTE.findall(text)):
-            # A template has escaped the whole script as if it were text.
-            text = unescape(text)
-        text = _FLAWS.sub(r"\1", _ESCAPE.sub(r"\1", text))
+        text = _FLAWS.sub(r"\1", _ESCAPE.sub(r"\1", _with_plain_quotes(text)))
+    else:
+        # A template may have encoded what was JSON already.
+        return read_json(whole) if isinstance(whole, str) and "{" in whole else [whole]
     values: list[Any] = []
     position = 0
     while start := _START.search(text, position):
@@ -149,6 +155,18 @@ def read_json(text: str) -> list[Any]:
             break
         values.append(value)
     return values
+
+
+def _with_plain_quotes(text: str) -> str:
+    """Undo a template's escaping of a whole script, as if it were text or a string."""
+    for _ in range(2):
+        if text.count('"') < len(_ESCAPED_QUOTE.findall(text)):
+            text = unescape(text)
+    if '\\"@type\\"' in text and '"@type"' not in text:
+        return re.sub(r'\\(["\\])', r"\1", text)
+    if "'@type'" in text and '"@type"' not in text:
+        return _SINGLE_QUOTED.sub(r'"\1"', text.replace('"', '\\"')).replace("\\'", "'")
+    return text
 
 
 def _objects(roots: list[Any]) -> Iterator[_Object]:
@@ -175,19 +193,23 @@ def _with_variants_in_groups(found: list[_Object], ids: dict[str, dict[str, Any]
     groups: dict[int, tuple[dict[str, Any], list[dict[str, Any]]]] = {}
     for data, top in found:
         group = _group_of(data, ids, named)
-        if top and group is not None and group is not data and not group.get("hasVariant"):
+        if top and group is not None and group is not data:
             groups.setdefault(id(group), (group, []))[1].append(data)
     subjects: dict[int, bool] = {}
     merged = set()
     for group, variants in groups.values():
         # A lone variant is on a page of its own, and its group only adds what all have in common.
-        if len(variants) == 1:
+        if len(variants) == 1 and not group.get("hasVariant"):
             variants[0].update(
                 {name: group[name] for name in group.keys() - variants[0].keys() - {"@id"}}
             )
             merged.add(id(group))
-        else:
-            group["hasVariant"] = variants
+        elif len(variants) > 1:
+            if "@type" not in group:
+                # The page only refers to the group, and declares it elsewhere.
+                group |= {"@type": "ProductGroup", "brand": variants[0].get("brand")}
+                found = [(group, True), *found]
+            group["hasVariant"] = group.get("hasVariant") or variants
             subjects |= {id(group): True} | dict.fromkeys(map(id, variants), False)
     return [(data, subjects.get(id(data), top)) for data, top in found if id(data) not in merged]
 
@@ -200,7 +222,7 @@ def _group_of(
     if isinstance(group, list):
         group = group[0]
     if isinstance(group, str):
-        return ids.get(group) or named.get(group)
+        return ids.get(group) or named.setdefault(group, {})
     if not isinstance(group, dict):
         return None
     key = Thing(group, {}).text("@id", "productGroupID", "name") or ""

@@ -19,6 +19,8 @@ def article(byline="", head="", below="", frame=framed, lang="en"):
         ("en", '<div class="author">May 6, 2021</div>', ""),
         ("en", '<div class="author">Thursday, May 6</div>', ""),
         ("en", '<div class="author">3 days ago</div>', ""),
+        ("en", '<div class="byline">Monday 4 May 2020, 10:15 GMT</div>', ""),
+        ("ru", '<div class="author">6 мая 2021 г. · Иван Петров</div>', "Иван Петров"),
         ("en", '<div class="byline">By May Chen | April 2, 2021</div>', "May Chen"),
         ("de", '<div class="autor">6. März 2021 – Jan Roth</div>', "Jan Roth"),
         ("de", "<p>Veröffentlicht am 13. März 2019 von Jan Roth</p>", "Jan Roth"),
@@ -78,20 +80,40 @@ def test_the_author_is_that_of_the_page_s_own_article():
     assert article(head=json_ld(other, own))["authors"] == ["Ann Lee"]
 
 
-@pytest.mark.parametrize("tag", ['<li><a rel="tag" href="/t">{}</a></li>', "<li>{}</li>"])
+def with_microdata(markup):
+    main = f'<article itemscope itemtype="https://schema.org/BlogPosting"><h1>Ice</h1>{markup}'
+    return fields_of(framed(f"{main}{PROSE}</article>"), "article")
+
+
+@pytest.mark.parametrize(
+    "tag",
+    [
+        '<li><a rel="tag" href="/t">{}</a></li>',
+        "<li>{}</li>",
+        "<span>{}</span> ",
+        "{}; ",
+        "{}、",
+        "#{} ",
+    ],
+)
 def test_keywords_that_are_a_list(tag):
-    tags = ["sea ice", "ferries", "winter"]
-    main = (
-        f'<article itemscope itemtype="https://schema.org/BlogPosting"><h1>Ice</h1>{PROSE}'
-        f'<ul itemprop="keywords">{"".join(map(tag.format, tags))}</ul></article>'
-    )
-    assert fields_of(framed(main), "article")["tags"] == tags
+    tags = ["sea ice", "C#", "winter"]
+    markup = f'<ul itemprop="keywords">{"".join(map(tag.format, tags))}</ul>'
+    assert with_microdata(markup)["tags"] == tags
 
 
-@pytest.mark.parametrize("quote", ["&quot;", "&#34;", "&#x22;"])
-def test_json_ld_with_escaped_quotes(quote):
+def test_authors_in_one_property():
+    markup = '<p itemprop="author"><a href="/1">Ann Lee</a> <a href="/2">Bob Ray</a></p>'
+    assert with_microdata(markup)["authors"] == ["Ann Lee", "Bob Ray"]
+
+
+@pytest.mark.parametrize(
+    ("quote", "around"),
+    [("&quot;", ""), ("&#34;", ""), ("&amp;quot;", ""), ("'", ""), ('\\"', ""), ('\\"', '"')],
+)
+def test_json_ld_with_escaped_quotes(quote, around):
     script = '{"@type": "Article", "author": {"name": "Ann Lee"}}'.replace('"', quote)
-    head = f'<script type="application/ld+json">{script}</script>'
+    head = f'<script type="application/ld+json">{around}{script}{around}</script>'
     assert article(head=head)["authors"] == ["Ann Lee"]
 
 
@@ -104,6 +126,7 @@ def test_json_ld_with_escaped_quotes(quote):
         ("", "港口在一月的第二个星期结冰了，渡轮都停在码头。", "zh"),
         ("", "港は一月の第二週に凍り、フェリーは岸壁にとどまった。", "ja"),
         ("", "Kettle 24.00", None),
+        ("", "Brass screw. A fine screw.", None),
         ('lang="de-AT"', "The harbour froze in the second week of January.", "de-AT"),
     ],
 )

@@ -21,6 +21,10 @@ def product(markup, *declared, lang="en", kind="product", frame=framed):
         ("en", "$1,234.567", "1234.567", "USD"),
         ("de", "0,125 €", "0.125", "EUR"),
         ("de", "1.459 €", "1459", "EUR"),
+        ("de", "1,459 €", "1.459", "EUR"),
+        ("en-GB", "£12.3456", "12.3456", "GBP"),
+        ("ja", "1.2万円", "12000", "JPY"),
+        ("ja", "3万9800円", "39800", "JPY"),
         ("ar", "١٬٤٩٩٫٥٠ ر.س", "1499.50", "SAR"),
         ("ar", "\u200f١٢٫٧٥٠ د.ك.\u200f", "12.750", "KWD"),
         ("fa", "۱۲۰٬۰۰۰ ریال", "120000", "IRR"),
@@ -29,7 +33,7 @@ def product(markup, *declared, lang="en", kind="product", frame=framed):
     ],
 )
 def test_shown_price(lang, shown, price, currency):
-    fields = product(f'<p class="price">{shown}</p>', lang=lang)
+    fields = fields_of(framed(f'<h1>Kettle</h1><p class="price">{shown}</p>', "", lang), "product")
     assert (fields["price"], fields["currency"]) == (price, currency)
 
 
@@ -38,6 +42,7 @@ def test_shown_price(lang, shown, price, currency):
     [
         '<p class="price">Delivery: £4.95</p>',
         "<p>£4.95 delivery</p>",
+        "<p>£4.95 standard delivery</p>",
         '<dl><dt>Versandkosten</dt><dd class="price">£4.95</dd></dl>',
         '<table><tr><th>送料</th><td class="price">£4.95</td></tr></table>',
     ],
@@ -47,7 +52,9 @@ def test_a_delivery_charge_is_no_price(charge):
     assert product(charge)["price"] is None
 
 
-@pytest.mark.parametrize("shown", ["£100 incl. delivery", "Free delivery £100", "£100 Delivery £5"])
+@pytest.mark.parametrize(
+    "shown", ["£100 incl. delivery", "Free delivery £100", "£100 Delivery £5", "£100 plus postage"]
+)
 def test_a_price_beside_a_word_on_delivery(shown):
     assert product(f'<p class="price">{shown}</p>')["price"] == "100"
 
@@ -56,6 +63,7 @@ def test_a_price_beside_a_word_on_delivery(shown):
     "other",
     [
         {"@type": "DeliveryChargeSpecification"},
+        {"@type": "PriceSpecification", "name": "Versand"},
         {"@type": "UnitPriceSpecification", "priceComponentType": "https://schema.org/Installment"},
         {"@type": "UnitPriceSpecification", "validForMemberTier": {"name": "Gold"}},
     ],
@@ -102,6 +110,14 @@ def test_variants_that_name_their_group(frame, link, others):
     linked = product("", *(each | link for each in VARIANTS), *others, kind="auto", frame=frame)
     assert linked == nested
     assert (linked["type"], linked["currency"], len(linked["variants"])) == ("product", "CAD", 3)
+
+
+@pytest.mark.parametrize("link", [{"isVariantOf": {"@id": "/k#g"}}, {"inProductGroupWithID": "K"}])
+def test_variants_of_a_group_that_is_declared_elsewhere(link):
+    fields = product("", *(each | link for each in VARIANTS), kind="auto")
+    expected = {"type": "product", "name": "Kettle", "price": "20", "availability": "InStock"}
+    assert subset(fields, expected) == expected
+    assert [each["sku"] for each in fields["variants"]] == ["K-1", "K-2", "K-3"]
 
 
 def test_a_variant_on_a_page_of_its_own():

@@ -41,6 +41,24 @@ def test_the_next_story_is_left_out(frame, tag, kind):
     assert fields["date_published"] == "2024-03-09"
 
 
+@pytest.mark.parametrize("frame", [framed, busy])
+@pytest.mark.parametrize("label", ["Comments", "12 Kommentare", "12 thoughts on “Ice”", "评论"])
+def test_comments_under_a_short_post_are_left_out(frame, label):
+    comments = "".join(
+        f"<div><b>Reader {n}</b> <span>{n + 10} May 2020</span><p>{n}: {OTHER[n % 3]}</p></div>"
+        for n in range(12)
+    )
+    main = f"<h1>Ice</h1><p>By Ann Lee, 4 May 2020</p>{PROSE}<div><h2>{label}</h2>{comments}</div>"
+    fields = fields_of(frame(main, "<title>Ice</title>"))
+    assert fields["type"] == "article"
+    assert fields["text"].endswith("\n".join(PARAGRAPHS))
+
+
+def test_a_section_on_comments_stays():
+    main = f"<h1>Syntax</h1>{PROSE}<h2>Comments</h2><p>{OTHER[0]}</p><pre># Note</pre>"
+    assert OTHER[0] in fields_of(framed(main), "article")["text"]
+
+
 def test_dated_chapters_are_one_text():
     chapters = "".join(
         f"<section><h1>Version {n}</h1><p>March {n}, 2024</p><p>{text}</p></section>"

@@ -1,5 +1,6 @@
 """News stories and blog posts."""
 
+import re
 from itertools import islice
 from typing import Any
 
@@ -12,6 +13,7 @@ from crawlpolicy.extraction.schema import NOTHING, Thing
 from crawlpolicy.extraction.text import line_of
 
 _TAGS = "[rel~=tag], .tags, .post-tags, .article-tags, .entry-tags"
+_BETWEEN_TAGS = re.compile(r"[,;|，、；،]| #(?=\w)")
 
 
 def read(page: Reading) -> dict[str, Any]:
@@ -33,25 +35,14 @@ def read(page: Reading) -> dict[str, Any]:
 
 def _tags(page: Reading, article: Thing) -> list[str]:
     listed = (
-        _keywords(article)
+        article.listed("keywords")
         or page.metas.get("article:tag")
         or _shown_tags(page)
         or page.metas.get("news_keywords")
         or page.metas.get("keywords", [])
     )
-    tags = (tag.strip(" #") for each in listed for tag in each.split(","))
+    tags = (tag.strip().removeprefix("#") for each in listed for tag in _BETWEEN_TAGS.split(each))
     return list(dict.fromkeys(filter(None, tags)))
-
-
-def _keywords(article: Thing) -> list[str]:
-    """In microdata the property may be a whole list, of which each link or item is a tag."""
-    for holder in article.elements("keywords"):
-        if (
-            not holder.attr("content")
-            and len(parts := holder.select("a") or holder.select("li")) > 1
-        ):
-            return [line_of(part) for part in parts]
-    return article.texts("keywords")
 
 
 def _shown_tags(page: Reading) -> list[str]:

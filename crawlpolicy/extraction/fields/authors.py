@@ -120,7 +120,10 @@ def _of_thing(page: Reading, thing: Thing) -> list[str]:
     # Only a lone person's name may really be a whole byline.
     whole = [each.text("name") for each in objects if objects[1:] or _is_organisation(each)]
     found = []
-    for text in thing.texts("author") or thing.texts("creator"):
+    texts = thing.listed("author")
+    if not all(map(names.looks_like_person, texts)):
+        texts = thing.texts("author")
+    for text in texts or thing.texts("creator"):
         if text not in whole:
             found += names.declared_names(text, page.dates)
         elif names.may_be_name(text, page.dates):

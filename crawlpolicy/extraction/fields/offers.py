@@ -2,14 +2,14 @@
 
 import re
 
-from crawlpolicy.extraction.prices import declared_amount
+from crawlpolicy.extraction.prices import DELIVERY, declared_amount
 from crawlpolicy.extraction.schema import Thing
 
 _IN_STOCK = re.compile(
     r"instock|limited|onlineonly|instoreonly|preorder|presale|backorder|madetoorder|^available"
 )
 _OUT_OF_STOCK = re.compile(r"outofstock|soldout|discontinued|unavailable|notavailable|^oos$")
-_CHARGE = re.compile(r"fee\b|installment|downpayment|shipping|delivery", re.IGNORECASE)
+_CHARGE = re.compile(rf"fee\b|installment|downpayment|{DELIVERY}", re.IGNORECASE)
 _CONDITIONS = ("validForMemberTier", "referenceQuantity", "eligibleQuantity")
 _FORMER = re.compile(r"ListPrice|Strikethrough|MSRP|SRP|Regular", re.IGNORECASE)
 

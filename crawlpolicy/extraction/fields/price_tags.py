@@ -12,6 +12,7 @@ from turbohtml import Element, Text
 from crawlpolicy.extraction.outline import Line, Zone
 from crawlpolicy.extraction.prices import (
     BARE_NUMBER,
+    DELIVERY,
     MONEY,
     currency_code,
     plain_digits,
@@ -44,14 +45,11 @@ _OTHER_WORDS = re.compile(
     r"|env[ií]o|frete|spedizione|доставк\w+|payments? of|econom\w+|ahorr\w+|risparmi\w*|cashback"
     r"|\d+ ?x(?: de)?|cuotas(?: \w+){0,3})\b\D{0,12}$|[-−+] ?$"
 )
-_DELIVERY = (
-    r"shipping|delivery|postage|p&p|versand\w*|liefer(?:ung|kosten)|livraison|frais de port"
-    r"|env[ií]o|frete|portes|spedizione|verzend\w+|bezorg\w+|dostaw\w|wysyłk\w|doprav\w|poštovné"
-    r"|frakt|fragt|toimitus\w*|szállítás\w*|kargo|доставк\w|μεταφορικά"
-    r"|送料|运费|運費|배송비|الشحن|التوصيل"
+_CHARGE_BEFORE = re.compile(rf"(?:{DELIVERY})[^\d.!|]{{0,16}}$")
+_CHARGE_AFTER = re.compile(
+    rf" (?!plus|zzgl|ex[ck]l|with|mit|hors|sans|más|sin )"
+    rf"(?:[^\W\d]+ ){{0,2}}(?:{DELIVERY})(?: [^\W\d]+)?\W*$"
 )
-_CHARGE_BEFORE = re.compile(rf"(?:{_DELIVERY})[^\d.!|]{{0,16}}$")
-_CHARGE_AFTER = re.compile(rf" (?:for |de |di )?(?:{_DELIVERY})(?![^\d]{{0,16}}\d)\W*$")
 _INCLUDED = re.compile(
     r"in[ck]l|free|frei|gratis|grátis|gratuit|kostenlos|бесплатн|無料|込|免|무료"
 )
