@@ -115,6 +115,7 @@ _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.extensions.spiderstate.SpiderState": None,
     },
 }
+_REMOTE_CONTROL = "scrapy.extensions.remote_control.RemoteControl"
 _FEED_EXPORTER = "scrapy.extensions.feedexport.FeedExporter"
 _FEEDS = {_FEED_EXPORTER: None, "crawlpolicy.extensions.feeds.Feeds": 0}
 _STORAGE = "crawlpolicy.export.feeds.FileStorage"
@@ -151,6 +152,9 @@ def add_site_components(settings: BaseSettings) -> None:
     if not settings.getdict("DOWNLOAD_HANDLERS").keys() & {"http", "https"}:
         # Our own handler does their work.
         _add_entries(settings, "DOWNLOADER_MIDDLEWARES", dict.fromkeys((_COMPRESSION, _TIMEOUT)))
+    if not settings.getbool("REMOTE_CONTROL_ENABLED"):
+        # It would import a web server before it saw that it is off.
+        _add_components(settings, "EXTENSIONS", {_REMOTE_CONTROL: None})
     # In the base, they can be moved by their classes as well as by their paths.
     settings["ITEM_PIPELINES_BASE"].update(_PIPELINES)
     _add_entries(settings, "FEED_EXPORTERS", EXPORTERS)

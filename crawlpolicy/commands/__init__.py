@@ -3,6 +3,7 @@
 Scrapy imports every module here whichever command it runs, so each imports what it needs late.
 """
 
+import gc
 import os
 import re
 import sys
@@ -76,3 +77,5 @@ def _overview() -> str:
 
 # Under `scrapy`, importing this package is the first chance.
 _report_interrupts()
+# Imports and crawls both make many objects and few cycles.
+gc.set_threshold(50_000, 20, 20)

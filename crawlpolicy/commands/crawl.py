@@ -89,7 +89,6 @@ class Command(crawl.Command):
         crawler.signals.connect(started, signals.engine_started)
         # What is loaded by now lives as long as the process, so the collector need not revisit it.
         gc.freeze()
-        gc.set_threshold(50_000, 20, 20)
         crawling = deferred_from_coro(process.crawl(crawler, **arguments))
         crawling.addCallbacks(finished, lambda failure: self._fail(failure.value))
         process.start()

@@ -74,7 +74,7 @@ class Command(ScrapyCommand):
                 kinds = LearnedKinds.stored_in(reader.record.options)
         answers = list(verdicts(job, urls, kinds))
         if fetch:
-            from crawlpolicy.spiders.probe import probe
+            from crawlpolicy.standalone.probe import probe
 
             found = {each["url"]: each for each in probe(self.settings, job, [*{*urls}], kinds)}
             answers = [answer | found[answer["url"]] for answer in answers]

@@ -42,7 +42,7 @@ class Command(ScrapyCommand):
         from crawlpolicy.frontier.sampler import SampleError
         from crawlpolicy.job import parse_job
         from crawlpolicy.job.examples import read_examples
-        from crawlpolicy.spiders.examples import fetch_examples
+        from crawlpolicy.standalone.examples import fetch_examples
 
         assert self.settings is not None
         with lookup.one_line_errors(SampleError):

@@ -35,7 +35,7 @@ class Command(ScrapyCommand):
         from crawlpolicy.job import parse_job
         from crawlpolicy.reporting.survey import as_dict, job_file, show_survey
         from crawlpolicy.reporting.terminal import console
-        from crawlpolicy.spiders.survey import survey
+        from crawlpolicy.standalone.survey import survey
 
         assert self.settings is not None
         with lookup.one_line_errors(SampleError):

@@ -22,8 +22,11 @@ _KEPT_WHEN_FLAT = frozenset(
 
 
 def parse_html(markup: str) -> Document:
-    markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
-    return parse(markup, positions=False, allow_declarative_shadow_roots=False)
+    tree = _parse(markup)
+    # The tree is quicker to ask than the markup is.
+    if tree.select_one("iframe, textarea, template") and _SELF_CLOSED.search(markup):
+        return _parse(_SELF_CLOSED.sub(r"<\1\2></\1>", markup))
+    return tree
 
 
 def build_tree(markup: str) -> Document:
@@ -34,6 +37,10 @@ def build_tree(markup: str) -> Document:
 def needs_flattening(markup: str) -> bool:
     # The standard's tree drops frames outside a frameset, and everything else inside one.
     return bool(_FRAME.search(markup)) or _is_too_deep(markup)
+
+
+def _parse(markup: str) -> Document:
+    return parse(markup, positions=False, allow_declarative_shadow_roots=False)
 
 
 def _is_too_deep(markup: str) -> bool:

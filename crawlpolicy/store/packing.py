@@ -17,6 +17,8 @@ else:
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 #: It also takes what users put into items: dates, decimals, sets and other items.
 item_to_json = ScrapyJSONEncoder(separators=(",", ":")).encode
+# Setting one up costs more than most values do. It has a lock, so threads can share it.
+_compressor = zstd.ZstdCompressor(level=1)
 
 
 def digest(data: bytes) -> str:
@@ -24,7 +26,7 @@ def digest(data: bytes) -> str:
 
 
 def compress(data: bytes) -> bytes:
-    return zstd.compress(data, level=1)
+    return _compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def decompress(packed: bytes) -> bytes:

@@ -42,9 +42,9 @@ class Rule:
     def find(self, scope: Node, tree: Document, url: str) -> Any:
         if self.selector is None:
             return self.value
-        matches = self.selector.find(scope)
+        matches = self.selector.matches(scope)
         if self.value is not None:
-            return self.value if matches else None
+            return None if next(matches, None) is None else self.value
         if self.rules:
             scopes = (self._trimmed(match) for match in matches if isinstance(match, Element))
             return [apply_rules(self.rules, each, tree, url) for each in scopes] or None

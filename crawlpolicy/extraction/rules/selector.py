@@ -1,7 +1,9 @@
 """CSS or XPath, checked once and run on many pages."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from turbohtml import Element, Node, Text, parse
@@ -51,10 +53,14 @@ class Selector:
         return not _HEAVY.search(_LITERAL.sub("''", self._xpath))
 
     def find(self, scope: Node) -> list[Element | str]:
-        matches = self._by_css(scope) if self._css else self._by_xpath(scope)
-        if not matches and self._within_tbody is not None:
-            return self._within_tbody.find(scope)
-        return matches
+        return list(self.matches(scope))
+
+    def matches(self, scope: Node) -> Iterator[Element | str]:
+        """One at a time, since most rules read only the first."""
+        found = iter(self._by_css(scope) if self._css else self._by_xpath(scope))
+        if (first := next(found, None)) is not None:
+            return chain([first], found)
+        return self._within_tbody.matches(scope) if self._within_tbody else found
 
     def remove(self, scope: Node) -> None:
         for match in self.find(scope):
@@ -87,15 +93,15 @@ class Selector:
         if last := _LAST_ATTRIBUTE.search(expression):
             self.attribute = last[1]
 
-    def _by_css(self, scope: Node) -> list[Element | str]:
+    def _by_css(self, scope: Node) -> Iterable[Element | str]:
         elements = scope.select(self._css)[self._slice]
         if not elements and isinstance(scope, Element) and scope.matches(self._css):
             elements = [scope]
         if self.attribute:
-            return [value for each in elements if (value := each.attr(self.attribute))]
+            return (value for each in elements if (value := each.attr(self.attribute)))
         if self._own_text:
-            return [child.data for each in elements for child in each if type(child) is Text]
-        return list(elements)
+            return (child.data for each in elements for child in each if type(child) is Text)
+        return elements
 
     def _by_xpath(self, scope: Node) -> list[Element | str]:
         result = scope.xpath(self._xpath, extensions={(None, "has-class"): _has_class})

@@ -10,7 +10,7 @@ from crawlpolicy.extraction.plan import Document
 from crawlpolicy.frontier.sampler import SampleError, Sampler
 from crawlpolicy.job import Job
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.spiders.standalone import Session, run_standalone
+from crawlpolicy.standalone.session import Session, run_standalone
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from crawlpolicy.discovery.kinds import Kinds
 from crawlpolicy.frontier.sampler import Sampler, type_pool
 from crawlpolicy.job import ArgumentError, Job
 from crawlpolicy.reporting.survey import Survey
-from crawlpolicy.spiders.standalone import Session, run_standalone
+from crawlpolicy.standalone.session import Session, run_standalone
 
 logger = logging.getLogger(__name__)
 

@@ -7,6 +7,7 @@ from typing import Any
 from scrapy.http import TextResponse
 from scrapy.settings import Settings
 
+from crawlpolicy.extraction.pool import WorkerUnavailable
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job
 from crawlpolicy.pipelines.context import Withheld
@@ -14,7 +15,7 @@ from crawlpolicy.pipelines.extraction import PageExtractor
 from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.spiders.standalone import Session, run_standalone
+from crawlpolicy.standalone.session import Session, run_standalone
 
 Answer = dict[str, Any]
 
@@ -74,6 +75,8 @@ async def _process(
         fields = await extractor.fields_of(page)
     except Withheld as withheld:
         return withheld.verdict
+    except WorkerUnavailable as error:
+        return Verdict(Outcome.PENDING, str(error))
     verdict = restrict_fields(fields, info, job)
     if verdict.ok:
         answer["item"] = {"url": page.state.url, **fields}
