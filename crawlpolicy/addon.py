@@ -28,6 +28,7 @@ _DEFAULTS: dict[str, Any] = {
     "CRAWLPOLICY_OBEY_DIRECTIVES": True,
     "CRAWLPOLICY_ON_503": "stop",
     "CRAWLPOLICY_MAX_WAIT": 600,
+    "CRAWLPOLICY_DOMAIN_CONCURRENCY": 8,
     "CRAWLPOLICY_FAILURE_STREAK": 20,
     "CRAWLPOLICY_ROBOTS_TIMEOUT": 30,
     "CRAWLPOLICY_HTTPS_ONLY": False,
@@ -81,9 +82,12 @@ _SITE_DEFAULTS: dict[str, Any] = {
     "CRAWLPOLICY_CONDITIONAL_REQUESTS": True,
     "CRAWLPOLICY_STALE_ROUND_HOURS": 12,
     "CRAWLPOLICY_STATE_PATIENCE": 300,
+    "CRAWLPOLICY_OUTAGE_WAIT": 20,
+    "CRAWLPOLICY_BODY_MEMORY": 48 * 2**20,
 }
 _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
+        "crawlpolicy.middlewares.outage.OutageMiddleware": 25,
         "crawlpolicy.middlewares.real_pages.RenderedRealPagesMiddleware": 625,
         "crawlpolicy.middlewares.rendering.RenderedMiddleware": 630,
         "crawlpolicy.middlewares.warc.WarcMiddleware": 635,

@@ -16,6 +16,8 @@ class FakeClock:
     def now(self):
         return self._now
 
+    wall = now
+
     def call_later(self, seconds, callback):
         timer = SimpleNamespace(at=self._now + seconds + 0.001, callback=callback)
         timer.cancel = lambda: setattr(timer, "callback", None)

@@ -94,6 +94,9 @@ class HostBuffers:
         state = None
         while self._ready and state is None:
             buffer = self._ready.popleft()
+            domain = buffer.host.domain
+            if domain and domain.is_crowded(partial(self._make_ready, buffer)):
+                continue
             buffer.is_ready = False
             has_room = buffer.in_flight < buffer.host.capacity
             if buffer.waiting and has_room and buffer.host.pace.ready_at <= self._clock.now():
@@ -189,10 +192,13 @@ class HostBuffers:
             if wait > 0:
                 self._review_in(buffer, wait)
             elif not buffer.is_ready:
-                buffer.is_ready = True
-                self._ready.append(buffer)
-                self._on_ready()
+                self._make_ready(buffer)
         self._ask_for_refill(buffer, wait)
+
+    def _make_ready(self, buffer: HostBuffer) -> None:
+        buffer.is_ready = True
+        self._ready.append(buffer)
+        self._on_ready()
 
     def _ask_for_refill(self, buffer: HostBuffer, wait: float) -> None:
         capacity, has_more = buffer.host.capacity, buffer.queued > len(buffer.busy)

@@ -88,6 +88,7 @@ class Frontier:
 
     def retry(self, state: TaskState, request: Request) -> None:
         state.retry = request
+        self._network.bodies.release(state)
         self.buffers.take_back(state, retry=not state.ended)
 
     def add_links(self, state: TaskState, links: Links) -> None:
@@ -116,6 +117,7 @@ class Frontier:
     def finish(self, state: TaskState, done: TaskDone) -> None:
         """End a task. Only the first call counts."""
         self._leave_buffer(state)
+        self._network.bodies.release(state)
         self._in_pipelines.discard(state)
         self._room_in_pipelines()
         if not state.ended:
@@ -182,6 +184,7 @@ class Frontier:
         """Nothing that is under way may be reported any more."""
         for state in self._taken:
             state.ended = True
+            self._network.bodies.release(state)
         for each in (self.buffers, self._taken, self._events, self._start_origins, self._stopped):
             each.clear()
         self.epoch += 1

@@ -1,18 +1,23 @@
 """The gap between requests to a host, and what each answer does to it."""
 
+from collections.abc import Awaitable
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from scrapy import Request
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest, StopDownload
 from scrapy.http import Response
 
+from crawlpolicy.document.urls import host_of
 from crawlpolicy.middlewares.base import Middleware
+from crawlpolicy.network.errors import fault_of
 from crawlpolicy.network.hosts import Host
+from crawlpolicy.network.outage import Fault
 from crawlpolicy.network.requests import META_KEY, RequestState, state_of
-from crawlpolicy.network.responses import header, header_values
+from crawlpolicy.network.responses import header, header_values, redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.pace import back_off
-from crawlpolicy.policy.responses import Action, retry_after, rule_network_error
+from crawlpolicy.policy.responses import REDIRECTS, Action, retry_after, rule_network_error
 
 
 class PaceMiddleware(Middleware):
@@ -24,10 +29,13 @@ class PaceMiddleware(Middleware):
         await host.enter(despite_shutdown=state.despite_shutdown)
         host.requests += 1
         state.attempts += 1
-        state.status = state.failure = state.stand_in = None
+        state.tries += 1
+        state.status = state.failure = state.fault = state.stand_in = None
         state.sent_at = self.network.hosts.clock.now()
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(
+        self, request: Request, response: Response
+    ) -> Response | Awaitable[Response]:
         state = state_of(request)
         if state.sent_at is not None:
             host = self.network.hosts[state.host]
@@ -36,6 +44,8 @@ class PaceMiddleware(Middleware):
             finally:
                 state.sent_at = None
                 host.leave()
+            if _is_delayed_redirect(response) and _leaves(response, host):
+                return _after_rest(host, response)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -48,13 +58,17 @@ class PaceMiddleware(Middleware):
             elif not isinstance(exception, IgnoreRequest | StopDownload):
                 cause = str(exception) or type(exception).__name__
                 state.failure = rule_network_error(cause).verdict
-                host.rest(back_off(state.attempts), "back-off after a network error")
+                state.fault = state.fault or fault_of(exception)
+                if self.network.suspensions.any_since(state.sent_at):
+                    state.fault = Fault.SUSPENDED
+                host.rest(back_off(state.tries), "back-off after a network error")
             state.sent_at = None
             host.leave()
 
     def _adapt(self, host: Host, state: RequestState, sent_at: float, response: Response) -> None:
         now = self.network.hosts.clock.now()
-        host.pace.answered(now - sent_at)
+        if not self.network.suspensions.any_since(sent_at):
+            host.pace.answered(now - sent_at)
         if state.origin not in host.answered:
             host.answered += (state.origin,)
             self.network.hosts.on_change(host)
@@ -64,7 +78,7 @@ class PaceMiddleware(Middleware):
             action = Action.SLOW_DOWN
         if action is Action.ACCEPT:
             host.pace.succeeded(sent_at)
-        if action in (Action.ACCEPT, Action.SKIP):
+        if action in (Action.ACCEPT, Action.SKIP) and not _is_delayed_redirect(response):
             return
         asked = max(
             retry_after(value, datetime.now(UTC), header(response, b"Date"))
@@ -72,8 +86,25 @@ class PaceMiddleware(Middleware):
         )
         if action is Action.SLOW_DOWN:
             host.pace.slow_down(now, sent_at)
-        own = back_off(state.attempts) if action is Action.BACK_OFF else 0.0
+        own = back_off(state.tries) if action is Action.BACK_OFF else 0.0
         why = "Retry-After" if asked > own else "back-off"
         host.rest(max(asked, min(own, self.network.hosts.max_wait)), f"{why} on {verdict.reason}")
         if action is Action.STOP:
             host.stop(f"it answered {verdict.reason} (on_503=wait would back off instead)")
+
+
+def _is_delayed_redirect(response: Response) -> bool:
+    return response.status in REDIRECTS and b"Retry-After" in response.headers
+
+
+def _leaves(redirect: Response, host: Host) -> bool:
+    with suppress(ValueError):
+        return host_of(redirect_target(redirect) or redirect.url).rstrip(".") != host.name
+    return False
+
+
+async def _after_rest(host: Host, redirect: Response) -> Response:
+    """The wait holds for the redirect's target, but not for the other URLs of the target's host."""
+    await host.enter()
+    host.leave()
+    return redirect

@@ -25,7 +25,6 @@ class ResponsesMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         settings = crawler.settings
-        self._retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
         self._streak = settings.getint("CRAWLPOLICY_FAILURE_STREAK")
         self._retried_codes = None
         if settings.getpriority("RETRY_HTTP_CODES"):
@@ -58,7 +57,7 @@ class ResponsesMiddleware(Middleware):
         """Return the request again if it is to be retried, or note how it ended."""
         host = self.network.hosts[state.host]
         outcome, reason = ruling.verdict
-        if retried and not host.stopped and self._may_retry(request, state):
+        if retried and not host.stopped and self.network.may_retry(request, state):
             self.crawler.stats.inc_value("retry/count")
             state.failure = None
             return request.replace(dont_filter=True, meta=request.meta | {"dont_cache": True})
@@ -77,17 +76,12 @@ class ResponsesMiddleware(Middleware):
             state.failure = Verdict(outcome, reason + tries)
         return None
 
-    def _may_retry(self, request: Request, state: RequestState) -> bool:
-        allowed = request.meta.get("max_retry_times", self._retries)
-        # An answer from a cache was no attempt, and would be the same the next time.
-        return 0 < state.attempts <= allowed and not request.meta.get("dont_retry")
-
     def _count(self, host: Host, state: RequestState, failure: str | None) -> None:
         if failure is None:
             if not host.stopped:
                 host.streak.clear()
         elif self._streak and state.origin in host.answered and not state.last_chance:
-            host.streak[state.url] = state.attempts
+            host.streak[state.url] = state.tries
             enough = len(host.streak) >= min(_FEWEST_FAILED_URLS, self._streak)
             if enough and sum(host.streak.values()) >= self._streak:
                 host.stop(

@@ -29,6 +29,7 @@ class Downloader(ScrapyDownloader):
         super().__init__(crawler)
         self._network = Network.of(crawler)
         self._hosts = self._network.hosts
+        self.total_concurrency = self._hosts.slots.size
         self._watch = create_looping_call(self._check_closing)
         crawler.signals.connect(self._opened, signals.spider_opened)
 
@@ -60,7 +61,7 @@ class Downloader(ScrapyDownloader):
         # A request that waits at a gate takes no room from other hosts. Scrapy's own scheduler
         # would then empty itself into the gates, so this holds only under ours.
         waiting = min(self._hosts.waiting, _MOST_WAITING) if self._hosts.are_leased else 0
-        return 0 < self.total_concurrency <= len(self.active) - waiting
+        return self.total_concurrency <= len(self.active) - waiting
 
     def close(self) -> None:
         super().close()
@@ -86,3 +87,4 @@ class Downloader(ScrapyDownloader):
     def _check_closing(self) -> None:
         if not self._hosts.closed and is_closing(self.crawler.engine):
             self._hosts.close()
+            self._network.bodies.turn_away()

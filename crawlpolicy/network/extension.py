@@ -4,13 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.document.urls import host_of
 from crawlpolicy.job.errors import ArgumentError
-from crawlpolicy.network.clock import Clock
+from crawlpolicy.network.budget import BodyBudget
+from crawlpolicy.network.clock import Clock, Suspensions
 from crawlpolicy.network.hosts import Hosts
+from crawlpolicy.network.requests import RequestState
+from crawlpolicy.network.slots import fit_connections
 from crawlpolicy.network.trust import PRIVATE_ADDRESS_MODES, Trust
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.robots import Robots
@@ -50,11 +54,17 @@ class Network:
         self.obeys_robots = settings.getbool("ROBOTSTXT_OBEY")
         self.obeys_directives = settings.getbool("CRAWLPOLICY_OBEY_DIRECTIVES")
         self.wait_on_503: bool = settings["CRAWLPOLICY_ON_503"] == "wait"
+        self._retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
+        self.connections = fit_connections(settings.getint("CONCURRENT_REQUESTS"))
+        self.bodies = BodyBudget(clock, settings.getint("CRAWLPOLICY_BODY_MEMORY"))
+        self.suspensions = Suspensions(clock)
         self.hosts = Hosts(
             clock,
             delay=settings.getfloat("DOWNLOAD_DELAY"),
             concurrency=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
             max_wait=settings.getfloat("CRAWLPOLICY_MAX_WAIT"),
+            in_all=self.connections.active,
+            in_a_domain=settings.getint("CRAWLPOLICY_DOMAIN_CONCURRENCY"),
         )
         self.origins: dict[str, OriginRules] = {}
         #: Called with an origin whose robots.txt is read or forgotten.
@@ -75,6 +85,11 @@ class Network:
         if network is None:
             raise RuntimeError("crawlpolicy's components need crawlpolicy.Addon in ADDONS")
         return network
+
+    def may_retry(self, request: Request, state: RequestState) -> bool:
+        allowed = request.meta.get("max_retry_times", self._retries)
+        # An answer from a cache was no attempt, and would be the same the next time.
+        return 0 < state.tries <= allowed and not request.meta.get("dont_retry")
 
     def rules_of(self, origin: str) -> OriginRules | None:
         """An origin's rules, unless they are unknown or too old."""

@@ -7,42 +7,55 @@ and it sends a request again, without any gap, when a kept connection is cut.
 import asyncio
 import re
 import ssl
-from collections import OrderedDict
+import zlib
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, closing
 from functools import cached_property
 from ipaddress import ip_address
 from time import monotonic
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import aiohttp
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import (
-    CannotResolveHostError,
-    DownloadConnectionRefusedError,
-    DownloadFailedError,
-    DownloadTimeoutError,
-    ResponseDataLossError,
-    StopDownload,
-)
+from scrapy.exceptions import DownloadFailedError, DownloadTimeoutError, StopDownload
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 from yarl import URL
 
+from crawlpolicy.network.body import Body, Inflater
+from crawlpolicy.network.budget import LARGE
 from crawlpolicy.network.deadline import LeaseDeadline
+from crawlpolicy.network.errors import translated
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
+from crawlpolicy.network.internals import unread_bytes
+from crawlpolicy.network.protocol import PACKED_DEFLATE, PACKED_GZIP
 from crawlpolicy.network.requests import BodyLimit, Refused, RequestState, state_of
-from crawlpolicy.network.session import KEEP_ALIVE, Guard, current_guard, open_session
+from crawlpolicy.network.session import Guard, KeptConnections, current_guard, open_session
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.responses import REDIRECTS
 
-# Together with the requests under way, this stays below the usual limit of 1,024 open files.
-_MOST_KEPT = 400
+# A browser does not wait for a redirect's body at all. An archive likes to have it.
+_REDIRECT_BODY_TIMEOUT = 1.0
 _TLS_VERSIONS = {"TLSv1.0": ssl.TLSVersion.TLSv1} | {
     name.replace("_", "."): version for name, version in ssl.TLSVersion.__members__.items()
 }
-_UNPACKED = (b"gzip", b"deflate", b"br", b"zstd")
+_UNPACKED = (PACKED_GZIP, PACKED_DEFLATE, b"br", b"zstd")
 _STILL_PACKED = re.compile(rb"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
+
+
+class _Head(NamedTuple):
+    """All of a finished download but its body."""
+
+    status: int
+    version: aiohttp.HttpVersion | None
+    headers: Headers
+    flags: list[str]
+    #: How much of the body is wanted.
+    most: int
+    stop: StopDownload | None
 
 
 class Handler:
@@ -52,10 +65,11 @@ class Handler:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._deadline = LeaseDeadline(Network.of(crawler).hosts)
+        self._network = network = Network.of(crawler)
+        self._deadline = LeaseDeadline(network.hosts)
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
-        self._kept: OrderedDict[str, float] = OrderedDict()
+        self._kept = KeptConnections(network.connections.kept)
         self._sessions: dict[Any, aiohttp.ClientSession] = {}
 
     @classmethod
@@ -65,92 +79,105 @@ class Handler:
     async def download_request(self, request: Request) -> Response:
         state = state_of(request)
         timeout = request.meta.get("download_timeout", self._timeout)
+        is_proxied = bool(request.meta.get("proxy"))
         # Behind a proxy, the only address connected to is the user's own choice.
-        guard = Guard(state.private or bool(request.meta.get("proxy")), self._deadline)
+        guard = Guard(state.private or is_proxied, self._deadline, self._kept)
         current_guard.set(guard)
-        try:
-            async with asyncio.timeout(timeout) as limit:
-                with self._deadline.watching(limit):
-                    return await self._download(request, state, guard)
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            if self._deadline.has_passed:
-                raise Refused(INTERRUPTED) from None
-            if isinstance(error, TimeoutError):
-                raise DownloadTimeoutError(f"no complete answer within {timeout:g} s") from None
-            raise _translated(error, state, guard) from None
+        with closing(Body()) as body:
+            try:
+                async with asyncio.timeout(timeout) as limit:
+                    with self._deadline.watching(limit):
+                        head = await self._download(request, state, body)
+            except (aiohttp.ClientError, OSError, ValueError) as error:
+                if self._deadline.has_passed:
+                    raise Refused(INTERRUPTED) from None
+                if isinstance(error, TimeoutError):
+                    raise DownloadTimeoutError(f"no complete answer within {timeout:g} s") from None
+                failure, state.fault = translated(error, state.host, guard, is_proxied=is_proxied)
+                raise failure from None
+            if body.size > LARGE and state.is_budgeted:
+                await self._wait_for_memory(state, body.size)
+            return _response_of(request, head, body.read(head.most), guard.peer)
 
     async def close(self) -> None:
         for session in self._sessions.values():
             await session.close()
 
-    async def _download(self, request: Request, state: RequestState, guard: Guard) -> Response:
+    async def _download(self, request: Request, state: RequestState, body: Body) -> _Head:
         started = monotonic()
-        options = self._options(request, state, started)
+        options = self._options(request, state)
         url = URL(state.url, encoded=True)
         if state.url.endswith("?") and not url.raw_query_string:
             # yarl drops an empty query, which would request another URL than robots.txt allowed.
             url = url.with_path(f"{url.raw_path}?", encoded=True)
         async with self._session(request).request(request.method, url, **options) as answer:
+            if answer.status == 407 and options["proxy"] and url.scheme == "http":
+                raise aiohttp.ClientHttpProxyError(answer.request_info, (), status=407)
             request.meta["download_latency"] = monotonic() - started
             state.status = answer.status
-            headers = _headers_of(answer)
+            headers = Headers(answer.raw_headers)
+            inflater = _take_encoding(headers)
             usual = request.meta.get("download_maxsize", self._max_size) or 2**62
             limit = state.body_limit(answer.status, answer.headers, usual)
-            chunks: list[bytes] = []
             stop = None
             try:
                 size = answer.content_length
                 self._announce(signals.headers_received, request, headers=headers, body_length=size)
-                flags = await self._read(request, answer, limit, chunks)
+                flags = await self._read(request, answer, limit, body, inflater)
             except StopDownload as error:
                 stop, flags = error, ["download_stopped"]
-
-        body = b"".join(chunks)[: limit.size]
-        if body and answer.ok and _STILL_PACKED.search(headers.get(b"Content-Encoding") or b""):
+        if (
+            body.size
+            and answer.ok
+            and _STILL_PACKED.search(headers.get(b"Content-Encoding") or b"")
+        ):
             raise DownloadFailedError("the body has a Content-Encoding that cannot be unpacked")
-        kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
-        response = kind(request.url, answer.status, body=body, flags=flags)
-        response.headers = headers
-        response.ip_address = ip_address(guard.peer) if guard.peer else None
-        if version := answer.version:
-            response.protocol = f"HTTP/{version.major}.{version.minor}"
-        if stop and stop.fail:
-            stop.response = response
-            raise stop
-        return response
+        return _Head(answer.status, answer.version, headers, flags, limit.size, stop)
 
     async def _read(
         self,
         request: Request,
         answer: aiohttp.ClientResponse,
         limit: BodyLimit,
-        chunks: list[bytes],
+        body: Body,
+        inflater: Inflater | None,
     ) -> list[str]:
-        """Add the body to *chunks*, as far as it is allowed. Return the response's flags."""
+        """Fill *body*, as far as it is allowed. Return the response's flags."""
         most, cut = limit
         if not cut and answer.method != "HEAD" and (answer.content_length or 0) > most:
             raise _too_large(most)
         if not most:
             return [] if answer.content_length == 0 else ["truncated"]
-        content, size = answer.content, 0
         try:
-            while not content.at_eof():
-                chunks.append(chunk := await content.readany())
-                size += len(chunk)
-                if chunk:
-                    self._announce(signals.bytes_received, request, data=chunk)
-                if cut and size > most:
-                    return ["truncated"]
-                if not cut and max(size, content.total_raw_bytes) > most:
-                    raise _too_large(most)
-            if error := content.exception():
-                raise error
+            async with aclosing(_pieces(answer, inflater)) as pieces:
+                async for piece, packed_size in pieces:
+                    if piece:
+                        body.add(piece)
+                        self._announce(signals.bytes_received, request, data=piece)
+                    if max(body.size, packed_size) > most:
+                        if cut:
+                            return ["truncated"]
+                        raise _too_large(most)
         except aiohttp.ClientPayloadError:
+            # Some servers announce the length of a body before they pack it.
+            if body.size and body.size == answer.content_length and not inflater:
+                return []
             fails = self._crawler.settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS")
-            if request.meta.get("download_fail_on_dataloss", fails):
+            # Of a redirect or an error, the head says all that matters.
+            if answer.status < 300 and request.meta.get("download_fail_on_dataloss", fails):
                 raise
             return ["dataloss"]
         return []
+
+    async def _wait_for_memory(self, state: RequestState, size: int) -> None:
+        hosts = self._network.hosts
+        if hosts.closed:
+            raise Refused(INTERRUPTED)
+        began = hosts.clock.now()
+        await self._network.bodies.reserve(state, size)
+        if state.sent_at is not None:
+            # The wait is no part of the host's response time.
+            state.sent_at += hosts.clock.now() - began
 
     def _session(self, request: Request) -> aiohttp.ClientSession:
         bind = request.meta.get("bindaddress") or self._crawler.settings["DOWNLOAD_BIND_ADDRESS"]
@@ -159,14 +186,12 @@ class Handler:
             self._sessions[bind] = open_session(bind)
         return self._sessions[bind]
 
-    def _options(self, request: Request, state: RequestState, now: float) -> dict[str, Any]:
+    def _options(self, request: Request, state: RequestState) -> dict[str, Any]:
         headers = [
             (name.decode(), value.decode("utf-8", "replace"))
             for name, values in request.headers.items()
             for value in values
         ]
-        if not self._keeps_connection(state.origin, now):
-            headers.append(("Connection", "close"))
         options = {"headers": headers, "allow_redirects": False, "proxy": request.meta.get("proxy")}
         if state.origin.startswith("https:"):
             options["ssl"] = self._tls
@@ -190,16 +215,6 @@ class Handler:
             context.maximum_version = _TLS_VERSIONS[highest]
         return context
 
-    def _keeps_connection(self, origin: str, now: float) -> bool:
-        kept = self._kept
-        if kept.pop(origin, None) is None:
-            while kept and next(iter(kept.values())) < now - 2 * KEEP_ALIVE:
-                kept.popitem(last=False)
-            if len(kept) >= _MOST_KEPT:
-                return False
-        kept[origin] = now
-        return True
-
     def _announce(self, signal: object, request: Request, **arguments: object) -> None:
         """Send a signal, whose handlers may raise `StopDownload`."""
         send, spider = self._crawler.signals.send_catch_log, self._crawler.spider
@@ -208,47 +223,59 @@ class Handler:
                 raise result.value
 
 
-def _headers_of(answer: aiohttp.ClientResponse) -> Headers:
-    headers = Headers(answer.raw_headers)
-    if (headers.get(b"Content-Encoding") or b"").lower() in _UNPACKED:
-        # aiohttp unpacks the body as it arrives, so these no longer describe it.
+async def _pieces(
+    answer: aiohttp.ClientResponse, inflater: Inflater | None
+) -> AsyncGenerator[tuple[bytes, int]]:
+    """The unpacked body, with the bytes received so far. Raise unless the body is whole."""
+    content, size, error = answer.content, 0, None
+    while error is None and not content.at_eof():
+        try:
+            if answer.status in REDIRECTS:
+                chunk = await asyncio.wait_for(content.readany(), _REDIRECT_BODY_TIMEOUT)
+            else:
+                chunk = await content.readany()
+        except (aiohttp.ClientError, TimeoutError) as cause:
+            chunk, error = unread_bytes(content), cause
+        try:
+            for piece in inflater.feed(chunk) if inflater else (chunk,):
+                size += len(piece)
+                yield piece, content.total_raw_bytes
+        except zlib.error:
+            raise aiohttp.ClientPayloadError from None
+        if inflater:
+            # Bytes that unpack to nothing count against the limit too.
+            yield b"", content.total_raw_bytes
+            if inflater.has_ended and (error or size == answer.content_length):
+                return
+    is_delimited = answer.content_length is not None or "Transfer-Encoding" in answer.headers
+    is_cut = inflater and not inflater.is_whole(is_delimited=is_delimited)
+    if is_cut or error or content.exception():
+        raise aiohttp.ClientPayloadError
+
+
+def _take_encoding(headers: Headers) -> Inflater | None:
+    """Remove the headers that describe a packed body. aiohttp unpacks Brotli and zstd itself."""
+    encoding = (headers.get(b"Content-Encoding") or b"").strip().lower()
+    if encoding in _UNPACKED:
         del headers[b"Content-Encoding"]
         headers.pop(b"Content-Length", None)
-    return headers
+    if encoding in (PACKED_GZIP, PACKED_DEFLATE):
+        return Inflater(is_gzip=encoding == PACKED_GZIP)
+    return None
+
+
+def _response_of(request: Request, head: _Head, body: bytes, peer: str | None) -> Response:
+    kind = responsetypes.from_args(headers=head.headers, url=request.url, body=body)
+    response = kind(request.url, head.status, body=body, flags=head.flags)
+    response.headers = head.headers
+    response.ip_address = ip_address(peer) if peer else None
+    if head.version:
+        response.protocol = f"HTTP/{head.version.major}.{head.version.minor}"
+    if head.stop and head.stop.fail:
+        head.stop.response = response
+        raise head.stop
+    return response
 
 
 def _too_large(limit: int) -> Refused:
     return Refused(Verdict(Outcome.TOO_LARGE, f"the body is larger than {limit / 2**20:.3g} MiB"))
-
-
-def _translated(error: Exception, state: RequestState, guard: Guard) -> Exception:
-    """Scrapy's exception for what may pass, and a refusal for what will not."""
-    match error:
-        case aiohttp.ClientConnectorCertificateError(certificate_error=cause):
-            reason = getattr(cause, "verify_message", None) or cause
-            return Refused(Verdict(Outcome.INSECURE, f"the certificate is not valid: {reason}"))
-        case aiohttp.ClientSSLError(os_error=cause):
-            reason = getattr(cause, "reason", None) or cause
-            return Refused(Verdict(Outcome.INSECURE, f"the TLS handshake failed: {reason}"))
-        case aiohttp.ClientConnectorError() if guard.refused:
-            reason = f"{state.host} leads to the private address {guard.refused}"
-            return Refused(Verdict(Outcome.INSECURE, reason))
-        case aiohttp.ClientConnectorDNSError():
-            return CannotResolveHostError(f"no such host: {error.host}")
-        case aiohttp.ClientHttpProxyError():
-            return DownloadConnectionRefusedError(f"the proxy answered {error.status}")
-        case aiohttp.ClientConnectorError():
-            cause = error.os_error
-            why = (
-                "was refused"
-                if isinstance(cause, ConnectionRefusedError)
-                else f"failed ({cause!r})"
-            )
-            return DownloadConnectionRefusedError(f"the connection to {error.host} {why}")
-        case aiohttp.ClientResponseError():
-            return DownloadFailedError("the answer is not valid HTTP")
-        case aiohttp.ClientPayloadError():
-            return ResponseDataLossError("the answer was cut off or garbled")
-        case ValueError():
-            return Refused(Verdict(Outcome.INVALID_URL, "the URL cannot be requested"))
-    return DownloadFailedError(f"the answer was cut off or garbled ({type(error).__name__})")

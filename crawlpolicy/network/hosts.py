@@ -6,11 +6,14 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from math import inf
 from typing import Any
+from weakref import WeakValueDictionary
 
 from crawlpolicy.network.clock import Clock
 from crawlpolicy.network.requests import Refused
+from crawlpolicy.network.slots import Slots
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.pace import Pace
+from crawlpolicy.policy.scope import registrable_domain
 
 logger = logging.getLogger(__name__)
 
@@ -24,8 +27,8 @@ class Host:
     """One host's pace, and the requests that wait for their turn at it."""
 
     __slots__ = (
-        "_hosts", "_timer", "_waiters", "active", "answered", "back_offs", "held", "hsts", "name",
-        "pace", "requests", "stopped", "streak", "why",
+        "_domain", "_hosts", "_in_domain", "_timer", "_waiters", "active", "answered", "back_offs",
+        "held", "hsts", "name", "pace", "requests", "stopped", "streak", "why",
     )  # fmt: skip
 
     def __init__(self, name: str, hosts: "Hosts") -> None:
@@ -46,6 +49,9 @@ class Host:
         #: The URLs that have failed since the last success, with their attempts.
         self.streak: dict[str, int] = {}
         self._hosts = hosts
+        self._domain: Slots | None = None
+        #: How many of its requests under way have a slot of the domain.
+        self._in_domain = 0
         self._waiters: deque[tuple[asyncio.Future[None], bool]] | None = None
         self._timer: asyncio.TimerHandle | None = None
 
@@ -53,6 +59,14 @@ class Host:
     def capacity(self) -> int:
         """How many requests it takes at once: one, until its first answer has shown its wishes."""
         return 1 if self.pace.gap or not self.answered else self._hosts.concurrency
+
+    @property
+    def domain(self) -> Slots | None:
+        """The slots that it shares with its domain's other hosts, if it has a gap."""
+        if not self.pace.gap:
+            return None
+        self._domain = self._domain or self._hosts.domain_of(self.name)
+        return self._domain
 
     @property
     def is_wanted(self) -> bool:
@@ -70,8 +84,8 @@ class Host:
         """Wait for a turn, which `leave` must end."""
         if refusal := self._refusal(despite_shutdown):
             raise Refused(refusal)
-        if not self._waiters and self._has_room() and self.pace.ready_at <= self._hosts.clock.now():
-            self.active += 1
+        is_due = self._has_room() and self.pace.ready_at <= self._hosts.clock.now()
+        if is_due and not self._waiters and self._take_slots():
             return
         turn = asyncio.get_running_loop().create_future()
         self._waiters = self._waiters or deque()
@@ -92,6 +106,14 @@ class Host:
     def leave(self) -> None:
         self.active -= 1
         self.pace.ended(self._hosts.clock.now())
+        shared = [self._hosts.slots]
+        if self._domain and self._in_domain:
+            self._in_domain -= 1
+            shared.append(self._domain)
+        for slots in shared:
+            slots.used -= 1
+        for slots in shared:
+            slots.wake()
         self.admit()
 
     def admit(self) -> None:
@@ -107,9 +129,11 @@ class Host:
             if (wait := self.pace.ready_at - self._hosts.clock.now()) > 0:
                 self._timer = self._hosts.clock.call_later(wait, self.admit)
                 return
-            if not (turn := self._waiters.popleft()[0]).done():
-                self.active += 1
+            if not (turn := self._waiters[0][0]).done():
+                if not self._take_slots():
+                    return
                 turn.set_result(None)
+            self._waiters.popleft()
         self._waiters = None
 
     def turn_away(self) -> None:
@@ -173,6 +197,17 @@ class Host:
         leased = self.held and self._hosts.clock.now() < self._hosts.leased_until
         return leased and self.active < self.capacity
 
+    def _take_slots(self) -> bool:
+        slots, domain = self._hosts.slots, self.domain
+        if (domain and not domain.has_room(self.admit)) or not slots.has_room(self.admit):
+            return False
+        self.active += 1
+        slots.used += 1
+        if domain:
+            self._in_domain += 1
+            domain.used += 1
+        return True
+
     def _refusal(self, despite_shutdown: bool) -> Verdict | None:
         if self.stopped:
             return Verdict(Outcome.HOST_STOPPED, f"{self.name} is stopped: {self.stopped}")
@@ -188,7 +223,19 @@ class Host:
 class Hosts(dict[str, Host]):
     """The hosts met so far. Looking one up makes it."""
 
-    def __init__(self, clock: Clock, *, delay: float, concurrency: int, max_wait: float) -> None:
+    def __init__(
+        self,
+        clock: Clock,
+        *,
+        delay: float,
+        concurrency: int,
+        max_wait: float,
+        in_all: int,
+        in_a_domain: int,
+    ) -> None:
+        self.slots = Slots(in_all)
+        self._in_a_domain = in_a_domain
+        self._domains: WeakValueDictionary[str, Slots] = WeakValueDictionary()
         self.clock = clock
         self.delay = delay
         self.concurrency = max(1, concurrency)
@@ -210,6 +257,11 @@ class Hosts(dict[str, Host]):
     def __missing__(self, name: str) -> Host:
         host = self[name] = Host(name, self)
         return host
+
+    def domain_of(self, name: str) -> Slots | None:
+        if self._in_a_domain <= 0:
+            return None
+        return self._domains.setdefault(registrable_domain(name), Slots(self._in_a_domain))
 
     def lease(self, until: float, cut_off_at: float) -> None:
         lapsed = self.leased_until <= self.clock.now()

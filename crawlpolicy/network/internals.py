@@ -1,6 +1,7 @@
 """Every use of another package's private parts. Each fails loudly if that part has changed."""
 
 import asyncio
+import re
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,9 @@ from aiohttp.client_proto import ResponseHandler
 from scrapy.core.engine import ExecutionEngine
 
 from crawlpolicy.network.protocol import HEAD_END, tidied
+
+_INTERIM = re.compile(rb"HTTP/\S+ 10[023]")
+_LONGEST_HEAD = 256 * 1024
 
 
 def is_closing(engine: ExecutionEngine) -> bool:
@@ -27,21 +31,33 @@ def adapt_session(session: aiohttp.ClientSession) -> None:
     connector._factory = partial(_LenientProtocol, loop=asyncio.get_running_loop())
 
 
+def unread_bytes(content: aiohttp.StreamReader) -> bytes:
+    """What had arrived before the stream failed, which aiohttp no longer gives out."""
+    return b"".join(_part(content, "_buffer"))
+
+
 class _LenientProtocol(ResponseHandler):
     """Tidies each response's head before aiohttp's strict parser sees it."""
 
-    _begun = False
+    #: As much of the head as has arrived, or None once it is passed on.
+    _head: bytes | None = b""
 
     def set_response_params(self, **parameters: Any) -> None:
-        self._begun = False
+        self._head = b""
         super().set_response_params(**parameters)
 
     def data_received(self, data: bytes) -> None:
-        if not self._begun and (end := HEAD_END.search(data)):
-            # Fed alone, the head is not thrown away with any bytes beyond the announced length.
-            super().data_received(tidied(data[: end.end()]))
-            data = data[end.end() :]
-        self._begun = True
+        while self._head is not None:
+            known, data, self._head = len(self._head), self._head + data, None
+            if end := HEAD_END.search(data, max(0, known - 2)):
+                head, data = data[: end.end()], data[end.end() :]
+                # Fed alone, the head is not thrown away with any bytes beyond the announced length.
+                super().data_received(tidied(head))
+                if _INTERIM.match(head):
+                    self._head = b""
+            elif b"HTTP/".startswith(data[:5]) and len(data) < _LONGEST_HEAD:
+                self._head = data
+                return
         super().data_received(data)
 
 

@@ -6,13 +6,19 @@ HEAD_END = re.compile(rb"\n\r?\n")
 _NO_FIELD = re.compile(rb"\n(?![\w!#$%&'*+.^`|~-]++:|[ \t]|\r?\n|\Z)[^\n]*+")
 _LENGTH = re.compile(rb"\ncontent-length:[ \t]*+(\d*+)[^\n]*+", re.IGNORECASE)
 _CHUNKED = re.compile(rb"\ntransfer-encoding:[ \t]*+chunked", re.IGNORECASE)
+_SPACED_NAME = re.compile(rb"(\n[\w-]++)[ \t]++:")
+_INFLATED = re.compile(
+    rb"(\ncontent-encoding:[ \t]*+)(?:x-)?(gzip|deflate)(?:, ?identity)?(?=[ \t]*+\r?\n)", re.I
+)
 
-_GZIP = re.compile(rb"(\ncontent-encoding:[ \t]*+)(?:x-gzip|gzip, ?identity)\b", re.IGNORECASE)
+#: What `tidied` calls the encodings that the handler unpacks, so that aiohttp leaves them packed.
+PACKED_GZIP, PACKED_DEFLATE = b"packed-gzip", b"packed-deflate"
 
 
 def tidied(head: bytes) -> bytes:
-    """Without lines that are no header or a needless Content-Length, and with gzip so called."""
-    head = _GZIP.sub(rb"\1gzip", _NO_FIELD.sub(b"", head))
+    """Without spaces before a colon, lines that are no header, or a needless Content-Length."""
+    head = _NO_FIELD.sub(b"", _SPACED_NAME.sub(rb"\1:", head))
+    head = _INFLATED.sub(rb"\1packed-\2", head)
     lengths = _LENGTH.findall(head)
     if lengths and _CHUNKED.search(head):
         return _LENGTH.sub(b"", head)

@@ -12,6 +12,7 @@ from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedE
 from scrapy.http import Response
 
 from crawlpolicy.document.urls import host_of, origin_of, resolve
+from crawlpolicy.network.outage import Fault
 from crawlpolicy.network.responses import ResponseInfo, RobotsTags
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.responses import Action, Ruling, rule_status
@@ -65,12 +66,18 @@ class RequestState:
     last_chance: bool = False
     #: No scheduler would keep it for the next run, so it still has its turn in a shutdown.
     despite_shutdown: bool = False
+    #: A large body waits for room in the `BodyBudget`, which the request's maker then releases.
+    is_budgeted: bool = False
+    #: The requests that were sent, and those among them that count against RETRY_TIMES.
     attempts: int = 0
+    tries: int = 0
     #: When the attempt under way was let through to its host.
     sent_at: float | None = None
     status: int | None = None
     #: Why the last attempt's response or error is no use, if it is not.
     failure: Verdict | None = None
+    #: The kind of that failure, if it was the network's.
+    fault: Fault | None = None
     #: What the last answer was in place of the page: a challenge, a sign-in form or a soft 404.
     stand_in: Verdict | None = None
     #: What the page said when it was last downloaded, which a 304 confirms.

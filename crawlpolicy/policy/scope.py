@@ -33,7 +33,7 @@ def registrable_domain(host: str) -> str:
     An IP address, a single label and a public suffix are their own domain.
     """
     host = _without_port(host.lower())
-    if _is_address(host) or "." not in host:
+    if _is_address(host) or host.count(".") < 2:
         return host
     suffix = _suffix_list().extract_str(host).suffix
     return ".".join(host.split(".")[-(suffix.count(".") + 2) :])

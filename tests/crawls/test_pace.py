@@ -101,3 +101,41 @@ def test_another_job_in_the_folder_does_not_erase_a_rest(serve, crawl):
     site.forget()
     crawl(seeds=site.url("/a"), code=3)
     assert site.log == []
+
+
+def test_hosts_with_a_gap_share_their_domains_limit(serve, crawl):
+    web = serve({"/": page(delay=0.1), "/robots.txt": status(404, delay=0.1)})
+    seeds = [f"http://h{n}.{domain}.co.uk/" for n in range(40) for domain in ("a", "b")]
+    run = crawl(seeds=seeds, delay=0.1, extract="url", proxy=web)
+
+    assert len(run.items) == 80
+    assert most_at_once(r for r in web.log if r.host.endswith(".a.co.uk")) <= 8
+    assert 8 < most_at_once(web.log) <= 16
+
+
+def test_concurrent_requests_is_a_limit_with_a_delay_too(serve, crawl):
+    web = serve({"/": page(delay=0.1), "/robots.txt": robots("User-agent: *", "Crawl-delay: 1")})
+    seeds = [f"http://h{n}.test/" for n in range(40)]
+    run = crawl(seeds=seeds, extract="url", proxy=web, settings={"CONCURRENT_REQUESTS": 4})
+
+    assert (len(run.items), most_at_once(web.log)) == (40, 4)
+
+
+def test_many_hosts_fit_a_low_limit_on_open_files(serve, crawl):
+    web = serve({"/": page(delay=0.2), "/robots.txt": status(404, delay=0.2)})
+    seeds = [f"http://h{n}.test/" for n in range(200)]
+    limited = ("-c", 'ulimit -n 128; exec scrapy "$@"', "sh", "crawl", "site", "-O", crawl.feed)
+    run = crawl.command(
+        *limited, program="sh", results=(crawl.feed, None), seeds=seeds, delay=0.1, proxy=web
+    )
+
+    assert len(run.items) == 200
+    assert "downloader/exception_count" not in run.stats
+
+
+def test_large_pages_all_get_through_a_small_budget(serve, crawl):
+    web = serve(fan(2, body=f"<!--{'x' * 600_000}-->"))
+    seeds = [f"http://h{n}.test/" for n in range(4)]
+    run = crawl(seeds=seeds, extract="page", proxy=web, settings={"CRAWLPOLICY_BODY_MEMORY": 1})
+
+    assert len(run.items) == 12

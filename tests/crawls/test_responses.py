@@ -1,9 +1,13 @@
 """What each kind of answer does to its URL and to its host."""
 
+import gzip
 import time
+import zlib
 from email.utils import formatdate
 
-from tests.harness import Response, chain, fan, gaps, page, status, wait_until
+import brotli
+
+from tests.harness import Response, chain, fan, gaps, page, prose, redirect, status, wait_until
 
 
 def test_failures_are_retried_or_skipped(serve, crawl):
@@ -177,3 +181,74 @@ def test_a_retry_goes_past_the_http_cache(serve, crawl, tmp_path):
     cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": tmp_path, "HTTPCACHE_IGNORE_HTTP_CODES": 1}
 
     assert crawl(seeds=site.url(), extract="url", settings=cache).paths == ["/"]
+
+
+def test_a_packed_page_is_taken_if_and_only_if_it_is_whole(serve, crawl):
+    markup = f"<title>whole</title><p>{prose(0, 200)}</p>".encode()
+    gzipped, flushing = gzip.compress(markup), zlib.compressobj(wbits=31)
+    flushed = flushing.compress(markup) + flushing.flush(zlib.Z_SYNC_FLUSH)
+
+    def packed(body, encoding="gzip", length=None, **options):
+        headers = {"Content-Encoding": encoding}
+        if length:
+            headers["Content-Length"], options["sized"] = length, False
+        return Response(body, headers=headers, **options)
+
+    whole = {
+        "plain": packed(gzipped),
+        "unpacked-length": packed(gzipped, length=len(markup)),
+        "unpacked-length-br": packed(brotli.compress(markup), "br", len(markup)),
+        "text-after": packed(gzipped + b"\n<!-- served in 0.1 s -->"),
+        "two-members": packed(gzip.compress(markup[:9]) + gzip.compress(markup[9:])),
+        "no-checksum": packed(gzipped[:-8]),
+        "only-flushed": packed(flushed),
+        "deflate": packed(zlib.compress(markup) + b"\n", "deflate"),
+        "raw-deflate": packed(zlib.compress(markup, wbits=-15), "Deflate"),
+    }
+    broken = {
+        "cut": packed(gzipped, cut=len(gzipped) // 2),
+        "cut-before-sending": packed(gzipped[:-100]),
+        "cut-with-no-length": packed(gzipped[:-100], sized=False),
+        "cut-at-a-flush": packed(flushed, sized=False),
+        "cut-unpacked-length": packed(gzipped[:-100], length=len(markup)),
+        "cut-second-member": packed(gzipped + gzipped[:-100]),
+        "wrong-checksum": packed(gzipped[:-8] + bytes(8)),
+        "not-packed": packed(markup),
+    }
+    web = serve({f"{name}.test/": answer for name, answer in (whole | broken).items()})
+    seeds = {name: f"http://{name}.test/" for name in whole | broken}
+    run = crawl(seeds=[*seeds.values()], extract="page", proxy=web, settings={"RETRY_TIMES": 0})
+
+    outcomes = {name: run.outcomes[url].replace("DUPLICATE", "OK") for name, url in seeds.items()}
+    assert outcomes == dict.fromkeys(whole, "OK") | dict.fromkeys(broken, "INVALID_URL")
+    # All the others have its very bytes.
+    assert [item["title"] for item in run.items] == ["whole"]
+
+
+def test_the_head_of_a_redirect_or_an_error_is_enough(serve, crawl):
+    routes = {
+        "/hangs-up": redirect("/1", 301, cut=0),
+        "/stalls": redirect("/2", 301, drip=60, piece=1),
+        "/gone": status(404, cut=3),
+        "/noindex": page(headers={"X-Robots-Tag ": "noindex"}),
+    }
+    web = serve(routes | {"/": page(*routes), "/1": page(), "/2": page()})
+    for encoding in "gzip", "br":
+        web.routes[f"{encoding}.test/robots.txt"] = status(403, {"Content-Encoding": encoding})
+    run = crawl(seeds=["http://gzip.test/", "http://br.test/"], extract="page", proxy=web)
+
+    assert run.paths == sorted(["/", "/1", "/2"] * 2)
+    assert run.outcomes["http://br.test/gone"] == "HTTP_ERROR"
+    assert run.outcomes["http://br.test/noindex"] == "META_BLOCKED"
+    assert {row["attempts"] for row in run.ledger.values()} == {1}
+
+
+def test_retry_after_on_a_redirect_is_waited_out(serve, crawl):
+    targets = {"http://a.test/": "http://a.test/near", "http://b.test/": "http://c.test/far"}
+    web = serve({"/near": page(), "/far": page()})
+    for url, target in targets.items():
+        web.routes[url] = status(302, {"Location": target, "Retry-After": "2"})
+    crawl(seeds=[*targets], extract="page", proxy=web)
+
+    for pair in targets.items():
+        assert gaps(request for request in web.log if request.url in pair)[0] >= 2
