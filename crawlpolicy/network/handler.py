@@ -10,7 +10,7 @@ import ssl
 import zlib
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, closing
-from functools import cached_property
+from functools import cached_property, lru_cache
 from ipaddress import ip_address
 from time import monotonic
 from typing import Any, NamedTuple, Self
@@ -19,7 +19,7 @@ import aiohttp
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError, DownloadTimeoutError, StopDownload
-from scrapy.http import Headers, Response
+from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 from yarl import URL
@@ -33,6 +33,7 @@ from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.internals import unread_bytes
 from crawlpolicy.network.protocol import PACKED_DEFLATE, PACKED_GZIP
 from crawlpolicy.network.requests import BodyLimit, Refused, RequestState, state_of
+from crawlpolicy.network.responses import headers_of, last_value, page_encoding
 from crawlpolicy.network.session import Guard, KeptConnections, current_guard, open_session
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.responses import REDIRECTS
@@ -43,7 +44,8 @@ _TLS_VERSIONS = {"TLSv1.0": ssl.TLSVersion.TLSv1} | {
     name.replace("_", "."): version for name, version in ssl.TLSVersion.__members__.items()
 }
 _UNPACKED = (PACKED_GZIP, PACKED_DEFLATE, b"br", b"zstd")
-_STILL_PACKED = re.compile(rb"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
+_STILL_PACKED = re.compile(r"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
+_address = lru_cache(maxsize=1024)(ip_address)
 
 
 class _Head(NamedTuple):
@@ -115,7 +117,7 @@ class Handler:
                 raise aiohttp.ClientHttpProxyError(answer.request_info, (), status=407)
             request.meta["download_latency"] = monotonic() - started
             state.status = answer.status
-            headers = Headers(answer.raw_headers)
+            headers = headers_of(answer.raw_headers)
             inflater = _take_encoding(headers)
             usual = request.meta.get("download_maxsize", self._max_size) or 2**62
             limit = state.body_limit(answer.status, answer.headers, usual)
@@ -126,11 +128,7 @@ class Handler:
                 flags = await self._read(request, answer, limit, body, inflater)
             except StopDownload as error:
                 stop, flags = error, ["download_stopped"]
-        if (
-            body.size
-            and answer.ok
-            and _STILL_PACKED.search(headers.get(b"Content-Encoding") or b"")
-        ):
+        if body.size and answer.ok and _is_packed(headers):
             raise DownloadFailedError("the body has a Content-Encoding that cannot be unpacked")
         return _Head(answer.status, answer.version, headers, flags, limit.size, stop)
 
@@ -255,7 +253,7 @@ async def _pieces(
 
 def _take_encoding(headers: Headers) -> Inflater | None:
     """Remove the headers that describe a packed body. aiohttp unpacks Brotli and zstd itself."""
-    encoding = (headers.get(b"Content-Encoding") or b"").strip().lower()
+    encoding = (last_value(headers, b"Content-Encoding") or "").strip().lower().encode()
     if encoding in _UNPACKED:
         del headers[b"Content-Encoding"]
         headers.pop(b"Content-Length", None)
@@ -264,11 +262,20 @@ def _take_encoding(headers: Headers) -> Inflater | None:
     return None
 
 
+def _is_packed(headers: Headers) -> bool:
+    return bool(_STILL_PACKED.search(last_value(headers, b"Content-Encoding") or ""))
+
+
 def _response_of(request: Request, head: _Head, body: bytes, peer: str | None) -> Response:
-    kind = responsetypes.from_args(headers=head.headers, url=request.url, body=body)
-    response = kind(request.url, head.status, body=body, flags=head.flags)
+    url, status, flags = request.url, head.status, head.flags
+    response: Response
+    if encoding := page_encoding(head.headers, body, url):
+        response = HtmlResponse(url, status, body=body, flags=flags, encoding=encoding)
+    else:
+        kind = responsetypes.from_args(headers=head.headers, url=url, body=body)
+        response = kind(url, status, body=body, flags=flags)
     response.headers = head.headers
-    response.ip_address = ip_address(peer) if peer else None
+    response.ip_address = _address(peer) if peer else None
     if head.version:
         response.protocol = f"HTTP/{head.version.major}.{head.version.minor}"
     if head.stop and head.stop.fail:

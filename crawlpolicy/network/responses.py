@@ -1,6 +1,7 @@
 """What a response says about its own use."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,7 +9,7 @@ from string import punctuation
 from typing import NamedTuple, Self
 from urllib.parse import quote_from_bytes
 
-from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
 from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.document.formats import is_document
@@ -29,12 +30,25 @@ _HTML_START = re.compile(
 )
 
 
+# `Headers` is a dict of lists under names in title case. Its own methods convert and check every
+# name and value, which would be a twentieth of a light crawl's work.
+def headers_of(pairs: Iterable[tuple[bytes, bytes]]) -> Headers:
+    headers = Headers()
+    for name, value in pairs:
+        dict.setdefault(headers, name.title(), []).append(value)
+    return headers
+
+
 def header_values(response: Response, name: bytes) -> list[str]:
-    return [value.decode("latin-1") for value in response.headers.getlist(name)]
+    return [value.decode("latin-1") for value in dict.get(response.headers, name.title(), ())]
 
 
 def header(response: Response, name: bytes) -> str | None:
-    values = response.headers.getlist(name)
+    return last_value(response.headers, name)
+
+
+def last_value(headers: Headers, name: bytes) -> str | None:
+    values: list[bytes] | None = dict.get(headers, name.title())
     return values[-1].decode("latin-1") if values else None
 
 
@@ -63,14 +77,22 @@ def with_encoding(response: Response, url: str) -> Response:
     """The response as a browser takes it, so that links, items and spiders share one decoding."""
     if getattr(response, "_encoding", None):
         return response
-    content_type = header(response, b"Content-Type")
-    kind = type(response)
-    # Scrapy goes by the URL's ending too, and so misses pages that a browser shows.
-    if is_html(media_type_of(content_type), response.body):
-        kind = HtmlResponse
-    if not issubclass(kind, TextResponse) or b"Content-Encoding" in response.headers:
+    if encoding := page_encoding(response.headers, response.body, url):
+        return response.replace(cls=HtmlResponse, encoding=encoding)
+    if not isinstance(response, TextResponse) or b"Content-Encoding" in response.headers:
         return response
-    return response.replace(cls=kind, encoding=encoding_of(content_type, response.body, url))
+    content_type = header(response, b"Content-Type")
+    return response.replace(encoding=encoding_of(content_type, response.body, url))
+
+
+def page_encoding(headers: Headers, body: bytes, url: str) -> str | None:
+    """None unless a browser would show a page. Scrapy goes by the URL's ending, and misses some."""
+    content_type = last_value(headers, b"Content-Type")
+    if last_value(headers, b"Content-Encoding") is None and is_html(
+        media_type_of(content_type), body
+    ):
+        return encoding_of(content_type, body, url)
+    return None
 
 
 def media_type_of(content_type: str | None) -> str:
