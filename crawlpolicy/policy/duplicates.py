@@ -10,7 +10,7 @@ _SHINGLE = 3
 _LEAST_SHARED = 0.85
 _TRACKING = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|[gd]clid|[gw]braid|gad_\w+|srsltid|"
-    r"fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|ref|ref_src)=",
+    r"fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|ref_src)=",
     re.IGNORECASE,
 )
 _URL = re.compile(r"""https?://[^\s"'<>()\\]+""")
