@@ -7,7 +7,7 @@ from typing import Any
 from itemadapter import ItemAdapter, is_item
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider, DropItem
+from scrapy.exceptions import CloseSpider
 from scrapy.http import Response, TextResponse
 
 from crawlpolicy.document.sitemaps import (
@@ -26,7 +26,7 @@ from crawlpolicy.ledger.messages import RequestsFound, SitemapEntries, TaskDone
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.responses import is_pdf_or_office
-from crawlpolicy.pipelines.context import PendingItem, Withheld
+from crawlpolicy.pipelines.context import PendingItem
 from crawlpolicy.pipelines.manager import PipelineManager
 from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.outcomes import Outcome, Verdict
@@ -112,7 +112,7 @@ class RolesMiddleware(Middleware):
                 yield item
                 failure = await pending.processed
                 if position is None and failure:
-                    verdict = _verdict_of(failure)
+                    verdict = failure
                 elif verdict is _WITHHELD and not failure:
                     verdict = None
         finally:
@@ -247,11 +247,3 @@ def _verdict_without_item(page: Page, error: Exception | None) -> Verdict | None
     if error:
         return Verdict(Outcome.EXTRACT_FAILED, f"the spider raised {type(error).__name__}")
     return _WITHHELD if page.is_wanted else page.verdict
-
-
-def _verdict_of(failure: Exception) -> Verdict:
-    if isinstance(failure, Withheld):
-        return failure.verdict
-    if isinstance(failure, DropItem):
-        return Verdict(Outcome.NOT_MATCHED, f"an item pipeline dropped its item: {failure}")
-    return Verdict(Outcome.EXTRACT_FAILED, f"an item pipeline raised {type(failure).__name__}")

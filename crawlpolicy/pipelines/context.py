@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from scrapy.exceptions import DropItem
 
 from crawlpolicy.frontier.page import Page
-from crawlpolicy.policy.outcomes import Verdict
+from crawlpolicy.policy.outcomes import Outcome, Verdict
 
 
 @dataclass(slots=True, eq=False)
@@ -19,8 +19,8 @@ class PendingItem:
     position: int | None
     #: It is committed and may be given out.
     is_given: bool = False
-    #: Gets the exception with which the pipelines ended, or None.
-    processed: asyncio.Future[Exception | None] = field(default_factory=asyncio.Future)
+    #: Gets the reason why the pipelines did not pass it, or None.
+    processed: asyncio.Future[Verdict | None] = field(default_factory=asyncio.Future)
 
 
 #: None for an item that is stored already, or is of no page.
@@ -33,3 +33,11 @@ class Withheld(DropItem):
     def __init__(self, verdict: Verdict) -> None:
         super().__init__(verdict.reason, log_level="DEBUG")
         self.verdict = verdict
+
+
+def verdict_of(failure: Exception) -> Verdict:
+    if isinstance(failure, Withheld):
+        return failure.verdict
+    if isinstance(failure, DropItem):
+        return Verdict(Outcome.NOT_MATCHED, f"an item pipeline dropped its item: {failure}")
+    return Verdict(Outcome.EXTRACT_FAILED, f"an item pipeline raised {type(failure).__name__}")

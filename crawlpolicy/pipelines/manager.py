@@ -1,5 +1,6 @@
 """Runs the item pipelines, and knows which page each item belongs to."""
 
+import gc
 import logging
 from typing import Any, Self
 
@@ -12,10 +13,12 @@ from twisted.python.failure import Failure
 from crawlpolicy.extensions.run import Run
 from crawlpolicy.items import make_item
 from crawlpolicy.pipelines.commit import CommitPipeline
-from crawlpolicy.pipelines.context import PendingItem, current_item
+from crawlpolicy.pipelines.context import PendingItem, current_item, verdict_of
 from crawlpolicy.store.items import Fields
 
 logger = logging.getLogger(__name__)
+
+_MOST_UNCOLLECTED = 16 * 2**20
 
 
 class PipelineManager(ItemPipelineManager):
@@ -28,6 +31,7 @@ class PipelineManager(ItemPipelineManager):
         self._crawler, self._run = crawler, Run.of(crawler)
         self._run.send = self._send_stored
         self._expected: dict[int, PendingItem] = {}
+        self._uncollected = 0
 
     @classmethod
     def of(cls, crawler: Crawler) -> Self:
@@ -44,21 +48,29 @@ class PipelineManager(ItemPipelineManager):
         current_item.set(pending)
         if pending is None:
             return await super().process_item_async(item)
-        error = None
+        verdict = None
         try:
             if pending.position is None and pending.page.confirmed:
                 return await self._from_commit.process_item_async(item)
             return await super().process_item_async(item)
-        except Exception as caught:
-            error = caught
+        except Exception as error:
+            verdict = verdict_of(error)
             self._run.dropped += pending.is_given
+            self._collect_after(len(pending.page.response.body))
             raise
         finally:
-            pending.processed.set_result(error)
+            pending.processed.set_result(verdict)
 
     async def close_spider_async(self) -> None:
         await self._run.drain()
         await super().close_spider_async()
+
+    def _collect_after(self, size: int) -> None:
+        """Scrapy leaves a dropped item's page in a cycle, and Python counts objects, not bytes."""
+        self._uncollected += size
+        if self._uncollected > _MOST_UNCOLLECTED:
+            self._uncollected = 0
+            gc.collect()
 
     async def _send_stored(self, fields: Fields) -> None:
         """As Scrapy's scraper would, which cannot take an item safely while it is closing."""
