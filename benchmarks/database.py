@@ -1,14 +1,15 @@
 """What one page costs PostgreSQL, as the job grows. Ten million URLs take 8 GB of disk.
 
-python -m benchmarks.database [--urls 1000000 10000000] [--pages 1000] [--batch 50 5]
+python -m benchmarks.database [--urls 1000000 10000000] [--pages 1000] [--batch 50]
 """
 
 import argparse
+import os
 import random
 import sys
 import time
 from contextlib import closing
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
@@ -134,12 +135,23 @@ class Crawl:
         return Totals(int(nanoseconds) / 1e9, float(log), float(rows))
 
 
+def set_file_cache(database, *, is_warm: bool) -> None:
+    """Put the database's files into the system's memory, or out of it. Its own buffers stay."""
+    for path in Path(database.value("SHOW data_directory")).glob("base/*/*"):
+        with path.open("rb") as file:
+            os.fsync(file)
+            if not is_warm:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            while is_warm and file.read(2**24):
+                pass
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description="Measure the database's work for a page.")
     parser.add_argument("--urls", type=int, nargs="+", default=[1_000_000, 10_000_000])
     parser.add_argument("--hosts", type=int, default=1000)
     parser.add_argument("--pages", type=int, default=1000)
-    parser.add_argument("--batch", type=int, nargs="+", default=[50, 5])
+    parser.add_argument("--batch", type=int, nargs="+", default=[50])
     options = parser.parse_args()
 
     with (
@@ -152,10 +164,12 @@ def main() -> int:
             crawl.database.execute("CHECKPOINT")
             size = crawl.database.value("SELECT pg_total_relation_size('urls')")
             print(f"{urls:,} URLs, {size / urls:.0f} bytes each. For each page:")
-            for batch in options.batch:
+            for is_warm, batch in product([False, True], options.batch):
+                set_file_cache(crawl.database, is_warm=is_warm)
                 costs = crawl.measure(options.pages, batch)
                 figures = ", ".join(f"{value:.2f} {name}" for name, value in costs.items())
-                print(f"  in batches of {batch}: {figures}", flush=True)
+                place = "in memory" if is_warm else "on disk"
+                print(f"  files {place}, in batches of {batch}: {figures}", flush=True)
             print(
                 f"A review of {options.hosts:,} hosts: {crawl.measure_review():.0f} ms", flush=True
             )
