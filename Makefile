@@ -3,6 +3,7 @@ VENV ?= .venv
 # Most tests wait for a crawl, so they want more workers than there are cores.
 WORKERS ?= 6
 
+DOCSIFY := 4.13.1
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
@@ -17,7 +18,7 @@ help:
 demo: $(VENV)/.runtime
 	@$(BIN)/python -m examples.demo
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev $(VENV)/docsify
 	$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal $(ARGS)
 
 lint: $(VENV)/.dev
@@ -41,6 +42,11 @@ $(VENV)/.runtime: requirements.txt | $(BIN)/python
 $(VENV)/.dev: requirements-dev.txt requirements.txt | $(BIN)/python
 	$(INSTALL) -r $<
 	@touch $@
+
+# The tests crawl a site that runs on docsify. Without it they skip that, except in CI.
+$(VENV)/docsify: | $(BIN)/python
+	-cd $(VENV) && npm pack --silent docsify@$(DOCSIFY) >/dev/null \
+		&& tar xzf docsify-$(DOCSIFY).tgz && rm docsify-$(DOCSIFY).tgz && mv package docsify
 
 $(VENV)/.bench: benchmarks/requirements.txt $(VENV)/.dev
 	$(INSTALL) -r $<

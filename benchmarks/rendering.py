@@ -1,6 +1,7 @@
-"""Render many pages and watch the memory of the crawler, Node and Chromium. Linux only.
+"""What rendering costs. Linux only.
 
-python -m benchmarks.rendering [--pages 1000]
+python -m benchmarks.rendering memory [--pages 1000]     of the crawler, Node and Chromium
+python -m benchmarks.rendering requests [--pages 1000]   of render=auto, against no rendering
 """
 
 import argparse
@@ -10,12 +11,20 @@ import time
 from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
+from random import Random
 from resource import RUSAGE_CHILDREN, getrusage
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from tests.harness import Runner, Server
-from tests.rendering.sites import family, is_alive, scripted_shop
+from tests.harness import Runner, Server, page
+from tests.rendering.sites import (
+    PATIENT,
+    bundled_apps,
+    bundled_site,
+    family,
+    is_alive,
+    scripted_shop,
+)
 
 _PARTS = 5
 _GROUPS = ("crawler", "Node", "Chromium")
@@ -33,11 +42,35 @@ def group_of(words: str) -> str:
     return "Node" if "run-driver" in words else "Chromium" if "chrom" in words else "crawler"
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description="Watch memory over many rendered pages.")
-    parser.add_argument("--pages", type=int, default=1000, help="how many pages to render")
-    pages = parser.parse_args().pages
+def requests(pages: int) -> int:
+    """Crawl a static site whose pages each have a script, and then with some that need theirs."""
+    static, apps = bundled_site(pages), bundled_apps(pages // 50)
+    drawn = [path for path in apps if not path.endswith(".js")]
+    links = [path for path in static if "/page-" in path and not path.endswith(".js")] + drawn
+    Random(0).shuffle(links)
+    mixed = static | apps | {"/": page(*links)}
+    counts = []
+    for name, routes, render in [
+        ("static", static, "never"),
+        ("static", static, "auto"),
+        ("mixed", mixed, "auto"),
+    ]:
+        with (
+            TemporaryDirectory() as folder,
+            Runner(folder, echo=False) as runner,
+            Server(routes) as site,
+        ):
+            run = runner(seeds=site.url(), render=render, extract="page", settings=PATIENT)
+        counts.append(len(site.log))
+        rendered = run.stats.get("crawlpolicy/render/pages", 0)
+        print(f"{name:7} render={render:6}{len(site.log):6} requests{rendered:5} renders")
+    missed = sum("Drawn: " not in run.item(path)["text"] for path in drawn)
+    print(f"requests of auto / never on the static site: {counts[1] / counts[0]:.3f}")
+    print(f"{missed} of the {len(drawn)} pages that need a browser were left plain")
+    return 0 if counts[1] <= 1.1 * counts[0] and not missed else 1
 
+
+def memory(pages: int) -> int:
     samples: defaultdict[int, list[Counter[str]]] = defaultdict(list)
     met: set[int] = set()
     with (
@@ -71,6 +104,15 @@ def main() -> int:
     print(f"{rendered} rendered, {len(run.items)} items, {left} processes left")
     print(f"{sum(getrusage(RUSAGE_CHILDREN)[:2]) / pages:.2f} s of CPU a page")
     return 0 if rendered == len(run.items) == pages and not left else 1
+
+
+def main() -> int:
+    measures = {"memory": memory, "requests": requests}
+    parser = argparse.ArgumentParser(description="Measure what rendering costs.")
+    parser.add_argument("measure", choices=measures, nargs="?", default="memory")
+    parser.add_argument("--pages", type=int, default=1000, help="how many pages the site has")
+    arguments = parser.parse_args()
+    return measures[arguments.measure](arguments.pages)
 
 
 if __name__ == "__main__":

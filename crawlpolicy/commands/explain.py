@@ -53,7 +53,7 @@ class Command(ScrapyCommand):
             if opts.fetch or job.model_fields_set & RULE_ARGUMENTS:
                 for warning in warnings:
                     print(f"warning: {printable(warning)}", file=sys.stderr)
-                _show(self._try_rules(job, urls, fetch=opts.fetch), as_json=opts.json)
+                _show(self._try_rules(job, [*job.pages(urls)], fetch=opts.fetch), as_json=opts.json)
                 return
             with lookup.open_job(job, self.settings) as reader:
                 answers = (
@@ -91,7 +91,7 @@ def _urls(words: list[str]) -> list[str]:
         raise UsageError("name a URL to explain")
     urls = []
     for word in words:
-        if (url := absolute_url(word.strip())) is None:
+        if (url := absolute_url(word.strip(), routes=True)) is None:
             raise UsageError(f"{quoted(word)} is not an http or https URL")
         urls.append(without_credentials(url))
     return urls

@@ -11,6 +11,7 @@ from crawlpolicy.document.tree import build_tree
 
 _TITLE = re.compile(rb"<(?i:title)\b[^<>]*>([^<]{0,300})<")
 _HEADING = re.compile(rb"<[hH]1\b[^<>]*>(.{0,400}?)</[hH]1", re.DOTALL)
+_LINK = re.compile(rb"""\s*<a\b(?![^<>]*href=["']?#)[^<>]*>.*</a>\s*""", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")
 _UNSEEN = "head, script, style, template, svg, select, [hidden], [aria-hidden=true]"
 _FRAME = (
@@ -52,13 +53,13 @@ def appearance_of(body: bytes, encoding: str) -> Appearance:
 
 
 def headings_of(body: bytes, encoding: str) -> list[str]:
-    """The title and the first `h1`, found without parsing the page. A missing one is empty."""
-    headings = []
-    for pattern in (_TITLE, _HEADING):
-        found = pattern.search(body)
-        markup = decode(found[1], encoding) if found else ""
-        headings.append(" ".join(unescape(_TAG.sub(" ", markup)).split()))
-    return headings
+    """The title and the page's own `h1`, found without parsing the page. A missing one is empty."""
+    title, heading = _TITLE.search(body), _HEADING.search(body)
+    # One that is a link is likely to be the site's name.
+    if heading and _LINK.fullmatch(heading[1]):
+        heading = _HEADING.search(body, heading.end()) or heading
+    markups = (decode(found[1], encoding) if found else "" for found in (title, heading))
+    return [" ".join(unescape(_TAG.sub(" ", markup)).split()) for markup in markups]
 
 
 def _remove(tree: Document, selector: str) -> None:

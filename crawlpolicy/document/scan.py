@@ -9,9 +9,10 @@ from ada_url import join_url
 from turbohtml import Document, Element
 
 from crawlpolicy.document.encoding import decode
+from crawlpolicy.document.headings import HeadingLinks
 from crawlpolicy.document.places import anchor_text_of, place_of
 from crawlpolicy.document.tree import flattened, needs_flattening, parse_html
-from crawlpolicy.document.urls import Resolver, fit_to_show
+from crawlpolicy.document.urls import Resolver, fit_to_show, without_route
 
 _READ = ("a", "area", "iframe", "link", "meta")
 _REFRESH = re.compile(
@@ -60,11 +61,15 @@ class Scan:
         return parsed[1] if parsed and parsed[0] == body else None
 
 
-def scan(body: bytes, url: str, encoding: str, *, obeys_nofollow: bool = True) -> Scan:
+def scan(
+    body: bytes, url: str, encoding: str, *, obeys_nofollow: bool = True, routes: bool = False
+) -> Scan:
+    """With *routes*, a link keeps a fragment that starts with `/` or `!`."""
     markup = decode(body, encoding)
     is_flat = needs_flattening(markup)
     tree = parse_html(flattened(markup) if is_flat else markup)
-    resolve = Resolver(_base_of(tree, url), encoding).resolve
+    resolve = Resolver(_base_of(tree, url), encoding, routes=routes).resolve
+    headings = HeadingLinks(tree, url) if routes else None
     links: dict[str, Element] = {}
     nofollow: dict[str, None] = {}
     broken: dict[str, None] = {}
@@ -100,16 +105,20 @@ def scan(body: bytes, url: str, encoding: str, *, obeys_nofollow: bool = True) -
             continue
         if target is None:
             continue
+        if headings:
+            target = headings.page_of(target)
         if len(target) > _LONGEST_LINK:
             broken[f"{target[:_LONGEST_BROKEN]}…"] = None
             continue
-        if tag == "meta" and is_immediate and refresh is None and target != url.partition("#")[0]:
+        if tag == "meta" and is_immediate and refresh is None and _leaves(target, url):
             refresh = target
         if obeys_nofollow and "nofollow" in relations:
             nofollow[target] = None
         elif target not in links or "next" in relations:
             links[target] = element
 
+    if headings and headings.page_of(url) != url:
+        canonical = headings.page_of(url)
     return Scan(
         links=list(links),
         nofollow=[target for target in nofollow if target not in links],
@@ -121,6 +130,10 @@ def scan(body: bytes, url: str, encoding: str, *, obeys_nofollow: bool = True) -
         _elements=links,
         _parsed=None if is_flat or len(body) > _LARGEST_KEPT else (body, tree),
     )
+
+
+def _leaves(target: str, url: str) -> bool:
+    return without_route(target) != without_route(url)
 
 
 def _base_of(tree: Document, url: str) -> str:

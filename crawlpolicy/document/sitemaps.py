@@ -98,7 +98,9 @@ def why_incomplete(body: bytes) -> str | None:
     return None
 
 
-def read_sitemap(body: bytes, url: str, limit: int = MAX_SIZE) -> Iterator[Entry | str]:
+def read_sitemap(
+    body: bytes, url: str, limit: int = MAX_SIZE, *, routes: bool = False
+) -> Iterator[Entry | str]:
     """Yield the http(s) entries of the sitemap or feed at *url*, up to where it breaks off.
 
     A malformed URL comes as its text.
@@ -119,7 +121,7 @@ def read_sitemap(body: bytes, url: str, limit: int = MAX_SIZE) -> Iterator[Entry
         found = _in_text(texts)
     for location, is_sitemap, lastmod in found:
         try:
-            if target := resolve(location, url):
+            if target := resolve(location, url, routes):
                 yield Entry(target, is_sitemap, lastmod)
         except ValueError:
             yield fit_to_show(location)
@@ -180,7 +182,7 @@ def _in_feed(elements: Iterable[_Element], base: str) -> Iterator[_Found]:
 def _joined(base: str, reference: str) -> str:
     """What is malformed, or not http(s), stays as it is."""
     with suppress(ValueError):
-        return resolve(reference, base) or reference
+        return resolve(reference, base, routes=True) or reference
     return reference
 
 

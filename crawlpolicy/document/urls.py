@@ -24,8 +24,8 @@ _CACHED_LINKS = 20_000
 _LONGEST_CACHED = 300
 
 
-def resolve(href: str, base: str | None = None) -> str | None:
-    """Return *href* as an absolute URL without fragment and credentials.
+def resolve(href: str, base: str | None = None, routes: bool = False) -> str | None:
+    """Return *href* as an absolute URL without credentials, and with no fragment but *routes*.
 
     Return None if it is not meant as http(s), and raise ValueError if it is malformed.
     """
@@ -39,8 +39,22 @@ def resolve(href: str, base: str | None = None) -> str | None:
     if not url.startswith(WEB_SCHEMES):
         return None
     if "#" in url:
-        url = url[: url.index("#")]
+        document, _, fragment = url.partition("#")
+        url = with_route(document, fragment) if routes else document
     return without_credentials(url)
+
+
+def with_route(document: str, fragment: str) -> str:
+    """A fragment that starts with `/` or `!` is a route: a page that scripts show."""
+    route = fragment.partition("#")[0]
+    # The empty route is the document's own page.
+    if route.startswith(("/", "!")) and route.strip("/!?"):
+        return f"{document}#{route}"
+    return document
+
+
+def without_route(url: str) -> str:
+    return url.partition("#")[0]
 
 
 def without_credentials(url: str) -> str:
@@ -92,9 +106,10 @@ def canonical_from_link_header(values: Iterable[str], url: str) -> str | None:
 class Resolver:
     """Resolves the links of one page, reusing what was worked out for the pages before it."""
 
-    __slots__ = ("_base", "_folder", "_legacy_encoding", "_root")
+    __slots__ = ("_base", "_folder", "_legacy_encoding", "_root", "_routes")
 
-    def __init__(self, base: str, encoding: str) -> None:
+    def __init__(self, base: str, encoding: str, *, routes: bool = False) -> None:
+        self._routes = routes
         self._base = self._folder = self._root = base
         if base.startswith(WEB_SCHEMES):
             self._root = origin_of(base) + "/"
@@ -106,6 +121,8 @@ class Resolver:
         if self._legacy_encoding and not href.isascii():
             href = _with_encoded_query(href, self._legacy_encoding)
         if "#" in href:
+            if self._routes:
+                return resolve(href, self._base, routes=True)
             href = href[: href.index("#") + 1]
         # The less of the base is in the cache's key, the more pages share the entry.
         first = href[:1]

@@ -9,13 +9,14 @@ from crawlpolicy.document.formats import DOCUMENT_SUFFIXES
 _UNSAFE = re.compile(r"[^\w.,=+@-]+")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _PAGE_SUFFIX = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|md)$", re.IGNORECASE)
+_ROUTE_START = re.compile(r"/?#!?/?")
 _LONGEST_NAME = 100
 _LONGEST_FOLDER = 300
 
 
 def stem_for(url: str, variant: int = 0) -> str:
     """The path of a URL's files, without their suffix. Each later *variant* ends in a digest."""
-    address, _, query = url.partition("://")[2].partition("?")
+    address, _, query = _ROUTE_START.sub("/", url.partition("://")[2]).partition("?")
     *folders, last = address.split("/")
     last = _PAGE_SUFFIX.sub("", last) or "index"
     name = _safe(f"{last}_{query}" if query else last)

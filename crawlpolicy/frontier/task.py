@@ -12,6 +12,7 @@ from scrapy.http import Response
 
 from crawlpolicy.document.formats import MAX_DOCUMENT_SIZE, is_document
 from crawlpolicy.document.sitemaps import MAX_SIZE
+from crawlpolicy.document.urls import without_route
 from crawlpolicy.ledger.messages import CrawlTask, TaskDone
 from crawlpolicy.network.requests import META_KEY, BodyLimit, Refused, RequestState
 from crawlpolicy.network.responses import media_type_of, redirect_target
@@ -47,6 +48,8 @@ class TaskState(RequestState):
     is_confirmable: bool = True
     #: As in `TaskDone`.
     is_counted: bool = False
+    #: Whether routes after a `#` are pages, as they are when rendering.
+    has_routes: bool = False
     #: The ledger has been sent its links.
     is_read: bool = False
     #: Its end has been reported, or nothing about it may be any more.
@@ -110,7 +113,7 @@ class TaskState(RequestState):
         if 200 <= status < 300 or (status == 304 and self.task.cached):
             return None
         try:
-            location = redirect_target(response)
+            location = redirect_target(response, routes=self.has_routes)
         except ValueError:
             reason = f"HTTP {status} redirects to a malformed URL"
             return self.done(Verdict(Outcome.INVALID_URL, reason))
@@ -118,7 +121,9 @@ class TaskState(RequestState):
         if is_upgrade:
             verdict = Verdict(Outcome.REDIRECTED, "plain HTTP is fetched as HTTPS")
         elif location and "rendered" in response.flags:
-            verdict = Verdict(Outcome.REDIRECTED, "a script redirects")
+            is_cut = location == without_route(self.url) != self.url
+            reason = "it shows the page before its #" if is_cut else "a script redirects"
+            verdict = Verdict(Outcome.REDIRECTED, reason)
         elif location:
             verdict = Verdict(Outcome.REDIRECTED, f"HTTP {status} redirect")
         elif b"Location" in response.headers:

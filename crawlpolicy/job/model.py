@@ -1,7 +1,7 @@
 """The validated arguments of one crawl."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from crawlpolicy.discovery.starts import guesses, guesses_around
-from crawlpolicy.document.urls import without_credentials
+from crawlpolicy.document.urls import without_credentials, without_route
 from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.job import documents, urls, values
 from crawlpolicy.job.errors import nearest, quoted, suggestion
@@ -217,7 +217,7 @@ class Job(_Frozen):
     def identity(self) -> dict[str, JsonValue]:
         """What makes this the same job as an earlier one. It holds no secret."""
         identity: dict[str, JsonValue] = {
-            "seeds": unordered(map(without_credentials, self.seeds)),
+            "seeds": unordered(without_route(without_credentials(url)) for url in self.seeds),
             "seeds_file": self.seed_summary.digest if self.seed_summary else None,
             "pattern": unordered(self.pattern),
             "crawl_patterns": unordered(() if self.crawl_regex else self.crawl_patterns),
@@ -270,11 +270,20 @@ class Job(_Frozen):
             content=self.content,
         )
 
+    def pages(self, urls: Sequence[str]) -> Sequence[str]:
+        """URLs or patterns as this job takes them. Routes count only when it renders."""
+        if self.render == "never":
+            return [without_route(url) for url in urls]
+        return urls
+
     def starts(self) -> Iterator[SeedLine]:
         """The seeds, or else the URLs that are guessed from the examples and patterns."""
-        yield from (SeedLine(url, url, 0) for url in self.seeds)
-        if self.seeds_file:
-            yield from read_seeds(self.seeds_file)
+        yield from (SeedLine(url, url, 0) for url in self.pages(self.seeds))
+        for line in read_seeds(self.seeds_file) if self.seeds_file else ():
+            if line.url and "#" in line.url and self.render == "never":
+                yield line._replace(url=without_route(line.url))
+            else:
+                yield line
         for example in () if self.explicit else self.like:
             urls = guesses_around(example)[: 2 if self.sitemaps == "only" else None]
             yield from (SeedLine(url, url, 0) for url in urls)
@@ -303,17 +312,17 @@ class Job(_Frozen):
             crawl_regex=self.crawl_regex,
             process_patterns=self.process_patterns,
             process_regex=self.process_regex,
-            pattern=self.pattern,
+            pattern=self.pages(self.pattern),
             like=bool(self.like),
             types=self.types,
             learned=learned,
             html_patterns=self.html_patterns,
             max_depth=self.max_depth,
             max_hops=self.max_hops,
-            only=self.url_priority.only,
-            skip=self.url_priority.skip,
-            high=self.url_priority.high,
-            low=self.url_priority.low,
+            only=self.pages(self.url_priority.only),
+            skip=self.pages(self.url_priority.skip),
+            high=self.pages(self.url_priority.high),
+            low=self.pages(self.url_priority.low),
             follow_links=self.sitemaps != "only",
             typed_seeds=self.explicit,
         )

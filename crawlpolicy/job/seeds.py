@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from crawlpolicy.document.urls import origin_of, without_credentials
+from crawlpolicy.document.urls import origin_of, without_credentials, without_route
 from crawlpolicy.job.documents import unreadable
 from crawlpolicy.job.errors import ArgumentError, quoted, redacted
 from crawlpolicy.job.layout import Layout, PlainList, detect_layout
@@ -65,7 +65,7 @@ def summarise_seeds(path: Path) -> SeedSummary:
             urls = public = [row for _, row in rows]
         else:
             urls = [line.url for line in _lines(layout, rows) if line.url]
-            public = list(map(without_credentials, urls))
+            public = [without_route(without_credentials(url)) for url in urls]
         total += sum(map(crc32, map(str.encode, public)))
         firsts += nsmallest(1, public)
         roots.update(f"{origin_of(url)}/" for url in urls)
@@ -102,7 +102,7 @@ def _are_urls(layout: Layout, rows: Rows) -> bool:
 def _lines(layout: Layout, rows: Rows) -> Iterator[SeedLine]:
     for number, row in rows:
         for text in layout.entries(row):
-            url = absolute_url(text)
+            url = absolute_url(text, routes=True)
             if url is None or ("@" in url and url != without_credentials(url)):
                 text = redacted(text)
             yield SeedLine(text, url, number)

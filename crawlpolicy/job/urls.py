@@ -4,7 +4,7 @@ import re
 
 import ada_url
 
-from crawlpolicy.document.urls import authority_of
+from crawlpolicy.document.urls import authority_of, with_route
 from crawlpolicy.job.errors import quoted
 
 _HTTP = re.compile(r"https?:", re.IGNORECASE)
@@ -26,8 +26,8 @@ _PLAIN = re.compile(
 )
 
 
-def absolute_url(text: str) -> str | None:
-    """The http(s) URL that `text` stands for, without its fragment, or None if it is not one."""
+def absolute_url(text: str, *, routes: bool = False) -> str | None:
+    """The http(s) URL that `text` stands for, or None. Of fragments only *routes* may stay."""
     if not _HTTP.match(text):
         if not _BARE.match(text):
             return None
@@ -37,7 +37,10 @@ def absolute_url(text: str) -> str | None:
     except ValueError:
         return None
     # The URL standard lets commas, quotes and stars into a host; DNS does not.
-    return url.partition("#")[0] if _NORMAL.match(url) else None
+    if not _NORMAL.match(url):
+        return None
+    document, _, fragment = url.partition("#")
+    return with_route(document, fragment) if routes else document
 
 
 def are_normal(lines: list[str]) -> bool:
@@ -49,7 +52,7 @@ def are_normal(lines: list[str]) -> bool:
 
 
 def seed(text: str) -> str:
-    if url := absolute_url(text.strip()):
+    if url := absolute_url(text.strip(), routes=True):
         return url
     advice = ""
     if "*" in text:

@@ -314,4 +314,4 @@ def _roles(judgement: Judgement, inherited: int = 0) -> int:
 
 
 def _secure(url: str) -> str:
-    return resolve("https" + url.removeprefix("http")) or url
+    return resolve("https" + url.removeprefix("http"), routes=True) or url

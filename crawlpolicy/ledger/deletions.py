@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
+from crawlpolicy.document.urls import without_route
 from crawlpolicy.ledger.messages import CachedPage
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store import history
@@ -101,8 +102,9 @@ class Deletions:
             yield from filter(None, [*links.followed, links.canonical])
             if cached.is_sitemap and page.item:
                 with suppress(SitemapTooLarge):
-                    entries = read_sitemap(decompress(page.item), page.url)
-                    yield from (each.url for each in entries if isinstance(each, Entry))
+                    entries = read_sitemap(decompress(page.item), page.url, routes=True)
+                    for url in (each.url for each in entries if isinstance(each, Entry)):
+                        yield from {url, without_route(url)}
 
     def _past(self, urls: Iterable[str]) -> dict[str, PastUrl]:
         return history.remembered(self._database, self._job, list(urls))

@@ -23,7 +23,10 @@ class SeedLoader:
     def add_some(self, work: UnitOfWork, admission: Admission) -> None:
         counts = work.counts
         chunk = self._chunk_at(counts.starts)
-        urls = [line.url and (resolve(line.url) if "@" in line.url else line.url) for line in chunk]
+        urls = [
+            line.url and (resolve(line.url, routes=True) if "@" in line.url else line.url)
+            for line in chunk
+        ]
         work.load(url for url in urls if url)
         work.queues.load(host_of(url) for url in urls if url)
         for line, url in zip(chunk, urls, strict=True):

@@ -28,6 +28,7 @@ class DirectivesMiddleware(Middleware):
         super().__init__(crawler)
         # One at a time, since a long page's tree takes many times its size.
         self._aside = asyncio.Lock()
+        self._renders = crawler.settings["CRAWLPOLICY_RENDER"] in ("auto", "always")
 
     def process_response(
         self, request: Request, response: Response
@@ -47,8 +48,8 @@ class DirectivesMiddleware(Middleware):
         return self._read(request, response, page)
 
     def _scan(self, response: HtmlResponse, url: str) -> Scan:
-        obeys = self.network.obeys_directives
-        return scan(markup_of(response), url, response.encoding, obeys_nofollow=obeys)
+        body, obeys = markup_of(response), self.network.obeys_directives
+        return scan(body, url, response.encoding, obeys_nofollow=obeys, routes=self._renders)
 
     def _read(self, request: Request, response: Response, page: Scan | None) -> Response:
         state, bot = state_of(request), self.network.bot

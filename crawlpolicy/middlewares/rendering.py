@@ -18,6 +18,7 @@ from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import META_KEY, Refused
 from crawlpolicy.rendering.automatic import AutomaticRenderer
+from crawlpolicy.rendering.documents import Documents
 from crawlpolicy.rendering.errors import NoBrowser
 from crawlpolicy.rendering.installed import HOW_TO_INSTALL
 from crawlpolicy.rendering.loader import ABANDONED, Loader, Resource
@@ -41,18 +42,32 @@ class RenderingMiddleware(Middleware):
         self.renderings: WeakKeyDictionary[Request, Rendering] = WeakKeyDictionary()
         self._renderer = renderer(crawler)
         self._resources = Resources(crawler)
+        self._documents = Documents(crawler.settings)
         self._closing: asyncio.Task[None] | None = None
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> Response | None:
         if isinstance(state := request.meta.get(META_KEY), Resource) and state.loader.closed:
             raise Refused(ABANDONED)
+        if isinstance(state, TaskState) and not state.task.unrequested:
+            return await self._documents.reuse(state)
+        return None
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if state := task_state(request):
+            self._documents.arrived(state, None)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         state = task_state(request)
-        if state and state.task.flags & _ROLES and _is_page(response) and not _is_unshown(state):
+        if state is None:
+            return response
+        state.has_routes = True
+        self._documents.arrived(state, response)
+        if state.task.flags & _ROLES and _is_page(response) and not _is_unshown(state):
             assert isinstance(response, HtmlResponse)
             await self._render(request, response, state)
+            if _links_to_own_route(state, self.renderings[request]):
+                self._documents.keep(state, response)
         return response
 
     async def _render(self, request: Request, response: HtmlResponse, state: TaskState) -> None:
@@ -68,7 +83,8 @@ class RenderingMiddleware(Middleware):
             loader.closed = True
         state.info, state.note = rendering.info, rendering.note
         # What a browser adds can change while the HTML stays the same.
-        state.is_confirmable = rendering.response is response and not rendering.is_doubtful
+        is_plain = rendering.response is response and not rendering.is_doubtful
+        state.is_confirmable = is_plain and "#" not in state.url
         self.renderings[request] = rendering
 
     def _give_up(self, error: NoBrowser) -> None:
@@ -97,6 +113,11 @@ class RenderedMiddleware(Middleware):
 def _is_page(response: Response) -> bool:
     whole = bool(response.body) and "truncated" not in response.flags
     return isinstance(response, HtmlResponse) and 200 <= response.status < 300 and whole
+
+
+def _links_to_own_route(state: TaskState, rendering: Rendering) -> bool:
+    scan, start = rendering.info.scan, f"{state.url}#"
+    return scan is not None and any(link.startswith(start) for link in scan.links)
 
 
 def _is_unshown(state: TaskState) -> bool:

@@ -115,6 +115,10 @@ class RolesMiddleware(Middleware):
                     verdict = failure
                 elif verdict is _WITHHELD and not failure:
                     verdict = None
+        except Exception as fault:
+            # Left in the queue, the page would be fetched and fail again without end.
+            verdict = Verdict(Outcome.EXTRACT_FAILED, f"reading it raised {type(fault).__name__}")
+            raise
         finally:
             del self._pages[response]
             self._concluding.remove(response)
@@ -193,7 +197,7 @@ class RolesMiddleware(Middleware):
         state = page.state
         follow = page.crawled = page.cached.follow
         body = page.sitemap()
-        found = read_sitemap(body, state.url)
+        found = read_sitemap(body, state.url, routes=state.has_routes)
         try:
             # An empty sitemap is reported too, so that the order learns from it.
             more = True

@@ -14,7 +14,7 @@ from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.document.formats import is_document
 from crawlpolicy.document.scan import Scan, read_refresh
-from crawlpolicy.document.urls import resolve
+from crawlpolicy.document.urls import resolve, without_route
 from crawlpolicy.extraction.plan import Document
 from crawlpolicy.policy.directives import Directives
 from crawlpolicy.policy.outcomes import Verdict
@@ -52,14 +52,16 @@ def last_value(headers: Headers, name: bytes) -> str | None:
     return values[-1].decode("latin-1") if values else None
 
 
-def redirect_target(response: Response) -> str | None:
+def redirect_target(response: Response, *, routes: bool = False) -> str | None:
     """Where a redirect leads, if that is an http(s) URL. Raise ValueError if it is malformed."""
     location = response.headers.get(b"Location") if response.status in REDIRECTS else None
-    return (
-        resolve(quote_from_bytes(location, safe=punctuation + " "), response.url)
-        if location
-        else None
-    )
+    if not location:
+        return None
+    target = quote_from_bytes(location, safe=punctuation + " ")
+    # A browser takes the fragment along, unless the target has its own.
+    if routes and "#" not in target:
+        target += "#" + response.url.partition("#")[2]
+    return resolve(target, response.url, routes)
 
 
 def refresh_target(response: Response, page: Scan | None, url: str) -> str | None:
@@ -67,8 +69,9 @@ def refresh_target(response: Response, page: Scan | None, url: str) -> str | Non
     if b"Refresh" in response.headers.keys():  # noqa: SIM118 (the keys are quicker to ask)
         value = quote_from_bytes(response.headers[b"Refresh"] or b"", safe=punctuation + " ")
         target, is_immediate = read_refresh(value)
+        own = without_route(url)
         with suppress(ValueError):
-            if target and is_immediate and (target := resolve(target, url)) not in (url, None):
+            if target and is_immediate and (target := resolve(target, url)) not in (own, None):
                 return target
     return page.refresh if page else None
 

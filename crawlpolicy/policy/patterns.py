@@ -16,6 +16,7 @@ _SHOWN_PATTERNS = 5
 
 _SCHEME = re.compile(r"([a-z*][a-z0-9+.*-]*)://", re.IGNORECASE)
 _WILDCARD = re.compile(r"((?::?\*)+)")
+_NO_ROUTE = re.compile(r"#(?:[/!]*|[^/!*].*)$", re.DOTALL)
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -104,11 +105,16 @@ class Wildcard:
         scheme, authority, path = _wildcard_parts(text)
         self.scheme = scheme
         self.host = ascii_host(authority).removesuffix(_DEFAULT_PORTS.get(scheme or "", ""))
-        self.literal_path = _WILDCARD.split(path)[0].partition("?")[0]
+        self.literal_path = re.split(r"[?#]", _WILDCARD.split(path)[0])[0]
         self.literals = tuple(piece for piece in _WILDCARD.split(path)[::2] if piece.strip("/"))
         # A star in the host is one that stops at a slash.
         whole = re.sub(r"\*+", ":*", self.host) + path
-        self._match = re.compile(f"{scheme or 'https?'}://{_wildcard_expression(whole)}").match
+        expression = _wildcard_expression(whole)
+        document, _, route = whole.partition("#")
+        if route.endswith("*") and not route.strip("/!:*"):
+            # The empty route is spelled without its `#`.
+            expression = f"(?:{expression}|{_wildcard_expression(document)})"
+        self._match = re.compile(f"{scheme or 'https?'}://{expression}").match
 
     def matches(self, url: str) -> bool:
         return self._match(url) is not None
@@ -218,9 +224,9 @@ def _wildcard_parts(text: str) -> tuple[str | None, str, str]:
         text = "*/*"
     elif text.startswith("/"):
         text = text[2:] if text.startswith("//") else f"*{text}"
-    # URLs are judged without their fragment.
-    text = text.partition("#")[0]
-    authority = re.split(r"[/?]", text)[0]
+    # URLs are judged with no fragment but a route.
+    text = _NO_ROUTE.sub("", text)
+    authority = re.split(r"[/?#]", text)[0]
     if "@" in authority:
         raise ValueError("a pattern cannot hold a user name or password; put them in a seed")
     if not re.fullmatch(r"(?:[\w.*-]+|\[[\da-f:.]+\])(?::[\d*]+)?", ascii_host(authority)):

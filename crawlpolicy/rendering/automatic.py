@@ -2,45 +2,102 @@
 
 import asyncio
 from collections.abc import Hashable
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
 
 from crawlpolicy.network.responses import ResponseInfo
-from crawlpolicy.rendering.js_detection import Script, Signs, Source
+from crawlpolicy.rendering.js_detection import Script, Source, has_scripts
 from crawlpolicy.rendering.kinds import Kind, Kinds, shape_of
 from crawlpolicy.rendering.loader import Loader
-from crawlpolicy.rendering.render_diff import additions, changes_directives
+from crawlpolicy.rendering.render_diff import additions
 from crawlpolicy.rendering.renderer import Renderer, Rendering
 from crawlpolicy.rendering.resources import ResourceRequest
+from crawlpolicy.rendering.script_sample import Layout, ScriptSample
 
 _MOST_HOSTS = 5000
 
 
+@dataclass(slots=True)
+class _Host:
+    """What has been learned of one host."""
+
+    kinds: Kinds = field(default_factory=Kinds)
+    sample: ScriptSample = field(default_factory=ScriptSample)
+
+
+class _Choice(NamedTuple):
+    rendering: Rendering
+    #: Whether a browser has added something of the page's own.
+    gained: bool = False
+
+
 class AutomaticRenderer(Renderer):
+    """Renders only the pages that need it."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._hosts: dict[str, Kinds] = {}
+        self._hosts: dict[str, _Host] = {}
         self._trials: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
     async def render(self, plain: HtmlResponse, info: ResponseInfo, loader: Loader) -> Rendering:
         page = loader.page
-        kinds = self._hosts[page.host] = self._hosts.pop(page.host, Kinds())
+        host = self._hosts[page.host] = self._hosts.pop(page.host, _Host())
         if len(self._hosts) > _MOST_HOSTS:
             del self._hosts[next(iter(self._hosts))]
-        kinds.pages += 1
-        if (signs := await _signs_of(plain, loader)) is None:
-            return Rendering(plain, info, is_doubtful=loader.may_do_better)
-        kind, shape = kinds.of(signs), shape_of(page.url)
-        # The pages of a kind wait for the one that is on trial, whose result decides on them.
-        async with self._trials.setdefault((page.host, signs), asyncio.Lock()):
+        host.kinds.pages += 1
+        if "#" in page.url:
+            # The HTML says nothing of a route.
+            return await super().render(plain, info, loader)
+        if not has_scripts(plain.body):
+            return Rendering(plain, info)
+        source, sample = Source.of(plain.text, page.url), host.sample
+        choose = partial(self._choose, plain, info, loader, host.kinds, source)
+        own = sample.meet(source.linked)
+        if not own:
+            return (await choose(source.linked)).rendering
+        layout = Layout.of(page.url, source, own)
+        async with self._turn(page.host, layout):
+            is_proven = sample.is_proven(layout)
+            if not is_proven and sample.wants(layout, host.kinds.pages):
+                choice = await choose(source.linked)
+                sample.learn(layout, own, gained=choice.gained)
+                return choice.rendering
+        if is_proven:
+            return (await choose(source.linked)).rendering
+        rendering = (await choose([url for url in source.linked if url not in own])).rendering
+        return rendering._replace(is_doubtful=rendering.is_doubtful or sample.has_gained(layout))
+
+    def _turn(self, host: str, group: Hashable) -> asyncio.Lock:
+        """The pages of a group wait for the one that is on trial, whose result decides on them."""
+        return self._trials.setdefault((host, group), asyncio.Lock())
+
+    async def _choose(
+        self,
+        plain: HtmlResponse,
+        info: ResponseInfo,
+        loader: Loader,
+        kinds: Kinds,
+        source: Source,
+        scripts: list[str],
+    ) -> _Choice:
+        """Read the *scripts*, and render the page if its kind calls for that."""
+        signs = source.signs(await _read(scripts, loader))
+        if signs is None:
+            return _Choice(Rendering(plain, info, is_doubtful=loader.may_do_better))
+        kind, shape = kinds.of(signs), shape_of(loader.page.url)
+        async with self._turn(loader.page.host, signs):
             if not kinds.wants(kind, shape):
-                return Rendering(plain, info, is_doubtful=kind.is_doubtful)
+                return _Choice(Rendering(plain, info, is_doubtful=kind.is_doubtful))
             if not kind.is_proven(shape):
-                return await self._try(plain, info, loader, kinds, kind)
-        return await super().render(plain, info, loader)
+                gains = kind.whole.gains
+                rendering = await self._try(plain, info, loader, kinds, kind)
+                return _Choice(rendering, kind.whole.gains > gains)
+        return _Choice(await super().render(plain, info, loader), gained=True)
 
     async def _try(
         self, plain: HtmlResponse, info: ResponseInfo, loader: Loader, kinds: Kinds, kind: Kind
@@ -51,7 +108,7 @@ class AutomaticRenderer(Renderer):
         if response is plain:
             kinds.fail(kind, shape)
             return rendering
-        if not isinstance(response, HtmlResponse) or changes_directives(info, rendering.info):
+        if rendering.overrules(info):
             kinds.learn(kind, shape, gained=True)
             return rendering
         added = additions((plain.text, info), (response.text, rendering.info))
@@ -65,20 +122,13 @@ class AutomaticRenderer(Renderer):
         return Rendering(plain, info, note, kind.is_doubtful or loader.may_do_better)
 
 
-async def _signs_of(plain: HtmlResponse, loader: Loader) -> Signs | None:
-    markup = plain.body.lower()
-    if b"<script" not in markup and b"onload" not in markup:
-        return None
-    source = Source.of(plain.text, loader.page.url)
+async def _read(scripts: list[str], loader: Loader) -> list[Script]:
     headers = {"accept": "*/*", "referer": loader.page.url}
     found = await asyncio.gather(
-        *(
-            loader.follow(ResourceRequest(url, is_code=True, headers=headers))
-            for url in source.linked
-        )
+        *(loader.follow(ResourceRequest(url, is_code=True, headers=headers)) for url in scripts)
     )
     loader.check()
-    return source.signs(_script(each[1].body) for each in found if each and each[1].status == 200)
+    return [_script(each[1].body) for each in found if each and each[1].status == 200]
 
 
 @lru_cache(maxsize=64)

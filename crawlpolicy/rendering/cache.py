@@ -4,10 +4,13 @@ import re
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from scrapy.http import Response
 
 from crawlpolicy.policy.responses import rule_status
 
-_LIFETIME = 3600.0
+LIFETIME = 3600.0
 _REST = 300.0
 _MOST_FAILURES = 1000
 _MAX_AGE = re.compile(r"""\bmax-age\s*=\s*"?(\d{1,12})""")
@@ -37,11 +40,11 @@ class Answer:
         # Sites forbid keeping code so that a new release shows at once, not because it differs
         # from page to page.
         if is_code:
-            return _LIFETIME
+            return LIFETIME
         control, vary = (self.headers.get(name, "").lower() for name in ("cache-control", "vary"))
         if "no-store" in control or "no-cache" in control or "*" in vary or "referer" in vary:
             return 0
-        return min(int(age[1]), _LIFETIME) if (age := _MAX_AGE.search(control)) else _LIFETIME
+        return min(int(age[1]), LIFETIME) if (age := _MAX_AGE.search(control)) else LIFETIME
 
 
 class Failures:
@@ -65,22 +68,25 @@ class Failures:
         return reason if count > 1 and now < when + _REST else None
 
 
-class Cache:
+_Kept = TypeVar("_Kept", Answer, Response)
+
+
+class Cache(Generic[_Kept]):
     """Holds *size* bytes, dropping what has not been used for longest."""
 
     def __init__(self, size: int) -> None:
         self._size = size
         self._used = 0
-        self._entries: OrderedDict[Hashable, tuple[Answer, float]] = OrderedDict()
+        self._entries: OrderedDict[Hashable, tuple[_Kept, float]] = OrderedDict()
 
-    def get(self, key: Hashable, now: float) -> Answer | None:
+    def get(self, key: Hashable, now: float) -> _Kept | None:
         if key not in self._entries:
             return None
         answer, expiry = self._entries[key]
         self._entries.move_to_end(key)
         return answer if now < expiry else None
 
-    def put(self, key: Hashable, answer: Answer, expiry: float) -> None:
+    def put(self, key: Hashable, answer: _Kept, expiry: float) -> None:
         self._forget(key)
         if _weight(answer) <= self._size:
             self._entries[key] = answer, expiry
@@ -93,5 +99,5 @@ class Cache:
             self._used -= _weight(entry[0])
 
 
-def _weight(answer: Answer) -> int:
+def _weight(answer: Answer | Response) -> int:
     return len(answer.body) + _OVERHEAD

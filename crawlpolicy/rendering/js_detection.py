@@ -107,16 +107,28 @@ class Source:
         folder = url.partition("?")[0].split("/")[3]
         return cls(inline, list(dict.fromkeys(linked)), tree.select_one("body"), folder)
 
+    def is_shell(self) -> bool:
+        """Whether it has next to no text, and no link."""
+        if self._body is None or self._body.select_one("a[href]"):
+            return False
+        return len("".join(self._body.text.split())) < _SHELL_TEXT
+
+    def empty_names(self) -> frozenset[str]:
+        """What a script could know its empty elements by."""
+        empty = filter(_is_empty, self._body.select("*") if self._body else ())
+        return frozenset(
+            _DIGITS.sub("", name) for each in empty for name in _names_of(each) or [each.tag]
+        )
+
     def signs(self, linked: Iterable[Script]) -> Signs | None:
         """None if no script could change what the page says."""
         scripts = [*map(Script.of, self.inline), *linked]
         body = self._body
         if body is None:
             return None
-        letters = len("".join(body.text.split()))
-        is_shell = letters < _SHELL_TEXT and body.select_one("a[href]") is None
+        is_shell = self.is_shell()
         # With nothing else to show, even a script that gives no sign deserves a try.
-        if not any(script.writes or (is_shell and not letters) for script in scripts):
+        if not any(script.writes or (is_shell and not body.text.strip()) for script in scripts):
             return None
         hooks = {f"/{self._folder}" for script in scripts if self._folder in script.names}
         gaps: set[str] = set()
@@ -129,6 +141,11 @@ class Source:
         # A script that only passes a page's data to a library is part of what runs, too.
         identities = frozenset(each.identity for each in scripts)
         return Signs(identities, frozenset(hooks), frozenset(gaps), is_shell)
+
+
+def has_scripts(body: bytes) -> bool:
+    markup = body.lower()
+    return b"<script" in markup or b"onload" in markup
 
 
 def _is_tracker(script: str, page: str) -> bool:

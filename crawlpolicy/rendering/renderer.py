@@ -8,12 +8,15 @@ from weakref import WeakValueDictionary
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
+from crawlpolicy.document.urls import without_route
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Refused
 from crawlpolicy.network.responses import ResponseInfo
 from crawlpolicy.rendering.errors import BrowserLost, RenderFailed
+from crawlpolicy.rendering.js_detection import has_scripts
 from crawlpolicy.rendering.loader import Loader
+from crawlpolicy.rendering.render_diff import additions, changes_directives
 from crawlpolicy.rendering.snapshot import Snapshot, reread
 
 if TYPE_CHECKING:
@@ -33,8 +36,14 @@ class Rendering(NamedTuple):
     #: The page is plain but may have needed a browser, so no later round may take it on trust.
     is_doubtful: bool = False
 
+    def overrules(self, plain: ResponseInfo) -> bool:
+        """Whether a script has redirected the page or added a directive."""
+        return not isinstance(self.response, HtmlResponse) or changes_directives(plain, self.info)
+
 
 class Renderer:
+    """Shows every page that it is given to the browser."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._network = Network.of(crawler)
@@ -47,6 +56,18 @@ class Renderer:
 
     async def render(self, plain: HtmlResponse, info: ResponseInfo, loader: Loader) -> Rendering:
         """Raise Refused if the page must stay queued, and NoBrowser if there is none."""
+        if "#" not in loader.page.url:
+            return await self._render(plain, info, loader)
+        if has_scripts(plain.body):
+            rendering = await self._render(plain, info, loader)
+            if rendering.is_doubtful or loader.missing or rendering.overrules(info):
+                return rendering
+            if additions((plain.text, info), (rendering.response.text, rendering.info)):
+                return rendering
+        document = Snapshot(location=without_route(loader.page.url))
+        return Rendering(document.response(plain), info)
+
+    async def _render(self, plain: HtmlResponse, info: ResponseInfo, loader: Loader) -> Rendering:
         stats, page = self._crawler.stats, loader.page
         share = self._shares.setdefault(page.host, asyncio.Semaphore(self._tabs_per_host))
         try:

@@ -39,7 +39,7 @@ class Resources:
         self.locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
         self._crawler = crawler
         self._timeout = crawler.settings.getfloat("CRAWLPOLICY_RENDER_TIMEOUT")
-        self._cache = Cache(crawler.settings.getint("CRAWLPOLICY_RENDER_CACHE_SIZE"))
+        self._cache: Cache[Answer] = Cache(crawler.settings.getint("CRAWLPOLICY_RENDER_CACHE_SIZE"))
         self._failures = Failures()
 
     def cached(self, ask: ResourceRequest) -> Answer | None:

@@ -9,7 +9,7 @@ from html import escape
 from playwright.async_api import Error, Frame, Request, Route
 from scrapy.http import HtmlResponse
 
-from crawlpolicy.document.urls import host_of, origin_of, resolve
+from crawlpolicy.document.urls import host_of, origin_of, resolve, without_route
 from crawlpolicy.network.responses import header, media_type_of
 from crawlpolicy.network.trust import Trust
 from crawlpolicy.rendering.cache import Answer
@@ -92,7 +92,8 @@ class Routes:
             return False
 
     async def _navigate(self, route: Route, url: str) -> None:
-        is_page = not self.loads or url == _web_url(self._top.url) or url == self._loader.page.url
+        own = (_web_url(self._top.url), without_route(self._loader.page.url))
+        is_page = not self.loads or url in own
         if is_page and self.loads < _MOST_LOADS:
             self.loads += 1
             self.events += 1

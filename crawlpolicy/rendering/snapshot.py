@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from scrapy.http import HtmlResponse, Response
 
 from crawlpolicy.document.scan import scan
+from crawlpolicy.document.urls import without_route
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.responses import ResponseInfo, RobotsTags
 from crawlpolicy.policy.usage import combined
@@ -23,7 +24,7 @@ class Snapshot:
     def response(self, plain: HtmlResponse) -> Response:
         flags = [*plain.flags, FLAG]
         if self.location:
-            return Response(plain.url, 302, {"Location": self.location}, flags=flags)
+            return Response(without_route(plain.url), 302, {"Location": self.location}, flags=flags)
         # The page's own encoding decides how the queries of its links are sent.
         try:
             encoding, body = plain.encoding, self.markup.encode(plain.encoding)
@@ -37,7 +38,7 @@ class Snapshot:
 def reread(plain: ResponseInfo, response: HtmlResponse, url: str, network: Network) -> ResponseInfo:
     """Read the rendered page. A script can add to the site's wishes, but never take one back."""
     bot, obeys = network.bot, network.obeys_directives
-    page = scan(response.body, url, response.encoding, obeys_nofollow=obeys)
+    page = scan(response.body, url, response.encoding, obeys_nofollow=obeys, routes=True)
     if plain.scan:
         # A link that lost its rel=nofollow is one such wish.
         marked = set(plain.scan.nofollow).intersection(page.links)

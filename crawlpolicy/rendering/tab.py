@@ -5,11 +5,13 @@ from functools import cache
 from importlib.resources import files
 from time import monotonic
 from typing import Any
+from urllib.parse import unquote
 
 from playwright.async_api import BrowserContext, Page
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
 
+from crawlpolicy.document.urls import with_route
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Refused
@@ -83,6 +85,8 @@ class Tab:
 
     async def _read(self, page: Page, routes: Routes) -> Snapshot:
         size = await self._settle(page, routes)
+        if route := _other_route(self._loader.page.url, page.url):
+            return Snapshot(location=route)
         scrolls, growing = 0, self._scrolls > 0
         while growing and scrolls < self._scrolls and self._spent < _SCROLLING_TIME * self._timeout:
             await _call(page, routes, "scroll")
@@ -102,6 +106,20 @@ class Tab:
             if events == routes.events:
                 self._settle_ms = self._settle_ms if settled else _SHORT_SETTLE_MS
                 return int(size)
+
+
+def _other_route(asked: str, shown: str) -> str | None:
+    """Where a router has sent a route. Its query is only the state of its view.
+
+    A URL with no route is the page of whichever the router opens with.
+    """
+    document, _, fragment = shown.partition("#")
+    if not (asked.startswith(f"{document}#") and fragment.startswith(("/", "!"))):
+        return None
+    paths = (each.partition("#")[2].partition("?")[0] for each in (asked, shown))
+    if len({with_route(document, unquote(path)) for path in paths}) == 1:
+        return None
+    return with_route(document, fragment)
 
 
 async def _call(page: Page, routes: Routes, name: str, argument: int = 0) -> Any:

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from crawlpolicy.document.urls import without_route
 from crawlpolicy.reporting.verdicts import stored_verdict
 from crawlpolicy.store.reader import JobReader, LedgerEntry
 
 
 def history(reader: JobReader, url: str, *, typed_scheme: bool = True) -> dict[str, Any]:
     """The URL's row with its `path` from a start, or what can be said of a URL that has none."""
+    if reader.record.identity.get("render") == "never" and reader.entry(url) is None:
+        url = without_route(url)
     entry = reader.entry(url)
     if entry is None and not typed_scheme:
         entry = reader.entry(_other_scheme(url))

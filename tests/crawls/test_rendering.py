@@ -7,16 +7,21 @@ import socket
 import pytest
 
 from tests.harness import Response, gaps, need, page, redirect, robots
-from tests.rendering.sites import data, script, scripted_shop, shell, static_shop
+from tests.rendering.sites import (
+    PATIENT,
+    bundled_apps,
+    bundled_site,
+    data,
+    script,
+    scripted_shop,
+    shell,
+    static_shop,
+)
 
 
 @pytest.fixture(autouse=True)
 def _browser():
     need("chromium")
-
-
-# On a busy machine a render may take any time.
-PATIENT = {"CRAWLPOLICY_RENDER_TIMEOUT": 200}
 
 
 def test_a_scripted_shop_gives_the_items_of_its_static_twin(serve, crawl):
@@ -242,6 +247,18 @@ def test_auto_renders_only_the_kinds_of_page_that_gain_by_it(serve, crawl):
     statuses = {request.path: request.status for request in web.log}
     assert {statuses[path] for path in texts} == {304}
     assert {statuses[f"/list/{n}"] for n in range(2)} == {200}
+
+
+def test_auto_reads_a_sample_of_the_scripts_that_only_one_page_has(serve, crawl):
+    static, apps = bundled_site(120), bundled_apps(6)
+    drawn = [path for path in apps if not path.endswith(".js")]
+    last = list(static)[-2]
+    site = serve(static | apps | {last: page(*drawn)})
+    run = crawl(seeds=site.url(), render="auto", order="breadth", settings=PATIENT)
+
+    assert len(run.items) == 127
+    assert all("Drawn: " in run.item(path)["text"] for path in drawn)
+    assert sum(path.startswith("/assets/page") for path in site.paths()) <= 12
 
 
 def test_explain_renders_too(serve, crawl):

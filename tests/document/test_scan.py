@@ -153,3 +153,15 @@ def test_a_huge_base_is_not_repeated_in_every_link():
 
     assert found.links == ["https://a.test/short"]
     assert 0 < sum(map(len, found.broken)) < 10_000
+
+
+def test_routes_are_links_but_their_headings_are_not():
+    def links(markup, **options):
+        markup += "<a href='#/b?id=usage'></a><a href='#!/c#top'></a><a href='#top'></a>"
+        return scan(markup.encode(), "https://a.test/#/a", "utf-8", **options).links
+
+    heading = "<h2 id=setup><a href='#/a?id=setup'>Setup</a></h2>"
+    paths = [url.removeprefix("https://a.test/") for url in links(heading, routes=True)]
+    assert paths == ["#/a", "#/b", "#!/c", ""]
+    assert "https://a.test/#/b?id=usage" in links("", routes=True)
+    assert links(heading) == ["https://a.test/"]

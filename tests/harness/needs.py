@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,8 +22,14 @@ def _site(folder):
     return Path(folder) if Path(folder, "index.html").exists() else None
 
 
+def _docsify():
+    script = Path(sys.prefix, "docsify/lib/docsify.min.js")
+    return script if script.exists() else None
+
+
 FINDERS = {
     "chromium": lambda: _program("chromium", "chromium-browser", "google-chrome"),
+    "docsify": _docsify,
     "postgresql": _postgresql,
     "postgresql-doc-15": lambda: _site("/usr/share/doc/postgresql-doc-15/html"),
     "sqlite3-doc": lambda: _site("/usr/share/doc/sqlite3"),
@@ -30,7 +37,7 @@ FINDERS = {
 
 
 def need(tool):
-    """The path of a program, of PostgreSQL's `bin` folder, or of a documentation site.
+    """The path of a program or script, of PostgreSQL's `bin` folder, or of a manual.
 
     Without it the test is skipped, except in CI, where a skip would hide that nothing was tested.
     """

@@ -152,3 +152,19 @@ def test_wildcards_agree_with_a_backtracking_translation(tokens, paths):
 def test_many_wildcards_do_not_backtrack(wildcard):
     pattern = Wildcard("x.test/" + f"{wildcard}a" * 40 + "b")
     assert not pattern.matches("https://x.test/" + "a" * 2000)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "url", "matches"),
+    [
+        ("a.test/#/guide/*", "https://a.test/#/guide/one", True),
+        ("a.test/#/guide/*", "https://a.test/", False),
+        ("a.test#!/p/:*", "https://a.test/#!/p/7", True),
+        ("a.test/docs/#/*", "https://a.test/docs/", True),
+        ("a.test/docs/#/*", "https://a.test/docs/other", False),
+        ("a.test/docs/#/", "https://a.test/docs/", True),
+        ("a.test/p/*#reviews", "https://a.test/p/7", True),
+    ],
+)
+def test_a_wildcard_keeps_no_fragment_but_a_route(pattern, url, matches):
+    assert Wildcard(pattern).matches(url) is matches

@@ -74,6 +74,7 @@ def test_sign_in_forms(markup, url):
         titled("Seite nicht gefunden"),
         titled("404", "<p>We couldn't find what you were looking for."),
         "<title>Acme</title><h1>Product not found</h1>",
+        "<title>Acme</title><h1><a href=/>Acme</a></h1><h1>404 - Not found</h1>",
     ],
 )
 def test_soft_404s(markup):

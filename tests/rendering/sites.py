@@ -4,7 +4,10 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from tests.harness import Response, prose
+from tests.harness import Response, page, prose
+
+# On a busy machine a render may take any time.
+PATIENT = {"CRAWLPOLICY_RENDER_TIMEOUT": 200}
 
 _HEAD = '<!doctype html><html lang="en"><head><meta charset="utf-8">'
 _APP = """
@@ -95,6 +98,30 @@ def scripted_shop(products):
                     "next": f"/api{path}?from={n + 1}" if n + 1 < len(entries) else None,
                 }
             )
+    return routes
+
+
+def bundled_site(pages):
+    """A static site whose pages each have a script of their own, which writes nothing on load."""
+    paths = [f"/{('guide', 'blog', 'api')[n % 3]}/page-{n}" for n in range(pages)]
+    routes = {"/": page(*paths)}
+    for n, path in enumerate(paths):
+        markup = f'<div class="toast"></div><script src="/assets/page-{n}.js"></script>'
+        routes[path] = page(body=markup, etag=True)
+        copying = f"onclick = (event) => event.target.innerHTML = 'Copied {n}'"
+        routes[f"/assets/page-{n}.js"] = script(copying if n % 2 else f"window.id = {n}")
+    return routes
+
+
+def bundled_apps(pages):
+    """Pages with a script of their own that they do need: shells, and texts with an empty list."""
+    routes = {}
+    for n in range(pages):
+        tag = f'<script src="/assets/app-{n}.js"></script>'
+        path = f"/guide/page-app-{n}"
+        routes[path] = page(body=f'<ul id="app"></ul>{tag}') if n % 2 else _document("", "", tag)
+        code = f"document.getElementById('app').innerHTML = '<li>Drawn: {prose(n)}'"
+        routes[f"/assets/app-{n}.js"] = script(code)
     return routes
 
 
