@@ -80,7 +80,7 @@ def _thread_start(page: Reading) -> int | None:
     """Comments that nothing announces are known by their shape, which takes longer to see."""
     if page.judgement.types.get("discussion", 0) < _POSSIBLE and not page.is_plain:
         return None
-    thread = Thread(page)
+    thread = page.view(Thread)
     opening = thread.opening_length()
     if not thread.posts or not opening:
         return None

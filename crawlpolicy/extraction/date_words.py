@@ -7,9 +7,11 @@ also reading "5 min" or "May" as one, and it takes a millisecond for each phrase
 
 import re
 import unicodedata
-from collections.abc import Mapping
-from functools import cache, cached_property, lru_cache
-from itertools import product
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
 from typing import Any
 
 # A line a month, without accents. A word of three letters or more may also be an abbreviation.
@@ -53,6 +55,8 @@ _NUMBER_IN_DATA = r"(\d++[.,]?\d*+)"
 # Letters of the scripts that set their words apart with spaces.
 _LETTER = "[a-z\u00c0-\u06ff]"
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+#: A pattern, with its unit, and with its count unless a group holds that.
+_Phrase = tuple[str, str, int | None]
 
 
 class _Folding(dict[int, str]):
@@ -100,10 +104,8 @@ class DateWords:
         #: The months and weekdays of these very languages.
         self.names: set[str] = set()
         self._counts: dict[str, int] = {}
-        #: Each phrase's pattern, with its unit, and with its count unless a group holds that.
-        self._phrases: list[tuple[str, str, int | None]] = []
-        #: A word of which each phrase has one, such as "ago".
-        self._ago_words: set[str] = set()
+        #: By a word of which each phrase has one, such as "ago".
+        self._phrases: dict[str, list[_Phrase]] = {}
         for language in reversed(languages):
             data = _locale(language)
             for number, key in enumerate(_MONTH_KEYS, 1):
@@ -113,16 +115,10 @@ class DateWords:
             if data:
                 self._add_phrases(data, _MORE_WORDS.get(language, {}))
 
-    @cached_property
-    def _ago(self) -> re.Pattern[str]:
-        return re.compile(_either([*self._ago_words]))
-
     def ages(self, text: str) -> list[tuple[re.Match[str], int, str]]:
         """Each phrase such as "3 days ago" in folded *text*, with its count and its unit."""
         found = []
-        # Looking for the whole phrases takes far longer, so that is done only near such a word.
-        places = [word.start() for word in self._ago.finditer(text) if _is_whole_word(word)]
-        for place, (pattern, unit, count) in product(places, self._phrases):
+        for place, (pattern, unit, count) in self._clues(text):
             for match in _compiled(pattern).finditer(text, max(0, place - 25), place + 40):
                 if not match.start() <= place < match.end():
                     continue
@@ -135,6 +131,14 @@ class DateWords:
                     found.append((match, self._counts[written], unit))
         return found
 
+    def _clues(self, text: str) -> Iterator[tuple[int, _Phrase]]:
+        """Looking for a whole phrase takes long, so that is done only near its telling word."""
+        for word in filter(text.__contains__, self._phrases):
+            for match in _compiled(re.escape(word)).finditer(text):
+                if _is_whole_word(match):
+                    for phrase in self._phrases[word]:
+                        yield match.start(), phrase
+
     def _add_phrases(self, data: Mapping[str, Any], more: Mapping[str, list[str]]) -> None:
         for simplification in data.get("simplifications", ()):
             for word, value in simplification.items():
@@ -142,23 +146,24 @@ class DateWords:
                     self._counts[folded(word)] = int(value)
         count = rf"(\d{{1,3}}|{_either([*self._counts])})"
         ago = [word for word in _words(data, "ago") if word != "before"]
-        self._ago_words.update(ago)
         for unit in _UNITS:
             units = _either(_words(data, unit) + more.get(unit, []))
             forms = [rf"{count} ?{units}\.? ?{_either(ago)}", rf"{_either(ago)} ?{count} ?{units}"]
+            clues = ago.copy()
             for form in data.get("relative-type-regex", {}).get(rf"\1 {unit} ago", ()):
                 before, _, after = folded(form).partition(_NUMBER_IN_DATA)
                 if before != "–" and before != "-":
                     forms.append(rf"{re.escape(before)}(\d{{1,3}}){re.escape(after)}")
-                    self._ago_words.add(max(before, after, key=len).strip())
-            self._add_phrase("|".join(forms), unit, None)
+                    clues.append(max(before, after, key=len).strip())
+            self._add_phrase(clues, "|".join(forms), unit, None)
         for days in range(3):
             if words := _words(data.get("relative-type", {}), f"{days} day ago"):
-                self._ago_words.update(words)
-                self._add_phrase(_either(words), "named day", days)
+                self._add_phrase(words, _either(words), "named day", days)
 
-    def _add_phrase(self, form: str, unit: str, count: int | None) -> None:
-        self._phrases.append((rf"(?<!{_LETTER})(?<!\d)(?:{form})(?!{_LETTER})", unit, count))
+    def _add_phrase(self, clues: list[str], form: str, unit: str, count: int | None) -> None:
+        phrase = rf"(?<!{_LETTER})(?<!\d)(?:{form})(?!{_LETTER})", unit, count
+        for word in dict.fromkeys(filter(None, clues)):
+            self._phrases.setdefault(word, []).append(phrase)
 
 
 @lru_cache(maxsize=64)
@@ -176,15 +181,18 @@ def _is_whole_word(match: re.Match[str]) -> bool:
     return not ("a" <= before <= "z" or "a" <= after <= "z")
 
 
+@cache
 def _locale(tag: str) -> Mapping[str, Any]:
-    # Imported late, because a job that reads no dates need not spend a tenth of a second on it.
-    from dateparser.data import language_order
-    from dateparser.languages.loader import default_loader
-
-    language = _ALIASES.get(tag, tag)
-    if language not in language_order:
+    """Read from its file, since importing dateparser would cost each worker a tenth of a second."""
+    package = find_spec("dateparser")
+    assert package and package.origin
+    folder = Path(package.origin).with_name("data") / "date_translation_data"
+    spec = PathFinder.find_spec(_ALIASES.get(tag, tag), [str(folder)])
+    if spec is None or spec.loader is None:
         return {}
-    data: Mapping[str, Any] = default_loader.get_locale(language).info
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    data: Mapping[str, Any] = module.info
     return data
 
 

@@ -4,7 +4,7 @@ import re
 from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from functools import cached_property
@@ -56,6 +56,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\
 _RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[A-Z]{3}|[+-]\d{4})")
 _UNIX_DATE = re.compile(r"\w{3} (\w{3} \d\d?) (\d\d:\d\d:\d\d) \w{3,4} (\d{4})")
 _TWO_NUMBERS = re.compile(r"\d\D{1,25}\d\d|\d\d\D{1,25}\d|年 ?\d")
+_WHOLE_YEAR = re.compile(_YEAR)
 _GREGORIAN_YEARS = range(1800, 2200)
 _YEAR_FIRST = frozenset({"zh", "ja", "ko", "hu"})
 # As in POSIX: 68 is 2068, and 69 is 1969.
@@ -85,6 +86,8 @@ class DateParser:
     month_first: bool = False
     #: What "3 days ago" is counted from.
     now: datetime | None = None
+    #: Several fields look for dates in the same lines.
+    _found: dict[str, list[DateMatch]] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def words(self) -> DateWords:
@@ -110,12 +113,14 @@ class DateParser:
 
     def find(self, text: str) -> list[DateMatch]:
         """Every date that *text* writes for people, in order."""
-        text = folded(text)
-        found: list[DateMatch] = []
-        for match in (*self._absolute(text), *self._relative(text)):
-            if all(match.end <= each.start or each.end <= match.start for each in found):
-                found.append(match)
-        return sorted(found, key=lambda match: match.start)
+        if text not in self._found:
+            plain = folded(text)
+            found: list[DateMatch] = []
+            for match in (*self._absolute(plain), *self._relative(plain)):
+                if all(match.end <= each.start or each.end <= match.start for each in found):
+                    found.append(match)
+            self._found[text] = sorted(found, key=lambda match: match.start)
+        return self._found[text]
 
     def relative_phrases(self, text: str) -> list[str]:
         """The words of each relative date in *text*."""
@@ -124,7 +129,10 @@ class DateParser:
     def _absolute(self, text: str) -> Iterator[DateMatch]:
         if not _TWO_NUMBERS.search(text):
             return
+        is_short = not _WHOLE_YEAR.search(text)
         for form in _FORMS:
+            if is_short and _YEAR in form.pattern:
+                continue
             for match in form.finditer(text):
                 with suppress(ValueError):
                     value, end = _with_time(self._day(match), text, match.end())
@@ -185,7 +193,8 @@ class DateParser:
 
     def _relative(self, text: str) -> Iterator[DateMatch]:
         # The longest first, so that "the day before yesterday" is not yesterday.
-        for match, count, unit in sorted(self.words.ages(text), key=lambda age: -len(age[0][0])):
+        ages = self.words.ages(text)
+        for match, count, unit in ages and sorted(ages, key=lambda age: -len(age[0][0])):
             start, end = match.span()
             clock = None
             if unit == "named day":

@@ -54,14 +54,14 @@ def _learned_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
     # The model sees words and measures, and not whether the page is really made of posts.
     if likeliest != "discussion" and chances.get("discussion", 0) > _POSSIBLE and _is_thread(page):
         return "discussion"
-    if likeliest == "discussion" and chances[likeliest] < 0.7 and not Thread(page).posts:
+    if likeliest == "discussion" and chances[likeliest] < 0.7 and not page.view(Thread).posts:
         return max(chances.keys() - {likeliest}, key=chances.__getitem__)
     return likeliest
 
 
 def _is_thread(page: Reading) -> bool:
     """Whether signed posts make up most of the text, and are not teasers of other pages."""
-    thread = Thread(page)
+    thread = page.view(Thread)
     signed = [post for post in thread.posts.values() if post["author"]]
     if len(signed) < 3 or thread.are_teasers():
         return False
@@ -75,7 +75,7 @@ def _is_own(page: Reading, name: str) -> bool:
     ):
         return False
     return name != "product" or any(
-        map(offers.price_of, offers.offers_of(product.main_product(page)))
+        map(offers.price_of, offers.offers_of(page.view(product.main_product)))
     )
 
 
@@ -121,9 +121,9 @@ def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
     og_type = (page.meta("og:type") or "").lower()
     if "product" in og_type and "group" not in og_type:
         return "product"
-    entries = listing.entry_boxes(page)
+    entries = page.view(listing.entry_boxes)
     if (
-        len(Thread(page).posts) > 1
+        len(page.view(Thread).posts) > 1
         and not all(
             box.element.select_one("h2 a, h3 a") for box in entries or page.outline.boxes[:1]
         )
@@ -157,7 +157,7 @@ def _has_byline(page: Reading) -> bool:
 
 
 def _is_for_sale(page: Reading) -> bool:
-    tags = price_tags(page)
+    tags = page.view(price_tags)
     if not tags or page.headline is None:
         return False
     controls = (each.attr("value") or each.text for each in page.tree.select("button, input, a"))

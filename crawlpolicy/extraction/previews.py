@@ -60,7 +60,7 @@ def _declared(page: Reading) -> Iterator[Picture]:
 
 def _gallery(page: Reading) -> list[str]:
     """A product's declared images, for a shop that shows them by script."""
-    references = main_product(page).texts("image", inner="url")[:_LARGEST_GALLERY]
+    references = page.view(main_product).texts("image", inner="url")[:_LARGEST_GALLERY]
     return list(filter(None, map(page.absolute, references)))
 
 

@@ -1,7 +1,9 @@
 """A page together with the judgement of which of its lines are the main content."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
 from turbohtml import Document as Tree
 
@@ -15,6 +17,8 @@ from crawlpolicy.extraction.region import Region
 from crawlpolicy.extraction.schema import Thing
 from crawlpolicy.extraction.source import Source
 from crawlpolicy.extraction.text import tokens_of
+
+View = TypeVar("View")
 
 _STUB = 200
 _SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
@@ -32,6 +36,13 @@ class Reading(Source):
         self._models = models
         #: The line where the comments under an article begin.
         self._end: int | None = None
+        self._views: dict[Callable[..., Any], Any] = {}
+
+    def view(self, make: Callable[["Reading"], View]) -> View:
+        """What *make* gives for this page, worked out once for all the fields that ask."""
+        if make not in self._views:
+            self._views[make] = make(self)
+        return cast(View, self._views[make])
 
     def as_kind(self, kind: str, end: int | None = None) -> "Reading":
         """The page with its content chosen anew: for that type, and from the lines before *end*."""

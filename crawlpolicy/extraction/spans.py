@@ -20,11 +20,11 @@ _SHORT_FORMS = [
 ]  # fmt: skip
 _CLOCK = r"(\d\d?)(?:[:h](\d\d))? ?(?:([ap])\.?m\b\.?)?"
 _HOURS = re.compile(rf"(?<![\d:./-]){_CLOCK}{_TO}{_CLOCK}(?![\d/-])", re.IGNORECASE)
-_ANY_PAGE = DateParser()
 
 
-def iso_span(text: str, parser: DateParser = _ANY_PAGE) -> list[str]:
+def iso_span(text: str, parser: DateParser | None = None) -> list[str]:
     """The start and, if *text* gives one, the end."""
+    parser = parser or DateParser()
     for form, whole in _SHORT_FORMS:
         text = form.sub(whole, text)
     moments = _dates(text, parser)

@@ -30,7 +30,7 @@ def _is_job(page: Reading, short: list[str]) -> bool:
     clues = min(sections, 2) + bool(_JOB_PATH.search(page.address.geturl()))
     if not clues and not page.is_plain:
         return False
-    labels = Labels(page)
+    labels = page.view(Labels)
     stated = labels.get(job.SALARY), labels.get(job.EMPLOYER), any(map(_APPLY.match, short))
     return clues + sum(map(bool, stated)) >= 3
 
@@ -47,7 +47,7 @@ def _is_event(page: Reading, short: list[str]) -> bool:
     if not is_called_so:
         if not any(event.VENUE.match(line.text.lower()) for line in top):
             return False
-        labels = Labels(page)
+        labels = page.view(Labels)
         if not (labels.get(event.VENUE) and labels.get(event.START)):
             return False
     fields = event.read(page)

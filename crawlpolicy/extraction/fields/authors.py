@@ -163,7 +163,7 @@ def _is_among(name: str, others: list[str]) -> bool:
 
 
 def _credits(page: Reading) -> Iterator[Credit]:
-    byline = Byline(page)
+    byline = page.view(Byline)
     for element in page.tree.select(_MARKED)[:25]:
         if element.tag not in ("body", "html", "article", "img", "meta", "link"):
             yield _marked(page, byline, element)

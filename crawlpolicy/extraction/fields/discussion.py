@@ -21,7 +21,7 @@ def read(page: Reading) -> dict[str, Any]:
 
 def _posts(page: Reading) -> list[Post]:
     declared = _declared(page)
-    thread = Thread(page)
+    thread = page.view(Thread)
     shown = dict(thread.posts)
     if not shown:
         return declared or _lone_post(page)

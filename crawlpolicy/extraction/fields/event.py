@@ -24,7 +24,7 @@ _ADDRESS = re.compile(r"address|adresse|dirección|indirizzo|endereço|adres|а�
 def read(page: Reading) -> dict[str, Any]:
     event = page.schema.first(vocabulary.EVENT)
     places = event.things("location")
-    labels = Labels(page)
+    labels = page.view(Labels)
     start = page.date(event.text("startDate") or page.meta("event:start_time"))
     end = page.date(event.text("endDate") or page.meta("event:end_time"))
     if start is None:

@@ -34,7 +34,7 @@ _NOT_REMOTE = re.compile(r"\b(?:no|not|non)[ -]remote|\bon-?site\b", re.IGNORECA
 
 def read(page: Reading) -> dict[str, Any]:
     job = page.schema.first(vocabulary.JOB)
-    labels = Labels(page)
+    labels = page.view(Labels)
     places = (address_of(place) or place.text("name") for place in job.things("jobLocation"))
     locations = [place for place in places if place] or job.texts("jobLocation")
     if not locations and (

@@ -26,7 +26,7 @@ _LONGEST_ENTRY = 40
 
 def read(page: Reading) -> dict[str, Any]:
     declared = _declared(page)
-    shown = [entry for box in entry_boxes(page) if (entry := _entry(page, box))]
+    shown = [entry for box in page.view(entry_boxes) if (entry := _entry(page, box))]
     by_url = {entry["url"]: entry for entry in reversed(shown)}
     if len(declared) * 2 < len(by_url):
         return {"items": [entry for entry in shown if by_url[entry["url"]] is entry]}

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from statistics import fmean
 
@@ -70,6 +70,8 @@ class PostHeaders:
     def __init__(self, page: Reading) -> None:
         self._page = page
         self._lines = page.outline.lines
+        # Most of a header's words are the same in every post.
+        self._name_in = cache(self._find_name)
 
     @cached_property
     def quoted(self) -> list[bool]:
@@ -229,7 +231,7 @@ class PostHeaders:
                 place = f"{[each.tag for each in around]} {[each.split()[:1] for each in classes]}"
                 yield Candidate(name, _NUMBERS.sub("", place), score)
 
-    def _name_in(self, text: str) -> str | None:
+    def _find_name(self, text: str) -> str | None:
         if len(text) > 80:
             return None
         if lead_in := LEAD_IN.match(text):

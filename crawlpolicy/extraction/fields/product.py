@@ -56,14 +56,14 @@ _PLAUSIBLE = -2.5
 
 
 def read(page: Reading) -> dict[str, Any]:
-    product = main_product(page)
+    product = page.view(main_product)
     variant = _chosen(page, product.things("hasVariant"))
     variants = [variant, *product.things("hasVariant")[:200]]
     candidates = [offer for each in (*variants, product) for offer in offers.offers_of(each)]
     if not product and len(loose := page.schema.all(frozenset({"offer"}))) == 1:
         candidates = loose
     offer = _chosen(page, [each for each in candidates if offers.price_of(each)] or candidates)
-    labels = Labels(page)
+    labels = page.view(Labels)
     return {
         "name": product.text("name") or page.title,
         **_prices(page, offer or product, candidates),
@@ -119,7 +119,7 @@ def _chosen(page: Reading, things: list[Thing]) -> Thing:
 
 
 def _prices(page: Reading, offer: Thing, others: list[Thing]) -> dict[str, str | None]:
-    tags = price_tags(page)
+    tags = page.view(price_tags)
     metas = ("product:sale_price:amount", "product:price:amount", "og:price:amount")
     marked = page.tree.select("[itemprop=price][content]")
     stated = (

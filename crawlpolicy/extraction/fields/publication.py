@@ -112,7 +112,7 @@ def date_modified(page: Reading, thing: Thing) -> str | None:
     declared = thing.text("dateModified"), page.meta(*_MODIFIED_METAS)
     if found := _first_plausible(page, declared):
         return found
-    lines = (page.outline.lines[index].text for index in Byline(page).indexes())
+    lines = (page.outline.lines[index].text for index in page.view(Byline).indexes())
     nearby = " ".join([text for text in lines if len(text) < _LONGEST_LINE])
     if not (_UPDATED.search(folded(nearby)) or page.tree.select_one("[itemprop=dateModified]")):
         return None
@@ -194,7 +194,7 @@ def _best(dates: Iterable[ShownDate]) -> ShownDate | None:
 
 
 def _shown_dates(page: Reading) -> list[ShownDate]:
-    byline = Byline(page)
+    byline = page.view(Byline)
     found = [*_in_elements(page, byline), *_in_lines(page, byline)]
     styles = Counter(style for style, _ in {(each.style, each.value[:10]) for each in found})
     month = _MONTH_IN_PATH.search(page.address.path)

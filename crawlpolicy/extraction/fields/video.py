@@ -25,7 +25,7 @@ def read(page: Reading) -> dict[str, Any]:
         video.text("duration"),
         page.meta("video:duration", "og:video:duration", "og:duration"),
         named_text(page, '[class*="duration"]', 30),
-        Labels(page).get(_DURATION),
+        page.view(Labels).get(_DURATION),
     )
     return {
         "video_url": page.absolute(video.text("contentUrl") or (offered if is_file else file)),
