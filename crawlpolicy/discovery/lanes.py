@@ -18,10 +18,14 @@ RETURNED = "returned"
 #: How the names begin of the lanes that the bandit ranks, and of those for likely traps.
 RANKED = "~"
 DOUBTED = "?"
+#: How the lanes begin of the families that have yet to pay.
+SET_ASIDE = "!"
 
-#: These hold no URLs, only notes: the fixed words of the host's URLs, and the traps just found.
+#: These hold no URLs, only notes: the fixed words of the host's URLs, the traps just found, and
+#: what the log has said about the queue.
 WORDS = "words"
 TO_CUT = "to cut"
+SPRAWL = "sprawl"
 
 
 @dataclass(slots=True)

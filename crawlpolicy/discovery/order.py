@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from crawlpolicy.discovery import bandit, lanes
+from crawlpolicy.discovery import bandit, lanes, payoff
 from crawlpolicy.discovery.bandit import Bandit
 from crawlpolicy.discovery.lanes import Lanes
+from crawlpolicy.discovery.payoff import SetAside
 from crawlpolicy.discovery.traits import Describer, Origin, Traits
 
-_FIRST = (lanes.NEXT, lanes.HIGH, lanes.STARTS, lanes.SITEMAPS, lanes.MAIN)
+_FIRST = (lanes.NEXT, lanes.HIGH, lanes.STARTS, lanes.SITEMAPS)
 _LAST = (lanes.LOW, lanes.RETURNED)
 
 # As a host's lanes grow many, new ones tell fewer traits apart.
@@ -54,6 +55,8 @@ class Room(NamedTuple):
     #: How many URLs may be taken, and how many the host is asked for at once.
     most: int
     capacity: int
+    #: How many pages it has given.
+    fetched: int = 0
 
 
 class Order:
@@ -116,13 +119,23 @@ class Order:
         few = min(room.most, room.capacity)
         for name in _FIRST:
             if name in host and (left := host[name].queued - busy.get(name, 0)) > 0:
-                at_once = room.most if name == lanes.MAIN and not self._deepest_first else few
-                return {name: min(left, at_once)}
+                return {name: min(left, few)}
+        if room.capacity == 1 and any(_is_on_trial(host, name) for name in busy):
+            # Its item decides what comes next, and the order must not depend on how soon it comes.
+            return {}
         free = {
             name: left
             for name, lane in host.items()
             if lane.queued and (left := lane.queued - busy.get(name, 0)) > 0
         }
+        aside = SetAside.among(host, free, room.fetched + sum(busy.values()))
+        if not aside.first and lanes.MAIN in free:
+            most = few if self._deepest_first else room.most
+            if aside.hopeful:
+                most = min(most, max(few, payoff.TRY_EVERY))
+            return {lanes.MAIN: min(free[lanes.MAIN], most)}
+        if family := aside.first or aside.hopeful:
+            return {family: payoff.batch_size(host[family].notes, min(free[family], room.most))}
         if ranked := {name: n for name, n in free.items() if name.startswith(lanes.RANKED)}:
             return _choose_ranked(host, ranked, unread, room)
         # The doubted families take turns, so that a small one is not buried under an endless one.
@@ -130,19 +143,30 @@ class Order:
             (name for name in free if name.startswith(lanes.DOUBTED)),
             key=lambda name: (host[name].notes.get("run", 0), name),
         )
+        if aside.last and lanes.SPARE not in free:
+            most = min(free[aside.last], room.most)
+            return {aside.last: payoff.batch_size(host[aside.last].notes, most)}
         for name in (lanes.SPARE, *doubted, *_LAST):
             if name in free:
                 return {name: min(free[name], few)}
         return {}
 
     def _ranked(self, host: Lanes, traits: Traits, seen: LinkContext) -> str:
-        if (name := traits.name) not in host and len(host) >= _MANY_LANES:
+        if (name := traits.name) not in host and _has_lanes(host, _MANY_LANES):
             name = (traits := traits._replace(section="")).name
-            if name not in host and len(host) >= _MOST_LANES:
+            if name not in host and _has_lanes(host, _MOST_LANES):
                 name = traits._replace(form="", place="").name
         if seen.feeder.startswith(lanes.RANKED) and seen.feeder != name:
             bandit.note_feeder(host, name, seen.feeder)
         return name
+
+
+def _has_lanes(host: Lanes, count: int) -> bool:
+    return len(host) >= count and sum(name[0] != lanes.SET_ASIDE for name in host) >= count
+
+
+def _is_on_trial(host: Lanes, name: str) -> bool:
+    return name.startswith(lanes.SET_ASIDE) and not host[name].notes
 
 
 def _choose_ranked(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from urllib.parse import unquote
 
 _PAGING = re.compile(r"p|pg|page\w*|\w*_page|offset|start|from|skip|after|before|cursor", re.I)
@@ -44,6 +45,11 @@ def numbers_of(text: str) -> list[str]:
     return _NUMBER.findall(text)
 
 
+def is_paging(key: str) -> bool:
+    """Whether a parameter of this name chooses a page of a listing."""
+    return _PAGING.fullmatch(key) is not None
+
+
 def split(url: str) -> tuple[list[str], list[str]]:
     """The segments of the path, and the parameters of the query."""
     path, _, query = target_of(url).partition("?")
@@ -72,8 +78,8 @@ def _routes(filters: set[str]) -> list[str]:
     return [*sorted(name for name in filters if "=" in name)[:1], "+"]
 
 
-def family_of(url: str) -> str:
-    """A name that the URLs of one endless set are likely to share."""
+def endless_set_of(url: str) -> str:
+    """A name that all families of one endless set, such as a shop's filters, may share."""
     segments, parameters = split(url)
     section = section_of(segments)
     if _TOKEN.search(segments[0]):
@@ -85,6 +91,7 @@ def is_dated(url: str) -> bool:
     return _DATED.search(target_of(url)) is not None
 
 
+@lru_cache(maxsize=4096)
 def is_plain(url: str) -> bool:
     """Whether it names one thing, as `/shop/kettle-12` does, and no date, filter or session."""
     target = target_of(url)

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple, Self
 
@@ -146,6 +146,19 @@ def _path_form(host: Lanes, segments: list[str]) -> str:
     if last > 0 and form[last] == "*" and _is_fixed(host, segments[last], segments[last - 1]):
         form[last] = segments[last]
     return "/".join(form[-5:])
+
+
+def fixed_words(host: Lanes) -> Sequence[str]:
+    """The last segments that are known to be part of a template, and no page's own name."""
+    if lanes.WORDS not in host:
+        return ()
+    words: Sequence[str] = host[lanes.WORDS].notes.get("fixed", ())
+    return words
+
+
+def learn_word(host: Lanes, url: str) -> None:
+    """Note the URL's last segment, which may turn out to be fixed."""
+    _path_form(host, split(url)[0])
 
 
 def _is_fixed(host: Lanes, word: str, before: str) -> bool:

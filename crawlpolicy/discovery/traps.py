@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lanes
 from crawlpolicy.discovery.repeats import echoes, repeated_part
-from crawlpolicy.discovery.shapes import family_of, is_plain
+from crawlpolicy.discovery.shapes import endless_set_of, is_plain
 
 #: URLs that differ from an earlier one only in their session id.
 SESSIONS = f"{lanes.DOUBTED}sessions"
@@ -60,7 +60,7 @@ class Traps:
 
     def family(self, host: Lanes, url: str) -> str:
         """The name of the lane that keeps the count for a URL's family."""
-        name = lanes.DOUBTED + family_of(url)
+        name = lanes.DOUBTED + endless_set_of(url)
         return name if name in host or len(_families(host)) < _MOST_FAMILIES else _OTHERS
 
     def is_doubted(self, host: Lanes, family: str) -> bool:

@@ -110,8 +110,9 @@ class Page:
     def done(self, verdict: Verdict | None, fields: Fields | None = None) -> TaskDone:
         """The task's end, with the *fields* of its item if it gives one."""
         cached, stored, body = self.cached, self.confirmed, self.response.body
+        directives = self.info.directives
         body_digest = fingerprint = item = None
-        if cached.is_sitemap and self.info.directives.noarchive:
+        if cached.is_sitemap and directives.noarchive:
             self.state.is_confirmable = False
         elif cached.is_sitemap:
             item = stored.item if stored else compress(body)
@@ -131,7 +132,9 @@ class Page:
             crawled=self.crawled,
             has_item=fields is not None,
             canonical=cached.canonical,
-            marks=Flag.NOARCHIVE if self.info.directives.noarchive else 0,
+            marks=Flag.NOARCHIVE * directives.noarchive
+            | Flag.NOINDEX * directives.noindex
+            | Flag.DULL * bool(cached.near_duplicate),
         )
 
     def _fingerprint(self, fields: Fields) -> str:

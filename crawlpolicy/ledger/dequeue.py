@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from crawlpolicy.discovery.payoff import always_fails
 from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.families import screen
 from crawlpolicy.ledger.limits import Budget
 from crawlpolicy.ledger.messages import CachedPage, CrawlTask, RefillRequest
 from crawlpolicy.ledger.trap_pruning import cut_traps
@@ -12,6 +14,8 @@ from crawlpolicy.store.records import Flag, Row, StoredPage
 
 # A URL that was part of this many runs of failures is at fault itself.
 _MOST_RETURNS = 2
+# A transaction must stay short, so after these a URL is fetched whatever its family.
+_LOOK_AHEAD = (32, 64, 128, 256, 512, *[1024] * 10)
 
 
 def dequeue(
@@ -34,13 +38,34 @@ def dequeue(
                 budget.reserve(count, count)
 
     chosen = queues.heads(choices)
+    work.load(url for some in chosen.values() for url in some)
+    for refill, _ in open_refills:
+        if refill.host in chosen:
+            chosen[refill.host] = _screened(work, refill, chosen[refill.host])
     urls = [url for some in chosen.values() for url in some]
-    work.load(urls)
     stored = work.tables.pages(urls) if config.round > 1 and config.extractor is not None else {}
     return {
         host: [_task(work, row, stored.get(row.url)) for row in map(work.get, some) if row]
         for host, some in chosen.items()
+        if some
     }
+
+
+def _screened(work: UnitOfWork, refill: RefillRequest, urls: list[str]) -> list[str]:
+    """Choose again while some of the URLs are cut or set aside, looking ever further ahead."""
+    most, taken = len(urls), {task.url for task in refill.busy}
+    for reach in _LOOK_AHEAD:
+        if not (left := screen(work, urls)):
+            break
+        work.flush()
+        for head in work.tables.lane_heads((refill.host, lane, reach) for lane in sorted(left)):
+            work.load(head)
+            screen(work, head, taken)
+        work.flush()
+        choice = work.queues.choose(refill, most)
+        urls = work.queues.heads((refill, *each) for each in choice.items()).get(refill.host, [])
+        work.load(urls)
+    return urls
 
 
 def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
@@ -53,6 +78,9 @@ def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
         unrequested = "its lastmod in the sitemap is unchanged"
     elif config.wants_only_urls and flags & Flag.ROLES == Flag.PROCESS:
         unrequested, cached = "only its URL is wanted", None
+    # URLs that were set aside come in a row, and their failures must not pass for a block.
+    fetched = work.queues.seen[row.host].pages
+    is_hopeless = always_fails(work.queues.lanes(row.host), row.lane or "", fetched)
     return CrawlTask(
         url=row.url,
         host=row.host,
@@ -60,7 +88,7 @@ def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
         flags=flags,
         lane=row.lane or "",
         lastmod=row.lastmod,
-        last_chance=row.returns >= _MOST_RETURNS,
+        last_chance=row.returns >= _MOST_RETURNS or is_hopeless,
         provenance=provenance(row, work.get, config.job.extract),
         requested_url=redirect_chain(row, work.get)[-1].url,
         request=row.request,

@@ -5,8 +5,10 @@ from operator import methodcaller
 
 from crawlpolicy.discovery import lanes, starts
 from crawlpolicy.discovery.order import LinkContext
+from crawlpolicy.discovery.payoff import count_failure
 from crawlpolicy.document.urls import authority_of, origin_of
 from crawlpolicy.ledger.admission import LATER, Admission
+from crawlpolicy.ledger.families import count_page
 from crawlpolicy.ledger.feedback import PageFeedback, is_new
 from crawlpolicy.ledger.items import Items
 from crawlpolicy.ledger.limits import page_limit
@@ -22,6 +24,7 @@ from crawlpolicy.ledger.messages import (
     SitemapEntries,
     TaskDone,
 )
+from crawlpolicy.ledger.sprawl import watch_queue
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.real_pages import SIGN_IN_FORM
@@ -31,7 +34,7 @@ from crawlpolicy.store.tables import Tables
 _STALE_AT_ONCE = 200
 _DEEPEST_SITEMAP = 10
 _WALLS = Flag.CHALLENGE | Flag.SIGN_IN
-_MARKS = _WALLS | Flag.SOFT_404 | Flag.SET_COOKIE | Flag.NOARCHIVE
+_MARKS = _WALLS | Flag.SOFT_404 | Flag.SET_COOKIE | Flag.NOARCHIVE | Flag.NOINDEX | Flag.DULL
 # What a sitemap lists, or a spider asks for, is no trap, whatever links have suggested.
 _VOUCHED = LinkContext(vouches=True)
 
@@ -69,6 +72,7 @@ class Events:
                 if event.is_first:
                     feedback.learn()
                 self._links_found(row, event.links, feedback)
+                feedback.count_new_links()
             elif isinstance(event, SitemapEntries):
                 self._sitemap_entries(row, event)
             elif isinstance(event, ExtraItem):
@@ -219,6 +223,9 @@ class Events:
         if row.flags & Flag.CUT_SHORT:
             row.flags &= ~Flag.CUT_SHORT
             return
+        if not done.page:
+            fetched = work.queues.edit(row.host).pages
+            count_failure(work.queues.lanes(row.host), task.lane, fetched)
         if done.location:
             self._redirected(row, done, done.location)
             return
@@ -247,6 +254,9 @@ class Events:
             self._items.offer(row, done.canonical, reason)
         elif row.flags & Flag.SURPLUS and outcome is Outcome.OK:
             self._items.give(row, reason)
+        if done.page and not done.is_sitemap:
+            count_page(work, row, done)
+            watch_queue(work, row)
         gained = row.flags & ~task.flags & (Flag.ROLES | Flag.START)
         if self._config.items_on_sight:
             gained &= ~Flag.PROCESS

@@ -5,6 +5,7 @@ from crawlpolicy.discovery.order import NO_CONTEXT, LinkContext
 from crawlpolicy.discovery.traits import Origin
 from crawlpolicy.discovery.traps import SESSIONS
 from crawlpolicy.document.urls import host_of
+from crawlpolicy.ledger.families import count_links, family_in
 from crawlpolicy.ledger.messages import Links
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.store.records import Flag, Row, Source
@@ -29,6 +30,11 @@ class PageFeedback:
             feeder=lane,
             vouches=bool(lane) and not self._near_duplicate,
         )
+        self._unmet: list[str] = []
+        # A page that may give an item, in a family that does, has nothing to prove by its links.
+        if not (row.flags & Flag.PROCESS and family_in(work, row).is_paying):
+            urls = filter(None, (*links.followed, links.canonical))
+            self._unmet = [url for url in urls if _is_unmet(work, url)]
         self._is_usual = not (self._near_duplicate or links.contexts or links.echoes or links.twins)
 
     def learn(self) -> None:
@@ -40,6 +46,11 @@ class PageFeedback:
         url = row.parent if row.source == Source.REDIRECT and row.parent else row.url
         family = lane if lane.startswith(lanes.DOUBTED) else config.traps.family(self._host, url)
         config.traps.count(self._host, family, url, near_duplicate=self._near_duplicate)
+
+    def count_new_links(self) -> None:
+        """Call when the links have been met."""
+        if self._unmet:
+            count_links(self._work, self._row, filter(None, map(self._work.get, self._unmet)))
 
     def context(self, url: str) -> LinkContext:
         links, traps, usual = self._links, self._config.traps, self._usual
@@ -86,6 +97,12 @@ class PageFeedback:
 
     def _is_own(self, url: str) -> bool:
         return len(url) <= self._config.longest_url and host_of(url) == self._row.host
+
+
+def _is_unmet(work: UnitOfWork, url: str) -> bool:
+    if len(url) > work.config.longest_url:
+        return False
+    return not ((row := work.get(url)) and row.flags & Flag.ROLES)
 
 
 def is_new(work: UnitOfWork, url: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from crawlpolicy.discovery.lanes import Lane, Lanes
 from crawlpolicy.discovery.order import Order, Room
+from crawlpolicy.discovery.payoff import spread
 from crawlpolicy.ledger.messages import RefillRequest
 from crawlpolicy.store.packing import from_json, to_json
 from crawlpolicy.store.records import Counts, Queue, Row
@@ -102,19 +103,21 @@ class Queues:
         """How many URLs the host should fetch next from which of its lanes."""
         busy = Counter(task.lane for task in refill.busy)
         unread = Counter(task.lane for task in refill.unread)
-        return self.order.choose(self.lanes(refill.host), busy, unread, Room(most, refill.capacity))
+        room = Room(most, refill.capacity, self.seen[refill.host].pages)
+        return self.order.choose(self.lanes(refill.host), busy, unread, room)
 
     def heads(self, choices: Iterable[tuple[RefillRequest, str, int]]) -> dict[str, list[str]]:
         """So many untaken URLs from each of these lanes, by host. The rows must be flushed."""
         choices = list(choices)
+        reaches = [count + spread(self.lanes(each.host), lane) for each, lane, count in choices]
         heads = self._tables.lane_heads(
-            (refill.host, lane, count + sum(task.lane == lane for task in refill.busy))
-            for refill, lane, count in choices
+            (refill.host, lane, reach + sum(task.lane == lane for task in refill.busy))
+            for (refill, lane, _), reach in zip(choices, reaches, strict=True)
         )
         urls: dict[str, list[str]] = {}
-        for (refill, _, count), head in zip(choices, heads, strict=True):
+        for (refill, _, count), reach, head in zip(choices, reaches, heads, strict=True):
             taken = {task.url for task in refill.busy}
-            if free := [url for url in head if url not in taken][:count]:
+            if free := [url for url in head if url not in taken][:reach][-count:]:
                 urls.setdefault(refill.host, []).extend(free)
         return urls
 

@@ -19,7 +19,8 @@ def cut_traps(work: UnitOfWork, refill: RefillRequest) -> None:
     condemned.clear()
     taken = {task.url for task in refill.busy}
     for lane in [name for name, each in host.items() if each.queued]:
-        if not (lane in reasons or lane == lanes.MAIN or lane.startswith(lanes.RANKED)):
+        is_ordinary = lane == lanes.MAIN or lane.startswith((lanes.RANKED, lanes.SET_ASIDE))
+        if not (lane in reasons or is_ordinary):
             continue
         for row in work.tables.lane_rows(refill.host, lane):
             reason = reasons.get(lane)

@@ -22,7 +22,7 @@ _MEANINGS: dict[str, Meaning] = {
     Outcome.DUPLICATE: Meaning("skipped", "the same as another page"),
     Outcome.NOT_MATCHED: Meaning("skipped", "not wanted by the rules"),
     Outcome.OUT_OF_SCOPE: Meaning("skipped", "outside the scope"),
-    Outcome.TRAP: Meaning("skipped", "part of an endless set of URLs"),
+    Outcome.TRAP: Meaning("skipped", "part of an endless or useless set of URLs"),
     Outcome.ROBOTS_BLOCKED: Meaning("wish", "forbidden by robots.txt"),
     Outcome.META_BLOCKED: Meaning("wish", "marked noindex or nofollow"),
     Outcome.USAGE_RESERVED: Meaning("wish", "reserved against this purpose"),

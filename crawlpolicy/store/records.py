@@ -41,6 +41,11 @@ class Flag:
     SOFT_404: Final = 65536
     SET_COOKIE: Final = 131072
     NOARCHIVE: Final = 262144
+    NOINDEX: Final = 524288
+    #: It says nothing that its host had not said before.
+    DULL: Final = 1048576
+    #: It showed a new wanted URL.
+    FRUITFUL: Final = 2097152
 
 
 class Source(StrEnum):

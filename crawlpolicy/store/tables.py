@@ -83,6 +83,10 @@ class Tables:
         where = "url >= ? AND url < ? AND outcome = 'OUT_OF_SCOPE'"
         return self.rows(where, prefix, prefix + "\x7f")
 
+    def fetched_rows(self, prefix: str, count: int) -> list[Row]:
+        where = f"url >= ? AND url < ? AND flags & {Flag.FETCHED} <> 0 LIMIT ?"
+        return self.rows(where, prefix, prefix + "\x7f", count)
+
     def lane_rows(self, host: str, lane: str) -> Iterator[Row]:
         where = "host = ? AND lane = ? AND rank > ? ORDER BY rank LIMIT 5000"
         rank = -(2**62)

@@ -18,7 +18,7 @@ SITE = "https://x.test"
     ],
 )
 def test_families(one, other, same):
-    assert (shapes.family_of(SITE + one) == shapes.family_of(SITE + other)) is same
+    assert (shapes.endless_set_of(SITE + one) == shapes.endless_set_of(SITE + other)) is same
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,69 @@
+"""Warns when a host's queue keeps outgrowing its new content."""
+
+import shlex
+
+from crawlpolicy.discovery import lanes
+from crawlpolicy.discovery.payoff import may_soon_be_cut
+from crawlpolicy.discovery.sprawl import Sprawl, find_sprawl
+from crawlpolicy.document.urls import origin_of
+from crawlpolicy.job import Job
+from crawlpolicy.ledger.unit_of_work import UnitOfWork
+from crawlpolicy.store.records import Flag, Row
+
+#: The queue is looked at after so many useless pages, and then each time that they have doubled.
+_FIRST_LOOK = 40
+_SHORTEST_QUEUE = 300
+_TOLERANCE = 0.2
+_MOST_FETCHED = 3000
+_MOST_QUEUED = 20_000
+
+
+def watch_queue(work: UnitOfWork, row: Row) -> None:
+    """Call for each page that is done."""
+    if _is_useful(work, row):
+        return
+    queue, host = work.queues.edit(row.host), work.queues.lanes(row.host)
+    notes = host.edit(lanes.SPRAWL).notes
+    useless = notes["useless"] = notes.get("useless", 0) + 1
+    is_long = queue.queued >= max(_SHORTEST_QUEUE, 2 * queue.pages)
+    if not is_long or useless < notes.get("next", _FIRST_LOOK):
+        return
+    notes["next"] = 2 * useless
+    work.flush()
+    fetched = work.tables.fetched_rows(f"{origin_of(row.url)}/", _MOST_FETCHED)
+    # Each lane has its share of the sample, but for those that are about to be cut.
+    share = min(1, _MOST_QUEUED / queue.queued)
+    sizes = {
+        name: round(share * lane.queued)
+        for name, lane in host.items()
+        if not may_soon_be_cut(lane.notes)
+    }
+    heads = work.tables.lane_heads((row.host, name, sizes[name]) for name in sizes if sizes[name])
+    queued = [url for head in heads for url in head]
+    # A start must stay, and so must every page that gave what the user asked for.
+    useful = {each.url: bool(each.flags & Flag.START) or _is_useful(work, each) for each in fetched}
+    found = find_sprawl(queued, useful, 0 if work.config.roles.has_process_rule else _TOLERANCE)
+    named = notes.setdefault("named", [])
+    for sprawl in found:
+        if sprawl.text not in named:
+            named.append(sprawl.text)
+            work.warnings.append(_warning(work.config.job, sprawl, share))
+
+
+def _is_useful(work: UnitOfWork, row: Row) -> bool:
+    """Where every URL is wanted, a link to one more is no gain."""
+    if work.config.roles.has_process_rule and row.flags & Flag.FRUITFUL:
+        return True
+    has_content = row.fingerprint or row.awaits
+    return bool(has_content and not row.flags & Flag.DULL)
+
+
+def _warning(job: Job, sprawl: Sprawl, share: float) -> str:
+    advice = "add -a " + shlex.quote(f"crawl_patterns=!{sprawl.text}")
+    if job.crawl_regex:
+        advice = f"keep crawl_regex from matching {sprawl.text}"
+    return (
+        f"The queue is outgrowing the new content: {sprawl.queued / share:,.0f} queued URLs hold "
+        f"{sprawl.text}, as {sprawl.example} does, and {sprawl.useless:,} of the "
+        f"{sprawl.fetched:,} fetched brought nothing new. To leave them out, {advice}"
+    )
