@@ -15,46 +15,50 @@ _SAMPLES = Path(__file__).with_name("samples")
 _FRONT_MATTER = re.compile(r"\A---\n.*?title: (.*?)\n.*?---\n", re.DOTALL)
 
 
-def _run(folder: Path, *command: str | Path) -> None:
+def run(folder: Path, *command: str | Path) -> None:
     subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def unpack(folder: Path, *packages: str) -> None:
     """Debian's packages, unpacked and not installed."""
-    _run(folder, "apt-get", "download", "-qq", *packages)
+    run(folder, "apt-get", "download", "-qq", *packages)
     for package in folder.glob("*.deb"):
-        _run(folder, "dpkg", "-x", package, ".")
+        run(folder, "dpkg", "-x", package, ".")
         package.unlink()
 
 
 def _npm_manual(folder: Path, target: Path) -> None:
     """npm's manual is plain Markdown, which every generator takes."""
-    _run(folder, "npm", "pack", "--silent", "npm@10.9.2")
-    _run(folder, "tar", "xf", "npm-10.9.2.tgz", "package/docs/content")
+    run(folder, "npm", "pack", "--silent", "npm@10.9.2")
+    run(folder, "tar", "xf", "npm-10.9.2.tgz", "package/docs/content")
     target.mkdir(parents=True, exist_ok=True)
     for path in folder.glob("package/docs/content/*/*.md"):
         (target / f"{path.parent.name}-{path.name}").write_text(path.read_text())
 
 
-def _npm_install(folder: Path, *packages: str) -> None:
+def npm_install(folder: Path, *packages: str) -> None:
     (folder / "package.json").write_text("{}")
-    _run(folder, "npm", "install", "--silent", "--no-audit", "--no-fund", *packages)
+    run(folder, "npm", "install", "--silent", "--no-audit", "--no-fund", *packages)
+
+
+def pip_install(folder: Path, *packages: str) -> None:
+    run(folder, sys.executable, "-m", "venv", "venv")
+    run(folder, "venv/bin/pip", "install", "-q", "--no-compile", *packages)
 
 
 def mkdocs_material(folder: Path) -> None:
-    _run(folder, sys.executable, "-m", "venv", "venv")
-    _run(folder, "venv/bin/pip", "install", "-q", "mkdocs-material~=9.6")
+    pip_install(folder, "mkdocs-material~=9.6")
     source = "--no-deps", "--no-binary", "pymdown-extensions", "pymdown-extensions==10.14"
-    _run(folder, "venv/bin/pip", "download", "-q", *source)
-    _run(folder, "tar", "xf", "pymdown_extensions-10.14.tar.gz")
+    run(folder, "venv/bin/pip", "download", "-q", *source)
+    run(folder, "tar", "xf", "pymdown_extensions-10.14.tar.gz")
     shutil.copytree(folder / "pymdown_extensions-10.14/docs/src/markdown", folder / "docs")
     shutil.copy(_SAMPLES / "mkdocs.md", folder / "docs/sample.md")
     shutil.copy(_SAMPLES / "mkdocs.yml", folder)
-    _run(folder, "venv/bin/mkdocs", "build", "-q")
+    run(folder, "venv/bin/mkdocs", "build", "-q")
 
 
 def vitepress(folder: Path) -> None:
-    _npm_install(folder, "vitepress@1", "markdown-it-mathjax3@4")
+    npm_install(folder, "vitepress@1", "markdown-it-mathjax3@4")
     _npm_manual(folder, folder / "docs")
     for path in folder.glob("docs/*.md"):
         # Vue would take a bare <placeholder> for a component.
@@ -63,16 +67,16 @@ def vitepress(folder: Path) -> None:
     shutil.copy(_SAMPLES / "vitepress.md", folder / "docs/sample.md")
     (folder / "docs/.vitepress").mkdir()
     shutil.copy(_SAMPLES / "vitepress.mjs", folder / "docs/.vitepress/config.mjs")
-    _run(folder, "npx", "vitepress", "build", "docs", "--outDir", "site")
+    run(folder, "npx", "vitepress", "build", "docs", "--outDir", "site")
 
 
 def docusaurus(folder: Path) -> None:
     packages = "@docusaurus/core@3", "@docusaurus/preset-classic@3", "react@18", "react-dom@18"
-    _npm_install(folder, *packages, "remark-math@6", "rehype-katex@7")
+    npm_install(folder, *packages, "remark-math@6", "rehype-katex@7")
     _npm_manual(folder, folder / "docs")
     shutil.copy(_SAMPLES / "docusaurus.mdx", folder / "docs/sample.mdx")
     shutil.copy(_SAMPLES / "docusaurus.mjs", folder / "docusaurus.config.mjs")
-    _run(folder, "npx", "docusaurus", "build", "--no-minify", "--out-dir", "site")
+    run(folder, "npx", "docusaurus", "build", "--no-minify", "--out-dir", "site")
 
 
 def hugo(folder: Path) -> None:
@@ -86,9 +90,9 @@ def hugo(folder: Path) -> None:
     places = {"Etc::SourceList": "sources.list", "Etc::SourceParts": "none"}
     places |= {"State::Lists": "lists", "Cache": "."}
     apt = ["apt-get", "-qq", *(f"-oDir::{name}={folder / path}" for name, path in places.items())]
-    _run(folder, *apt, "update")
-    _run(folder, *apt, "source", "--download-only", "hugo")
-    _run(folder, "tar", "xf", next(folder.glob("hugo_*.orig.tar.gz")), "--strip-components=1")
+    run(folder, *apt, "update")
+    run(folder, *apt, "source", "--download-only", "hugo")
+    run(folder, "tar", "xf", next(folder.glob("hugo_*.orig.tar.gz")), "--strip-components=1")
     # These fetch from other sites, which the build is not allowed to.
     remote = re.compile(r"getJSON|GetRemote|\{\{< *(?:tweet|instagram|vimeo|gist)")
     for path in [*folder.glob("docs/**/*.html"), *folder.glob("docs/content/**/*.md")]:
@@ -97,33 +101,39 @@ def hugo(folder: Path) -> None:
     libraries = next(folder.glob("usr/lib/*/libsass.so.1")).parent
     offline = ["env", f"LD_LIBRARY_PATH={libraries}", "HUGO_SECURITY_HTTP_URLS=none"]
     offline.append("HUGO_ENABLEGITINFO=false")
-    _run(folder / "docs", *offline, folder / "usr/bin/hugo", "--destination", folder / "site")
+    run(folder / "docs", *offline, folder / "usr/bin/hugo", "--destination", folder / "site")
 
 
-def mediawiki(folder: Path) -> None:
-    """A wiki of MediaWiki's own release notes. Needs php-cli, -sqlite3, -xml, -mbstring, -intl."""
+def install_mediawiki(folder: Path, origin: str, path: str, *options: str) -> Path:
+    """Debian's MediaWiki on SQLite. Returns the folder of its code."""
     unpack(folder, "mediawiki", "mediawiki-classes")
     wiki = folder / "usr/share/mediawiki"
     for link in [path for path in wiki.iterdir() if path.is_symlink()]:
         link.unlink()  # These lead to where an installed package keeps its settings and data.
     (wiki / "extensions").symlink_to("extensions-core")
+    run(
+        wiki,
+        *("php", "maintenance/install.php", "--dbtype=sqlite", f"--dbpath={folder}/data"),
+        *(f"--server={origin}", f"--scriptpath={path}", f"--pass={os.urandom(12).hex()}"),
+        *(*options, "--skins=Vector", "Notes", "Admin"),
+    )
+    return wiki
+
+
+def mediawiki(folder: Path) -> None:
+    """A wiki of MediaWiki's own release notes. Needs php-cli, -sqlite3, -xml, -mbstring, -intl."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    wiki = install_mediawiki(folder, f"http://{address}", "", "--extensions=Cite")
     (folder / "pages").mkdir()
-    _run(folder, "gunzip", "usr/share/doc/mediawiki/changelog.gz")
+    run(folder, "gunzip", "usr/share/doc/mediawiki/changelog.gz")
     history = (folder / "usr/share/doc/mediawiki/changelog").read_text()
     sections = re.split(r"(?m)^== ?(MediaWiki [\d.]+) ?==$", history)
     for title, text in list(zip(sections[1::2], sections[2::2], strict=True))[:40]:
         (folder / f"pages/{title.replace(' ', '_')}.txt").write_text(text)
     shutil.copy(_SAMPLES / "mediawiki.txt", folder / "pages/Sample.txt")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
-    _run(
-        wiki,
-        *("php", "maintenance/install.php", "--dbtype=sqlite", f"--dbpath={folder}/data"),
-        *(f"--server=http://{address}", "--scriptpath=", f"--pass={os.urandom(12).hex()}"),
-        *("--extensions=Cite", "--skins=Vector", "Notes", "Admin"),
-    )
     pages = sorted(folder.glob("pages/*.txt"))
-    _run(wiki, "php", "maintenance/importTextFiles.php", *pages)
+    run(wiki, "php", "maintenance/importTextFiles.php", *pages)
     (folder / "site").mkdir()
     fetch = build_opener(ProxyHandler({})).open
     with subprocess.Popen(["php", "-S", address], cwd=wiki, stderr=subprocess.DEVNULL) as server:

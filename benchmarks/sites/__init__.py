@@ -1,0 +1,1 @@
+"""Real blogs, wikis, shops and manuals, built here, for `like`, `types`, `survey` and traps."""
