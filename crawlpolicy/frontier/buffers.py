@@ -2,13 +2,13 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from crawlpolicy.frontier.task import TaskState
-from crawlpolicy.ledger.messages import RefillRequest
+from crawlpolicy.frontier.task import LONG_WAIT, TaskState
+from crawlpolicy.ledger.messages import CrawlTask, RefillRequest
 from crawlpolicy.network.clock import Clock
 from crawlpolicy.network.hosts import Host
 
@@ -38,6 +38,12 @@ class HostBuffer:
     closed: bool = False
     is_ready: bool = False
     timer: asyncio.TimerHandle | None = None
+
+    @property
+    def can_send(self) -> bool:
+        """Tasks with no reservation stand last."""
+        has_task = bool(self.waiting) and self.waiting[0].is_reserved
+        return has_task and self.in_flight < self.host.capacity
 
 
 class HostBuffers:
@@ -98,8 +104,7 @@ class HostBuffers:
             if domain and domain.is_crowded(partial(self._make_ready, buffer)):
                 continue
             buffer.is_ready = False
-            has_room = buffer.in_flight < buffer.host.capacity
-            if buffer.waiting and has_room and buffer.host.pace.ready_at <= self._clock.now():
+            if buffer.can_send and buffer.host.pace.ready_at <= self._clock.now():
                 state = buffer.waiting.pop(0)
                 self.in_flight.add(state)
                 buffer.in_flight += 1
@@ -129,17 +134,32 @@ class HostBuffers:
             host = buffer.host
             paced = host.pace.gap or not host.answered
             most = 1 if paced else max(_LEAST_SIZE, 4 * host.capacity)
-            busy = [state.task for state in buffer.busy.values()]
-            unread = [state.task for state in buffer.busy.values() if not state.is_read]
-            refills.append(RefillRequest(host.name, most, host.capacity, busy, unread))
+            unreserved = [state for state in buffer.waiting if not state.is_reserved]
+            states = [state for state in buffer.busy.values() if state not in unreserved]
+            refills.append(
+                RefillRequest(
+                    host.name,
+                    most,
+                    host.capacity,
+                    busy=[state.task for state in states],
+                    unread=[state.task for state in states if not state.is_read],
+                    unreserved=[state.task for state in unreserved],
+                )
+            )
         return refills
 
-    def fill(self, name: str, states: Iterable[TaskState]) -> None:
-        buffer = self._buffers[name]
-        for state in states:
-            buffer.busy[state.url] = state
-            buffer.waiting.append(state)
+    def fill(self, name: str, tasks: Iterable[CrawlTask]) -> list[TaskState]:
+        """Take the tasks that the ledger has reserved room for. Return the new ones."""
+        buffer, new = self._buffers[name], []
+        for task in tasks:
+            if state := buffer.busy.get(task.url):
+                state.is_reserved = True
+            else:
+                state = buffer.busy[task.url] = TaskState.of(task)
+                new.append(state)
+        buffer.waiting = sorted(buffer.waiting + new, key=lambda state: not state.is_reserved)
         self._needing_refill.pop(buffer, None)
+        return new
 
     def set_queued(self, name: str, queued: int) -> None:
         buffer = self._buffers.get(name)
@@ -164,9 +184,10 @@ class HostBuffers:
         if name in self._buffers:
             self._review(self._buffers[name])
 
-    def _drop(self, buffer: HostBuffer, keep: int = 0) -> None:
+    def _drop(self, buffer: HostBuffer, keep: Sequence[TaskState] = ()) -> None:
         """Give back tasks that have not begun, so that they reserve nothing."""
-        dropped, buffer.waiting = buffer.waiting[keep:], buffer.waiting[:keep]
+        dropped = [state for state in buffer.waiting if state not in keep]
+        buffer.waiting = list(keep)
         for state in dropped:
             self._on_dropped(state)
 
@@ -184,16 +205,25 @@ class HostBuffers:
             self._needing_refill.pop(buffer, None)
             self._drop(buffer)
             return
-        if len(buffer.waiting) > 1 and host.pace.gap:
-            # A retry that was given back would begin its count anew.
-            self._drop(buffer, keep=sum(1 for state in buffer.waiting if state.retry) or 1)
         wait = host.pace.ready_at - self._clock.now()
-        if buffer.waiting and buffer.in_flight < host.capacity:
+        if buffer.waiting and wait > LONG_WAIT:
+            self._give_way(buffer)
+        elif len(buffer.waiting) > 1 and host.pace.gap:
+            self._drop(buffer, keep=_retries(buffer) or buffer.waiting[:1])
+        if buffer.can_send:
             if wait > 0:
                 self._review_in(buffer, wait)
             elif not buffer.is_ready:
                 self._make_ready(buffer)
         self._ask_for_refill(buffer, wait)
+
+    def _give_way(self, buffer: HostBuffer) -> None:
+        """Leave what the limits allow to the hosts that can use it now."""
+        self._drop(buffer, keep=_retries(buffer))
+        for state in buffer.waiting:
+            if state.is_reserved:
+                state.is_reserved = False
+                self._on_needs_refill(COMMIT_DELAY)
 
     def _make_ready(self, buffer: HostBuffer) -> None:
         buffer.is_ready = True
@@ -203,10 +233,14 @@ class HostBuffers:
     def _ask_for_refill(self, buffer: HostBuffer, wait: float) -> None:
         capacity, has_more = buffer.host.capacity, buffer.queued > len(buffer.busy)
         is_low = len(buffer.waiting) < 2 * capacity
-        if capacity == 1:
+        is_open = not buffer.closed
+        if buffer.waiting and not buffer.waiting[-1].is_reserved:
+            is_low = not buffer.waiting[0].is_reserved and buffer.in_flight < capacity
+            is_open = has_more = True
+        elif capacity == 1:
             # The next URL is chosen only when the last page is read, so the order is repeatable.
             is_low = not (buffer.waiting or buffer.in_flight)
-        if buffer.closed or not (is_low and (buffer.may_grow or has_more)):
+        if not (is_open and is_low and (buffer.may_grow or has_more)):
             self._needing_refill.pop(buffer, None)
         elif wait > _LEAD:
             self._needing_refill.pop(buffer, None)
@@ -219,3 +253,8 @@ class HostBuffers:
     def _review_in(self, buffer: HostBuffer, seconds: float) -> None:
         if buffer.timer is None:
             buffer.timer = self._clock.call_later(seconds, partial(self._review, buffer))
+
+
+def _retries(buffer: HostBuffer) -> list[TaskState]:
+    """One that was given back would begin its count anew."""
+    return [state for state in buffer.waiting if state.retry]

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from math import inf
 
 from scrapy import Request
@@ -12,10 +12,11 @@ from crawlpolicy.cluster.leases import HostLeases
 from crawlpolicy.frontier.backlog import Backlog
 from crawlpolicy.frontier.buffers import COMMIT_DELAY, HostBuffers
 from crawlpolicy.frontier.delivery import Delivery, ItemKey
-from crawlpolicy.frontier.task import TaskState
+from crawlpolicy.frontier.task import LONG_WAIT, TaskState
 from crawlpolicy.ledger.messages import (
     Batch,
     BatchResult,
+    CrawlTask,
     ExtraItem,
     HostStopped,
     Links,
@@ -193,7 +194,7 @@ class Frontier:
 
     def _batch(self, exported: int | None) -> Batch:
         events, closing = self._events.take(), self._network.hosts.closed
-        under_way = [*(state.task for state in self._taken), *self._events.finished()]
+        under_way = [*self._reserved(), *self._events.finished()]
         for event in events:
             if type(event) is TaskDone:
                 self.buffers.remove(event.task.host, event.task.url, done=True)
@@ -211,6 +212,15 @@ class Frontier:
             closing=closing,
             sample=self.sample,
         )
+
+    def _reserved(self) -> Iterator[CrawlTask]:
+        """The tasks that keep their reservations. Those that have long been blocked do not."""
+        long_ago = self._clock.now() - LONG_WAIT
+        for state in self._taken:
+            if state.blocked_since < long_ago:
+                state.is_reserved = False
+            elif state.is_reserved:
+                yield state.task
 
     def _apply(self, result: BatchResult) -> None:
         self.counts = result.counts
@@ -230,13 +240,14 @@ class Frontier:
             if (host := self._leases.adopt(name, lease)).stopped:
                 self._changed(host)
         for name, tasks in result.tasks.items():
-            states = [TaskState.of(task) for task in tasks]
-            self._taken.update(states)
-            self.buffers.fill(name, states)
+            self._taken.update(self.buffers.fill(name, tasks))
         for name, queued in result.queued.items():
             self.buffers.set_queued(name, queued)
         if result.limited:
             self.buffers.drop_all()
+            for state in self.buffers.in_flight:
+                if not state.is_reserved:
+                    self._network.hosts[state.host].turn_away()
         for name in result.assignment.recalled:
             self._leases.recall(name)
         # Hosts that were left out of this batch for lack of room come next.

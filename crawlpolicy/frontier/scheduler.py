@@ -110,7 +110,7 @@ class Scheduler(BaseScheduler):
         self._offered = None
 
     def _request(self, state: TaskState) -> Request:
-        state.is_budgeted = True
+        state.is_scheduled = True
         arguments = request_arguments(state.task.request, self._spider)
         arguments["errback"] = partial(self._failed, state, arguments.get("errback"))
         return state.request(headers=state.task.conditions(), **arguments)

@@ -22,6 +22,9 @@ from crawlpolicy.store.records import Flag
 
 logger = logging.getLogger(__name__)
 
+#: A task that has to wait for longer than this leaves its share of the limits to other hosts.
+LONG_WAIT = 3.0
+
 _HTML = ("text/html", "application/xhtml+xml", "")
 # What servers call a gzipped sitemap.
 _PACKED = ("gzip", "gunzip", "gzip-compressed", "gzipped", "/x-compressed", "octet-stream")
@@ -50,6 +53,8 @@ class TaskState(RequestState):
     is_counted: bool = False
     #: Whether routes after a `#` are pages, as they are when rendering.
     has_routes: bool = False
+    #: Whether the limits keep room for its page. Without that, it must not be sent.
+    is_reserved: bool = True
     #: The ledger has been sent its links.
     is_read: bool = False
     #: Its end has been reported, or nothing about it may be any more.
@@ -64,6 +69,9 @@ class TaskState(RequestState):
             last_chance=task.last_chance,
             remembered=task.cached.tags if task.cached else None,
         )
+
+    def gives_way(self, wait: float) -> bool:
+        return self.is_scheduled and (wait > LONG_WAIT or not self.is_reserved)
 
     def body_limit(self, status: int, headers: Mapping[str, str], usual: int) -> BodyLimit:
         """Only what one of its roles can use is downloaded."""

@@ -30,7 +30,13 @@ def dequeue(
     ]
     queues.load_lanes(refill.host for refill, _ in open_refills)
     choices = []
+    renewed: dict[str, list[CrawlTask]] = {}
     for refill, queue in open_refills:
+        if refill.unreserved:
+            if (most := budget.allowed(refill, queue)) > 0:
+                tasks = renewed[refill.host] = list(refill.unreserved[:most])
+                budget.reserve(len(tasks), len(tasks))
+            continue
         cut_traps(work, refill)
         if (most := budget.allowed(refill, queue)) > 0:
             for lane, count in queues.choose(refill, most).items():
@@ -44,7 +50,7 @@ def dequeue(
             chosen[refill.host] = _screened(work, refill, chosen[refill.host])
     urls = [url for some in chosen.values() for url in some]
     stored = work.tables.pages(urls) if config.round > 1 and config.extractor is not None else {}
-    return {
+    return renewed | {
         host: [_task(work, row, stored.get(row.url)) for row in map(work.get, some) if row]
         for host, some in chosen.items()
         if some

@@ -1,4 +1,7 @@
-"""Exact limits. A task reserves its page, and its item, when it is taken from the queue."""
+"""Exact limits. A task reserves its page, and its item, when it is taken from the queue.
+
+One that has to wait long gives its reservation up, and needs a new one before it is sent.
+"""
 
 from crawlpolicy.job import Job
 from crawlpolicy.ledger.messages import RefillRequest

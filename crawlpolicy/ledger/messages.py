@@ -217,6 +217,8 @@ class RefillRequest(NamedTuple):
     #: The tasks that it holds already, and those among them whose links are still unknown.
     busy: Sequence[CrawlTask] = ()
     unread: Sequence[CrawlTask] = ()
+    #: Retries that gave up their reservations while the host rested, and come before any other.
+    unreserved: Sequence[CrawlTask] = ()
 
 
 class CommittedItem(NamedTuple):
@@ -234,7 +236,7 @@ class Batch(NamedTuple):
 
     events: Sequence[Event] = ()
     refills: Sequence[RefillRequest] = ()
-    #: The tasks that are taken and not done, and how many of them may give an item.
+    #: The tasks that hold a reservation, and how many of them may give an item.
     pages: int = 0
     items: int = 0
     handover: Handover = Handover()

@@ -45,7 +45,7 @@ class PaceMiddleware(Middleware):
                 state.sent_at = None
                 host.leave()
             if _is_delayed_redirect(response) and _leaves(response, host):
-                return _after_rest(host, response)
+                return self._after_rest(host, state, response)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -64,6 +64,13 @@ class PaceMiddleware(Middleware):
                 host.rest(back_off(state.tries), "back-off after a network error")
             state.sent_at = None
             host.leave()
+
+    async def _after_rest(self, host: Host, state: RequestState, redirect: Response) -> Response:
+        """The wait holds for the redirect's target, but not for the other URLs of its host."""
+        with state.blocked(self.network.hosts.clock.now()):
+            await host.enter()
+        host.leave()
+        return redirect
 
     def _adapt(self, host: Host, state: RequestState, sent_at: float, response: Response) -> None:
         now = self.network.hosts.clock.now()
@@ -101,10 +108,3 @@ def _leaves(redirect: Response, host: Host) -> bool:
     with suppress(ValueError):
         return host_of(redirect_target(redirect) or redirect.url).rstrip(".") != host.name
     return False
-
-
-async def _after_rest(host: Host, redirect: Response) -> Response:
-    """The wait holds for the redirect's target, but not for the other URLs of the target's host."""
-    await host.enter()
-    host.leave()
-    return redirect

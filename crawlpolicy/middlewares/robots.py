@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.extension import OriginRules
+from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Kind, Refused, RequestState, Unreachable, state_of
 from crawlpolicy.network.responses import redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
@@ -40,25 +41,32 @@ class RobotsMiddleware(Middleware):
         state = state_of(request)
         if state.kind is Kind.ROBOTS:
             return
-        site = self.network.rules_of(state.origin) or await self._learn(state, Kind.ROBOTS)
+        known = self.network.rules_of(state.origin)
+        site = known or await self._learn(state, Kind.ROBOTS)
         if site.failure:
             raise Refused(site.failure)
         if not (verdict := site.robots.judge(state.url)).ok:
             raise Refused(verdict)
         if self.network.purpose and site.tdmrep is None and state.kind is Kind.PAGE:
             await self._learn(state, Kind.RESOURCE)
+        elif known:
+            return
+        hosts = self.network.hosts
+        if state.gives_way(hosts[state.host].pace.ready_at - hosts.clock.now()):
+            raise Refused(INTERRUPTED)
 
     async def _learn(self, state: RequestState, kind: Kind) -> OriginRules:
         """Fetch robots.txt or else tdmrep.json, once however many requests wait for it."""
         key = (state.origin, kind)
         self.network.hosts.count_waiting(+1)
         try:
-            async with self._locks.setdefault(key, asyncio.Lock()):
-                site = self.network.rules_of(state.origin) or await self._read_robots(state)
-                if kind is Kind.RESOURCE and site.tdmrep is None:
-                    site.tdmrep = await self._read_tdmrep(state)
-                self._locks.pop(key, None)
-                return site
+            with state.blocked(self.network.hosts.clock.now()):
+                async with self._locks.setdefault(key, asyncio.Lock()):
+                    site = self.network.rules_of(state.origin) or await self._read_robots(state)
+                    if kind is Kind.RESOURCE and site.tdmrep is None:
+                        site.tdmrep = await self._read_tdmrep(state)
+                    self._locks.pop(key, None)
+                    return site
         finally:
             self.network.hosts.count_waiting(-1)
 

@@ -97,7 +97,7 @@ class Handler:
                     raise DownloadTimeoutError(f"no complete answer within {timeout:g} s") from None
                 failure, state.fault = translated(error, state.host, guard, is_proxied=is_proxied)
                 raise failure from None
-            if body.size > LARGE and state.is_budgeted:
+            if body.size > LARGE and state.is_scheduled:
                 await self._wait_for_memory(state, body.size)
             return _response_of(request, head, body.read(head.most), guard.peer)
 

@@ -1,8 +1,10 @@
 """The one value that crawlpolicy keeps in `Request.meta`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from math import inf
 from typing import Any, NamedTuple
 
 from ada_url import normalize_url
@@ -66,8 +68,10 @@ class RequestState:
     last_chance: bool = False
     #: No scheduler would keep it for the next run, so it still has its turn in a shutdown.
     despite_shutdown: bool = False
-    #: A large body waits for room in the `BodyBudget`, which the request's maker then releases.
-    is_budgeted: bool = False
+    #: The frontier has made it, and will release the room that its body takes in the `BodyBudget`.
+    is_scheduled: bool = False
+    #: Since when it has been waiting for its site's rules, or to pass a redirect on.
+    blocked_since: float = inf
     #: The requests that were sent, and those among them that count against RETRY_TIMES.
     attempts: int = 0
     tries: int = 0
@@ -95,6 +99,18 @@ class RequestState:
         if self.stand_in:
             return Ruling(Action.SKIP, self.stand_in)
         return rule_status(status, wait_on_503)
+
+    @contextmanager
+    def blocked(self, now: float) -> Iterator[None]:
+        self.blocked_since = now
+        try:
+            yield
+        finally:
+            self.blocked_since = inf
+
+    def gives_way(self, wait: float) -> bool:
+        """Whether its URL should go back to the queue, rather than *wait* for its host."""
+        return False
 
     def body_limit(self, status: int, headers: Mapping[str, str], usual: int) -> BodyLimit:
         return BodyLimit(_POLICY_SIZE, cut=True) if self.kind is Kind.ROBOTS else BodyLimit(usual)

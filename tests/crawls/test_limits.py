@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.harness import fan, page, redirect, robots
+from tests.harness import fan, page, redirect, robots, status
 
 
 def uneven(request):
@@ -67,6 +67,47 @@ def test_a_big_host_cannot_use_up_a_limit_alone(serve, crawl):
 
     assert len(run.items) == 60
     assert len(web.pages("small.test")) == 9
+
+
+def resting_web(seconds):
+    """Hosts that ask for a rest in each way there is, and then have pages too."""
+    later = {"Retry-After": str(seconds)}
+    return {
+        "page.test/": [status(429, later), page()],
+        "error.test/": [status(500, later), page()],
+        "robots.test/robots.txt": [status(429, later), 404],
+        "delay.test/robots.txt": robots("User-agent: *", f"Crawl-delay: {seconds}"),
+        "redirect.test/": status(302, later | {"Location": "http://target.test/"}),
+    }
+
+
+@pytest.mark.parametrize(("limit", "workers"), [("max_crawl", 2), ("max_process", 1)])
+def test_healthy_hosts_use_up_a_limit_while_others_rest(serve, crawl, request, limit, workers):
+    resting = resting_web(500)
+    web = serve(resting | {"/robots.txt": 404, "*": lambda r: page(f"{r.path}a", f"{r.path}b")})
+    hosts = [key.partition("/")[0] for key in resting] + ["a.test", "b.test"]
+    job = {"seeds": [f"http://{host}/" for host in hosts], "extract": "page", limit: 30}
+    if workers > 1:
+        job["state"] = request.getfixturevalue("postgresql")
+    processes = [crawl.start(**job, feed=None, proxy=web) for _ in range(workers)]
+    processes[0].until(lambda: len(pages_served(web)) >= 30)
+    runs = [process.wait() for process in processes]
+
+    assert [run.code for run in runs] == [0] * workers
+    assert {r.host for r in pages_served(web)} == {"a.test", "b.test"}
+    assert len(pages_served(web)) == 30
+
+
+def test_after_a_long_rest_a_url_goes_on_with_its_attempts(serve, crawl):
+    resting = resting_web(4) | {"never.test/": status(429, {"Retry-After": "4"})}
+    web = serve(resting | {"/robots.txt": 404, "*": page()})
+    seeds = [f"http://{key.partition('/')[0]}/" for key in resting]
+    job = {"seeds": seeds, "extract": "page", "proxy": web, "settings": {"RETRY_TIMES": 1}}
+    run = crawl(**job, max_crawl=6)
+
+    assert len(pages_served(web)) == len(run.items) == 5
+    assert run.outcomes["http://never.test/"] == "RATE_LIMITED"
+    assert run.row("http://never.test/")["attempts"] == 2
 
 
 def test_limits_hold_while_the_store_is_behind_with_links(serve, crawl):

@@ -3,7 +3,6 @@ import random
 import pytest
 
 from crawlpolicy.frontier.buffers import HostBuffers
-from crawlpolicy.frontier.task import TaskState
 from crawlpolicy.ledger.messages import CrawlTask
 from tests.clock import FakeClock, network_on
 
@@ -23,7 +22,7 @@ class Bench:
         self.hosts[name].answered = (f"https://{name}",)
         self.buffers.open(self.hosts[name])
         tasks = (CrawlTask(f"https://{name}/{number}", name) for number in numbers)
-        self.buffers.fill(name, map(TaskState.of, tasks))
+        self.buffers.fill(name, tasks)
         self.buffers.set_queued(name, queued)
 
     def due(self):
@@ -44,14 +43,14 @@ def test_hosts_that_are_due_take_turns_up_to_their_capacity():
 
 def test_a_resting_host_wakes_the_engine_when_its_rest_is_over_and_holds_up_no_other():
     bench = Bench()
-    bench.hosts["a.test"].rest(30, "Retry-After")
+    bench.hosts["a.test"].rest(3, "Retry-After")
     bench.give("a.test", 1)
     bench.give("b.test", 1)
     assert [state.host for state in bench.due()] == ["b.test"]
-    bench.clock.advance(29.9)
+    bench.clock.advance(2.9)
     assert bench.due() == []
     bench.clock.advance(0.2)
-    assert (round(bench.wakes[-1], 2), len(bench.due())) == (1030, 1)
+    assert (round(bench.wakes[-1], 2), len(bench.due())) == (1003, 1)
 
 
 def test_a_paced_host_asks_for_one_url_shortly_before_it_is_due():
@@ -74,6 +73,28 @@ def test_a_host_that_slows_down_gives_back_all_but_its_retry():
     assert (bench.dropped, bench.due()) == (["https://a.test/2", "https://a.test/3"], [state])
 
 
+@pytest.mark.parametrize("is_handed_over", [False, True])
+def test_a_retry_reserves_nothing_during_a_long_rest(is_handed_over):
+    bench = Bench(DOWNLOAD_DELAY=0)
+    bench.give("a.test", 1, 2)
+    [state] = bench.due()
+    bench.hosts["a.test"].rest(60, "Retry-After")
+    state.retry = "its request"
+    bench.buffers.take_back(state, retry=True)
+    if is_handed_over:
+        bench.buffers.close("a.test")
+    assert (bench.dropped, state.is_reserved) == (["https://a.test/2"], False)
+    assert bench.buffers.refills() == []
+
+    bench.clock.advance(61)
+    [refill] = bench.buffers.refills()
+    assert (bench.due(), refill.unreserved) == ([], [state.task])
+    assert state.task not in refill.busy
+    assert bench.buffers.fill("a.test", refill.unreserved) == []
+    bench.buffers.review("a.test")
+    assert bench.due() == [state]
+
+
 def test_a_stopped_host_gives_back_everything():
     bench = Bench(DOWNLOAD_DELAY=0)
     bench.give("a.test", 1, 2)
@@ -89,9 +110,8 @@ def test_no_task_is_handed_out_early_or_left_waiting(seed):
         bench.give(name, 0, queued=5)
     for step in range(1, 600):
         for refill in bench.buffers.refills():
-            bench.buffers.fill(
-                refill.host, [TaskState.of(CrawlTask(f"https://{refill.host}/{step}", refill.host))]
-            )
+            task = CrawlTask(f"https://{refill.host}/{step}", refill.host)
+            bench.buffers.fill(refill.host, [task])
             bench.buffers.review(refill.host)
         for state in bench.due():
             assert bench.hosts[state.host].pace.ready_at <= bench.clock.now()
