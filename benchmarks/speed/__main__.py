@@ -6,10 +6,12 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from benchmarks.speed.extremes import memory, stalls
 from benchmarks.speed.races import extraction, manual, one_page, shop
-from benchmarks.speed.scale import ceiling, hosts, queue
+from benchmarks.speed.scale import breadth, ceiling, hosts, queue
 
-WORKS = {w.__name__: w for w in (shop, manual, extraction, one_page, ceiling, queue, hosts)}
+_RACES = (shop, manual, extraction, one_page)
+WORKS = {w.__name__: w for w in (*_RACES, ceiling, breadth, queue, hosts, memory, stalls)}
 
 parser = argparse.ArgumentParser(description="Measure crawlpolicy beside other crawlers.")
 parser.add_argument("works", nargs="*", metavar="WORK", help=f"some of: {', '.join(WORKS)}")

@@ -1,6 +1,7 @@
 """What one command costs, with all the processes that it starts."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -25,6 +26,8 @@ class Cost(NamedTuple):
     wall: float
     #: The peak of all its processes' resident memory together, in MB.
     memory: float
+    #: The same for its first process alone.
+    own_memory: float
 
     @classmethod
     def median(cls, costs: Iterable["Cost"]) -> "Cost":
@@ -39,6 +42,13 @@ def crawlpolicy(folder: Path, **arguments: object) -> list[str]:
     return words
 
 
+def seeds_file(folder: Path, urls: Iterable[str]) -> Path:
+    path = folder / "seeds.txt"
+    with path.open("w") as file:
+        file.writelines(f"{url}\n" for url in urls)
+    return path
+
+
 def peer(name: str, folder: Path, start: str, *, rules: str = "{}") -> list[str]:
     module = f"benchmarks.speed.peers.{name}"
     return [sys.executable, "-m", module, start, f"{folder}/items.jsonl", rules]
@@ -51,14 +61,15 @@ def measure(
     env = {name: value for name, value in os.environ.items() if "_proxy" not in name.lower()}
     # The peers are installed, and so compiled.
     env.pop("PYTHONDONTWRITEBYTECODE", None)
-    peak, ended = 0, Event()
+    peak, own_peak, ended = 0, 0, Event()
 
     def watch(process: psutil.Process) -> None:
-        nonlocal peak, seconds
+        nonlocal peak, own_peak, seconds
         while not ended.wait(0.1):
-            with suppress(psutil.Error):
+            with suppress(psutil.Error, OSError):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
+                own_peak = max(own_peak, _peak_memory(process.pid))
             if seconds and time.monotonic() - started > seconds:
                 seconds = None
                 process.send_signal(signal.SIGINT)
@@ -80,4 +91,10 @@ def measure(
         if os.waitstatus_to_exitcode(status) not in (0, 3):
             log.seek(0)
             sys.exit(f"{' '.join(command)} failed:\n{log.read()[-3000:]}")
-    return Cost(usage.ru_utime + usage.ru_stime, wall, peak / 1e6)
+    return Cost(usage.ru_utime + usage.ru_stime, wall, peak / 1e6, own_peak / 1e6)
+
+
+def _peak_memory(pid: int) -> int:
+    """As the kernel has recorded it, so that no brief peak is missed."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) * 1024 if found else 0

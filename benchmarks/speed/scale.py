@@ -9,7 +9,7 @@ from statistics import median
 from tempfile import mkdtemp
 
 from benchmarks.speed import sites
-from benchmarks.speed.cost import CUSTOM, Cost, crawlpolicy, measure
+from benchmarks.speed.cost import CUSTOM, Cost, crawlpolicy, measure, seeds_file
 from benchmarks.speed.nginx import Hit, Nginx
 
 _RULES = """
@@ -28,28 +28,51 @@ _SECONDS, _COUNTED = 60, 50
 # nginx logs milliseconds, by a clock that it reads once for many events.
 _CLOCK_ERROR = 0.005
 _TIMED_PAGES = 10_000
+_BROAD_PAGES = 40_000
 
 
 def ceiling(folder: Path, runs: int) -> None:
     """200 hosts at delay=2, beside 20 that ask for rests of 60 s and 20 that answer slowly."""
     sites.hubs(folder / "site", index=100, deep=5000)
     kinds = {"healthy": 200, "resting": 20, "slow": 20}
-    seeds = _seeds(folder, (f"http://{k}{n}.test/" for k in kinds for n in range(kinds[k])))
+    seeds = seeds_file(folder, (f"http://{k}{n}.test/" for k in kinds for n in range(kinds[k])))
     with Nginx(folder, folder / "site", _RULES) as server:
         command = crawlpolicy(folder, seeds_file=seeds, delay=_DELAY, **CUSTOM)
         cost = measure(command, proxy=server.origin, seconds=_SECONDS)
         log = server.take_log()
     end = min(hit.start for hit in log) + _COUNTED
     served = sum(hit.host.startswith("healthy") and hit.start < end for hit in log)
-    by_host: dict[str, list[Hit]] = defaultdict(list)
-    for hit in sorted(log):
-        by_host[hit.host].append(hit)
-    gaps = [b.start - a.end for hits in by_host.values() for a, b in pairwise(hits)]
+    gaps = _gaps(log)
     most = kinds["healthy"] * _COUNTED / _DELAY
     print(f"{served / most:.1%} of the ceiling on the healthy hosts")
     short = sum(gap < _DELAY - _CLOCK_ERROR for gap in gaps)
     print(f"{short} of {len(gaps):,} gaps too short; the least was {min(gaps):.3f} s")
     print(f"{cost.memory:.0f} MB")
+
+
+def breadth(folder: Path, runs: int) -> None:
+    """10,000 hosts at delay=2, and for the CPU's own ceiling, 200 hosts at delay=0."""
+    sites.hubs(folder / "site")
+    rates = []
+    for size, delay in (10_000, _DELAY), (200, 0):
+        job = Path(mkdtemp(dir=folder))
+        pages = _BROAD_PAGES // size
+        urls = (f"http://h{host}.test/n/{n}" for host in range(size) for n in range(pages))
+        with Nginx(job, folder / "site", _RULES) as server:
+            command = crawlpolicy(job, seeds_file=seeds_file(job, urls), delay=delay, **CUSTOM)
+            cost = measure(command, proxy=server.origin)
+            log = server.take_log()
+        assert len(log) == _BROAD_PAGES + size, "not every URL was fetched once"
+        rates.append(len(log) / cost.wall)
+        short = sum(gap < delay - _CLOCK_ERROR for gap in _gaps(log))
+        print(
+            f"{size:>6,} hosts: {rates[-1]:.0f} requests a second, "
+            f"{1000 * cost.cpu / len(log):.2f} ms of CPU each, "
+            f"{cost.cpu / cost.wall:.0%} of a core, {cost.memory:.0f} MB, {short} gaps too short",
+            flush=True,
+        )
+    polite = 10_000 / _DELAY
+    print(f"{rates[0] / polite:.0%} of the polite ceiling, {rates[0] / rates[1]:.0%} of the CPU's")
 
 
 def queue(folder: Path, runs: int) -> None:
@@ -71,7 +94,7 @@ def _grow(
     """Fill a queue, and raise its limit by one page and by many. The difference is their cost."""
     folder = Path(mkdtemp(dir=folder))
     sites.hubs(folder / "site")
-    seeds = _seeds(folder, urls)
+    seeds = seeds_file(folder, urls)
     with Nginx(folder, folder / "site", _RULES) as server:
 
         def crawl(limit: int) -> tuple[Cost, float]:
@@ -93,8 +116,8 @@ def _grow(
     )
 
 
-def _seeds(folder: Path, urls: Iterable[str]) -> Path:
-    path = folder / "seeds.txt"
-    with path.open("w") as file:
-        file.writelines(f"{url}\n" for url in urls)
-    return path
+def _gaps(log: list[Hit]) -> list[float]:
+    by_host: dict[str, list[Hit]] = defaultdict(list)
+    for hit in sorted(log):
+        by_host[hit.host].append(hit)
+    return [b.start - a.end for hits in by_host.values() for a, b in pairwise(hits)]

@@ -6,6 +6,7 @@ from crawlpolicy.cluster.assigner import MOST_HOSTS
 from crawlpolicy.cluster.messages import Handover, HostReport, Lease
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import Host
+from crawlpolicy.policy.robots import Robots
 
 _CROWD = MOST_HOSTS // 2
 _IDLE = 1.0
@@ -65,7 +66,8 @@ class HostLeases:
         host.held = True
         host.restore(pace, lease.age, lease.idle)
         for origin, (body, age) in robots.items():
-            self._network.learn_robots(origin, body, age)
+            rules = Robots.parse(body, self._network.bot)
+            self._network.learn_robots(origin, rules, len(body), age)
         self._needed.pop(name, None)
         self._since[name] = (self._now(), host.requests)
         self._work.open(host)

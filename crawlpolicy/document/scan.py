@@ -21,6 +21,8 @@ _REFRESH = re.compile(
 # The crawler requests no longer URL, and a long <base> would be repeated in every link.
 _LONGEST_LINK = 2083
 _LONGEST_BROKEN = 2000
+# In bytes, of which a link takes about 100 beside its text.
+_MOST_LINKS, _LINK_OVERHEAD = 32 * 2**20, 100
 # A tree takes many times the size of its page.
 _LARGEST_KEPT = 2**19
 
@@ -41,6 +43,8 @@ class Scan:
     title: str
     refresh: str | None
     """Where a meta refresh leads at once, if that is another URL. It is among the links too."""
+    is_cut: bool
+    """The page has so many links that the last ones were not read."""
     _elements: dict[str, Element] = field(repr=False, compare=False)
     _parsed: tuple[bytes, Document] | None = field(repr=False, compare=False)
 
@@ -75,6 +79,7 @@ def scan(
     broken: dict[str, None] = {}
     canonical = refresh = None
     meta = []
+    room, is_cut = _MOST_LINKS, False
 
     for element in tree.iter_elements(_READ):
         tag = element.tag
@@ -97,25 +102,34 @@ def scan(
             href = element.attr("src") or None
         if href is None:
             continue
+        if room < 0:
+            is_cut = True
+            continue
 
         try:
             target = resolve(href)
         except ValueError:
             broken[fit_to_show(href)[:_LONGEST_BROKEN]] = None
+            room -= _LINK_OVERHEAD
             continue
         if target is None:
             continue
         if headings:
             target = headings.page_of(target)
         if len(target) > _LONGEST_LINK:
-            broken[f"{target[:_LONGEST_BROKEN]}…"] = None
+            if (start := f"{target[:_LONGEST_BROKEN]}…") not in broken:
+                broken[start] = None
+                room -= _LONGEST_BROKEN + _LINK_OVERHEAD
             continue
         if tag == "meta" and is_immediate and refresh is None and _leaves(target, url):
             refresh = target
         if obeys_nofollow and "nofollow" in relations:
-            nofollow[target] = None
+            if target not in nofollow:
+                nofollow[target] = None
+                room -= len(target) + _LINK_OVERHEAD
         elif target not in links or "next" in relations:
             links[target] = element
+            room -= len(target) + _LINK_OVERHEAD
 
     if headings and headings.page_of(url) != url:
         canonical = headings.page_of(url)
@@ -127,6 +141,7 @@ def scan(
         meta=meta,
         title=_title_of(tree),
         refresh=refresh,
+        is_cut=is_cut,
         _elements=links,
         _parsed=None if is_flat or len(body) > _LARGEST_KEPT else (body, tree),
     )
@@ -141,8 +156,17 @@ def _base_of(tree: Document, url: str) -> str:
         with suppress(ValueError):
             base = join_url(url, element.attr("href") or "")
             if not base.startswith(("data:", "javascript:")):
-                return base
+                return _shortened(base) if len(base) > _LONGEST_LINK else base
     return url
+
+
+def _shortened(base: str) -> str:
+    """A base that is quick to resolve against. What it made too long stays too long."""
+    path, mark, query = base.partition("#")[0].partition("?")
+    path = "/".join(segment[:_LONGEST_LINK] for segment in path.split("/"))
+    if len(path) > 4 * _LONGEST_LINK:
+        path = path[: 4 * _LONGEST_LINK] + "/"
+    return path + mark + query[:_LONGEST_LINK]
 
 
 def _title_of(tree: Document) -> str:

@@ -7,6 +7,7 @@ from crawlpolicy.ledger.messages import (
     Event,
     HostStopped,
     LinksFound,
+    RobotsFetched,
     SitemapEntries,
     TaskDone,
 )
@@ -16,6 +17,7 @@ _LINKS_IN_A_BATCH = 2500
 _FEW_LINKS = 250
 _MOST_LINKS = 20_000
 _MOST_PAGES = 64
+_WITH_LINKS = (LinksFound, SitemapEntries, RobotsFetched)
 
 
 class Backlog:
@@ -24,7 +26,7 @@ class Backlog:
     def __init__(self) -> None:
         self._events: list[Event] = []
         self._links = 0
-        self._pages = 0
+        self._pages: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._events)
@@ -36,13 +38,13 @@ class Backlog:
     @property
     def is_overfull(self) -> bool:
         """Whether downloads must wait for the store. A few huge pages do not stop all hosts."""
-        return self.is_long and self._pages > _MOST_PAGES
+        return self.is_long and len(self._pages) > _MOST_PAGES
 
     def append(self, event: Event) -> None:
         self._events.append(event)
-        if links := _links_in(event):
+        if isinstance(event, _WITH_LINKS) and (links := _links_in(event)):
             self._links += links
-            self._pages += 1
+            self._pages.add(event.task.url)
 
     def take(self) -> list[Event]:
         """The oldest events, and then small ones that pass them. Each host's keep their order."""
@@ -70,7 +72,8 @@ class Backlog:
 
     def clear(self) -> None:
         self._events = []
-        self._links = self._pages = 0
+        self._links = 0
+        self._pages.clear()
 
 
 def _host_of(event: Event) -> str:
@@ -81,5 +84,7 @@ def _host_of(event: Event) -> str:
 
 def _links_in(event: Event) -> int:
     if type(event) is LinksFound:
-        return len(event.links.followed) + len(event.links.nofollow)
+        return event.links.size
+    if type(event) is RobotsFetched:
+        return len(event.sitemaps)
     return len(event.entries) + len(event.broken) if type(event) is SitemapEntries else 0

@@ -14,6 +14,7 @@ from crawlpolicy.frontier.buffers import COMMIT_DELAY, HostBuffers
 from crawlpolicy.frontier.delivery import Delivery, ItemKey
 from crawlpolicy.frontier.task import LONG_WAIT, TaskState
 from crawlpolicy.ledger.messages import (
+    LINKS_AT_ONCE,
     Batch,
     BatchResult,
     CrawlTask,
@@ -65,14 +66,14 @@ class Frontier:
         self.epoch = 0
         self._leases = HostLeases(network, self.buffers, ledger.lease_seconds)
         self._events = Backlog()
-        self._robots: dict[str, Robots | None] = {}
+        self._robots: dict[str, Callable[[], Robots] | None] = {}
         self._taken: set[TaskState] = set()
         self._in_pipelines: set[TaskState] = set()
         self._is_paused = False
         #: What the ledger has been told of: the origins of starts, and stopped hosts.
         self._start_origins: set[str] = set()
         self._stopped: set[str] = set()
-        #: Sitemaps whose next entries wait for the ledger.
+        #: Sitemaps and long pages whose next URLs wait for the ledger.
         self._readers: list[asyncio.Future[None]] = []
         self._due = asyncio.Event()
         self._deadline = inf
@@ -92,11 +93,13 @@ class Frontier:
         self._network.bodies.release(state)
         self.buffers.take_back(state, retry=not state.ended)
 
-    def add_links(self, state: TaskState, links: Links) -> None:
+    def add_links(self, state: TaskState, links: Links, *, is_first: bool) -> None:
+        if not state.ended:
+            self._events.append(LinksFound(state.task, links, is_first))
+
+    def end_links(self, state: TaskState) -> None:
         """A page's links are known, so its host may go on while it is extracted."""
         if not state.ended:
-            for number, part in enumerate(links.in_parts()):
-                self._events.append(LinksFound(state.task, part, is_first=number == 0))
             self._in_pipelines.add(state)
             state.is_read = True
         self._leave_buffer(state)
@@ -110,10 +113,14 @@ class Frontier:
         """Store some of a sitemap's entries. Return whether to go on with it."""
         if not state.ended:
             self._events.append(entries)
-            self._readers.append(turn := asyncio.get_running_loop().create_future())
-            self.sync_in(0)
-            await turn
+            await self.until_stored()
         return not (state.ended or self._network.hosts.closed)
+
+    async def until_stored(self) -> None:
+        """Wait for the next commit that leaves room for more links."""
+        self._readers.append(turn := asyncio.get_running_loop().create_future())
+        self.sync_in(0)
+        await turn
 
     def finish(self, state: TaskState, done: TaskDone) -> None:
         """End a task. Only the first call counts."""
@@ -266,7 +273,9 @@ class Frontier:
                     self._start_origins.clear()
                 self._start_origins.add(state.origin)
                 sitemaps = rules.robots.sitemaps
-                self._events.append(RobotsFetched(state.task, sitemaps, state.plain_http))
+                for start in range(0, len(sitemaps) or 1, LINKS_AT_ONCE):
+                    part = sitemaps[start : start + LINKS_AT_ONCE]
+                    self._events.append(RobotsFetched(state.task, part, state.plain_http))
         self.buffers.take_back(state)
 
     def _drop(self, state: TaskState) -> None:

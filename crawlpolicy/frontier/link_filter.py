@@ -1,5 +1,7 @@
 """Which of a page's links the ledger must hear of, and what it needs to know about them."""
 
+from collections.abc import Iterator
+
 from scrapy.http import TextResponse
 
 from crawlpolicy.discovery.inspection import Inspector, is_suspect
@@ -11,7 +13,10 @@ from crawlpolicy.ledger.messages import Links
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.store.records import Flag
 
-_MOST_SEEN = 100_000
+# In bytes, of which a remembered URL takes about 100 beside its text.
+_MOST_SEEN, _SEEN_OVERHEAD = 16 * 2**20, 100
+# To compare a page, it is parsed again on the event loop.
+_LARGEST_COMPARED = 2**20
 _FAR = 2**31
 
 
@@ -26,26 +31,30 @@ class LinkFilter:
         self._seen: dict[str, int] = {}
         # Those that only near-duplicates have shown, which a page with content may yet vouch for.
         self._unvouched: set[str] = set()
-        self._epoch = 0
+        self._seen_size = self._epoch = 0
 
-    def links(self, page: Page, epoch: int) -> Links:
+    def parts(self, page: Page, epoch: int) -> Iterator[Links]:
         """`epoch` changes when the ledger has forgotten what it was told."""
-        task, cached = page.state.task, page.cached
-        crawl = bool(task.flags & Flag.CRAWL) and self._job.sitemaps != "only"
-        page.crawled = crawl and cached.follow and cached.is_html
-        links = cached.to_follow(crawl=crawl)
-        if len(self._seen) > _MOST_SEEN or self._epoch != epoch:
-            self._seen, self._unvouched, self._epoch = {}, set(), epoch
+        crawl = bool(page.state.task.flags & Flag.CRAWL) and self._job.sitemaps != "only"
+        page.crawled = crawl and page.cached.follow and page.cached.is_html
+        for number, part in enumerate(page.cached.to_follow(crawl=crawl).in_parts()):
+            if self._seen_size > _MOST_SEEN or self._epoch != epoch:
+                self._seen, self._unvouched, self._seen_size, self._epoch = {}, set(), 0, epoch
+            yield self._filtered(page, part, is_first=number == 0)
+
+    def _filtered(self, page: Page, links: Links, *, is_first: bool) -> Links:
+        task = page.state.task
         leaves = task.flags & Flag.START and self._roles.scope.seed_links_leave
         seen = {} if leaves or page.state.ended else self._seen
         hop, known = task.hop + 1, seen.get
         new = [url for url in links.followed if known(url, _FAR) > hop]
         nofollow = [url for url in links.nofollow if known(url) is None]
-        near_duplicate = self._is_near_duplicate(page, new)
+        near_duplicate = self._is_near_duplicate(page, new, compare=is_first)
         if near_duplicate:
             self._unvouched.update(url for url in new if url not in seen)
         seen.update(dict.fromkeys(nofollow, _FAR))
         seen.update(dict.fromkeys(new, hop))
+        self._seen_size += sum(len(url) + _SEEN_OVERHEAD for url in (*new, *nofollow))
         if (
             not near_duplicate
             and self._unvouched
@@ -66,12 +75,13 @@ class LinkFilter:
             self._inspector.twins(task.url, new) if self._traps.pages else (),
         )
 
-    def _is_near_duplicate(self, page: Page, new: list[str]) -> bool | None:
+    def _is_near_duplicate(self, page: Page, new: list[str], *, compare: bool) -> bool | None:
         """The answer is kept with the page, since a 304 will bring no text to compare."""
         task, response, scan = page.state.task, page.response, page.info.scan
         if not (self._traps.pages and page.crawled):
             return None
-        if scan and isinstance(response, TextResponse) and self._inspector.is_due(new):
+        compare = compare and len(response.body) <= _LARGEST_COMPARED
+        if compare and scan and isinstance(response, TextResponse) and self._inspector.is_due(new):
             near_duplicate = is_suspect(
                 task.url, task.hop, new
             ) and self._inspector.is_near_duplicate(

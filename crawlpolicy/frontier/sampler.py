@@ -186,7 +186,7 @@ class Sampler:
         if self._roles.judge(url, hop).outcome is not Outcome.OK:
             return False
         rules = self._network.origins.get(origin_of(url))
-        if rules and not rules.robots.judge(url).ok:
+        if rules and (verdict := rules.robots.judge_quickly(url)) and not verdict.ok:
             return False
         if hop:
             self._hops[url] = min(hop, self._hops.get(url, hop))

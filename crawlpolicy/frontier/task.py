@@ -70,6 +70,9 @@ class TaskState(RequestState):
             remembered=task.cached.tags if task.cached else None,
         )
 
+    def add_note(self, note: str) -> None:
+        self.note = f"{self.note}; {note}" if self.note else note
+
     def gives_way(self, wait: float) -> bool:
         return self.is_scheduled and (wait > LONG_WAIT or not self.is_reserved)
 

@@ -1,7 +1,7 @@
 """The one way into the ledger, for seeds, links, sitemap entries and redirects alike."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from operator import methodcaller
 
 from crawlpolicy.discovery import lanes
@@ -28,7 +28,11 @@ class Admission:
     """Gives each URL that is met a row and its roles, and queues it or says why not."""
 
     def __init__(
-        self, work: UnitOfWork, items: Items, robots: Mapping[str, Robots], denied: dict[str, int]
+        self,
+        work: UnitOfWork,
+        items: Items,
+        robots: Mapping[str, Callable[[], Robots]],
+        denied: dict[str, int],
     ) -> None:
         """*robots* is by origin. *denied* has the status of each URL that earlier rounds lost."""
         self._config = work.config
@@ -123,7 +127,7 @@ class Admission:
     def revisit(self, row: Row, gained: int, shorter: bool) -> None:
         """Act on a role or a shorter path that came after the URL was taken from the queue."""
         was_page = row.flags & Flag.FETCHED
-        if gained & Flag.PROCESS and self._config.items_on_sight and not row.flags & Flag.START:
+        if gained & Flag.PROCESS and self._is_given_on_sight(row):
             self._items.give_url(row, row.reason)
         elif _needs_body(row, gained):
             self._work.enqueue(row, lanes.NEXT, self.reason(row))
@@ -242,13 +246,16 @@ class Admission:
             row.status = status
             reason = f"HTTP {status} in an earlier round; restart=true tries it again"
             return Verdict(Outcome.ACCESS_DENIED, reason)
-        robots = self._robots.get(origin_of(row.url))
-        # Rules that are slow to apply are left to the fetch, where they hold up no other host.
-        if robots and robots.is_slow and not self._config.items_on_sight:
-            return None
-        if robots and not (verdict := robots.judge(row.url)).ok:
-            return verdict
+        if robots := self._robots.get(origin_of(row.url)):
+            verdict = robots().judge_quickly(row.url)
+            if verdict is None:
+                row.flags |= Flag.UNJUDGED
+            elif not verdict.ok:
+                return verdict
         return None
+
+    def _is_given_on_sight(self, row: Row) -> bool:
+        return self._config.items_on_sight and not row.flags & Flag.NOT_ON_SIGHT
 
     def _trap(self, row: Row, context: LinkContext) -> Verdict | None:
         if row.flags & Flag.START or (row.source == Source.SITEMAP and not context.trap):
@@ -262,7 +269,7 @@ class Admission:
     def _admit(self, row: Row, judgement: Judgement, context: LinkContext) -> None:
         reason = self.reason(row, judgement)
         wanted = bool(row.flags & Flag.PROCESS)
-        on_sight = wanted and self._config.items_on_sight and not row.flags & Flag.START
+        on_sight = wanted and self._is_given_on_sight(row)
         if row.flags & (Flag.CRAWL | Flag.SITEMAP) or not on_sight:
             link = Candidate(
                 row.url,

@@ -76,7 +76,7 @@ def _screened(work: UnitOfWork, refill: RefillRequest, urls: list[str]) -> list[
 
 def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
     config, flags = work.config, row.flags
-    if config.items_on_sight and (row.fingerprint or not flags & Flag.START):
+    if config.items_on_sight and (row.fingerprint or not flags & Flag.NOT_ON_SIGHT):
         flags &= ~Flag.PROCESS
     cached = _usable(config, row, stored)
     unrequested = None

@@ -258,7 +258,7 @@ class Events:
             count_page(work, row, done)
             watch_queue(work, row)
         gained = row.flags & ~task.flags & (Flag.ROLES | Flag.START)
-        if self._config.items_on_sight:
+        if self._config.items_on_sight and not row.flags & Flag.UNJUDGED:
             gained &= ~Flag.PROCESS
         if gained or row.hop < task.hop:
             self._admission.revisit(row, gained, row.hop < task.hop)

@@ -1,6 +1,6 @@
 """The frozen values that pass between the event loop and the ledger's thread."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -14,7 +14,7 @@ from crawlpolicy.store.items import Fields
 from crawlpolicy.store.packing import unpack
 from crawlpolicy.store.records import Counts, StoredPage
 
-_LINKS_AT_ONCE = 2000
+LINKS_AT_ONCE = 2000
 
 
 class Links(NamedTuple):
@@ -34,14 +34,18 @@ class Links(NamedTuple):
     echoes: Collection[str] = ()
     twins: Collection[str] = ()
 
+    @property
+    def size(self) -> int:
+        return len(self.followed) + len(self.nofollow) + len(self.broken)
+
     def in_parts(self) -> Iterator["Links"]:
         """Parts that each fit a short transaction, since no host is served while one lasts."""
         most = max(len(self.followed), len(self.nofollow), len(self.broken))
-        if most <= _LINKS_AT_ONCE:
+        if most <= LINKS_AT_ONCE:
             yield self
             return
-        for start in range(0, most, _LINKS_AT_ONCE):
-            part = slice(start, start + _LINKS_AT_ONCE)
+        for start in range(0, most, LINKS_AT_ONCE):
+            part = slice(start, start + LINKS_AT_ONCE)
             yield self._replace(
                 followed=self.followed[part],
                 nofollow=self.nofollow[part],
@@ -241,7 +245,7 @@ class Batch(NamedTuple):
     items: int = 0
     handover: Handover = Handover()
     #: The origins whose robots.txt was read, each with its rules, or was forgotten.
-    robots: Mapping[str, Robots | None] = {}
+    robots: Mapping[str, Callable[[], Robots] | None] = {}
     #: Every item up to this number is safely in the feeds, once earlier runs' items are too.
     exported: int | None = None
     closing: bool = False

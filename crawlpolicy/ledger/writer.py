@@ -67,7 +67,7 @@ class LedgerWriter:
         # Credentials may have been wrong, or may have gained rights since.
         self._denied = {} if job.has_credentials else self._transact(self._tables.denied)
         self._retries_challenges = start.resumed
-        self._robots: dict[str, Robots] = {}
+        self._robots: dict[str, Callable[[], Robots]] = {}
         self._seeds = SeedLoader(job)
         self._lanes: LaneCache = {}
         self._openings = self._batch = 0

@@ -66,7 +66,7 @@ class DirectivesMiddleware(Middleware):
         site = self.network.origins.get(state.origin)
         usage = said.usage(
             robots=site.robots.usage(state.url) if site else {},
-            tdmrep=site.tdmrep.reserved(state.url) if site and site.tdmrep else None,
+            tdmrep=site.load_tdmrep().reserved(state.url) if site and site.load_tdmrep else None,
             noai=directives.noai,
         )
         refresh = refresh_target(response, page, state.url)

@@ -2,6 +2,9 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -19,7 +22,17 @@ from crawlpolicy.policy.usage import TdmRep
 
 logger = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 _MOST_REDIRECTS = 5
+_LONG_TO_PARSE = 16 * 1024
+
+
+class _File(NamedTuple):
+    """A body that waits in the `Spool` to be parsed."""
+
+    load: Callable[[], bytes]
+    size: int
 
 
 class RobotsMiddleware(Middleware):
@@ -32,6 +45,8 @@ class RobotsMiddleware(Middleware):
             crawler.settings.getfloat("DOWNLOAD_TIMEOUT"),
         )
         self._locks: dict[tuple[str, Kind], asyncio.Lock] = {}
+        # What takes long is done in a thread, one at a time, so that other hosts go on meanwhile.
+        self._parsing, self._judging = asyncio.Lock(), asyncio.Lock()
         if not self.network.obeys_robots:
             logger.warning(
                 "ROBOTSTXT_OBEY is off: robots.txt is ignored. Use this on your own site."
@@ -45,9 +60,13 @@ class RobotsMiddleware(Middleware):
         site = known or await self._learn(state, Kind.ROBOTS)
         if site.failure:
             raise Refused(site.failure)
-        if not (verdict := site.robots.judge(state.url)).ok:
+        verdict = site.robots.judge_quickly(state.url)
+        if verdict is None:
+            async with self._judging:
+                verdict = await asyncio.to_thread(site.robots.judge, state.url)
+        if not verdict.ok:
             raise Refused(verdict)
-        if self.network.purpose and site.tdmrep is None and state.kind is Kind.PAGE:
+        if self.network.purpose and site.load_tdmrep is None and state.kind is Kind.PAGE:
             await self._learn(state, Kind.RESOURCE)
         elif known:
             return
@@ -63,8 +82,8 @@ class RobotsMiddleware(Middleware):
             with state.blocked(self.network.hosts.clock.now()):
                 async with self._locks.setdefault(key, asyncio.Lock()):
                     site = self.network.rules_of(state.origin) or await self._read_robots(state)
-                    if kind is Kind.RESOURCE and site.tdmrep is None:
-                        site.tdmrep = await self._read_tdmrep(state)
+                    if kind is Kind.RESOURCE and site.load_tdmrep is None:
+                        site.load_tdmrep = await self._read_tdmrep(state)
                     self._locks.pop(key, None)
                     return site
         finally:
@@ -73,10 +92,10 @@ class RobotsMiddleware(Middleware):
     async def _read_robots(self, page: RequestState) -> OriginRules:
         network = self.network
         if not network.obeys_robots:
-            return network.learn_robots(page.origin, b"")
+            return network.learn_robots(page.origin, Robots(), 0)
         host = network.hosts[page.host]
         try:
-            body = await self._fetch(f"{page.origin}/robots.txt", Kind.ROBOTS, page)
+            file = self._file(await self._fetch(f"{page.origin}/robots.txt", Kind.ROBOTS, page))
         except Refused as refusal:
             outcome, reason = refusal.verdict
             if outcome is Outcome.PENDING:
@@ -84,28 +103,36 @@ class RobotsMiddleware(Middleware):
             # An address where nothing ever listened is a broken link, not a site in trouble.
             broken = isinstance(refusal, Unreachable) and page.origin not in host.answered
             if broken or outcome is Outcome.INSECURE:
-                site = OriginRules(
-                    Robots.parse(b"", network.bot),
-                    network.hosts.clock.now(),
-                    failure=refusal.verdict,
-                )
+                site = OriginRules(Robots, network.hosts.clock.now(), failure=refusal.verdict)
                 network.origins[page.origin] = site
                 return site
             host.stop(f"robots.txt is unavailable ({reason}), which allows nothing")
             raise Refused(Verdict(Outcome.HOST_STOPPED, str(host.stopped))) from None
-        site = network.learn_robots(page.origin, body)
-        site.body = body
+        robots = await self._parse(file, partial(Robots.parse, token=network.bot))
+        site = network.learn_robots(page.origin, robots, file.size)
+        # The host's next worker asks for a long file again, rather than parse it on its loop.
+        site.body = file.load() if file.size <= _LONG_TO_PARSE else None
         network.hosts.on_change(host)
         return site
 
-    async def _read_tdmrep(self, page: RequestState) -> TdmRep:
+    async def _read_tdmrep(self, page: RequestState) -> Callable[[], TdmRep]:
+        url = f"{page.origin}/.well-known/tdmrep.json"
         try:
-            body = await self._fetch(f"{page.origin}/.well-known/tdmrep.json", Kind.RESOURCE, page)
+            file = self._file(await self._fetch(url, Kind.RESOURCE, page))
         except Refused as refusal:
             if refusal.verdict.outcome in (Outcome.PENDING, Outcome.HOST_STOPPED):
                 raise
-            body = b""
-        return TdmRep.parse(body)
+            file = self._file(b"")
+        return self.network.spool.keep(await self._parse(file, TdmRep.parse), file.size)
+
+    def _file(self, body: bytes) -> _File:
+        return _File(self.network.spool.keep(body, len(body)), len(body))
+
+    async def _parse(self, file: _File, parse: Callable[[bytes], T]) -> T:
+        if file.size <= _LONG_TO_PARSE:
+            return parse(file.load())
+        async with self._parsing:
+            return await asyncio.to_thread(parse, file.load())
 
     async def _fetch(self, url: str, kind: Kind, page: RequestState) -> bytes:
         """The file's body, which is empty if the site has none."""

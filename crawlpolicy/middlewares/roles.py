@@ -35,6 +35,7 @@ from crawlpolicy.store.packing import unpack
 from crawlpolicy.store.records import Flag
 
 _ENTRIES_AT_ONCE = 2000
+_PARTS_AT_ONCE = 4
 _WITHHELD = Verdict(Outcome.NOT_MATCHED, "the spider or a spider middleware withheld its item")
 
 
@@ -104,7 +105,7 @@ class RolesMiddleware(Middleware):
             if page.cached.is_sitemap:
                 self._frontier.finish(page.state, await self._read_sitemap(page))
             else:
-                self._read_links(page, requests)
+                await self._read_links(page, requests)
             verdict = _verdict_without_item(page, error)
             for position, item in _numbered(page, items):
                 pending = PendingItem(page, position)
@@ -182,16 +183,28 @@ class RolesMiddleware(Middleware):
             return False
         return now.directives.stricter(before.directives(self.network.bot)) != now.directives
 
-    def _read_links(self, page: Page, requests: list[Request]) -> None:
+    async def _read_links(self, page: Page, requests: list[Request]) -> None:
         if requests and self.crawler.spider:
             found = pack_requests(requests, self.crawler.spider)
             nofollow = set(page.cached.nofollow) if page.cached.follow else found.keys()
             for follow in (True, False):
                 some = {url: found[url] for url in found if (url not in nofollow) == follow}
                 self._frontier.add_requests(RequestsFound(page.state.task, some, follow))
-        self._frontier.add_links(page.state, self._link_filter.links(page, self._frontier.epoch))
-        if page.info.scan:
-            page.info.scan.release(keep_tree=page.is_wanted)
+        state, frontier, scan = page.state, self._frontier, page.info.scan
+        for number, part in enumerate(self._link_filter.parts(page, frontier.epoch), 1):
+            frontier.add_links(state, part, is_first=number == 1)
+            if number >= _PARTS_AT_ONCE and not state.ended:
+                # The rest go at the store's pace, between the other hosts' pages.
+                if scan:
+                    scan.release()
+                await frontier.until_stored()
+        frontier.end_links(state)
+        if scan:
+            scan.release(keep_tree=page.is_wanted)
+            if scan.is_cut and page.crawled:
+                state.add_note(
+                    f"it has too many links; only the first {len(scan.links):,} were read"
+                )
 
     async def _read_sitemap(self, page: Page) -> TaskDone:
         state = page.state

@@ -15,6 +15,7 @@ from crawlpolicy.network.clock import Clock, Suspensions
 from crawlpolicy.network.hosts import Hosts
 from crawlpolicy.network.requests import RequestState
 from crawlpolicy.network.slots import fit_connections
+from crawlpolicy.network.spool import Spool
 from crawlpolicy.network.trust import PRIVATE_ADDRESS_MODES, Trust
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.robots import Robots
@@ -27,19 +28,26 @@ _CHOICES = {
     "CRAWLPOLICY_PURPOSE": (*PURPOSES, None, ""),
 }
 _ROBOTS_LIFETIME = 24 * 3600
+# In bytes of the files that they were read from.
+_RULES_IN_MEMORY = 12 * 2**20
 
 
 @dataclass(slots=True)
 class OriginRules:
     """What one origin has published for crawlers."""
 
-    robots: Robots
+    #: Gives its robots.txt, which may be in the `Spool`.
+    load_robots: Callable[[], Robots]
     fetched_at: float
     #: Why nothing may be fetched there, when robots.txt was out of reach.
     failure: Verdict | None = None
     #: The file itself, until the store has it for the host's next worker.
     body: bytes | None = None
-    tdmrep: TdmRep | None = None
+    load_tdmrep: Callable[[], TdmRep] | None = None
+
+    @property
+    def robots(self) -> Robots:
+        return self.load_robots()
 
 
 class Network:
@@ -67,8 +75,9 @@ class Network:
             in_a_domain=settings.getint("CRAWLPOLICY_DOMAIN_CONCURRENCY"),
         )
         self.origins: dict[str, OriginRules] = {}
+        self.spool = Spool(_RULES_IN_MEMORY)
         #: Called with an origin whose robots.txt is read or forgotten.
-        self.on_robots: Callable[[str, Robots | None], None] = lambda origin, robots: None
+        self.on_robots: Callable[[str, Callable[[], Robots] | None], None] = lambda *_: None
         self.trust = Trust(
             Scope(),
             https_only=settings.getbool("CRAWLPOLICY_HTTPS_ONLY"),
@@ -103,11 +112,11 @@ class Network:
             self.origins.pop(origin, None)
             self.on_robots(origin, None)
 
-    def learn_robots(self, origin: str, body: bytes, age: float = 0.0) -> OriginRules:
-        """Adopt an origin's robots.txt, and its Crawl-delay for the whole host."""
-        robots = Robots.parse(body, self.bot)
-        site = self.origins[origin] = OriginRules(robots, self.hosts.clock.now() - age)
-        self.on_robots(origin, robots)
+    def learn_robots(self, origin: str, robots: Robots, size: int, age: float = 0.0) -> OriginRules:
+        """Adopt an origin's robots.txt of *size* bytes, and its Crawl-delay for the whole host."""
+        load = self.spool.keep(robots, size)
+        site = self.origins[origin] = OriginRules(load, self.hosts.clock.now() - age)
+        self.on_robots(origin, load)
         if self.obeys_robots and (delay := robots.crawl_delay):
             host = self.hosts[host_of(origin).rstrip(".")]
             host.pace.crawl_delay = max(host.pace.crawl_delay, min(delay, 1e9))

@@ -42,7 +42,7 @@ async def extract_fields(page: Page, job: Job, pool: Pool, page_type: str | None
     fields, page.matched = extraction.fields, extraction.matched
     page.relative_dates = extraction.relative_dates
     if extraction.note:
-        state.note = "; ".join(filter(None, [state.note, extraction.note]))
+        state.add_note(extraction.note)
     if "links" in job.include:
         fields.setdefault("links", [*page.cached.links, *page.cached.nofollow])
     if job.extract != "custom":

@@ -6,6 +6,7 @@ deciding line.
 """
 
 import re
+from array import array
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +15,8 @@ from typing import NamedTuple, Self
 from protego import Protego
 
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.policy.usage import PathPattern, combined, path_of, read_preferences
+from crawlpolicy.policy.path_patterns import PatternList, SlowSearch, Strings, path_of, pattern_of
+from crawlpolicy.policy.usage import combined, read_preferences
 
 # RFC 9309 asks for lenience: these are the misspellings, and the missing colon, seen in the wild.
 _RECORD = re.compile(
@@ -25,10 +27,11 @@ _RECORD = re.compile(
 )
 _TOKEN = re.compile(r"\*(?!\S)|[\w.-]+", re.ASCII)
 _USAGE = re.compile(r"([/*]\S*)?\s*(.*)")
-_KEY_LENGTH = 4
-_FEW_RULES = 32
 _LONGEST_QUOTED = 200
 _NO_RULE = Verdict(Outcome.OK, "no robots.txt rule applies")
+
+# Whether a purpose is reserved, the kind of record that says so, and the purpose.
+_Preference = tuple[bool, str, str]
 
 
 class _Record(NamedTuple):
@@ -43,77 +46,100 @@ class _Rule(NamedTuple):
     length: int
     allows: bool
     negated_line: int
-    pattern: PathPattern
+    pattern: str
+    #: Empty if it is written just as its pattern is.
     written: str
 
-    def verdict(self) -> Verdict:
-        outcome, name = (
-            (Outcome.OK, "Allow") if self.allows else (Outcome.ROBOTS_BLOCKED, "Disallow")
+
+class _Rules:
+    """A group's Allow and Disallow lines, in about twice the bytes that they have in the file."""
+
+    __slots__ = ("_allows", "_lines", "_patterns", "_written")
+
+    def __init__(self, rules: Iterable[_Rule]) -> None:
+        ranked = sorted(rules, reverse=True)
+        self._patterns = PatternList([rule.pattern for rule in ranked])
+        self._written = Strings([rule.written for rule in ranked])
+        self._allows = bytes(rule.allows for rule in ranked)
+        self._lines = array("I", (-rule.negated_line for rule in ranked))
+
+    def judge(self, path: str, *, quickly: bool) -> Verdict:
+        first = next(self._patterns.matching(path, quickly=quickly), None)
+        if first is None or path == "/robots.txt":
+            return _NO_RULE
+        outcome, name = Outcome.ROBOTS_BLOCKED, "Disallow"
+        if self._allows[first]:
+            outcome, name = Outcome.OK, "Allow"
+        written = (self._written[first] or self._patterns[first])[:_LONGEST_QUOTED]
+        return Verdict(outcome, f"robots.txt line {self._lines[first]}: {name}: {written}")
+
+
+class _Statements:
+    """A group's Content-Signal and Content-Usage lines."""
+
+    __slots__ = ("_patterns", "_preferences")
+
+    def __init__(self, group: Iterable[_Record]) -> None:
+        said: dict[str, set[_Preference]] = {}
+        for _, kind, value in group:
+            if kind in ("signal", "usage") and (match := _USAGE.match(value)):
+                preferences = read_preferences(match[2]).items()
+                known = said.setdefault(pattern_of(match[1] or ""), set())
+                known.update((not allowed, kind, purpose) for purpose, allowed in preferences)
+        self._patterns = PatternList(list(said))
+        # There are few different sets, so equal ones are one object.
+        shared: dict[frozenset[_Preference], frozenset[_Preference]] = {}
+        self._preferences = [
+            shared.setdefault(each, each) for each in map(frozenset, said.values())
+        ]
+
+    def usage(self, path: str) -> dict[str, bool]:
+        # In each kind of record the longest path decides, and a refusal wins a tie.
+        said = sorted(
+            (len(self._patterns[number]), *preference)
+            for number in self._patterns.matching(path)
+            for preference in self._preferences[number]
         )
-        written = self.written[:_LONGEST_QUOTED]
-        return Verdict(outcome, f"robots.txt line {-self.negated_line}: {name}: {written}")
-
-
-class _Statement(NamedTuple):
-    kind: str
-    pattern: PathPattern
-    preferences: dict[str, bool]
+        decided = {(kind, purpose): not reserved for _, reserved, kind, purpose in said}
+        return combined((purpose, allowed) for (_, purpose), allowed in decided.items())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Robots:
-    """What one robots.txt says to one bot."""
+    """What one robots.txt says to one bot. With no arguments, it says nothing."""
 
     #: The longest gap that Crawl-delay or Request-rate asks for.
-    crawl_delay: float | None
-    sitemaps: tuple[str, ...]
-    _rules: dict[str, tuple[_Rule, ...]]
-    _statements: tuple[_Statement, ...]
+    crawl_delay: float | None = None
+    sitemaps: tuple[str, ...] = ()
+    _rules: _Rules | None = None
+    _statements: _Statements | None = None
 
     @classmethod
     def parse(cls, body: bytes, token: str) -> Self:
         records = list(_records(body))
         group = _group(records, _token_of(token))
-        sitemaps = "\n".join(f"Sitemap: {value}" for _, kind, value in records if kind == "sitemap")
+        rules = list(_rules(group))
+        has_statements = any(record.kind in ("signal", "usage") for record in group)
         return cls(
             crawl_delay=max(_gaps(group), default=None),
-            sitemaps=tuple(dict.fromkeys(Protego.parse(_printable(sitemaps)).sitemaps)),
-            _rules=_indexed(list(_rules(group))),
-            _statements=tuple(_statements(group)),
+            sitemaps=_sitemaps(records),
+            _rules=_Rules(rules) if rules else None,
+            _statements=_Statements(group) if has_statements else None,
         )
 
-    @property
-    def is_slow(self) -> bool:
-        """Whether one URL may have to be tried against very many rules."""
-        return len(self._rules.get("", ())) > 500
-
     def judge(self, url: str) -> Verdict:
-        if not self._rules:
-            return _NO_RULE
-        path = path_of(url)
-        if path == "/robots.txt":
-            return _NO_RULE
-        candidates = list(self._rules[""])
-        if len(self._rules) > 1:
-            for key in self._rules.keys() & _keys(path):
-                candidates += self._rules[key]
-        rule = max((rule for rule in candidates if rule.pattern.matches(path)), default=None)
-        return rule.verdict() if rule else _NO_RULE
+        return self._rules.judge(path_of(url), quickly=False) if self._rules else _NO_RULE
+
+    def judge_quickly(self, url: str) -> Verdict | None:
+        """As `judge`, but None if so many rules may match that trying them would take long."""
+        try:
+            return self._rules.judge(path_of(url), quickly=True) if self._rules else _NO_RULE
+        except SlowSearch:
+            return None
 
     def usage(self, url: str) -> dict[str, bool]:
         """Return the purposes that the group allows or reserves for *url*."""
-        if not self._statements:
-            return {}
-        path = path_of(url)
-        # In each kind of record the longest path decides, and a refusal wins a tie.
-        said = sorted(
-            (len(pattern), not allowed, kind, purpose)
-            for kind, pattern, preferences in self._statements
-            if pattern.matches(path)
-            for purpose, allowed in preferences.items()
-        )
-        decided = {(kind, purpose): not reserved for _, reserved, kind, purpose in said}
-        return combined((purpose, allowed) for (_, purpose), allowed in decided.items())
+        return self._statements.usage(path_of(url)) if self._statements else {}
 
 
 def _records(body: bytes) -> Iterator[_Record]:
@@ -177,34 +203,14 @@ def _gaps(group: Iterable[_Record]) -> Iterator[float]:
 def _rules(group: Iterable[_Record]) -> Iterator[_Rule]:
     for line, kind, value in group:
         if value and kind in ("allow", "disallow"):
-            pattern = PathPattern.parse(value)
-            written = pattern if pattern == value else _printable(value)
+            pattern = pattern_of(value)
+            written = "" if pattern == value else _printable(value)[:_LONGEST_QUOTED]
             yield _Rule(len(pattern), kind == "allow", -line, pattern, written)
 
 
-def _statements(group: Iterable[_Record]) -> Iterator[_Statement]:
-    for _, kind, value in group:
-        if kind in ("signal", "usage") and (match := _USAGE.match(value)):
-            yield _Statement(kind, PathPattern.parse(match[1] or ""), read_preferences(match[2]))
-
-
-def _indexed(rules: list[_Rule]) -> dict[str, tuple[_Rule, ...]]:
-    """File each rule under a rare piece of its text, which a path must hold to match it.
-
-    Rules filed under the empty string are tried on every path.
-    """
-    if len(rules) <= _FEW_RULES:
-        return {"": tuple(rules)} if rules else {}
-    index: dict[str, list[_Rule]] = {"": []}
-    for rule in rules:
-        keys = (key for part in rule.pattern.rstrip("$").split("*") for key in _keys(part))
-        rarest = min(keys, key=lambda key: len(index.get(key, ())), default="")
-        index.setdefault(rarest, []).append(rule)
-    return {key: tuple(filed) for key, filed in index.items()}
-
-
-def _keys(text: str) -> list[str]:
-    return [text[start : start + _KEY_LENGTH] for start in range(len(text) - _KEY_LENGTH + 1)]
+def _sitemaps(records: Iterable[_Record]) -> tuple[str, ...]:
+    lines = "\n".join(f"Sitemap: {value}" for _, kind, value in records if kind == "sitemap")
+    return tuple(dict.fromkeys(Protego.parse(_printable(lines)).sitemaps)) if lines else ()
 
 
 def _printable(value: str) -> str:

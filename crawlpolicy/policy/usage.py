@@ -1,16 +1,13 @@
-"""What a site allows its content to be used for: Content-Signal, Content-Usage, TDMRep, noai.
-
-These name paths in the pattern language of robots.txt, which is therefore here too.
-"""
+"""What a site allows its content to be used for: Content-Signal, Content-Usage, TDMRep, noai."""
 
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from string import ascii_letters, digits
 from typing import Self
 
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.path_patterns import PatternList, path_of, pattern_of
 
 PURPOSES = ("search", "ai-input", "ai-train")
 
@@ -20,85 +17,32 @@ _RESERVATIONS = {"1": True, "0": False}
 _PREFERENCE = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*["']?(\w+)""")
 _NOT_RESERVED = Verdict(Outcome.OK, "not reserved")
 
-_ORIGIN = re.compile(r"^[^:/?]+://[^/?]*")
-# An escape of one of these means the character itself. One of a delimiter, such as %2F, does not.
-_PLAIN = frozenset(ascii_letters + digits + "-._~!'(),:@")
-_RESPELLED = re.compile(r"%[0-9A-Fa-f]{2}|[^\w.~!'(),:@/?&=+;-]", re.ASCII)
-
-
-def path_of(url: str) -> str:
-    """Return the path and query of *url*, spelled as a `PathPattern` expects them."""
-    path = _respelled(_ORIGIN.sub("", url.partition("#")[0]))
-    return path if path.startswith("/") else "/" + path
-
-
-class PathPattern(str):
-    """A path prefix in which ``*`` matches anything and a last ``$`` the end (RFC 9309)."""
-
-    __slots__ = ()
-
-    @classmethod
-    def parse(cls, written: str) -> Self:
-        parts = written.removesuffix("$").split("*")
-        return cls("*".join(map(_respelled, parts)) + ("$" if written.endswith("$") else ""))
-
-    def matches(self, path: str) -> bool:
-        if self.endswith("$"):
-            # In a path a real dollar sign is escaped, so this one can only mark the end.
-            path += "$"
-        if "*" not in self:
-            return path.startswith(self)
-        first, *parts = self.split("*")
-        if not path.startswith(first):
-            return False
-        # The leftmost place of each part leaves most room for the rest: no backtracking is needed.
-        position = len(first)
-        for part in parts:
-            position = path.find(part, position)
-            if position < 0:
-                return False
-            position += len(part)
-        return True
-
-
-def _respelled(text: str) -> str:
-    return _RESPELLED.sub(_spelling, text)
-
-
-def _spelling(match: re.Match[str]) -> str:
-    text = match[0]
-    if len(text) == 1:
-        return "".join(f"%{byte:02X}" for byte in text.encode("utf-8", "surrogateescape"))
-    character = chr(int(text[1:], 16))
-    return character if character in _PLAIN else text.upper()
-
 
 @dataclass(frozen=True, slots=True)
 class TdmRep:
     """A site's ``/.well-known/tdmrep.json``."""
 
-    rules: tuple[tuple[PathPattern, bool], ...] = ()
+    _patterns: PatternList
+    _reserves: bytes
 
     @classmethod
     def parse(cls, body: bytes) -> Self:
         try:
             entries = json.loads(body)
-            rules = (
-                _tdm_rule(entry) for entry in (entries if type(entries) is list else [entries])
-            )
-            return cls(tuple(rule for rule in rules if rule))
+            rules = [*filter(None, map(_tdm_rule, entries if type(entries) is list else [entries]))]
         except (ValueError, RecursionError):
-            return cls()
+            rules = []
+        return cls(PatternList([rule[0] for rule in rules]), bytes(rule[1] for rule in rules))
 
     def reserved(self, url: str) -> bool | None:
-        path = path_of(url)
-        return next((reserved for pattern, reserved in self.rules if pattern.matches(path)), None)
+        first = next(self._patterns.matching(path_of(url)), None)
+        return None if first is None else bool(self._reserves[first])
 
 
-def _tdm_rule(entry: object) -> tuple[PathPattern, bool] | None:
+def _tdm_rule(entry: object) -> tuple[str, bool] | None:
     match entry:
         case {"location": str(location), "tdm-reservation": 0 | 1 | "0" | "1" as value} if location:
-            return PathPattern.parse(location), bool(int(value))
+            return pattern_of(location), bool(int(value))
     return None
 
 

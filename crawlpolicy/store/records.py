@@ -24,6 +24,10 @@ class Flag:
     ON_START_PAGE: Final = 32
     PLAIN_HTTP: Final = 64
     UPGRADED: Final = 128
+    #: robots.txt takes long to apply to it, so that is left to its task.
+    UNJUDGED: Final = 524288
+    #: Even where only URLs are wanted, these give their items through a task.
+    NOT_ON_SIGHT: Final = START | UNJUDGED
     # What happened.
     FETCHED: Final = 256
     CRAWLED: Final = 512

@@ -71,3 +71,11 @@ def test_odd_links_cost_only_themselves(serve, crawl):
 
     assert web.pages() == ["/", "/near", "/q?"]
     assert {run.outcomes[url] for url in nameless} == {"INVALID_URL"}
+
+
+def test_every_link_of_a_very_long_page_has_a_row(serve, crawl):
+    site = serve({"/": page(*(f"/n/{n}" for n in range(12_000)), "/last"), "/last": page()})
+    run = crawl(seeds=site.url(), extract="page", crawl_patterns="/last", process_patterns="/last")
+
+    assert run.paths == ["/last"]
+    assert sum("/n/" in url for url in run.ledger) == 12_000

@@ -1,5 +1,7 @@
 """robots.txt as RFC 9309 has it, where stock Scrapy and protego do not."""
 
+import pytest
+
 from tests.harness import Response, fan, gaps, page, redirect, robots, status
 
 CLOSED = ("User-agent: *", "Disallow: /")
@@ -104,3 +106,18 @@ def test_the_owner_of_a_site_can_ignore_it_and_is_told_so(serve, crawl):
 
     assert run.paths == ["/", "/p/0"]
     assert any("WARNING" in line and "robots.txt" in line for line in run.stderr.splitlines())
+
+
+@pytest.mark.parametrize("extract", ["url", "page"])
+def test_rules_that_are_slow_to_apply_are_obeyed_all_the_same(serve, crawl, extract):
+    rules = [f"Disallow: /*{'*'.join(str(n))}*Z" for n in range(5000)]
+    links = ["/p/12Z", "/p/12Y", "/c/7Z", "/c/7Y"]
+    site = serve({"/robots.txt": robots("User-agent: *", *rules), "/": page(*links), "*": page()})
+    run = crawl(seeds=site.url(), extract=extract, crawl_patterns="/c/", process_patterns="/p/")
+
+    assert run.paths == ["/p/12Y"]
+    assert site.requests("/c/7Y")
+    assert bool(site.requests("/p/12Y")) is (extract == "page")
+    assert not [path for path in site.pages() if "Z" in path]
+    assert run.row("/p/12Z")["reason"] == "robots.txt line 14: Disallow: /*1*2*Z"
+    assert run.outcomes["/c/7Z"] == "ROBOTS_BLOCKED"

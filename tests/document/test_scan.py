@@ -165,3 +165,31 @@ def test_routes_are_links_but_their_headings_are_not():
     assert paths == ["#/a", "#/b", "#!/c", ""]
     assert "https://a.test/#/b?id=usage" in links("", routes=True)
     assert links(heading) == ["https://a.test/"]
+
+
+def test_a_page_with_too_many_links_is_cut_but_for_its_meta_tags():
+    links = "".join(f"<a href={n}></a>" for n in range(20_000))
+    markup = f"<base href=/{'x' * 2000}/>{links}<meta name=robots content=noindex>"
+    page = scan(markup.encode(), "https://x.test/", "utf-8")
+
+    assert page.is_cut
+    assert 15_000 < len(page.links) < 20_000
+    assert page.meta == [("robots", "noindex")]
+
+
+@pytest.mark.parametrize(
+    ("base", "links"),
+    [
+        (f"/d/{'x' * 50_000}/", ["/d/up", "/root"]),
+        (f"/d/{'x' * 50_000}", ["/d/near", "/up", "/root"]),
+        (f"/d/?{'x/' * 25_000}", ["/d/near", "/up", "/root"]),
+        ("/x" * 25_000, ["/root"]),
+    ],
+    ids=["folder", "file", "query", "many folders"],
+)
+def test_an_overlong_base_costs_only_the_links_that_repeat_it(base, links):
+    markup = f"<base href={base}><a href=near></a><a href=../up></a><a href=/root></a><a href=''>"
+    page = scan(markup.encode(), "https://x.test/", "utf-8")
+
+    assert page.links == [f"https://x.test{path}" for path in links]
+    assert page.broken == [f"https://x.test{base}"[:2000] + "…"]

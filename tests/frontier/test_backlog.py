@@ -8,7 +8,7 @@ from crawlpolicy.ledger.messages import Links, LinksFound
 
 
 def read(host, links, number=0):
-    return LinksFound(SimpleNamespace(host=host, number=number), Links(["url"] * links))
+    return LinksFound(SimpleNamespace(host=host, url=f"{host}/{number}"), Links(["url"] * links))
 
 
 def backlog_of(events):
@@ -27,8 +27,12 @@ def test_a_few_huge_pages_hold_up_only_their_own_hosts():
     assert backlog.take() == [huge[0], small]
 
 
+def test_the_parts_of_one_page_pause_nothing():
+    assert not backlog_of(read("big", 2000) for _ in range(100)).is_overfull
+
+
 def test_many_pages_with_many_links_pause_downloads_until_they_are_stored():
-    backlog = backlog_of(read("shop", 400) for _ in range(70))
+    backlog = backlog_of(read("shop", 400, n) for n in range(70))
 
     assert backlog.is_overfull
     backlog.take()

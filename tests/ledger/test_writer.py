@@ -24,7 +24,7 @@ def test_a_url_goes_through_its_states(state, join):
     worker = join(state)
     [home] = worker.take()
     assert states(worker, HOME) == ["queued"]
-    robots = {HOME.rstrip("/"): Robots.parse(b"User-agent: *\nDisallow: /b", "bot")}
+    robots = {HOME.rstrip("/"): lambda: Robots.parse(b"User-agent: *\nDisallow: /b", "bot")}
     found, done = fetched(home, A, B)
     assert worker.commit(found, done._replace(canonical=A), robots=robots).given == []
     assert states(worker, HOME, A, B) == ["held", "queued", "skipped"]

@@ -111,6 +111,16 @@ def test_many_wildcard_rules():
     assert robots.judge(f"{SITE}/a/p20000/b.x").ok
 
 
+def test_a_quick_verdict_is_the_same_or_none():
+    indexed = parse("User-agent: *\n" + "".join(f"Disallow: /shop/{n}/\n" for n in range(5000)))
+    for path in "/shop/77/a", "/shop/77", "/":
+        assert indexed.judge_quickly(SITE + path) == indexed.judge(SITE + path)
+    # Each has its letters only in pieces that are too short for the index.
+    for count, stars in (5000, 1), (20, 5000):
+        rules = "".join(f"Disallow: /{'*a' * stars}*{'*'.join(str(n))}\n" for n in range(count))
+        assert parse(f"User-agent: *\n{rules}").judge_quickly(f"{SITE}/b") is None
+
+
 @settings(derandomize=True, deadline=None)
 @given(
     st.lists(st.tuples(st.booleans(), st.text("ab*", max_size=7), st.booleans()), min_size=40),
