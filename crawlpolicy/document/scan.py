@@ -12,14 +12,13 @@ from crawlpolicy.document.encoding import decode
 from crawlpolicy.document.headings import HeadingLinks
 from crawlpolicy.document.places import anchor_text_of, place_of
 from crawlpolicy.document.tree import flattened, needs_flattening, parse_html
-from crawlpolicy.document.urls import Resolver, fit_to_show, without_route
+from crawlpolicy.document.urls import LONGEST_URL, Resolver, fit_to_show, without_route
 
 _READ = ("a", "area", "iframe", "link", "meta")
 _REFRESH = re.compile(
     r"""\s*([\d.]++)(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S
 )
-# The crawler requests no longer URL, and a long <base> would be repeated in every link.
-_LONGEST_LINK = 2083
+# A long <base> would be repeated in every link.
 _LONGEST_BROKEN = 2000
 # In bytes, of which a link takes about 100 beside its text.
 _MOST_LINKS, _LINK_OVERHEAD = 32 * 2**20, 100
@@ -116,7 +115,7 @@ def scan(
             continue
         if headings:
             target = headings.page_of(target)
-        if len(target) > _LONGEST_LINK:
+        if len(target) > LONGEST_URL:
             if (start := f"{target[:_LONGEST_BROKEN]}…") not in broken:
                 broken[start] = None
                 room -= _LONGEST_BROKEN + _LINK_OVERHEAD
@@ -151,22 +150,27 @@ def _leaves(target: str, url: str) -> bool:
     return without_route(target) != without_route(url)
 
 
+def is_shortened(broken: str) -> bool:
+    """Whether one of a scan's broken links is the start of an overlong one."""
+    return len(broken) > _LONGEST_BROKEN
+
+
 def _base_of(tree: Document, url: str) -> str:
     if element := tree.select_one("base[href]:not(template base)"):
         with suppress(ValueError):
             base = join_url(url, element.attr("href") or "")
             if not base.startswith(("data:", "javascript:")):
-                return _shortened(base) if len(base) > _LONGEST_LINK else base
+                return _shortened(base) if len(base) > LONGEST_URL else base
     return url
 
 
 def _shortened(base: str) -> str:
     """A base that is quick to resolve against. What it made too long stays too long."""
     path, mark, query = base.partition("#")[0].partition("?")
-    path = "/".join(segment[:_LONGEST_LINK] for segment in path.split("/"))
-    if len(path) > 4 * _LONGEST_LINK:
-        path = path[: 4 * _LONGEST_LINK] + "/"
-    return path + mark + query[:_LONGEST_LINK]
+    path = "/".join(segment[:LONGEST_URL] for segment in path.split("/"))
+    if len(path) > 4 * LONGEST_URL:
+        path = path[: 4 * LONGEST_URL] + "/"
+    return path + mark + query[:LONGEST_URL]
 
 
 def _title_of(tree: Document) -> str:

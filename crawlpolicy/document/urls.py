@@ -9,6 +9,8 @@ from urllib.parse import quote_from_bytes
 from ada_url import join_url, normalize_url
 
 WEB_SCHEMES = ("http://", "https://")
+#: PostgreSQL cannot index much more.
+LONGEST_URL = 2083
 
 _SCHEME = re.compile(r"[\x00-\x20]*([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _USER = re.compile(r"^(https?://)[^/]*@")

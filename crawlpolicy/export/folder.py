@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -15,6 +16,8 @@ from crawlpolicy.export.paths import stem_for
 from crawlpolicy.store.catalog import CatalogEntry
 from crawlpolicy.store.items import Fields
 
+logger = logging.getLogger(__name__)
+
 # What JSON leaves as it is, and YAML does not take or reads as a line's end.
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _PLAIN_KEY = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_][a-z0-9_]*")
@@ -27,7 +30,7 @@ class Folder:
         self._root = root
         self._own = root / ".crawlpolicy" / _digest(job)
         self._manifest = self._own / "files.jsonl"
-        self._files = self._read_manifest()
+        self._files = _read_manifest(self._manifest)
 
     def has_document(self, url: str) -> bool:
         files = [self._root / name for name in self._files.get(url, ())[1:]]
@@ -45,8 +48,21 @@ class Folder:
         # Other workers and other jobs may keep the same folder.
         with (self._own.parent / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            self._files = self._read_manifest()
+            self._files = _read_manifest(self._manifest)
+            is_first = not self._files
             self._update(entries)
+            if is_first:
+                self._warn_of_copies()
+
+    def _warn_of_copies(self) -> None:
+        others = set(self._own.parent.glob(f"*/{self._manifest.name}")) - {self._manifest}
+        if copies := self._files.keys() & (url for each in others for url in _read_manifest(each)):
+            logger.warning(
+                "%s now holds %d pages twice, since another job has written them too. To change "
+                "a job's rules and keep its files, give it a job_name, and then restart=true.",
+                self._root,
+                len(copies),
+            )
 
     def _update(self, entries: Iterable[CatalogEntry]) -> None:
         files, kept = self._files, set()
@@ -75,16 +91,6 @@ class Folder:
         for path in self._own.glob("*.staged"):
             path.unlink()
 
-    def _read_manifest(self) -> dict[str, list[str]]:
-        """Each URL's Markdown file, and its document if it is one."""
-        files = {}
-        with suppress(FileNotFoundError), self._manifest.open("rb") as lines:
-            for line in lines:
-                with suppress(ValueError):  # A kill may have torn it.
-                    url, names = json.loads(line)
-                    files[url] = names
-        return files
-
     def _allot(self, url: str, taken: set[str], *, is_document: bool) -> list[str]:
         """Names that no other URL's files have in any case, and no file of the user's."""
         own = self._files.get(url, [])
@@ -110,6 +116,17 @@ class Folder:
 
     def _staged(self, url: str) -> Path:
         return self._own / f"{_digest(url)}.staged"
+
+
+def _read_manifest(path: Path) -> dict[str, list[str]]:
+    """Each URL's Markdown file, and its document if it is one."""
+    files = {}
+    with suppress(FileNotFoundError), path.open("rb") as lines:
+        for line in lines:
+            with suppress(ValueError):  # A kill may have torn it.
+                url, names = json.loads(line)
+                files[url] = names
+    return files
 
 
 def _markdown(fields: Fields) -> bytes:

@@ -7,8 +7,9 @@ from scrapy.utils.python import global_object_name
 
 from crawlpolicy import __version__
 from crawlpolicy.discovery.traps import Traps
+from crawlpolicy.document.urls import LONGEST_URL
 from crawlpolicy.job import Job
-from crawlpolicy.ledger.config import LONGEST_URL, RunConfig
+from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.store.leases import LEASE_SECONDS
 
 # Three heartbeats must fit into the part of a lease in which a worker may fetch.

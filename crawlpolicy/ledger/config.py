@@ -7,13 +7,11 @@ from typing import Any
 from crawlpolicy.discovery.order import Order
 from crawlpolicy.discovery.shapes import folders_of
 from crawlpolicy.discovery.traps import Traps
+from crawlpolicy.document.urls import LONGEST_URL
 from crawlpolicy.job import Job
 from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.store.leases import LEASE_SECONDS
-
-#: PostgreSQL cannot index much more.
-LONGEST_URL = 2083
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,8 @@ from operator import methodcaller
 from crawlpolicy.discovery import lanes, starts
 from crawlpolicy.discovery.order import LinkContext
 from crawlpolicy.discovery.payoff import count_failure
-from crawlpolicy.document.urls import authority_of, origin_of
+from crawlpolicy.document.scan import is_shortened
+from crawlpolicy.document.urls import LONGEST_URL, authority_of, origin_of
 from crawlpolicy.ledger.admission import LATER, Admission
 from crawlpolicy.ledger.families import count_page
 from crawlpolicy.ledger.feedback import PageFeedback, is_new
@@ -33,6 +34,7 @@ from crawlpolicy.store.tables import Tables
 
 _STALE_AT_ONCE = 200
 _DEEPEST_SITEMAP = 10
+_TOO_LONG = f"is longer than {LONGEST_URL} characters"
 _WALLS = Flag.CHALLENGE | Flag.SIGN_IN
 _MARKS = _WALLS | Flag.SOFT_404 | Flag.SET_COOKIE | Flag.NOARCHIVE | Flag.NOINDEX | Flag.DULL
 # What a sitemap lists, or a spider asks for, is no trap, whatever links have suggested.
@@ -142,7 +144,8 @@ class Events:
         for url in links.nofollow:
             meet(url, way._replace(flags=0))
         for text in links.broken:
-            self._admission.reject(text, way, "is not a valid URL")
+            reason = _TOO_LONG if is_shortened(text) else "is not a valid URL"
+            self._admission.reject(text, way, reason)
 
     def _requests_found(self, event: RequestsFound) -> None:
         flags = Flag.FOLLOWED if event.follow else 0

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import socket
 
 import aiohttp
@@ -20,6 +21,7 @@ from crawlpolicy.network.session import Guard
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
 _EXHAUSTED = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
+_HEADER_LIMIT = re.compile("Got more than|Too many headers")
 _OFFLINE = (errno.ENETDOWN, errno.ENETUNREACH, errno.EADDRNOTAVAIL)
 
 
@@ -57,6 +59,8 @@ def translated(
                 why = "was refused"
             fault = Fault.NO_NETWORK if cause.errno in _OFFLINE else Fault.NO_CONNECTION
             return DownloadConnectionRefusedError(f"the connection to {error.host} {why}"), fault
+        case aiohttp.ClientResponseError() if _HEADER_LIMIT.search(error.message):
+            return DownloadFailedError("its headers are too long or too many"), Fault.BAD_ANSWER
         case aiohttp.ClientResponseError():
             return DownloadFailedError("the answer is not valid HTTP"), Fault.BAD_ANSWER
         case aiohttp.ClientPayloadError():

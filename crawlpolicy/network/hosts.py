@@ -77,7 +77,7 @@ class Host:
         pace = self.pace
         if self.why and pace.rest_until >= pace.ready_at:
             return self.why
-        gaps = {"delay": pace.delay, "Crawl-delay": pace.crawl_delay, "429s": pace.penalty}
+        gaps = {"delay": pace.delay, "Crawl-delay": pace.crawl_delay, "rate limit": pace.penalty}
         return next((name for name, gap in gaps.items() if gap == pace.gap), "slow answers")
 
     async def enter(self, *, despite_shutdown: bool = False) -> None:

@@ -162,11 +162,15 @@ def test_slips_that_a_browser_forgives_lose_no_page(serve, crawl):
         ),
     }
     unclear = {"/unclear": html("unclear", {"Content-Length": 3})}
-    site = serve(routes | unclear | {"/": page(*routes, *unclear)})
+    unclear["/wordy"] = html("wordy", {"X-Long": "x" * 70_000})
+    site = serve(routes | unclear | {"/": page(*routes, *unclear, "/" + "y" * 3000)})
     run = crawl(seeds=site.url(), extract="page", settings={"RETRY_TIMES": 0})
 
     assert {path: f"/{run.item(path)['title']}" for path in routes} == {p: p for p in routes}
     assert run.outcomes["/unclear"] == "INVALID_URL"
+    assert "headers are too long" in run.row("/wordy")["reason"]
+    (long,) = (row for url, row in run.ledger.items() if "/yy" in url)
+    assert long["reason"] == "is longer than 2083 characters"
 
 
 def test_the_longest_of_several_retry_afters_holds(serve, crawl):

@@ -68,3 +68,14 @@ def test_a_title_cannot_end_the_front_matter(tmp_path):
     Folder(tmp_path, "job").update([entry("https://a.test/", title=title)])
 
     assert in_folder(tmp_path)["https://a.test/"]["title"] == title
+
+
+def test_a_second_job_with_the_same_pages_is_warned_once(tmp_path, caplog):
+    Folder(tmp_path, "first").update([entry("https://a.test/1"), entry("https://a.test/2")])
+    Folder(tmp_path, "elsewhere").update([entry("https://b.test/1")])
+    assert not caplog.messages
+
+    for _ in range(2):
+        Folder(tmp_path, "second").update([entry("https://a.test/1"), entry("https://a.test/2")])
+    (message,) = caplog.messages
+    assert "holds 2 pages twice" in message
