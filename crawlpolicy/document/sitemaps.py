@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from gzip import BadGzipFile, GzipFile
 from io import BytesIO
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from crawlpolicy.document.urls import fit_to_show, resolve
@@ -30,12 +30,13 @@ _STRAY = "|".join(
 )
 _FIRST_ELEMENT = re.compile(
     rf"{_COMMENT}|{_STRAY}|<!DOCTYPE[^\[>]*+(?:\[.*?(?:\]\s*>|\Z))?"
-    r"|<(?!br?\b)([\w.-]++:)?(\w++)",
+    r"|<(?!(?:br?|meta|link)\b)([\w.-]++:)?(\w++)",
     re.I | re.S,
 )
+_PHP_WARNING = re.compile(r"(?:PHP )?(?:Warning|Notice|Deprecated|Strict Standards): ")
 _TEXT_PART = re.compile(rf"{_COMMENT}|<!\[CDATA\[(.*?)\]\]>|&(#?\w{{1,8}});", re.S)
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
-_ATTRIBUTE = re.compile(r"""(?<!\S)([\w:]++)\s*=\s*(["'])(.*?)\2""", re.S)
+_ATTRIBUTE = re.compile(r"""(?<!\S)([\w:]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _URL_LINE = re.compile(r"https?://[^<>]+", re.I)
 _SITEMAP_NAME = re.compile(r"sitemap[^/?]*\.xml(?:\.gz)?(?:\?|$)", re.I)
 _HTML = re.compile(r"<(?:!doctype html|html|body|title|p|div|a)[\s>]", re.I)
@@ -54,8 +55,8 @@ class SitemapTooLarge(Exception):
 
 def looks_like_sitemap(body: bytes, media_type: str, url: str) -> bool:
     """Tell a sitemap, index or feed by its content, since servers label them with any type."""
-    head = next(_texts(body, MAX_SIZE, size=_CHUNK // 8), "").lstrip()
-    if head.startswith("<"):
+    head = next(_texts(body, MAX_SIZE), "").lstrip()
+    if head.startswith("<") or _PHP_WARNING.match(head):
         root = _root_of(head)[1]
         return root in _SITEMAPS + _FEEDS and (root != "rdf" or "/rss/" in head)
     if "html" in media_type and "sitemap" not in url.lower():
@@ -69,7 +70,7 @@ def why_unreadable(body: bytes, url: str, *, is_named: bool) -> str | None:
 
     Only a file that *is_named* as a sitemap, or whose URL says so, is blamed for not being one.
     """
-    head = next(_chunks(body, MAX_SIZE, _CHUNK // 8))
+    head = next(_chunks(body, MAX_SIZE))
     if b"\0" in head and looks_like_sitemap(head.translate(None, b"\0\xfe\xff"), "", url):
         return "the sitemap is in UTF-16 or UTF-32, and only UTF-8 is read"
     if not (is_named or _SITEMAP_NAME.search(url)):
@@ -110,7 +111,7 @@ def read_sitemap(
     texts = chain([head], texts)
     prefix, root = _root_of(head)
     if root in _SITEMAPS:
-        elements = _elements(texts, prefix, "loc|lastmod|url|sitemap")
+        elements = _elements(texts, prefix, "loc|lastmod|url|sitemap|image")
         found = _in_sitemap(elements, is_sitemap=root == "sitemapindex")
     elif root in _FEEDS:
         names = "feed|rss|channel|item|entry|source|link|guid"
@@ -121,7 +122,10 @@ def read_sitemap(
         found = _in_text(texts)
     for location, is_sitemap, lastmod in found:
         try:
-            if target := resolve(location, url, routes):
+            if "\ufffd" in location:
+                # It was not in UTF-8, and fetching what is left would ask for another URL.
+                yield fit_to_show(location)
+            elif target := resolve(location, url, routes):
                 yield Entry(target, is_sitemap, lastmod)
         except ValueError:
             yield fit_to_show(location)
@@ -133,7 +137,10 @@ _Element = tuple[str, str, str]
 
 def _in_sitemap(elements: Iterable[_Element], *, is_sitemap: bool) -> Iterator[_Found]:
     location, lastmod = "", None
-    for name, _, text in elements:
+    for (before, _, _), (name, _, text) in pairwise(chain([("", "", "")], elements)):
+        # An extension that declares its namespace as the default has no prefix.
+        if name == "image" or (before, name) == ("image", "loc"):
+            continue
         if name == "lastmod":
             lastmod = text or None
             continue
@@ -156,7 +163,8 @@ def _in_feed(elements: Iterable[_Element], base: str) -> Iterator[_Found]:
     in_source, entry_base = False, base
     for name, attributes, text in chain(elements, [("/item", "", "")]):
         values = {
-            key.lower(): _unescaped(value) for key, _, value in _ATTRIBUTE.findall(attributes)
+            key.lower(): _unescaped("".join(value))
+            for key, *value in _ATTRIBUTE.findall(attributes)
         }
         own_base = values.get("xml:base", "")
         if name in ("item", "entry", "/item", "/entry"):
@@ -253,21 +261,21 @@ def _root_of(head: str) -> tuple[str, str]:
     return "", ""
 
 
-def _texts(body: bytes, limit: int, size: int = _CHUNK) -> Iterator[str]:
-    return iterdecode(_chunks(body, limit, size), "utf-8-sig", "replace")
+def _texts(body: bytes, limit: int) -> Iterator[str]:
+    return iterdecode(_chunks(body, limit), "utf-8-sig", "replace")
 
 
-def _chunks(body: bytes, limit: int, size: int) -> Iterator[bytes]:
+def _chunks(body: bytes, limit: int) -> Iterator[bytes]:
     stream = GzipFile(fileobj=BytesIO(body)) if body.startswith(_GZIP) else BytesIO(body)
     chunk, total = b"", 0
     # Unlike read(), read1() hands over what it unpacked before it meets damage.
     with suppress(BadGzipFile, EOFError, zlib.error):
-        while piece := stream.read1(size):
+        while piece := stream.read1(_CHUNK):
             total += len(piece)
             if total > limit:
                 raise SitemapTooLarge(f"the sitemap is larger than {limit:,} bytes unpacked")
             chunk += piece
-            if len(chunk) >= size:
+            if len(chunk) >= _CHUNK:
                 yield chunk
                 chunk = b""
     yield chunk

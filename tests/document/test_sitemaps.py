@@ -79,11 +79,38 @@ def test_public_documents():
         ),
         (f"# list\r\n {A} \r\nnot a URL\r{B}", [Entry(A, False, None), Entry(B, False, None)]),
         (f"<html><body>\n{A}\n<loc>{A}</loc></body></html>", []),
+        (
+            f"<urlset><url><loc>{A}</loc><image xmlns='i'><loc>{B}</loc></image>"
+            "<lastmod>1</lastmod></url>",
+            [Entry(A, False, "1")],
+        ),
+        (f"<rss><item><guid isPermaLink=false>{B}</guid></item></rss>", []),
         ("", []),
     ],
 )
 def test_lenient_reading(text, expected):
     assert read(text) == expected
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "Deprecated: f() in /a.php on line 3\n",
+        "<meta name=a><link href=b>",
+        f"<!--{'x' * 20_000}-->",
+        "\n" * 20_000,
+    ],
+    ids=["warning", "html", "comment", "blank lines"],
+)
+def test_what_a_server_prints_first_hides_no_sitemap(before):
+    body = before.encode() + urlset(1)
+    assert looks_like_sitemap(body, "text/html", URL)
+    assert list(read_sitemap(body, URL)) == [Entry(f"{A}/0", False, None)]
+
+
+def test_a_url_in_another_encoding_is_malformed():
+    body = f"<urlset><loc>{A}é</loc><loc>{B}</loc></urlset>".encode("latin-1")
+    assert list(read_sitemap(body, URL)) == [f"{A}\ufffd", Entry(B, False, None)]
 
 
 def test_declared_entities_stay_as_written():
