@@ -8,7 +8,7 @@ from itemadapter import ItemAdapter, is_item
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
-from scrapy.http import Response, TextResponse
+from scrapy.http import HtmlResponse, Response, TextResponse
 
 from crawlpolicy.document.sitemaps import (
     SitemapTooLarge,
@@ -144,6 +144,10 @@ class RolesMiddleware(Middleware):
         if is_large and not is_pdf_or_office(response, state.url):
             reason = f"the body is larger than {self._max_size / 2**20:.3g} MiB"
             return state.done(Verdict(Outcome.TOO_LARGE, reason))
+        is_blank = isinstance(response, HtmlResponse) and not response.body and _has_its_body(page)
+        if is_blank and page.info.judge(self.network.purpose).ok:
+            # A server's script that crashes sends this. It must not replace what the page held.
+            return state.done(Verdict(Outcome.EXTRACT_FAILED, "the page came with an empty body"))
         if not state.task.flags & Flag.PROCESS:
             if wrong_type := self._roles.kinds.refusal(state.url):
                 page.verdict = Verdict(Outcome.NOT_MATCHED, wrong_type.reason)

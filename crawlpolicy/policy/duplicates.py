@@ -31,9 +31,12 @@ def nearly_same(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
 
 def plain_url(url: str) -> str:
     """A URL without its scheme, `www.` and tracking parameters."""
-    address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    document, mark, fragment = url.partition("://")[2].removeprefix("www.").partition("#")
+    address, _, query = document.partition("?")
     kept = [each for each in query.split("&") if each and not _TRACKING.match(each)]
-    return f"{address}?{'&'.join(kept)}" if kept else address
+    if kept:
+        address += f"?{'&'.join(kept)}"
+    return address + mark + fragment
 
 
 def same_fields(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
@@ -35,7 +35,7 @@ _CHALLENGE_MARKUP = (
     *(b"_cf_chl_opt", b"cf-browser-verification", b"captcha-delivery.com", b"px-captcha"),
     *(b"anubis_challenge", b"gokuProps", b"/errors/validateCaptcha", b"sec-if-cpt-container"),
     *(b"/sgcaptcha/", b"ddos-guard/js-challenge", b"sucuri_cloudproxy_js", b"Resource?CWUDNSAI"),
-    *(b"Resource?SWUDNSAI", b"/_fs-ch-"),
+    *(b"Resource?SWUDNSAI", b"/_fs-ch-", b"/orchestrate/chl_page/"),
 )
 _CHALLENGE_TITLE = _any_of(
     r"(?:just a|one) moment(?:, please)?|one more step|attention required|please wait",
@@ -46,6 +46,7 @@ _CHALLENGE_TITLE = _any_of(
     r"(?:verification|captcha) required|access denied|access to this page has been denied",
     r"are you (?:a )?(?:human|robot)|(?:please )?verify(?:ing)? (?:that )?you(?: are|'re) .*",
     r"making sure you're not a bot|pardon our interruption|you are being redirected",
+    r"request rejected|robot or human",
 )
 _SURE_TITLE = _any_of(r"just a moment(?:\.\.\.|…)", r"attention required! \| cloudflare")
 _CHALLENGE_TEXT = _any_of(
@@ -55,6 +56,7 @@ _CHALLENGE_TEXT = _any_of(
     r"enable (?:javascript|js) and (?:cookies|disable any ad)|press (?:&|and) hold",
     r"unusual (?:traffic|activity) from your|complete the (?:security check|captcha)",
     r"think you were a bot|incapsula incident id|ddos protection by|request is being verified",
+    r"your support id is|reference #\d+\.[\da-f]+\.\d+",
 )
 _WIDGETS = (b"captcha", b"turnstile", b"challenge")
 
@@ -98,8 +100,12 @@ _NOT_FOUND_HEADING = _any_of(
     rf"(?:(?:(?:the|that|this) )?(?:requested )?(?:{_THING}) "
     rf"(?:you (?:\w+ ){{1,3}})?(?:was |is )?)?(?:{_MISSING})(?:error|404|\W)*",
     r"(?:(?:wh)?oo+ps|sorry|\W)*we (?:could|can) ?(?:not|n?'t) find (?:that|this|the) page.*",
-    r"(?:error|erreur|fehler) 404|404 error|页面不存在|页面未找到|ページが見つかりません",
+    r"nothing found for .*|sorry, this page is ?n[o']t available",
+    r"(?:error|erreur|fehler) 404(?: \(not found\).*)?|404 error",
+    r"页面不存在|页面未找到|ページが見つかりません",
 )
+_SUBHEADING = re.compile(rb"<[hH][23]\b[^<>]*>([^<]{0,100})<")
+_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€£]")
 _NOT_FOUND_TEXT = _any_of(_MISSING, r"(?:could|can) ?(?:not|n?'t) find")
 _NOT_FOUND_URL = _any_of(r"(?<!\d)404(?!\d)|not[_ -]?found")
 _TITLE_PARTS = re.compile(r"\s[-\u2013\u2014·•«»\u2039\u203a/]+\s|\s*(?:\||::)\s*")
@@ -194,7 +200,11 @@ def _is_sign_in_form(answer: Answer) -> bool:
         return len(seen.prose) < _A_LONG_NOTICE and bool(is_titled or seen.fields or not seen.prose)
     if passwords != 1 or len(seen.prose) > _A_NOTICE:
         return False
-    return is_titled or bool(_SIGN_IN_TEXT.search(seen.prose)) or _is_only_a_form(answer, seen)
+    if is_titled or _SIGN_IN_TEXT.search(seen.prose) or _is_only_a_form(answer, seen):
+        return True
+    # A form at any URL is one if it is told where to send the visitor back to.
+    path = urlsplit(answer.asked).path
+    return answer.url != answer.asked and f"={path}" in unquote(urlsplit(answer.url).query)
 
 
 def _may_ask_for_password(answer: Answer) -> bool:
@@ -215,6 +225,11 @@ def _is_only_a_form(answer: Answer, seen: Seen) -> bool:
 
 def _says_not_found(answer: Answer) -> bool:
     is_titled = answer.is_headed(_NOT_FOUND_HEADING)
+    if not (is_titled or answer.headings[1]):
+        subheading = _SUBHEADING.search(answer.body)
+        words = subheading[1].decode(errors="replace").strip() if subheading else ""
+        # A bare "Not found" there may be about one part of the page.
+        is_titled = "page" in words.lower() and bool(_NOT_FOUND_HEADING.fullmatch(words))
     if not (is_titled or "404" in answer.headings):
         return False
     # Such a URL names the page's subject, unless the page only echoes it.
@@ -223,6 +238,9 @@ def _says_not_found(answer: Answer) -> bool:
     if _NOT_FOUND_URL.search(path) and path not in seen.text:
         return False
     if len(seen.prose) > _A_NOTICE + len(answer.url):
+        return False
+    # These two words alone can be the name of what is for sale.
+    if answer.headings[1].lower() == "not found" and _PRICE.search(seen.prose):
         return False
     return is_titled or bool(_NOT_FOUND_TEXT.search(seen.prose))
 

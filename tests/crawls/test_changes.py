@@ -36,13 +36,14 @@ def test_an_item_is_deleted_only_on_evidence(serve, crawl, changes):
         "/p/4": page(text="Another edition"),
         "/p/5": 500,
         "/p/6": 403,
+        "/p/7": "",
     }
     crawl(**job)
 
     deleted = dict.fromkeys(["/p/0", "/p/1", "/p/2", "/p/3", "/p/9"], "deleted")
     assert told(changes, 2) == deleted | {"/p/4": "changed", "/p/new": "new"}
     assert replayed(changes) == exported(crawl)
-    assert "left 2 earlier items unread" in crawl.command("export", "-O", "-:jsonl").stderr
+    assert "left 3 earlier items unread" in crawl.command("export", "-O", "-:jsonl").stderr
 
     crawl(**job)
     assert told(changes, 3) == {"/p/6": "deleted"}

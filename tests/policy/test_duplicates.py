@@ -1,6 +1,6 @@
 import pytest
 
-from crawlpolicy.policy.duplicates import nearly_same
+from crawlpolicy.policy.duplicates import nearly_same, same_fields
 
 TEXT = " ".join(f"word{number}" for number in range(200))
 
@@ -25,3 +25,12 @@ def page(text):
 def test_nearly_same(one, other, same):
     assert nearly_same(one, other) is same
     assert nearly_same(other, one) is same
+
+
+def test_twins_may_link_to_their_own_headings():
+    def linking(url):
+        return {"markdown": f"[Usage]({url})"}
+
+    plain = linking("https://a.test/post#usage")
+    assert same_fields(plain, linking("http://www.a.test/post?utm_source=nav#usage"))
+    assert not same_fields(plain, linking("https://a.test/post?utm_source=nav#other"))

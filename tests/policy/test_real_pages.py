@@ -45,6 +45,9 @@ def titled(title, body=""):
         ("<title>Security check</title><div class=g-recaptcha></div>", 200),
         ("<title>Acme</title><p>Please verify that you are a human.<div class=h-captcha>", 200),
         ("<title>Pardon Our Interruption</title><p>Something made us think you were a bot.", 405),
+        ("<title>Request Rejected</title>The URL was rejected. Your support ID is: 123", 200),
+        ("<title>Access Denied</title><p>Reference #18.2d351ab8.1557333295.a4e16ab", 200),
+        ("<title>Robot or human?</title><p>Hold the button to confirm that you're human.", 200),
     ],
 )
 def test_challenges(markup, status):
@@ -59,6 +62,7 @@ def test_challenges(markup, status):
         (titled("Acme", f"<p>Please log in to continue.</p>{FORM}"), None),
         (f"<title>Acme</title>{FORM}", None),
         (titled("Acme", "<input name=email>"), "https://a.test/users/sign_in?next=/p/7"),
+        (f"<h1>Acme portal</h1>{FORM}", "https://a.test/portal?ReturnUrl=%2Fp%2F7"),
     ],
 )
 def test_sign_in_forms(markup, url):
@@ -74,6 +78,9 @@ def test_sign_in_forms(markup, url):
         titled("Seite nicht gefunden"),
         titled("404", "<p>We couldn't find what you were looking for."),
         "<title>Acme</title><h1>Product not found</h1>",
+        "<title>Acme</title><h2>Page not found</h2><p>Try the search.",
+        "<title>Error 404 (Not Found)!!1</title><p>That is an error.",
+        "<title>Nothing found for P 7 - Acme</title><h1>Nothing Found</h1>",
         "<title>Acme</title><h1><a href=/>Acme</a></h1><h1>404 - Not found</h1>",
     ],
 )
@@ -98,6 +105,9 @@ def test_soft_404s(markup):
         (titled("404 Not Found", LONG), "/status/missing"),
         (titled("404 Not Found", "<p>The server has no such resource."), "/status/404"),
         (titled("Peugeot 404", "<p>€9,000"), "/cars/7"),
+        (titled("Not Found", "<p>A record with twelve tracks. $9.99"), "/records/7"),
+        ("<title>Blue mug</title><p>Reviews<h3>Not found</h3>", "/p/7"),
+        (titled("Request rejected", "<p>The council has turned the plan down."), "/news/7"),
         (titled("Love Not Found", "<p>€12"), "/books/7"),
     ],
 )
