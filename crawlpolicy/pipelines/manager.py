@@ -51,8 +51,8 @@ class PipelineManager(ItemPipelineManager):
         verdict = None
         try:
             if pending.position is None and pending.page.confirmed:
-                return await self._from_commit.process_item_async(item)
-            return await super().process_item_async(item)
+                return _checked(await self._from_commit.process_item_async(item))
+            return _checked(await super().process_item_async(item))
         except Exception as error:
             verdict = verdict_of(error)
             self._run.dropped += pending.is_given
@@ -77,7 +77,7 @@ class PipelineManager(ItemPipelineManager):
         item, send = make_item(fields), self._crawler.signals.send_catch_log_async
         known: dict[str, Any] = {"response": None, "spider": self._crawler.spider}
         try:
-            item = await self._from_commit.process_item_async(item)
+            item = _checked(await self._from_commit.process_item_async(item))
         except DropItem as drop:
             self._run.dropped += 1
             logger.debug("Dropped the item of %s: %s", fields.get("url"), drop)
@@ -89,3 +89,10 @@ class PipelineManager(ItemPipelineManager):
             await send(signals.item_error, item=item, failure=failure, **known)
         else:
             await send(signals.item_scraped, item=item, **known)
+
+
+def _checked(item: Any) -> Any:
+    """A feed would fail on what a pipeline without `return item` gives, and stop the crawl."""
+    if item is None:
+        raise DropItem("an item pipeline returned None and not the item")
+    return item

@@ -37,6 +37,11 @@ class Redact(Component):
         return item
 
 
+class Forgetful:
+    def process_item(self, item):
+        return None if item["url"].endswith("/p/0") else item
+
+
 @dataclass
 class Offer:
     url: str

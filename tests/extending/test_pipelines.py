@@ -26,6 +26,13 @@ def test_after_the_commit_a_drop_is_named_in_the_summary(serve, crawl, seen, exp
     assert COMMIT in run.stderr
 
 
+def test_one_that_returns_nothing_drops_only_that_item(serve, crawl):
+    run = crawl(seeds=serve(fan(2)).url(), settings={"ITEM_PIPELINES": {"components.Forgetful": 1}})
+
+    assert run.paths == ["/", "/p/1"]
+    assert "returned None" in run.stderr
+
+
 def test_before_the_commit_its_result_is_the_item_everywhere(serve, crawl, seen, exported):
     head = '<meta name="description" content="The same">'
     site = serve(fan(4, head=head, etag=True))
