@@ -114,7 +114,8 @@ def one_line_errors(*failures: type[Exception]) -> Iterator[None]:
     expected: tuple[type[Exception], ...] = (StoreError, *failures)
     try:
         yield
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
     except (ArgumentError, UsageError) as error:
         _fail(2, error)
     except expected as error:

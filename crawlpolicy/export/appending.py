@@ -12,6 +12,8 @@ from scrapy.extensions.postprocessing import Bz2Plugin, GzipPlugin, LZMAPlugin
 
 from crawlpolicy.job import ArgumentError
 
+COMPRESSORS = (GzipPlugin, Bz2Plugin, LZMAPlugin)
+
 
 def is_one_document(exporter: Any) -> bool:
     """Whether a format has an end, after which nothing may follow."""
@@ -27,7 +29,7 @@ def check_appendable(path: Path, exporter: Any, plugins: Sequence[Any] = ()) -> 
     if not has_content(path):
         return
     problem = f"{path} is not empty, and adding to it"
-    if any(plugin in (GzipPlugin, Bz2Plugin, LZMAPlugin) for plugin in plugins):
+    if any(plugin in COMPRESSORS for plugin in plugins):
         if not (exporter is JsonLinesExporter and plugins == [GzipPlugin] and _is_whole_gzip(path)):
             raise ArgumentError(
                 f'{problem} could make it unreadable; give the feed "overwrite": true, '

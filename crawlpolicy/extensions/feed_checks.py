@@ -12,12 +12,12 @@ from typing import IO
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions import feedexport
 from scrapy.extensions.feedexport import FeedSlot, GCSFeedStorage
+from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from crawlpolicy.export.appending import check_appendable, has_content
-from crawlpolicy.export.csv import CsvExporter
+from crawlpolicy.export.appending import COMPRESSORS, check_appendable, has_content
 from crawlpolicy.export.feeds import FileStorage
-from crawlpolicy.job import ArgumentError
+from crawlpolicy.job import ArgumentError, Job
 from crawlpolicy.job.errors import redacted
 
 
@@ -48,7 +48,9 @@ def check_feed(slot: FeedSlot) -> None:
     options, storage = slot.feed_options, slot.storage
     codecs.lookup(options["encoding"] or "utf-8")
     plugins = [load_object(plugin) for plugin in options.get("postprocessing", ())]
-    _try_csv(slot, BytesIO())
+    _try_exporter(slot, BytesIO())
+    if plugins and all(plugin in COMPRESSORS for plugin in plugins):
+        PostProcessingManager(plugins, BytesIO(), options).close()
     if isinstance(storage, GCSFeedStorage):
         import_module("google.cloud.storage")
     if not isinstance(storage, FileStorage):
@@ -60,21 +62,37 @@ def check_feed(slot: FeedSlot) -> None:
             check_appendable(path, slot.exporters[slot.format], plugins)
             if has_content(path) and not plugins:
                 with path.open("rb") as file:
-                    _try_csv(slot, file)
+                    _try_exporter(slot, file)
     except OSError as error:
         problem = f"{storage.path} cannot be written as a file: {error.strerror or error}"
         raise ArgumentError(problem) from None
 
 
-def _try_csv(slot: FeedSlot, file: IO[bytes]) -> None:
-    """Making the exporter checks its options, and the header that the file has."""
-    options = slot.feed_options
-    if slot.exporters[slot.format] is CsvExporter:
+def check_distinct(slots: list[FeedSlot], job: Job) -> None:
+    """Two writers would garble one file, and a writer would destroy the seeds."""
+    files = [(name, getattr(job, name)) for name in ("seeds_file", "changes", "report", "warc")]
+    for slot in slots:
+        if isinstance(slot.storage, FileStorage) and not slot.storage.is_stdout:
+            files.append(("a feed", Path(slot.storage.path)))
+    users: dict[Path, str] = {}
+    for name, path in files:
+        if path and (path.is_file() or not path.exists()):
+            if other := users.get(path.resolve()):
+                raise ArgumentError(f"{path} is given twice, as {other} and as {name}")
+            users[path.resolve()] = name
+
+
+def _try_exporter(slot: FeedSlot, file: IO[bytes]) -> None:
+    """Making an exporter checks its options, and the header that a CSV file has."""
+    options, exporter = slot.feed_options, slot.exporters[slot.format]
+    # Making a user's own might have effects.
+    if exporter.__module__.startswith(("scrapy.", "crawlpolicy.")):
         build_from_crawler(
-            CsvExporter,
+            exporter,
             slot.crawler,
             file,
             fields_to_export=options["fields"],
             encoding=options["encoding"],
+            indent=options["indent"],
             **options["item_export_kwargs"],
         )

@@ -1,5 +1,6 @@
 """Scrapy's feed exports, in step with what the ledger counts as delivered."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextvars import Context
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.extensions import feedexport
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.export import output_failed
 from crawlpolicy.export.appending import is_one_document
 from crawlpolicy.export.feeds import FeedFile, FileStorage
-from crawlpolicy.extensions.feed_checks import check_feed, refusing
+from crawlpolicy.extensions.feed_checks import check_distinct, check_feed, refusing
 from crawlpolicy.frontier.delivery import current_serial
 from crawlpolicy.job import ArgumentError
 from crawlpolicy.job.errors import redacted
@@ -34,6 +36,8 @@ class Feeds(FeedExporter):
             slots = self._rehearse()
             for slot in slots:
                 check_feed(slot)
+            check_distinct(slots, crawler.spider.job)  # type: ignore[union-attr]
+        feedexport.logger.addFilter(_without_secrets)
         #: Whether an item is in the feeds for good as soon as it is exported.
         self.are_durable = all(map(_is_durable, slots))
         self._failure: OSError | None = None
@@ -118,6 +122,15 @@ class Feeds(FeedExporter):
     def _report_total_loss(self, failure: OSError) -> None:
         """In an empty context, the report is about no single item but about all of this run's."""
         Context().run(self._report, failure)
+
+
+def _without_secrets(record: logging.LogRecord) -> bool:
+    """Scrapy logs a feed's URI with its password, and a traceback when a server refuses."""
+    message = " ".join(map(redacted, record.getMessage().split(" ")))
+    if record.exc_info and isinstance(error := record.exc_info[1], OSError):
+        message, record.exc_info = f"{message}: {error.strerror or error}", None
+    record.msg, record.args = message, ()
+    return True
 
 
 def _files(slots: Iterable[FeedSlot]) -> Iterator[FeedFile]:

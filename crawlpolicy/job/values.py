@@ -6,7 +6,7 @@ Each raises `ValueError` with a phrase that is shown after the argument's name.
 import math
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +53,7 @@ def elements(value: object, separator: str = _LINES) -> Iterator[str]:
         yield from filter(None, map(str.strip, re.split(separator, text(value))))
     else:
         members = documents.decode(value) if isinstance(value, str) else value
-        if not isinstance(members, list | tuple | set | frozenset):
+        if isinstance(members, str | bytes | Mapping) or not isinstance(members, Iterable):
             members = [members]
         yield from (text(each) for each in members if not is_empty(each))
 
@@ -61,7 +61,9 @@ def elements(value: object, separator: str = _LINES) -> Iterator[str]:
 def is_empty(value: object) -> bool:
     if isinstance(value, list | tuple):
         return all(map(is_empty, value))
-    return value is None or value == {} or (isinstance(value, str) and not value.strip())
+    if isinstance(value, Mapping):
+        return not value
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def text(value: object) -> str:
@@ -155,8 +157,12 @@ def wildcards(value: object) -> tuple[str, ...]:
 def regex(value: object) -> str:
     if isinstance(value, list | tuple):
         raise ValueError("expected one regex, not a list; join alternatives with |")
+    if isinstance(value, re.Pattern):
+        flags = "".join(each for each in "aimsx" if value.flags & re.RegexFlag[each.upper()])
+        value = f"(?{flags}){value.pattern}" if flags else value.pattern
+    source = text(value)
     try:
-        Regex(source := text(value))
+        Regex(source)
     except ValueError as error:
         raise ValueError(f"{quoted(value)} is {error}") from None
     return source
@@ -225,6 +231,10 @@ def output(*suffixes: str) -> Callable[[object], Path]:
 
     def read(value: object) -> Path:
         file = path(value)
+        if str(file) == "-" or (
+            file.exists() and not (file.is_file() or file.is_dir() or suffixes)
+        ):
+            raise ValueError(f"{quoted(file)} is not a regular file")
         if suffixes and not file.name.lower().endswith(suffixes):
             raise ValueError(f"{quoted(file)} must end in {' or '.join(suffixes)}")
         if not file.parent.is_dir():

@@ -48,6 +48,8 @@ def test_an_unusable_feed_is_refused_before_any_request_or_write(serve, crawl, t
         (kept / "below.jsonl", {}, "Not a directory"),
         (tmp_path / "x", {"format": "xls"}, "xls"),
         (tmp_path / "x.csv", {"item_export_kwargs": {"delimiter": ";;"}}, "delimiter"),
+        (tmp_path / "x.gz", {"format": "jsonl", "gzip_compresslevel": 99, **GZIP}, "option"),
+        (kept.as_uri(), {}, "twice"),
         (tmp_path / "old.json", {}, "-O"),
         (tmp_path / "old.xml", {}, "-O"),
         (tmp_path / "other.csv", {}, "header"),
@@ -64,10 +66,23 @@ def test_an_unusable_feed_is_refused_before_any_request_or_write(serve, crawl, t
 
     [line] = errors_of(crawl(seeds=site.url(), options=["-O", "x.xls"], code=2))
     assert "xls" in line
+    [line] = errors_of(crawl(seeds=site.url(), changes=crawl.feed, code=2))
+    assert "as changes and as a feed" in line
     assert site.log == []
     assert kept.read_text() == "{}\n"
     assert {name: (tmp_path / name).read_text() for name in files} == files
     assert not crawl.state.exists()
+
+
+def test_a_server_that_refuses_the_feed_costs_no_item_and_shows_no_password(serve, crawl):
+    site, closed = serve(fan(20)), serve()
+    closed.close()
+    job = {"seeds": site.url(), "extract": "page"}
+    run = crawl(**job, feed=None, options=["-o", f"ftp://me:secret@{closed.host}/a.jsonl"], code=3)
+    assert "refused" in errors_of(run)[0]
+    assert "secret" not in run.output
+
+    assert crawl(**job, feed="-o").paths == site.pages() == PATHS
 
 
 def test_a_feed_can_be_named_after_its_job(serve, crawl, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -309,3 +310,13 @@ def test_a_suggestion_is_made_only_when_it_is_likely(arguments, advice):
     with pytest.raises(ArgumentError) as raised:
         parse_job({"seeds": "a.test"} | arguments)
     assert str(raised.value).endswith(advice)
+
+
+def test_python_values_may_be_iterables_and_compiled_regexes():
+    assert job(seeds=(f"{name}.test" for name in "ab")) == job(seeds=["a.test", "b.test"])
+    assert job(process_regex=re.compile(r"/p/\d", re.IGNORECASE)).process_regex == r"(?i)/p/\d"
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/null"])
+def test_the_change_file_is_a_regular_file(name):
+    assert "is not a regular file" in error(changes=name)
