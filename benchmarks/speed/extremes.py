@@ -25,8 +25,9 @@ def memory(folder: Path, runs: int) -> None:
     site = _site(folder)
     for label, kind, hosts, arguments in (
         ("200 hosts with 5 MB pages", "large", 200, {"extract": "page"}),
+        ("200 hosts with 500 kB of tags", "tags", 200, {"extract": "page"}),
         ("50 hosts with 480 kB of robots.txt", "rules", 50, CUSTOM),
-        ("400 hosts with 480 kB of robots.txt", "rules", 400, CUSTOM),
+        ("200 hosts with 480 kB of robots.txt", "rules", 200, CUSTOM),
         ("a 50 kB base URL and 10,000 links", "base", 1, CUSTOM),
     ):
         seeds = [f"http://{kind}.{n}.test/" for n in range(hosts)]
@@ -69,6 +70,7 @@ def _site(folder: Path) -> Path:
     files = {
         "healthy/index.html": _links(f"/n/{n}" for n in range(2000)),
         "large/index.html": f"<title>Leaf</title><main>{paragraphs}",
+        "tags/index.html": "<title>Leaf</title>" + "<div><b>a</b> <i>b</i></div>" * 17_800,
         "rules/robots.txt": _robots(f"/shop/{n}/" for n in range(21_000)),
         "wildcards/robots.txt": _robots(f"/*{'*'.join(str(n))}*Z" for n in range(20_000)),
         "wildcards/index.html": _links(f"/n/{n}/01234567890123456789" for n in range(5000)),

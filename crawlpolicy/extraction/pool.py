@@ -21,6 +21,8 @@ _SLOW = 1.5
 # Rules that have once held up the event loop for this long go to the workers from then on.
 _LONGEST_HERE = 0.1
 _START_TIMEOUT = 120.0
+# A page whose workers keep being killed is itself the cause, as by the memory that it takes.
+_MOST_KILLS = 3
 
 
 class Pool:
@@ -37,6 +39,7 @@ class Pool:
         # Pages were waiting for a worker at the last review.
         self._behind = False
         self._closed = False
+        self._killed_starts = 0
 
     def start(self) -> None:
         """Start the first worker, so that it loads while the first page downloads."""
@@ -56,6 +59,7 @@ class Pool:
             raise ExtractionError("the extraction pool is closed")
         if self._is_light and tree is not None:
             return self._run_here(document, tree)
+        del tree  # It takes many times the size of the page, which may have long to wait.
         task = Task(document, asyncio.get_running_loop().create_future())
         self._waiting.append(task)
         self._dispatch()
@@ -135,9 +139,16 @@ class Pool:
     def _replace(self, process: Process, reason: str) -> None:
         self._processes.remove(process)
         if process.tasks:
-            process.tasks.popleft().settle(ExtractionError(reason))
+            task = process.tasks.popleft()
             if not process.is_slow:
                 self._waiting.extendleft(reversed(process.tasks))
+            task.kills += 1
+            if process.was_killed and task.kills < _MOST_KILLS:
+                self._waiting.appendleft(task)
+            else:
+                task.settle(ExtractionError(reason))
+        elif process.was_killed and not process.ready and self._killed_starts < _MOST_KILLS:
+            self._killed_starts += 1
         elif not (process.ready or self._closed):
             # Without this, a worker that can never start would be restarted for ever.
             failure = ExtractionError if process.is_misconfigured else WorkerUnavailable

@@ -26,6 +26,9 @@ _PROGRAM = (
 _QUICK_SECONDS = 0.005
 _QUICK_BATCH = 8
 _BATCH = 2
+_CRASHES = {
+    getattr(signal, f"SIG{name}", None) for name in ("SEGV", "BUS", "ABRT", "FPE", "ILL", "PROF")
+}
 
 
 class ExtractionError(Exception):
@@ -36,12 +39,14 @@ class WorkerUnavailable(Exception):
     """No worker could be started, as for lack of file descriptors. The page is not at fault."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Task:
     """A document, and the future that its caller waits for."""
 
     document: Document
     result: asyncio.Future[Extraction]
+    #: How many workers were killed while they had it.
+    kills: int = 0
 
     def settle(self, answer: Extraction | Exception) -> None:
         if self.result.done():  # The caller was cancelled.
@@ -68,6 +73,8 @@ class Process(asyncio.Protocol):
         self.is_slow = False
         #: It could not load the plan, as when the user's extractor raises on being built.
         self.is_misconfigured = False
+        #: It was ended from outside, as by a person or for the machine's lack of memory.
+        self.was_killed = False
         #: How long it has run on the first task, or to load.
         self.busy_seconds = 0.0
         self._on_room = on_room
@@ -133,6 +140,7 @@ class Process(asyncio.Protocol):
         os.close(self._lifeline)
         if self._transport is not None:
             self._transport.abort()
+        self.was_killed = reason is None and code < 0 and -code not in _CRASHES
         ending = f"signal {-code}" if code < 0 else f"exit code {code}"
         self._on_exit(self, reason or f"the extraction worker died ({ending})")
 

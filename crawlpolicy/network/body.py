@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 
 _IN_MEMORY = 256 * 1024
 _PIECE = 256 * 1024
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 _FLUSHED = b"\x00\x00\xff\xff"
 _MOST_MEMBERS = 1000
 
@@ -60,7 +60,7 @@ class Inflater:
         while data:
             if self.has_ended:
                 data = self._after_end + data
-                if not (self._is_gzip and data.startswith(_GZIP_MAGIC)):
+                if not (self._is_gzip and data.startswith(GZIP_MAGIC)):
                     self._after_end = data[:2]
                     return
             if self._stream is None or self._stream.eof:

@@ -58,6 +58,8 @@ class Downloader(ScrapyDownloader):
         return fetching.addBoth(leave)
 
     def needs_backout(self) -> bool:
+        if self._hosts.slots.used >= self.total_concurrency:
+            return True
         # A request that waits at a gate takes no room from other hosts. Scrapy's own scheduler
         # would then empty itself into the gates, so this holds only under ours.
         waiting = min(self._hosts.waiting, _MOST_WAITING) if self._hosts.are_leased else 0

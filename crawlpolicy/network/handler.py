@@ -24,7 +24,7 @@ from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 from yarl import URL
 
-from crawlpolicy.network.body import Body, Inflater
+from crawlpolicy.network.body import GZIP_MAGIC, Body, Inflater
 from crawlpolicy.network.budget import LARGE
 from crawlpolicy.network.deadline import LeaseDeadline
 from crawlpolicy.network.errors import translated
@@ -118,6 +118,7 @@ class Handler:
             request.meta["download_latency"] = monotonic() - started
             state.status = answer.status
             headers = headers_of(answer.raw_headers)
+            encodings = len(answer.headers.getall("Content-Encoding", ()))
             inflater = _take_encoding(headers)
             usual = request.meta.get("download_maxsize", self._max_size) or 2**62
             limit = state.body_limit(answer.status, answer.headers, usual)
@@ -128,7 +129,7 @@ class Handler:
                 flags = await self._read(request, answer, limit, body, inflater)
             except StopDownload as error:
                 stop, flags = error, ["download_stopped"]
-        if body.size and answer.ok and _is_packed(headers):
+        if body.size and answer.ok and _is_packed(headers, body, encodings):
             raise DownloadFailedError("the body has a Content-Encoding that cannot be unpacked")
         return _Head(answer.status, answer.version, headers, flags, limit.size, stop)
 
@@ -262,7 +263,10 @@ def _take_encoding(headers: Headers) -> Inflater | None:
     return None
 
 
-def _is_packed(headers: Headers) -> bool:
+def _is_packed(headers: Headers, body: Body, encodings: int) -> bool:
+    # A server that names gzip twice has mostly applied it once.
+    if encodings > 1 and body.read(len(GZIP_MAGIC)) == GZIP_MAGIC:
+        return True
     return bool(_STILL_PACKED.search(last_value(headers, b"Content-Encoding") or ""))
 
 

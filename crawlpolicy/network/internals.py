@@ -48,17 +48,22 @@ class _LenientProtocol(ResponseHandler):
 
     def data_received(self, data: bytes) -> None:
         while self._head is not None:
-            known, data, self._head = len(self._head), self._head + data, None
+            # A stray line break may be left of the response before.
+            known, data, self._head = len(self._head), (self._head + data).lstrip(), None
             if end := HEAD_END.search(data, max(0, known - 2)):
                 head, data = data[: end.end()], data[end.end() :]
                 # Fed alone, the head is not thrown away with any bytes beyond the announced length.
                 super().data_received(tidied(head))
                 if _INTERIM.match(head):
                     self._head = b""
-            elif b"HTTP/".startswith(data[:5]) and len(data) < _LONGEST_HEAD:
+            elif b"HTTP/".startswith(data[:5].upper()) and len(data) < _LONGEST_HEAD:
                 self._head = data
                 return
         super().data_received(data)
+        body = self._payload
+        if self.exception() and body is not None and not (body.is_eof() or body.exception()):
+            # After a malformed chunk, aiohttp would leave the reader waiting until its time-out.
+            body.set_exception(aiohttp.ClientPayloadError())
 
 
 def _part(owner: object, name: str) -> Any:

@@ -26,7 +26,8 @@ _WORDS: dict[str, dict[str, bool]] = (
 )
 _PREVIEW_SIZES = ("none", "standard", "large")
 _NO_LIMIT = -1
-_EVERY_BOT = ("robots", "*")
+# A whole header is sometimes pasted in as the value.
+_EVERY_BOT = ("robots", "*", "x-robots-tag")
 
 _IS = r"""\s*+[:=]?\s*+["']?"""
 _PART = re.compile(

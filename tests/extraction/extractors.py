@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 import time
 from decimal import Decimal
@@ -17,6 +18,8 @@ class Obedient:
             raise KeyError("two\nlines")
         if order == "exit":
             os._exit(7)
+        if order == "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
         if order == "sleep":
             time.sleep(float(argument))
         if order == "spin":

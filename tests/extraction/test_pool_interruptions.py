@@ -13,7 +13,7 @@ from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.extraction.pool import WorkerUnavailable
 from crawlpolicy.extraction.rules import Rules
 from tests.extraction.pages import document
-from tests.extraction.test_pool import run
+from tests.extraction.test_pool import all_of, run
 
 
 def test_the_note_and_the_matched_rules_cross_from_the_worker():
@@ -45,6 +45,19 @@ def test_a_worker_ignores_sigterm():
         os.kill(pid, signal.SIGTERM)
 
     assert interrupted(terminate)
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGHUP])
+def test_the_page_of_a_killed_worker_goes_to_another(number):
+    async def kill(pid):
+        os.kill(pid, number)
+
+    assert not interrupted(kill)
+
+
+def test_a_page_that_gets_each_of_its_workers_killed_fails():
+    [error, page] = run(all_of("kill", "a"))
+    assert (str(error), page["echo"]) == ("the extraction worker died (signal 9)", "a")
 
 
 def test_time_asleep_does_not_count():

@@ -22,6 +22,8 @@ class Response:
     etag: bool = False
     #: False leaves Content-Length out, so that the body ends with the connection.
     sized: bool = True
+    #: The body is all that is sent, the status line and headers included.
+    raw: bool = False
 
     def content(self, request):
         body = self.body(request) if callable(self.body) else self.body

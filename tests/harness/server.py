@@ -213,6 +213,9 @@ def _read(stream, scheme):
 def _send(response, request, sock, plain):
     """Write the response, and tell whether the connection can take another request."""
     body, lines, code = response.content(request), list(response.header_lines()), response.status
+    if response.raw:
+        sock.sendall(body)
+        return False
     if response.etag:
         tag = f'"{zlib.crc32(body):x}"'
         lines.append(f"ETag: {tag}")
