@@ -27,13 +27,13 @@ def test_a_gzip_stream_unpacks_alike_wherever_its_packets_end(seed):
 
 
 @pytest_twisted.ensureDeferred
-async def test_bodies_are_let_in_by_their_bytes_and_in_turn():
+async def test_bodies_are_let_in_by_their_bytes_and_a_huge_one_holds_up_no_other():
     await deferred_from_coro(admissions())
 
 
 async def admissions():
-    budget = BodyBudget(clock := FakeClock(), 10)
-    sizes = {"a": 6, "b": 4, "c": 30, "d": 1, "e": 1}
+    budget = BodyBudget(clock := FakeClock(), 12)
+    sizes = {"a": 99, "b": 99, "c": 3, "d": 2, "e": 99, "f": 5}
     tasks = {name: asyncio.create_task(budget.reserve(name, sizes[name])) for name in sizes}
 
     async def admitted():
@@ -41,13 +41,16 @@ async def admissions():
             await asyncio.sleep(0)
         return "".join(name for name in tasks if tasks[name].done())
 
-    assert await admitted() == "ab"
+    assert await admitted() == "ac"
+    budget.release("c")
+    assert await admitted() == "acd"
+    clock.advance(10)
     budget.release("a")
-    assert await admitted() == "ab"
-    budget.release("b")
-    assert await admitted() == "abc"
-    clock.advance(16)
     assert await admitted() == "abcd"
+    clock.advance(14)
+    assert await admitted() == "abcd"
+    clock.advance(2)
+    assert await admitted() == "abcde"
     budget.turn_away()
     with pytest.raises(Refused):
-        await tasks["e"]
+        await tasks["f"]
