@@ -99,6 +99,12 @@ SITES = (
         "/%postname%/",
         rf"/(?!wp-){_NAME}-{_NAME}/",
     ),
+    _wordpress(
+        "wordpress-sections",
+        "twentytwentyone",
+        "/%category%/%postname%/",
+        f"/(?:home-and-garden|travel|work|science|food)/{_NAME}/",
+    ),
     Site("pelican", blogs.pelican, _BUILT, _posts(rf"/{_NAME}-{_NAME}\.html")),
     Site("hexo", blogs.hexo, _BUILT, _posts(f"{_DAY}/{_NAME}/")),
     Site(
@@ -111,9 +117,15 @@ SITES = (
     _manual(
         "sqlite3-doc",
         "sqlite3",
-        Kind("C interface", r"/(?:c3ref|session)/(?!intro|\w*list\.).*"),
+        Kind("C interface", r"/c3ref/(?!intro|\w*list\.).*"),
         Kind("releases", r"/releaselog/.*"),
         Kind("syntax", r"/syntax/.*"),
+    ),
+    _manual(
+        "postgresql-doc-15",
+        "postgresql-doc-15/html",
+        Kind("commands", r"/sql-(?!syntax|expressions|commands|keywords).*"),
+        Kind("catalogs", r"/catalog-pg-.*"),
     ),
     _manual(
         "python3.11-doc",

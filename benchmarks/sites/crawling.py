@@ -30,7 +30,7 @@ def population(site: Site, recording: Recording) -> list[str]:
         response = recording(path)
         links = re.findall(r"(?m)^Location: (.*)", head := "\n".join(response.header_lines()))
         if response.status == 200 and "text/html" in head:
-            tree = Selector(response.content(None).decode(errors="replace"))
+            tree = Selector(response.content(None).decode(errors="replace"), type="html")
             robots = tree.css("meta[name=robots]::attr(content)").get("")
             if "noindex" not in robots:
                 pages.append(path)

@@ -9,6 +9,16 @@ from benchmarks.sites.serving import application
 from benchmarks.sites.texts import texts
 
 _MANAGE = "venv/bin/python", "manage.py"
+# Cartridge takes its currency from the locale, and a bare machine has none with a currency.
+_CARTRIDGE_SETTINGS = """
+import locale
+ALLOWED_HOSTS = ["*"]
+SHOP_CURRENCY_LOCALE = "C.UTF-8"
+locale._override_localeconv.update(
+    currency_symbol="$", mon_decimal_point=".", frac_digits=2, int_frac_digits=2,
+    p_cs_precedes=1, p_sep_by_space=0, p_sign_posn=1,
+)
+"""
 
 
 def oscar(folder: Path) -> None:
@@ -22,9 +32,9 @@ def oscar(folder: Path) -> None:
 def cartridge(folder: Path) -> None:
     """Mezzanine's shop, with its blog."""
     pip_install(folder, "cartridge==1.3.4", "django<4.1", "setuptools<80")
-    run(folder, "venv/bin/mezzanine-project", "-a", "cartridge", "store", ".")
-    with (folder / "store/local_settings.py").open("a") as settings:
-        settings.write("\nALLOWED_HOSTS = ['*']\nSHOP_CURRENCY_LOCALE = 'C.UTF-8'\n")
+    run(folder, "venv/bin/mezzanine-project", "-a", "cartridge", "market", ".")
+    with (folder / "market/local_settings.py").open("a") as settings:
+        settings.write(_CARTRIDGE_SETTINGS)
     products, posts = texts("product", 100, "cartridge"), texts("article", 40, "cartridge")
     write_content(folder, products=products, posts=posts)
     run(folder, *_MANAGE, "createdb", "--noinput", "--nodata")

@@ -49,8 +49,11 @@ def serve_mediawiki(folder: Path):
 
 def dokuwiki(folder: Path) -> None:
     """Needs Debian's php-cli and php-xml."""
-    libraries = "libphp-simplepie", "php-geshi", "php-phpseclib", "php-random-compat"
+    libraries = "libphp-simplepie", "php-geshi", "php-random-compat"
     unpack(folder, "dokuwiki", *libraries)
+    # Only signing in needs this library, whose two packages cannot be unpacked side by side.
+    (folder / "usr/share/php/phpseclib").unlink()
+    write(folder / "usr/share/php/phpseclib/bootstrap.php", "")
     # The package is made for the root of the file system.
     for link in [path for path in folder.rglob("*") if path.is_symlink()]:
         if (target := link.readlink()).is_absolute():

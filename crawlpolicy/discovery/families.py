@@ -63,7 +63,7 @@ def _folder(segment: str) -> str:
 def _masked(segment: str) -> str:
     if segment.isdigit():
         return "#"
-    return _namespace_of(segment) + "*"
+    return namespace_of(segment) + "*"
 
 
 def _query(parameters: list[str]) -> str:
@@ -74,7 +74,7 @@ def _query(parameters: list[str]) -> str:
             key = parameter
         elif is_paging(key):
             key = "page"
-        elif len(parameters) == 1 and (namespace := _namespace_of(value)):
+        elif len(parameters) == 1 and (namespace := namespace_of(value)):
             key = f"{key}={namespace}*"
         names.add(_DIGITS.sub("#", key)[:_LONGEST_PART])
     if not names:
@@ -82,7 +82,7 @@ def _query(parameters: list[str]) -> str:
     return "?" + "&".join(sorted(names)[:_MOST_KEYS])
 
 
-def _namespace_of(name: str) -> str:
+def namespace_of(name: str) -> str:
     """As `Talk:` in a wiki. Names in lower case, as in `garden:roses`, are mere folders."""
     found = _NAMESPACE.match(name)
     if found is None or found[0][0].islower():

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-_PAGING = re.compile(r"p|pg|page\w*|\w*_page|offset|start|from|skip|after|before|cursor", re.I)
+_PAGING = re.compile(
+    r"p|pg|page(?!_?id$)\w*|\w*_page|offset|start|from|skip|after|before|cursor", re.I
+)
 # The values of these choose a template, as a path would.
 ROUTING = frozenset({"action", "controller", "do", "mode", "option", "route", "tab", "view"})
 _NUMBER = re.compile(r"\d+")

@@ -3,14 +3,16 @@
 import asyncio
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from scrapy.http import TextResponse
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.discovery.kinds import Sample, SampledPage, features_of
+from crawlpolicy.discovery.shapes import is_plain
 from crawlpolicy.discovery.starts import sitemaps_of
 from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
 from crawlpolicy.document.urls import host_of, origin_of, without_credentials
@@ -152,26 +154,28 @@ class Sampler:
         features: frozenset[str] = frozenset()
         links: list[tuple[str, str]] = []
         if scan and isinstance(response, TextResponse):
-            features = features_of(response.text)
+            features = features_of(response.text, url)
             is_crawled = is_start or self._roles.judge(url, hop).crawl
             if is_crawled and page.cached.follow and self._job.sitemaps != "only":
                 urls = [link for link in scan.links if self._admits(link, hop + 1)]
                 places = (place for place, _ in scan.contexts(urls))
                 links = list(zip(urls, places, strict=True))
             scan.release()
+        fields = await self._fields_of(document)
         sampled = SampledPage(
             features=features,
             media_type=document.media_type,
-            type=await self._type_of(document),
+            type=fields.get("type"),
+            has_date=bool(fields.get("date_published")),
             waste=_waste(page),
         )
         self.sample.add_page(url, sampled, links)
 
-    async def _type_of(self, document: Document) -> str | None:
+    async def _fields_of(self, document: Document) -> Mapping[str, Any]:
         if self._pool:
             with suppress(ExtractionError):
-                return str((await self._pool.extract(document))["type"])
-        return None
+                return await self._pool.extract(document)
+        return {}
 
     def _add_sitemap(self, page: Page) -> None:
         urls = []
@@ -205,10 +209,10 @@ def _series(sitemap: str) -> str:
 
 
 def _waste(page: Page) -> str | None:
-    """A query that only gives a view of some page, such as its history or a reply form."""
+    """A URL that only gives a view of some page, such as its history or a reply form."""
     path, _, query = page.state.url.partition("?")
     canonical_path, _, canonical_query = (page.cached.canonical or "").partition("?")
-    if query and page.info.directives.noindex:
+    if page.info.directives.noindex and (query or not is_plain(page.state.url)):
         return "noindex"
     if query and canonical_path == path and canonical_query.count("=") < query.count("="):
         return "copies of other pages"

@@ -3,13 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from typing import NamedTuple, Self
 
+from crawlpolicy.discovery.families import namespace_of
 from crawlpolicy.discovery.shapes import ROUTING, split
 from crawlpolicy.document.urls import authority_of
 
 NUMBER = "#"
 NAME = "*"
+_RECURRING = "/"
 
 _PAGE_EXTENSION = r"[sx]?html?|php|aspx?|jsp|cfm|cgi"
 _FILE_EXTENSION = (
@@ -20,6 +23,8 @@ _EXTENSION = re.compile(rf"(?<=.)\.(?:{_PAGE_EXTENSION}|{_FILE_EXTENSION})$", re
 _IS_FILE = re.compile(rf"\.(?:{_FILE_EXTENSION})", re.I)
 _NUMERIC = re.compile(r"\d+(?:[-_.]\d+)*")
 _PREFIX = re.compile(r"(?:[^:]+?(?::|%3A)|[A-Za-z]+(?:[-_.]|(?=\d+$)))")
+_EDITION = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?|v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|current")
+_TEMPLATE_WORD = re.compile(r"[a-z]+(?:[-_][a-z]+)?")
 # Where a folder has few different names, each is a fixed word. Among more, only the common ones.
 _FEW_NAMES = 12
 _MANY_NAMES = 40
@@ -73,6 +78,13 @@ class Shape(NamedTuple):
 
     frame: Frame
     parts: tuple[str, ...]
+    #: As `Talk:` in a wiki.
+    namespace: str = ""
+
+    @property
+    def ending(self) -> str:
+        """Its last folder or name, if that is one that recurs in many folders."""
+        return next((part[1:] for part in self.parts[::-1] if part.startswith(_RECURRING)), "")
 
     @property
     def is_flat(self) -> bool:
@@ -82,6 +94,11 @@ class Shape(NamedTuple):
 
 def is_numeric(part: str) -> bool:
     return _NUMERIC.fullmatch(part) is not None
+
+
+def is_edition(part: str) -> bool:
+    """Whether a folder is a language or a version, which holds a whole site over again."""
+    return _EDITION.fullmatch(part) is not None
 
 
 def prefix_of(name: str) -> str:
@@ -96,9 +113,13 @@ def shapes_of(addresses: Iterable[Address]) -> dict[str, Shape]:
     """Each URL's shape, which depends on the URLs beside it."""
     frames = defaultdict(list)
     for address in addresses:
-        frames[address.frame].append(address)
+        namespace = next(filter(None, map(namespace_of, address.parts)), "")
+        frames[address.frame, namespace].append(address)
+    recurring = _recurring_words(each for members in frames.values() for each in members)
     shapes: dict[str, Shape] = {}
-    pending = [(Shape(frame, ()), members) for frame, members in frames.items()]
+    pending = [
+        (Shape(frame, (), namespace), members) for (frame, namespace), members in frames.items()
+    ]
     while pending:
         shape, members = pending.pop()
         position = len(shape.parts)
@@ -111,11 +132,24 @@ def shapes_of(addresses: Iterable[Address]) -> dict[str, Shape]:
             part = each.parts[position]
             if is_numeric(part):
                 part = NUMBER
+            elif part in recurring and 0 < position < shape.frame.depth:
+                part = _RECURRING + part
             elif part not in fixed:
                 part = NAME
             groups[part].append(each)
-        pending += [(Shape(shape.frame, (*shape.parts, part)), groups[part]) for part in groups]
+        pending += [(shape._replace(parts=(*shape.parts, part)), groups[part]) for part in groups]
     return shapes
+
+
+def _recurring_words(addresses: Iterable[Address]) -> set[str]:
+    """Those that many folders have, as `package-summary` or `reviews`."""
+    folders = defaultdict(set)
+    for address in addresses:
+        path = tuple(filterfalse(is_edition, address.parts[: address.frame.depth]))
+        for position in range(1, len(path)):
+            folders[path[position]].add(path[:position])
+    common = (word for word, above in folders.items() if len(above) >= _COMMON)
+    return set(filter(_TEMPLATE_WORD.fullmatch, common))
 
 
 def _fixed_words(members: Sequence[Address], position: int) -> set[str]:

@@ -2,22 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from crawlpolicy.discovery.kinds.expressions import expression_for
-from crawlpolicy.discovery.kinds.sample import Sample, Stratum
-from crawlpolicy.discovery.kinds.templates import templates_of
+from crawlpolicy.discovery.kinds.labels import Label, Labels
+from crawlpolicy.discovery.kinds.sample import Sample
 
-#: Pages of one shape are taken to be closer than their markup says.
-_SAME_SHAPE = 0.6
-#: A template with this share of the sample is a site's only one.
-_MOST_PAGES = 0.7
-#: A shape's commonest template speaks for all its strata from this share on.
-_UNMIXED = 0.8
 #: A kind has a type once this many of its pages agree, and they are this share of those read.
 _VOTES = 3
 _MAJORITY = 0.65
+#: So many links to another kind's pages make a page a listing of them.
+_LISTED = 3
+_NO_ITEMS = (None, "list", "page")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,18 +33,16 @@ class Kind:
 
 
 class Kinds:
-    """Gives each known URL a label, which is the same for URLs of one kind."""
+    """The kinds that a sample shows, each with its regex and its type."""
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
-        self._strata = sample.strata()
-        self._templates = self._find_templates()
-        votes: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
-        for url in sorted(self._templates):
-            for group in _voters(self._strata[url]):
-                votes[group][self._templates[url]] += 1
-        self._votes = dict(votes)
-        self._labels = self._label_urls()
+        self._labels = Labels(sample)
+        self._sizes = Counter(self._labels.values())
+        self._read: defaultdict[Label, list[str]] = defaultdict(list)
+        for url in sample.pages:
+            self._read[self._labels[url]].append(url)
+        self._types = {label: self._commonest_type(label) for label in self._read}
 
     def like(self, examples: Collection[str]) -> str:
         """The regex for the URLs that are of an example's kind."""
@@ -55,137 +50,73 @@ class Kinds:
 
     def all(self) -> list[Kind]:
         """The biggest first."""
-        read = defaultdict(list)
-        for url in self._sample.pages:
-            read[self._labels[url]].append(url)
-        kinds = [self._kind(label, urls) for label, urls in read.items()]
-        return sorted(kinds, key=lambda kind: (-kind.urls, kind.regex))
+        return sorted(map(self._kind, self._read), key=lambda kind: (-kind.urls, kind.regex))
 
-    def _kind(self, label: Hashable, read: list[str]) -> Kind:
-        pages, regex = self._sample.pages, self._expression({label})
-        types = Counter(pages[url].type for url in read)
-        commonest, votes = types.most_common(1)[0]
-        dissent = Counter(self._templates[url] for url in read if pages[url].type != commonest)
-        agreed = {self._templates[url] for url in read if pages[url].type == commonest}
-        # Several pages of another template and another type are no odd ones.
-        is_mixed = any(count > 1 and name not in agreed for name, count in dissent.items())
-        is_mixed |= any(self._is_mixed(self._strata[url]) for url in read)
-        example = next(url for url in read if pages[url].type == commonest)
+    def _kind(self, label: Label) -> Kind:
+        pages, read, regex = self._sample.pages, self._read[label], self._expression({label})
+        commonest, overruled = self._types[label], self._type_by_role(label)
         return Kind(
             regex=regex,
-            type=commonest,
-            is_typed=votes >= max(_VOTES, _MAJORITY * len(read)) and not is_mixed,
+            type=overruled or commonest,
+            is_typed=commonest is not None and (overruled is not None or self._agrees(label)),
             urls=sum(1 for _ in filter(re.compile(regex).search, self._sample.known)),
-            example=example,
-            waste=pages[example].waste,
+            example=next(url for url in read if pages[url].type == commonest),
+            waste=label.waste,
         )
 
-    def _is_mixed(self, stratum: Stratum) -> bool:
-        """Whether its URLs lead to different templates, so that only a page itself can tell."""
-        votes = self._votes[stratum]
-        return not stratum.in_menu and max(votes.values()) < _MAJORITY * votes.total()
+    def _commonest_type(self, label: Label) -> str | None:
+        types = Counter(self._sample.pages[url].type for url in self._read[label])
+        return types.most_common(1)[0][0]
 
-    def _expression(self, labels: Collection[Hashable]) -> str:
-        wanted, unwanted = [], []
-        for url in sorted(self._labels):
-            if self._labels[url] in labels:
-                wanted.append(self._sample.addresses[url])
-            else:
-                unwanted.append(self._sample.addresses[url])
-        return expression_for(wanted, unwanted)
+    def _agrees(self, label: Label) -> bool:
+        pages, read, templates = self._sample.pages, self._read[label], self._labels.templates
+        agreed = [templates[url] for url in read if pages[url].type == self._types[label]]
+        # Several pages of another template and another type are no odd ones.
+        others = Counter(templates[url] for url in read if templates[url] not in agreed)
+        if any(count > 1 for count in others.values()) or any(map(self._labels.is_mixed, read)):
+            return False
+        return len(agreed) >= max(_VOTES, _MAJORITY * len(read))
 
-    def _find_templates(self) -> dict[str, str]:
-        sample, strata = self._sample, self._strata
-        features, others = {}, {}
-        siblings: defaultdict[Hashable, list[str]] = defaultdict(list)
-        for url, page in sample.pages.items():
-            shape = strata[url].shape
-            if page.waste and url not in sample.examples:
-                others[url] = f"{page.waste} {shape.frame.keys}"
-            elif not page.features:
-                others[url] = page.media_type
-            else:
-                features[url] = page.features
-                if shape.is_flat:
-                    siblings[strata[url]].append(url)
-                else:
-                    siblings[shape].append(url)
-
-        def kinship(one: str, other: str) -> float:
-            shape = strata[one].shape
-            if shape == strata[other].shape and not shape.is_flat:
-                return _SAME_SHAPE
-            return 1.0
-
-        return templates_of(features, siblings.values(), kinship) | others
-
-    def _label_urls(self) -> dict[str, Hashable]:
-        """A URL of a shape that was never read gets no label."""
-        sample, strata = self._sample, self._strata
-        sizes = Counter(strata.values())
-        likeliest = {stratum: self._likeliest(stratum) for stratum in sizes}
-        everywhere = self._sitewide_templates()
-        labels: dict[str, Hashable] = {}
-        for url in sample.addresses:
-            stratum = strata[url]
-            template = likeliest[stratum]
-            # Elsewhere, one odd page among its neighbours is still one of them.
-            if stratum.shape.is_flat or stratum.in_menu or self._is_view(url):
-                template = self._templates.get(url, template)
-            if template in everywhere:
-                labels[url] = template, stratum.shape
-            elif template:
-                labels[url] = template
-        return labels
-
-    def _is_view(self, url: str) -> bool:
-        return url in self._sample.pages and bool(self._sample.pages[url].waste)
-
-    def _likeliest(self, stratum: Stratum) -> str | None:
-        own, *wider = (self._votes.get(group, Counter()) for group in _voters(stratum))
-        if not wider[-1]:
+    def _type_by_role(self, label: Label) -> str | None:
+        """The type that a kind's part in the site gives it, whatever each page looks like."""
+        if self._types[label] is None:
             return None
-        weight = 0.2
-        if max(wider[-1].values()) >= _UNMIXED * wider[-1].total():
-            weight = 0.5
-        scores: defaultdict[str, float] = defaultdict(float, own)
-        for votes, factor in zip(wider, (2, 1, 0.5), strict=True):
-            for template, count in votes.items():
-                scores[template] += weight * factor * count / votes.total()
-        return max(scores, key=scores.__getitem__)
+        if label.waste:
+            return "page"
+        if self._lists_items(label):
+            return "list"
+        # Beside dated posts, a few texts without a date are standing pages, such as "About".
+        if self._types[label] == "article" and not self._is_dated(label):
+            articles = (each for each, name in self._types.items() if name == "article")
+            posts = [each for each in articles if self._is_dated(each)]
+            if any(self._sizes[each] > 2 * self._sizes[label] for each in posts):
+                return "page"
+        return None
 
-    def _sitewide_templates(self) -> set[str]:
-        """Those that serve contents pages as well, as a manual's does. There only URLs differ."""
-        addresses = self._sample.addresses
-        members = defaultdict(list)
-        for url, template in self._templates.items():
-            if self._sample.pages[url].features and not self._is_view(url):
-                members[template].append(addresses[url])
-        root = _common_folder(each.folder for group in members.values() for each in group)
-        found = set()
-        for template, group in members.items():
-            folders = {each.folder for each in group if not each.frame.keys}
-            parents = {each.parts[: each.frame.depth - 1] for each in group}
-            is_everywhere = (
-                len(group) >= _MOST_PAGES * sum(map(len, members.values()))
-                and _common_folder(folders) == root
-                and not folders.isdisjoint(parents)
-            )
-            if root in folders or is_everywhere:
-                found.add(template)
-        return found
+    def _is_dated(self, label: Label) -> bool:
+        read = self._read[label]
+        return sum(self._sample.pages[url].has_date for url in read) > len(read) / 2
 
+    def _lists_items(self, label: Label) -> bool:
+        """A blog's archive may show whole posts, and still only lists them."""
+        labels, read = self._labels, self._read[label]
 
-def _voters(stratum: Stratum) -> tuple[Hashable, ...]:
-    """The groups whose sampled pages say what a stratum's other pages are, the closest first."""
-    shape = stratum.shape
-    return stratum, (shape, stratum.style, stratum.in_menu), (shape, stratum.source), (shape,)
+        def is_listed(link: str) -> bool:
+            other = labels.get(link, label)
+            name = self._types.get(other)
+            if name in _NO_ITEMS or not other.is_for_items or labels.in_menu(link):
+                return False
+            is_outnumbered = name == self._types[label] and self._sizes[other] > self._sizes[label]
+            return is_outnumbered or not label.is_for_items
 
+        listings = sum(sum(map(is_listed, self._sample.links[url])) >= _LISTED for url in read)
+        return listings >= len(read) / 3
 
-def _common_folder(paths: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
-    common = []
-    for parts in zip(*paths, strict=False):
-        if len(set(parts)) > 1:
-            break
-        common.append(parts[0])
-    return tuple(common)
+    def _expression(self, labels: Collection[Label]) -> str:
+        wanted, unwanted = [], []
+        for url, address in sorted(self._sample.addresses.items()):
+            if self._labels.get(url) in labels:
+                wanted.append(address)
+            elif url in self._labels or self._labels.has_fixed_name(url):
+                unwanted.append(address)
+        return expression_for(wanted, unwanted)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from crawlpolicy.discovery.kinds.addresses import Address, Frame, is_numeric, prefix_of
@@ -15,6 +16,9 @@ _ENDS_IN_NUMBER = re.compile(r"((?:[-_.,][a-z]{0,3})?)\d+$")
 #: A name says nothing about URLs not yet seen, so listing the wanted ones is the last resort.
 _COST_OF_NAMING = 4
 _MOST_TERMS = 200
+_MOST_WORDS = 8
+#: So many names that all begin alike do not do so by chance.
+_SHARED_BY = 5
 
 
 class _Term(NamedTuple):
@@ -40,15 +44,42 @@ def expression_for(wanted: Sequence[Address], unwanted: Sequence[Address]) -> st
 
 
 def _paths(wanted: Sequence[Address], unwanted: Sequence[Address]) -> Iterator[str]:
-    trees = _trees(wanted, unwanted)
-    for folder, extension in sorted(trees):
-        yield f"/{_escape(folder)}/[^?]+{_escape(extension)}"
-    frames: defaultdict[Frame, list[Address]] = defaultdict(list)
+    if len({each.frame for each in wanted}) > 1 and (key := _own_key(wanted, unwanted)):
+        yield rf"/.*[?&]{_escape(key)}.*"
+        return
+    trees = defaultdict(list)
     for each in wanted:
-        if _tree_of(each) not in trees:
+        trees[_tree_of(each)].append(each)
+    frames: defaultdict[Frame, list[Address]] = defaultdict(list)
+    for tree, members in trees.items():
+        if tree and (expression := _at_any_depth(members, unwanted)):
+            yield expression
+            continue
+        for each in members:
             frames[each.frame].append(each)
     for frame in sorted(frames):
-        yield from _in_frame(frames[frame], [each for each in unwanted if each.frame == frame])
+        members, rivals = frames[frame], [each for each in unwanted if each.frame == frame]
+        if len(members) == 1 < len(wanted) and not frame.keys:
+            # One URL beside a crowd of others, such as their index, shows no pattern.
+            yield _written(frame, [*map(_escape, members[0].parts)])
+        else:
+            yield from (_guarded(each, frame, unwanted) for each in _in_frame(members, rivals))
+
+
+def _own_key(wanted: Sequence[Address], unwanted: Sequence[Address]) -> str | None:
+    """A parameter that all wanted URLs have, and no other."""
+    keys = set.intersection(*({*each.frame.keys} for each in wanted))
+    return min(keys - {"", *(key for each in unwanted for key in each.frame.keys)}, default=None)
+
+
+def _guarded(expression: str, frame: Frame, unwanted: Sequence[Address]) -> str:
+    """Any name would also fit one with an extension, such as `feed.xml`."""
+    matches = re.compile(f"https?://[^/]+{expression}").fullmatch
+    others = (each for each in unwanted if each.frame.extension != frame.extension)
+    extensions = sorted({_escape(each.frame.extension) for each in others if matches(each.url)})
+    if extensions:
+        return rf"(?![^?]*{_either(extensions)}(?:\?|$)){expression}"
+    return expression
 
 
 def _tree_of(address: Address) -> tuple[str, str] | None:
@@ -57,14 +88,33 @@ def _tree_of(address: Address) -> tuple[str, str] | None:
     return address.parts[0], address.frame.extension
 
 
-def _trees(wanted: Sequence[Address], unwanted: Sequence[Address]) -> set[tuple[str, str]]:
-    """The folders that hold wanted URLs at several depths and no others, and so at any depth."""
-    depths = defaultdict(set)
-    for each in wanted:
-        depths[_tree_of(each)].add(each.frame.depth)
-    spoilt = {tree for tree in map(_tree_of, unwanted) if tree}
-    spoilt |= {(folder, "") for folder, _ in spoilt}
-    return {tree for tree in depths if tree and len(depths[tree]) > 1 and tree not in spoilt}
+def _at_any_depth(wanted: Sequence[Address], unwanted: Sequence[Address]) -> str | None:
+    """For a folder that has wanted URLs at several depths, if a few words tell them from others."""
+    if len({each.frame.depth for each in wanted}) < 2:
+        return None
+    levels = zip(*(each.parts[:-1] for each in wanted), strict=False)
+    top = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
+    start = "".join(f"/{_escape(part)}" for part in top)
+    end = _escape(wanted[0].frame.extension) or "/?"
+    below = {each: each.parts[len(top) :] for each in wanted}
+    rest = r"/[^?]+"
+    if len(names := {parts[-1] for parts in below.values()}) == 1:
+        rest = rf"(?:/[^?]+)?/{_escape(names.pop())}"
+    elif len(folders := {parts[-2:-1] for parts in below.values()}) == 1 and all(folders):
+        rest = rf"(?:/[^?]+)?/{_escape(folders.pop()[0])}/{_SEGMENT}+"
+    matches = re.compile(f"https?://[^/]+{start}{rest}{end}").fullmatch
+    barred = {word for parts in below.values() for word in parts}
+    left = [{*each.parts[len(top) :]} - barred for each in unwanted if matches(each.url)]
+    words: list[str] = []
+    while left and all(left) and len(words) < _MOST_WORDS:
+        counts = Counter(word for each in left for word in each)
+        words.append(min(counts, key=lambda word: (-counts[word], word)))
+        left = [each for each in left if words[-1] not in each]
+    if left:
+        return None
+    if words:
+        start += f"(?!.*/{_either(sorted(map(_escape, words)))}(?:/|{end}$))"
+    return start + rest + end
 
 
 def _in_frame(wanted: Sequence[Address], unwanted: Sequence[Address]) -> Iterator[str]:
@@ -99,13 +149,25 @@ def _common_parts(wanted: Sequence[Address]) -> list[str]:
         is_own_name = len(wanted) == 1 and position == len(wanted[0].parts) - 1
         if len(set(values)) == 1 and not (is_numeric(values[0]) or is_own_name):
             parts.append(_escape(values[0]))
+        elif all(map(is_numeric, values)) and (marks := _DIGITS.sub("", "".join(values))):
+            # A version may have more numbers than those seen so far.
+            parts.append(rf"[\d{''.join(sorted(set(marks), reverse=True))}]+")
         elif len(forms) == 1 and (is_numeric(values[0]) or len(set(values)) > 2):
             parts.append(forms.pop())
+        elif len(set(values)) >= _SHARED_BY and (prefix := _shared_prefix(values)):
+            parts.append(f"{_escape(prefix)}{_letter(frame, position)}+")
         elif all(values):
             parts.append(f"{_letter(frame, position)}+")
         else:
             parts.append(f"{_letter(frame, position)}*")
     return parts
+
+
+def _shared_prefix(values: Sequence[str]) -> str:
+    prefix, *others = set(map(prefix_of, values))
+    if others or prefix in values:
+        return ""
+    return prefix
 
 
 def _cover(some: Sequence[Address], others: Sequence[Address]) -> tuple[list[_Term], list[Address]]:
@@ -119,10 +181,17 @@ def _cover(some: Sequence[Address], others: Sequence[Address]) -> tuple[list[_Te
         useful = [term for term in counts if term.is_name or counts[term] > 1]
         if not useful:
             break
-        best = min(useful, key=lambda term: (-counts[term], not term.is_name, term))
+        best = min(
+            useful, key=lambda term: (-counts[term], not term.is_name, _is_ending(term), term)
+        )
         chosen.append(best._replace(is_name=counts[best] == 1))
         left = {each: terms for each, terms in left.items() if best not in terms}
     return chosen, sorted(left)
+
+
+def _is_ending(term: _Term) -> bool:
+    """How a name ends says less than how it begins."""
+    return term.expression.startswith("[")
 
 
 def _terms(address: Address) -> Iterator[_Term]:

@@ -14,8 +14,6 @@ from crawlpolicy.discovery.kinds.templates import Features
 _MOST_STUDIED = 12_000
 _MOST_FROM_ONE_SOURCE = 1000
 _COMMON_PREFIX = 3
-#: No stratum needs more pages than this.
-_ENOUGH = 8
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,6 +25,7 @@ class SampledPage:
     media_type: str = "text/html"
     #: The type that extraction detects, if it was asked.
     type: str | None = None
+    has_date: bool = False
     #: Why it is only another view of some page, if it is.
     waste: str | None = None
 
@@ -52,6 +51,8 @@ class Sample:
     #: Every URL that was met, but for those that turned out to be no page.
     known: set[str] = field(default_factory=set)
     addresses: dict[str, Address] = field(default_factory=dict)
+    #: The studied URLs that each page links to.
+    links: dict[str, Sequence[str]] = field(default_factory=dict)
     _places: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     _sitemaps: dict[str, str] = field(default_factory=dict)
     _failed: dict[str, Address] = field(default_factory=dict)
@@ -63,7 +64,8 @@ class Sample:
         self._failed.pop(url, None)
         self.addresses[url] = Address.of(url)
         places = dict(links)
-        for link in self._meet(places):
+        self.links[url] = self._meet(places)
+        for link in self.links[url]:
             self._places[link][places[link]] += 1
 
     def add_listed(self, sitemap: str, urls: Iterable[str]) -> None:
@@ -88,7 +90,8 @@ class Sample:
             style = prefix_of(names[url])
             if prefixes[shape, style] < _COMMON_PREFIX and not style.endswith((":", "%3A")):
                 style = ""
-            if names[url][-1:].isdigit():
+            # A long name is a title, whatever it ends in.
+            if names[url][-1:].isdigit() and names[url].count("-") < 2:
                 style += NUMBER
             places = self._places.get(url, Counter())
             source = self._sitemaps.get(url, "")
@@ -108,6 +111,9 @@ class Sample:
         read = Counter(group for url in self.pages for group in _groups(strata[url]))
         for url in self._failed:
             read.update(_groups(strata[url]))
+        wasted = Counter(strata[url].shape for url, page in self.pages.items() if page.waste)
+        queries = sum(bool(strata[url].shape.frame.keys) for url in self.pages)
+        styles = {(strata[url].shape, strata[url].style) for url in self.examples}
         frames = {strata[url].shape.frame for url in self.examples}
 
         def worth(stratum: Stratum) -> float:
@@ -119,19 +125,21 @@ class Sample:
             # Such a page may be of any kind, whatever its neighbours are.
             if stratum.in_menu and stratum.shape.is_flat:
                 value += 1
+            value /= (1 + wasted[stratum.shape]) ** 2
+            if stratum.style and (stratum.shape, stratum.style) in styles:
+                return 9 * value
             if frame in frames:
                 return 3 * value
-            if frame.is_file or frame.keys:
+            # A shop's filters make any number of shapes, and must not use the sample up.
+            if frame.keys:
+                return value / (2 + queries / 3)
+            if frame.is_file:
                 return value / 2
             return value
 
         chosen: list[str] = []
         while len(chosen) < count:
-            open_strata = [
-                each
-                for each, urls in unread.items()
-                if urls and (read[each] < _ENOUGH or (each.in_menu and each.shape.is_flat))
-            ]
+            open_strata = [each for each, urls in unread.items() if urls]
             if not open_strata:
                 break
             best = max(open_strata, key=worth)
@@ -161,7 +169,7 @@ def _groups(stratum: Stratum) -> tuple[Hashable, ...]:
     """Ever narrower groups that a stratum belongs to."""
     shape = stratum.shape
     numbers = tuple(part == NUMBER for part in shape.parts)
-    return (shape.frame, numbers, None), (shape,), (shape, stratum.style), stratum
+    return (shape.frame, numbers, shape.ending), (shape,), (shape, stratum.style), stratum
 
 
 def _name_of(address: Address, shape: Shape) -> str:

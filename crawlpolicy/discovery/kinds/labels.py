@@ -1,0 +1,237 @@
+"""Which of a site's known URLs are of one kind.
+
+A template that is made for one sort of thing, such as a post or a product, is a kind wherever its
+pages lie. Listings, and the pages of a manual that has one template for all, are told apart by
+their folders.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+from crawlpolicy.discovery.families import family_of
+from crawlpolicy.discovery.kinds.sample import Sample, Stratum
+from crawlpolicy.discovery.kinds.sections import Path, Sections
+from crawlpolicy.discovery.kinds.templates import Signature, templates_of
+
+_VIEWS = "views of other pages"
+# These stand for all templates that leave it to the folders to tell kinds apart.
+_LISTING = "listing"
+_MANUAL = "manual"
+
+#: Pages of one shape are taken to be closer than their markup says.
+_SAME_SHAPE = 0.6
+#: A shape's commonest template speaks for all its strata from this share on.
+_UNMIXED = 0.8
+_MAJORITY = 0.65
+_MANY = 0.2
+_MOST_FLAT_TEMPLATES = 4
+
+
+class Label(NamedTuple):
+    """What the URLs of one kind have in common."""
+
+    template: str = ""
+    section: Path | None = None
+    #: How their names begin, or what they add to the URL of the page that they are a view of.
+    affix: str = ""
+    waste: str | None = None
+
+    @property
+    def is_for_items(self) -> bool:
+        """Whether its template is made for one sort of thing."""
+        return self.section is None
+
+
+class Labels(dict[str, Label]):
+    """By URL. One that is like no sampled page has no label."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+        self._strata = strata = sample.strata()
+        self.sections = Sections(sample.addresses, {url: strata[url].shape for url in strata})
+        self._features = {
+            url: page.features
+            for url, page in sample.pages.items()
+            if page.features and (not page.waste or url in sample.examples)
+        }
+        self._unruly: set[str] = set()
+        #: Of each sampled page that is no waste.
+        self.templates = self._find_templates()
+        self._votes: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
+        for url in sorted(self.templates):
+            for group in _voters(strata[url]):
+                self._votes[group][self.templates[url]] += 1
+        self._label_urls()
+        self._set_views_apart()
+        self._set_waste_apart()
+
+    def is_mixed(self, url: str) -> bool:
+        """Whether URLs like a sampled one lead to different templates."""
+        stratum = self._strata[url]
+        votes = self._votes[stratum]
+        return not stratum.in_menu and max(votes.values(), default=0) < _MAJORITY * votes.total()
+
+    def in_menu(self, url: str) -> bool:
+        return self._strata[url].in_menu
+
+    def has_fixed_name(self, url: str) -> bool:
+        return bool(self._strata[url].shape.ending)
+
+    def _find_templates(self) -> dict[str, str]:
+        strata, features = self._strata, self._features
+        siblings: defaultdict[Hashable, list[str]] = defaultdict(list)
+        for url in sorted(features):
+            shape = strata[url].shape
+            siblings[strata[url] if shape.is_flat else shape.ending or shape].append(url)
+
+        def kinship(one: str, other: str) -> float:
+            shape = strata[one].shape
+            if shape == strata[other].shape and not shape.is_flat:
+                return _SAME_SHAPE
+            return 1.0
+
+        templates = templates_of(features, siblings.values(), kinship)
+        # What an author has put into a page may set it apart from its neighbours.
+        for group, urls in siblings.items():
+            if not isinstance(group, Stratum):
+                [(usual, _)] = Counter(map(templates.__getitem__, urls)).most_common(1)
+                signature = self._signature(url for url in urls if templates[url] == usual)
+                templates |= {url: usual for url in urls if signature.fits(features[url])}
+        self._join_templates(templates)
+        # So many templates among bare names are the habits of authors, not the site's kinds.
+        loose = [url for url in features if strata[url].shape.is_flat and not strata[url].in_menu]
+        if len({templates[url] for url in loose}) > _MOST_FLAT_TEMPLATES:
+            self._unruly = {templates[url] for url in loose}
+        for url, page in self._sample.pages.items():
+            if url not in features and not page.waste:
+                templates[url] = page.media_type
+        return templates
+
+    def _join_templates(self, templates: dict[str, str]) -> None:
+        """Pages in the very same frame have one template, however little they put into it."""
+        members = defaultdict(list)
+        for url in sorted(templates):
+            members[templates[url]].append(url)
+        names = sorted(members, key=lambda name: -len(members[name]))
+        signatures = {name: self._signature(members[name]) for name in names}
+        for bigger, smaller in combinations(names, 2):
+            ours, theirs = members[bigger], members[smaller]
+            is_free = templates[ours[0]] == bigger and templates[theirs[0]] == smaller
+            is_flat = any(self._strata[url].shape.is_flat for url in theirs)
+            is_near = not is_flat or signatures[bigger].frame == signatures[smaller].frame
+            if is_free and is_near and signatures[bigger].has_own_frame:
+                fitting = all(signatures[bigger].fits(self._features[url]) for url in theirs)
+                if fitting and signatures[smaller].marks <= self._features[ours[0]]:
+                    templates |= dict.fromkeys(theirs, bigger)
+
+    def _label_urls(self) -> None:
+        likeliest, label_of = cache(self._likeliest), cache(self._label)
+        for url in self._sample.addresses:
+            stratum = self._strata[url]
+            template = likeliest(stratum)
+            # Elsewhere, one odd page among its neighbours is still one of them.
+            if url in self.templates and (stratum.shape.is_flat or stratum.in_menu or not template):
+                template = self.templates[url]
+            if template:
+                section, prefix = self.sections.section(url), self.sections.prefix(url)
+                self[url] = label_of(template, section, prefix, stratum.shape.namespace)
+        # In a manual, a page that is like no sampled one still belongs to its part.
+        parts = {(self[url], self._sample.addresses[url].frame.extension) for url in self}
+        for url, address in self._sample.addresses.items():
+            if url not in self and not address.frame.keys:
+                label = Label(_MANUAL, self.sections.section(url), self.sections.prefix(url))
+                if (label, address.frame.extension) in parts:
+                    self[url] = label
+
+    def _label(self, template: str, section: Path, prefix: str, namespace: str) -> Label:
+        urls = [url for url in self.templates if self.templates[url] == template]
+        if urls[0] not in self._features:
+            return Label(template)
+        signature = self._signature(urls)
+        indexes = [url for url in self._features if self.sections.is_index(url)]
+        is_listing = _are_many(urls, self.sections.is_paged) and not signature.declares_item
+        # A blog's home page may show whole posts, so only the indexes of folders count.
+        has_indexes = _are_many(urls, self.sections.is_index) or any(
+            signature.fits(self._features[url]) for url in indexes if self.sections.section(url)
+        )
+        if signature.marks and not (is_listing or has_indexes):
+            return Label(template, affix=namespace)
+        affix = namespace or prefix
+        if is_listing:
+            return Label(_LISTING, section, affix)
+        is_unruly = template in self._unruly and not signature.has_own_frame
+        if (
+            is_unruly
+            or has_indexes
+            or any(signature.has_frame_of(self._features[url]) for url in indexes)
+        ):
+            return Label(_MANUAL, section, affix)
+        if prefix or not signature.is_distinct:
+            return Label(template, section, affix)
+        return Label(template, affix=affix)
+
+    def _set_views_apart(self) -> None:
+        """Such as a product's review form, or a listing in another order."""
+        for url, (page, added) in self.sections.views().items():
+            if page not in self or url in self._sample.examples:
+                continue
+            label, own = self[page], self.get(url, self[page])
+            is_filter = "?" in url and not (label.is_for_items or own.is_for_items)
+            if is_filter or (own == label and label.template != _MANUAL):
+                self[url] = Label(label.template, affix=added, waste=_VIEWS)
+
+    def _set_waste_apart(self) -> None:
+        """A family of URLs is waste, as it would be to a crawl, if all its sampled pages are."""
+        pages = self._sample.pages
+        real = {family_of(url) for url in self.templates}
+        wasted = {family_of(url): pages[url].waste for url in pages if url not in self.templates}
+        for url in self._sample.addresses if wasted else ():
+            family = family_of(url)
+            is_seen = url in pages and url not in self.templates
+            if is_seen or (family in wasted and family not in real):
+                self[url] = Label(family, waste=wasted[family])
+
+    def _signature(self, urls: Iterable[str]) -> Signature:
+        members = set(urls)
+        return Signature(
+            [self._features[url] for url in members],
+            [features for url, features in self._features.items() if url not in members],
+        )
+
+    def _likeliest(self, stratum: Stratum) -> str | None:
+        own, *wider, alike = (self._votes.get(group, Counter()) for group in _voters(stratum))
+        if not wider[-1]:
+            return _clear_winner(alike)
+        weight = 0.5 if _clear_winner(wider[-1]) else 0.2
+        scores: defaultdict[str, float] = defaultdict(float, own)
+        for votes, factor in zip(wider, (2, 1, 0.5), strict=True):
+            for template, count in votes.items():
+                scores[template] += weight * factor * count / votes.total()
+        return max(scores, key=scores.__getitem__)
+
+
+def _voters(stratum: Stratum) -> tuple[Hashable, ...]:
+    """The groups whose sampled pages say what a stratum's other pages are, the closest first."""
+    shape = stratum.shape
+    alike = shape.frame.extension, shape.frame.keys, shape.ending or shape.parts[:-1], None
+    return (
+        stratum,
+        (shape, stratum.style, stratum.in_menu),
+        (shape, stratum.source),
+        (shape,),
+        alike,
+    )
+
+
+def _are_many(urls: Sequence[str], condition: Callable[[str], bool]) -> bool:
+    return sum(map(condition, urls)) >= _MANY * len(urls)
+
+
+def _clear_winner(votes: Counter[str]) -> str | None:
+    for template, count in votes.most_common(1):
+        if count >= _UNMIXED * votes.total():
+            return template
+    return None
