@@ -51,6 +51,8 @@ class TaskState(RequestState):
     is_confirmable: bool = True
     #: As in `TaskDone`.
     is_counted: bool = False
+    #: Its HTML is empty, and something that its scripts asked for failed in a way that may pass.
+    is_half_loaded: bool = False
     #: Whether routes after a `#` are pages, as they are when rendering.
     has_routes: bool = False
     #: Whether the limits keep room for its page. Without that, it must not be sent.
@@ -103,7 +105,7 @@ class TaskState(RequestState):
     def done(self, verdict: Verdict | None, **details: Any) -> TaskDone:
         details.setdefault("fetched_at", timestamp() if self.status else None)
         if self.stand_in and verdict == self.failure:
-            details["marks"] = _MARK_OF[self.stand_in]
+            details["marks"] = _MARK_OF.get(self.stand_in, 0)
         details["is_counted"] = self.is_counted
         return TaskDone(self.task, verdict, self.attempts, self.status, note=self.note, **details)
 

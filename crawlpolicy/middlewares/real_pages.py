@@ -17,8 +17,10 @@ from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.real_pages import (
     CHALLENGE,
     CHALLENGE_HEADERS,
+    NOT_LOADED,
     SOFT_404,
     Answer,
+    is_bare,
     judge_answer,
 )
 
@@ -100,7 +102,13 @@ class RenderedRealPagesMiddleware(RealPagesMiddleware):
 
     def process_response(self, request: Request, response: Response) -> Response:
         if "rendered" in response.flags:
-            return super().process_response(request, response)
+            response = super().process_response(request, response)
+        state = task_state(request)
+        if state and state.is_half_loaded and isinstance(response, HtmlResponse):
+            # Applications say "not found" whatever has failed, and that must delete no item.
+            seen = appearance_of(response.body, response.encoding)
+            if state.stand_in == SOFT_404 or (not state.stand_in and is_bare(seen)):
+                state.stand_in = NOT_LOADED
         return response
 
 

@@ -21,6 +21,7 @@ from crawlpolicy.rendering.automatic import AutomaticRenderer
 from crawlpolicy.rendering.documents import Documents
 from crawlpolicy.rendering.errors import NoBrowser
 from crawlpolicy.rendering.installed import HOW_TO_INSTALL
+from crawlpolicy.rendering.js_detection import Source
 from crawlpolicy.rendering.loader import ABANDONED, Loader, Resource
 from crawlpolicy.rendering.renderer import Renderer, Rendering
 from crawlpolicy.rendering.resources import Resources
@@ -82,6 +83,9 @@ class RenderingMiddleware(Middleware):
         finally:
             loader.closed = True
         state.info, state.note = rendering.info, rendering.note
+        state.is_half_loaded = (
+            loader.may_do_better and Source.of(response.text, state.url).is_shell()
+        )
         # What a browser adds can change while the HTML stays the same.
         is_plain = rendering.response is response and not rendering.is_doubtful
         state.is_confirmable = is_plain and "#" not in state.url

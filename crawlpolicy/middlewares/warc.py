@@ -12,13 +12,14 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawlpolicy import __version__
-from crawlpolicy.document.urls import without_credentials
+from crawlpolicy.document.urls import without_credentials, without_route
 from crawlpolicy.export import output_failed
 from crawlpolicy.job import ArgumentError
 from crawlpolicy.job.values import is_secret_header
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Refused, RequestState, state_of
+from crawlpolicy.rendering.documents import REUSED
 from crawlpolicy.rendering.loader import Resource
 
 _SECRET = {b"authorization", b"proxy-authorization", b"authentication-info"}
@@ -66,7 +67,8 @@ class WarcMiddleware:
         records = self._loaded.pop(state, [])
         if _is_barred(state):
             return response
-        records.insert(0, self._record(state, response))
+        if REUSED not in response.flags:
+            records.insert(0, self._record(state, response))
         if isinstance(state, Resource) and not state.loader.closed:
             self._loaded.setdefault(state.loader.page, []).extend(records)
             return response
@@ -82,7 +84,7 @@ class WarcMiddleware:
 
     def _record(self, state: RequestState, response: Response) -> _Record:
         return (
-            without_credentials(response.url),
+            without_route(without_credentials(response.url)),
             f"{response.status} {phrases.get(response.status, 'Unknown')}",
             list(_headers(response, self._trust.headers_for(state.origin) or {})),
             response.body,

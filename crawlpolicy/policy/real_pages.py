@@ -15,6 +15,7 @@ from crawlpolicy.policy.outcomes import Outcome, Verdict
 CHALLENGE = Verdict(Outcome.ACCESS_DENIED, "a bot challenge in place of the page")
 SIGN_IN_FORM = Verdict(Outcome.ACCESS_DENIED, "a sign-in form in place of the page")
 SOFT_404 = Verdict(Outcome.HTTP_ERROR, 'a "not found" page with status 200 (a soft 404)')
+NOT_LOADED = Verdict(Outcome.HTTP_ERROR, "its scripts could not load its content")
 
 #: With these, a firewall says by itself that it has sent a challenge.
 CHALLENGE_HEADERS = (b"Cf-Mitigated", b"X-Amzn-Waf-Action", b"X-Vercel-Mitigated")
@@ -154,6 +155,10 @@ def judge_answer(answer: Answer) -> Verdict | None:
         if _says_not_found(answer):
             return SOFT_404
     return None
+
+
+def is_bare(seen: Seen) -> bool:
+    return len(seen.text) < _NEXT_TO_NOTHING
 
 
 def is_sign_in_url(url: str) -> bool:

@@ -1,6 +1,8 @@
 """Routes after `#/` and `#!`, which are pages when a browser shows them."""
 
+import gzip
 import json
+import re
 
 import pytest
 
@@ -32,7 +34,8 @@ def test_a_docsify_site_gives_an_item_for_each_page(serve, crawl, tmp_path):
         }
     )
     folder = tmp_path / "copy"
-    run = crawl(seeds=site.url("/docs/"), render="auto", folder=folder, settings=PATIENT)
+    job = {"seeds": site.url("/docs/"), "render": "auto", "folder": folder}
+    run = crawl(**job, warc=tmp_path / "docs.warc.gz", settings=PATIENT)
 
     pages = {"/docs/": "Welcome", "/docs/#/install": "Install", "/docs/#/guide/boiling": "Boiling"}
     assert run.paths == sorted(pages)
@@ -45,6 +48,16 @@ def test_a_docsify_site_gives_an_item_for_each_page(serve, crawl, tmp_path):
     files = {path.as_posix().partition("/docs/")[2]: path for path in folder.rglob("*.md")}
     assert sorted(files) == ["guide/boiling.md", "index.md", "install.md"]
     assert "```python\nboil()" in files["guide/boiling.md"].read_text()
+    archive = gzip.decompress((tmp_path / "docs.warc.gz").read_bytes()).decode()
+    archived = re.findall(r"^WARC-Target-URI: (\S+)", archive, re.MULTILINE)
+    assert sorted(archived) == sorted(request.url for request in site.log)
+
+    # docsify shows "404 - Not found" for this too.
+    site.routes["/docs/install.md"] = 500
+    run = crawl(**job, settings=PATIENT | {"RETRY_TIMES": 0})
+    assert "could not load its content" in run.row("/docs/#/install")["reason"]
+    assert prose("Install") in files["install.md"].read_text()
+    assert files["guide/boiling.md"].exists()
 
 
 def router(views, **options):
