@@ -58,6 +58,8 @@ class Output(NamedTuple):
 
 @contextmanager
 def _standard_output() -> Iterator[BinaryIO]:
+    if not sys.stdout:
+        raise OSError("standard output is closed")
     try:
         yield for_terminal(sys.stdout.buffer)
         sys.stdout.flush()

@@ -30,6 +30,7 @@ from crawlpolicy.pipelines.context import PendingItem
 from crawlpolicy.pipelines.manager import PipelineManager
 from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.store.database import StoreError
 from crawlpolicy.store.items import joined
 from crawlpolicy.store.packing import unpack
 from crawlpolicy.store.records import Flag
@@ -167,7 +168,11 @@ class RolesMiddleware(Middleware):
         if verdict.ok and page.confirmed:
             if page.confirmed.item is None or self._is_freer(page) or self._lacks_file(page):
                 return state.done(INTERRUPTED, forget=True)
-            stored = joined(page.provenance(), unpack(page.confirmed.item))
+            try:
+                stored = joined(page.provenance(), unpack(page.confirmed.item))
+            except StoreError:
+                # The site still has what the state has damaged.
+                return state.done(INTERRUPTED, forget=True)
             fields = dict(stored)
             verdict = restrict_fields(fields, page.info, self._job)
             # What a pipeline has removed from the stored item stays away.

@@ -82,6 +82,15 @@ def test_a_damaged_or_newer_state_is_named_and_left_as_it_is(serve, crawl, tmp_p
     assert site.log == []
 
 
+def test_a_page_whose_stored_item_is_damaged_is_fetched_again(serve, crawl):
+    site = serve(fan(2, etag=True))
+    crawl(seeds=site.url(), extract="page")
+    with closing(sqlite3.connect(crawl.state / "crawlpolicy.sqlite3")) as database, database:
+        database.execute("UPDATE pages SET item = x'00ff'")
+
+    assert crawl(seeds=site.url(), extract="page").paths == sorted(site.routes)
+
+
 @pytest.mark.parametrize("column", ["jobs.counts", "jobs.identity", "lanes.notes", "hosts.pace"])
 def test_damaged_json_in_a_row_is_one_line(serve, crawl, column):
     site = serve(fan(2) | {"/p/1": 503})
