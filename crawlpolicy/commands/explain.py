@@ -53,6 +53,7 @@ class Command(ScrapyCommand):
             if opts.fetch or job.model_fields_set & RULE_ARGUMENTS:
                 for warning in warnings:
                     print(f"warning: {printable(warning)}", file=sys.stderr)
+                job = job.rendering_by_default(self.settings["CRAWLPOLICY_RENDER"])
                 _show(self._try_rules(job, [*job.pages(urls)], fetch=opts.fetch), as_json=opts.json)
                 return
             with lookup.open_job(job, self.settings) as reader:

@@ -177,6 +177,8 @@ class Job(_Frozen):
         "POST the summary to this URL when a round ends", repr=False
     )
 
+    _renders_by_default: bool = False
+
     @property
     def explicit(self) -> bool:
         """The user gave the starts, so none is guessed."""
@@ -270,17 +272,27 @@ class Job(_Frozen):
             content=self.content,
         )
 
+    def rendering_by_default(self, mode: object) -> "Job":
+        """The same job, by name too, under a setting that gives `render` this default."""
+        job = self.model_copy()
+        job._renders_by_default = mode in ("auto", "always")
+        return job
+
+    @property
+    def has_routes(self) -> bool:
+        if "render" in self.model_fields_set:
+            return self.render != "never"
+        return self._renders_by_default
+
     def pages(self, urls: Sequence[str]) -> Sequence[str]:
         """URLs or patterns as this job takes them. Routes count only when it renders."""
-        if self.render == "never":
-            return [without_route(url) for url in urls]
-        return urls
+        return urls if self.has_routes else [without_route(url) for url in urls]
 
     def starts(self) -> Iterator[SeedLine]:
         """The seeds, or else the URLs that are guessed from the examples and patterns."""
         yield from (SeedLine(url, url, 0) for url in self.pages(self.seeds))
         for line in read_seeds(self.seeds_file) if self.seeds_file else ():
-            if line.url and "#" in line.url and self.render == "never":
+            if line.url and "#" in line.url and not self.has_routes:
                 yield line._replace(url=without_route(line.url))
             else:
                 yield line

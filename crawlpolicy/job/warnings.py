@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from crawlpolicy.document.urls import without_credentials
+from crawlpolicy.document.urls import without_credentials, without_route
 from crawlpolicy.job.errors import quoted
 from crawlpolicy.job.model import Job
 from crawlpolicy.policy.patterns import Wildcard
@@ -18,6 +18,7 @@ def likely_mistakes(job: Job) -> list[str]:
         *_stage("process", job.process_patterns, job.process_regex),
         *_wildcards(job),
         *_seeds(job),
+        *_routes(job),
         *_pace(job),
     ]
 
@@ -68,13 +69,20 @@ def _seeds(job: Job) -> Iterator[str]:
     follows_links = job.sitemaps != "only" and 0 not in (job.max_depth, job.max_hops)
     if job.scope not in ("auto", "host", "domain") or not follows_links:
         return
-    parts = {seed: seed.partition("?")[0].split("/", 3)[2:] for seed in seeds}
+    parts = {seed: without_route(seed).partition("?")[0].split("/", 3)[2:] for seed in seeds}
     whole = {host for host, path in parts.values() if _WHOLE_SITE.fullmatch(path)}
     if seed := next((seed for seed, (host, _) in parts.items() if host not in whole), ""):
         yield (
             f"The seed {quoted(seed)} has a path, but its whole site is in scope; "
             "add -a scope=subtree to stay below it"
         )
+
+
+def _routes(job: Job) -> Iterator[str]:
+    given = (*job.seeds, *job.pattern, *job.crawl_patterns, *job.process_patterns)
+    routed = [each for each in given if re.search(r"#[/!]", each)]
+    if routed and job.render == "never":
+        yield f"{quoted(routed[0])} has a route after #, which counts only when rendering"
 
 
 def _pace(job: Job) -> Iterator[str]:

@@ -39,7 +39,7 @@ class SiteSpider(Spider):
             args, arguments = (read_job(arguments),), {}
         spider = super().from_crawler(crawler, *args, **arguments)
         spider._is_preview = is_preview(crawler)
-        spider.job = spider._read_job()
+        spider.job = spider._read_job().rendering_by_default(crawler.settings["CRAWLPOLICY_RENDER"])
         # Scrapy fills a feed's %(job_name)s from the spider's attributes.
         vars(spider)["job_name"] = spider.job.name
         if not crawler.settings.frozen:

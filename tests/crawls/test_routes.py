@@ -91,8 +91,7 @@ def test_routes_are_judged_like_other_urls(serve, crawl):
     run = crawl(
         pattern=site.url("/*#!/p/*"),
         url_priority={"skip": ["/#!/skipped"]},
-        render="always",
-        settings=PATIENT,
+        settings=PATIENT | {"CRAWLPOLICY_RENDER": "always"},
     )
 
     assert run.paths == [f"/#!/p/{n}" for n in range(1, 4)]

@@ -320,3 +320,9 @@ def test_python_values_may_be_iterables_and_compiled_regexes():
 @pytest.mark.parametrize("name", ["-", "/dev/null"])
 def test_the_change_file_is_a_regular_file(name):
     assert "is not a regular file" in error(changes=name)
+
+
+@pytest.mark.parametrize(("render", "count"), [("never", 1), ("auto", 0)])
+def test_a_route_without_rendering_gets_a_warning(render, count):
+    warnings = parse_job({"seeds": "a.test/#/guide", "render": render})[1]
+    assert ["rendering" in warning for warning in warnings] == [True] * count
