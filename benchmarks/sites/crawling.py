@@ -1,5 +1,6 @@
 """Which pages a recorded site has, and running the real commands against it."""
 
+import json
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -22,6 +23,13 @@ def population(site: Site, recording: Recording) -> list[str]:
 
     This shares no code with the crawler.
     """
+    kept = recording.folder / "pages.json"
+    if not kept.exists():
+        kept.write_text(json.dumps(_walk(site, recording)))
+    return json.loads(kept.read_text())
+
+
+def _walk(site: Site, recording: Recording) -> list[str]:
     queue, met, pages = deque([site.start]), {site.start}, []
     for _ in range(_MOST_URLS):
         if not queue:

@@ -100,7 +100,7 @@ class Recording(ExitStack):
 
     def __init__(self, folder: Path, serve: Serve) -> None:
         super().__init__()
-        self._folder, self._serve = folder, serve
+        self.folder, self._serve = folder, serve
         self._answers = shelve.Shelf(dbm.dumb.open(folder / "recording"))  # noqa: SIM115
         self.callback(self._answers.close)
         self._answer: Answer | None = None
@@ -109,6 +109,6 @@ class Recording(ExitStack):
     def __call__(self, target: str) -> Response:
         with self._lock:
             if target not in self._answers:
-                self._answer = self._answer or self.enter_context(self._serve(self._folder))
+                self._answer = self._answer or self.enter_context(self._serve(self.folder))
                 self._answers[target] = self._answer(target)
             return self._answers[target]

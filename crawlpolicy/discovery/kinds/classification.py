@@ -14,6 +14,7 @@ _VOTES = 3
 _MAJORITY = 0.65
 #: So many links to another kind's pages make a page a listing of them.
 _LISTED = 3
+_MOST_STANDING = 12
 _NO_ITEMS = (None, "list", "page")
 
 
@@ -85,8 +86,12 @@ class Kinds:
             return "page"
         if self._lists_items(label):
             return "list"
+        is_text = self._types[label] in ("article", "page") and label.is_for_items
+        if is_text and self._labels.sell(self._read[label]):
+            return "product"
         # Beside dated posts, a few texts without a date are standing pages, such as "About".
-        if self._types[label] == "article" and not self._is_dated(label):
+        is_few = self._sizes[label] <= _MOST_STANDING
+        if is_few and self._types[label] == "article" and not self._is_dated(label):
             articles = (each for each, name in self._types.items() if name == "article")
             posts = [each for each in articles if self._is_dated(each)]
             if any(self._sizes[each] > 2 * self._sizes[label] for each in posts):

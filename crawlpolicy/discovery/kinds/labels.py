@@ -27,6 +27,7 @@ _SAME_SHAPE = 0.6
 _UNMIXED = 0.8
 _MAJORITY = 0.65
 _MANY = 0.2
+_TELLING = 3
 _MOST_FLAT_TEMPLATES = 4
 
 
@@ -73,6 +74,10 @@ class Labels(dict[str, Label]):
         stratum = self._strata[url]
         votes = self._votes[stratum]
         return not stratum.in_menu and max(votes.values(), default=0) < _MAJORITY * votes.total()
+
+    def sell(self, urls: Iterable[str]) -> bool:
+        """Whether these sampled pages all have a price and a way to buy."""
+        return self._signature(url for url in urls if url in self._features).sells
 
     def in_menu(self, url: str) -> bool:
         return self._strata[url].in_menu
@@ -154,20 +159,18 @@ class Labels(dict[str, Label]):
         indexes = [url for url in self._features if self.sections.is_index(url)]
         is_listing = _are_many(urls, self.sections.is_paged) and not signature.declares_item
         # A blog's home page may show whole posts, so only the indexes of folders count.
-        has_indexes = _are_many(urls, self.sections.is_index) or any(
-            signature.fits(self._features[url]) for url in indexes if self.sections.section(url)
-        )
+        inner = [self._features[url] for url in indexes if self.sections.section(url)]
+        # What so few pages have in common may be chance, but for their frame.
+        is_like = signature.fits if len(urls) >= _TELLING else signature.has_frame_of
+        has_indexes = _are_many(urls, self.sections.is_index) or any(map(is_like, inner))
         if signature.marks and not (is_listing or has_indexes):
             return Label(template, affix=namespace)
         affix = namespace or prefix
         if is_listing:
             return Label(_LISTING, section, affix)
         is_unruly = template in self._unruly and not signature.has_own_frame
-        if (
-            is_unruly
-            or has_indexes
-            or any(signature.has_frame_of(self._features[url]) for url in indexes)
-        ):
+        is_framed_alike = any(signature.has_frame_of(self._features[url]) for url in indexes)
+        if is_unruly or has_indexes or is_framed_alike:
             return Label(_MANUAL, section, affix)
         if prefix or not signature.is_distinct:
             return Label(template, section, affix)

@@ -113,6 +113,7 @@ class Sample:
             read.update(_groups(strata[url]))
         wasted = Counter(strata[url].shape for url, page in self.pages.items() if page.waste)
         queries = sum(bool(strata[url].shape.frame.keys) for url in self.pages)
+        opened = {self.addresses[url].parts[:1] for url in self.pages}
         styles = {(strata[url].shape, strata[url].style) for url in self.examples}
         frames = {strata[url].shape.frame for url in self.examples}
 
@@ -124,6 +125,10 @@ class Sample:
             )
             # Such a page may be of any kind, whatever its neighbours are.
             if stratum.in_menu and stratum.shape.is_flat:
+                value += 1
+            # One link may be all that is known yet of a big part of the site.
+            first = stratum.shape.parts[:1]
+            if frame.depth > 1 and first not in opened and first[0] not in (NAME, NUMBER):
                 value += 1
             value /= (1 + wasted[stratum.shape]) ** 2
             if stratum.style and (stratum.shape, stratum.style) in styles:
@@ -145,6 +150,7 @@ class Sample:
             best = max(open_strata, key=worth)
             chosen.append(unread[best].pop())
             read.update(_groups(best))
+            opened.add(best.shape.parts[:1])
         return chosen
 
     def lookalikes(self) -> list[str]:

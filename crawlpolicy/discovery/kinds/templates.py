@@ -35,6 +35,8 @@ _ITEM_MARK = re.compile(
     r"^@|^itemprop=|>(?:time|article)$"
     r"|\.(?:.*[-_])?(?:price|author|byline|publish|posted|date|(?:post|product|sku)\b)"
 )
+_PRICE = re.compile("price", re.I)
+_ADD_TO_CART = re.compile(r"add.?(?:to.?)?(?:cart|basket|bag)", re.I)
 _ITEM_TYPE = re.compile(r"@\w*(?:article|posting|product|event|recipe|videoobject)", re.I)
 # The shares of pages that make a feature part of a signature, and that rule it out.
 _NEARLY_ALL = 0.85
@@ -52,6 +54,7 @@ def features_of(markup: str, url: str) -> Features:
     for script in tree.select('script[type="application/ld+json"]'):
         found.update(f"@{name}" for name in _DECLARED_TYPE.findall(script.text))
     found.update(f"@{meta.attr('content')}" for meta in tree.select('meta[property="og:type"]'))
+    found.update(_frame_of(tree, title))
     tree.remove(_PROSE)
     for element in islice(tree.select("body, body *"), _MOST_ELEMENTS):
         tag, parent = element.tag, element.parent
@@ -61,7 +64,6 @@ def features_of(markup: str, url: str) -> Features:
         for attribute in ("id", "itemprop", "itemtype"):
             if value := element.attr(attribute):
                 found.add(f"{attribute}={value}")
-    found.update(_frame_of(tree, title))
     # A class such as `category-food` on `/food/` only repeats the URL.
     echoes = tuple(f"-{segment}" for segment in split(url)[0] if segment)
     for feature in [each for each in found if each.endswith(echoes)]:
@@ -107,6 +109,10 @@ class Signature:
     @property
     def declares_item(self) -> bool:
         return any(map(_ITEM_TYPE.fullmatch, self._own))
+
+    @property
+    def sells(self) -> bool:
+        return any(map(_PRICE.search, self.marks)) and any(map(_ADD_TO_CART.search, self._own))
 
     def fits(self, page: Features) -> bool:
         if not self.frame | self.marks <= page:
@@ -162,16 +168,19 @@ def templates_of(
 def _parts(urls: list[str], pages: Mapping[str, Features], steady: Features) -> Iterable[list[str]]:
     """A few features may say what a page is, while all else is built alike.
 
-    A date or a price sets items apart from standing pages. The other pages are told by the classes
-    of their frames, which on an item may just as well name its section.
+    A price sets products apart, and a date posts. Other pages are told by the classes of their
+    frames, which on an item may just as well name its section.
     """
     counts = Counter(each for url in urls for each in pages[url] & steady)
     telling = {each for each, count in counts.items() if count > 1}
     marks = set(filter(_ITEM_MARK.search, telling)) - _held_by(list(pages.values()), 1)
     frames = {each for each in telling if each.startswith(f"{_FRAME}.")}
-    parts: defaultdict[Features | None, list[str]] = defaultdict(list)
+    parts: defaultdict[Features | bool, list[str]] = defaultdict(list)
     for url in urls:
-        parts[None if pages[url] & marks else pages[url] & frames].append(url)
+        if own := pages[url] & marks:
+            parts[any(map(_PRICE.search, own))].append(url)
+        else:
+            parts[pages[url] & frames].append(url)
     return parts.values()
 
 
