@@ -28,6 +28,8 @@ class Cost(NamedTuple):
     memory: float
     #: The same for its first process alone.
     own_memory: float
+    #: The seconds in which its main thread ran, or was ready to and waited for a core.
+    busy: float
 
     @classmethod
     def median(cls, costs: Iterable["Cost"]) -> "Cost":
@@ -61,15 +63,16 @@ def measure(
     env = {name: value for name, value in os.environ.items() if "_proxy" not in name.lower()}
     # The peers are installed, and so compiled.
     env.pop("PYTHONDONTWRITEBYTECODE", None)
-    peak, own_peak, ended = 0, 0, Event()
+    peak, own_peak, busy, ended = 0, 0, 0.0, Event()
 
     def watch(process: psutil.Process) -> None:
-        nonlocal peak, own_peak, seconds
+        nonlocal peak, own_peak, busy, seconds
         while not ended.wait(0.1):
             with suppress(psutil.Error, OSError):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
                 own_peak = max(own_peak, _peak_memory(process.pid))
+                busy = _busy_seconds(process.pid)
             if seconds and time.monotonic() - started > seconds:
                 seconds = None
                 process.send_signal(signal.SIGINT)
@@ -91,7 +94,12 @@ def measure(
         if os.waitstatus_to_exitcode(status) not in (0, 3):
             log.seek(0)
             sys.exit(f"{' '.join(command)} failed:\n{log.read()[-3000:]}")
-    return Cost(usage.ru_utime + usage.ru_stime, wall, peak / 1e6, own_peak / 1e6)
+    return Cost(usage.ru_utime + usage.ru_stime, wall, peak / 1e6, own_peak / 1e6, busy)
+
+
+def _busy_seconds(pid: int) -> float:
+    running, waiting, _ = Path(f"/proc/{pid}/schedstat").read_text().split()
+    return (int(running) + int(waiting)) / 1e9
 
 
 def _peak_memory(pid: int) -> int:

@@ -25,7 +25,7 @@ def memory(folder: Path, runs: int) -> None:
     site = _site(folder)
     for label, kind, hosts, arguments in (
         ("200 hosts with 5 MB pages", "large", 200, {"extract": "page"}),
-        ("200 hosts with 500 kB of tags", "tags", 200, {"extract": "page"}),
+        ("200 hosts with 500 kB of tags", "tags", 200, CUSTOM),
         ("50 hosts with 480 kB of robots.txt", "rules", 50, CUSTOM),
         ("200 hosts with 480 kB of robots.txt", "rules", 200, CUSTOM),
         ("a 50 kB base URL and 10,000 links", "base", 1, CUSTOM),

@@ -28,7 +28,7 @@ _SECONDS, _COUNTED = 60, 50
 # nginx logs milliseconds, by a clock that it reads once for many events.
 _CLOCK_ERROR = 0.005
 _TIMED_PAGES = 10_000
-_BROAD_PAGES = 40_000
+_BROAD_PAGES = 30_000
 
 
 def ceiling(folder: Path, runs: int) -> None:
@@ -51,9 +51,11 @@ def ceiling(folder: Path, runs: int) -> None:
 
 
 def breadth(folder: Path, runs: int) -> None:
-    """10,000 hosts at delay=2, and for the CPU's own ceiling, 200 hosts at delay=0."""
+    """10,000 hosts at delay=2, whose polite ceiling is beyond the CPU, beside 200 at delay=0."""
     sites.hubs(folder / "site")
-    rates = []
+    rules = "".join(f"Disallow: /private/{n}/*.html\n" for n in range(20))
+    (folder / "site/robots.txt").write_text(f"User-agent: *\n{rules}")
+    costs = []
     for size, delay in (10_000, _DELAY), (200, 0):
         job = Path(mkdtemp(dir=folder))
         pages = _BROAD_PAGES // size
@@ -63,16 +65,15 @@ def breadth(folder: Path, runs: int) -> None:
             cost = measure(command, proxy=server.origin)
             log = server.take_log()
         assert len(log) == _BROAD_PAGES + size, "not every URL was fetched once"
-        rates.append(len(log) / cost.wall)
+        costs.append(cost.cpu / len(log))
         short = sum(gap < delay - _CLOCK_ERROR for gap in _gaps(log))
         print(
-            f"{size:>6,} hosts: {rates[-1]:.0f} requests a second, "
-            f"{1000 * cost.cpu / len(log):.2f} ms of CPU each, "
-            f"{cost.cpu / cost.wall:.0%} of a core, {cost.memory:.0f} MB, {short} gaps too short",
+            f"{size:>6,} hosts: {len(log) / cost.wall:.0f} requests a second, "
+            f"{1000 * costs[-1]:.2f} ms of CPU each, busy {cost.busy / cost.wall:.1%} of the time, "
+            f"{cost.memory:.0f} MB, {short} gaps too short",
             flush=True,
         )
-    polite = 10_000 / _DELAY
-    print(f"{rates[0] / polite:.0%} of the polite ceiling, {rates[0] / rates[1]:.0%} of the CPU's")
+    print(f"A request takes {costs[0] / costs[1]:.2f} times the CPU with 10,000 hosts")
 
 
 def queue(folder: Path, runs: int) -> None:

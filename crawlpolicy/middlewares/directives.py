@@ -19,6 +19,8 @@ from crawlpolicy.network.responses import (
 )
 
 _LONG_TO_SCAN = 2**20
+# A tree takes up to twenty times the size of its page.
+_MOST_AT_ONCE = 2 * 2**20
 
 
 class DirectivesMiddleware(Middleware):
@@ -27,7 +29,7 @@ class DirectivesMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         # One at a time, since a long page's tree takes many times its size.
-        self._aside = asyncio.Lock()
+        self._aside, self._turn = asyncio.Lock(), asyncio.Lock()
         self._renders = crawler.settings["CRAWLPOLICY_RENDER"] in ("auto", "always")
 
     def process_response(
@@ -39,7 +41,15 @@ class DirectivesMiddleware(Middleware):
             return self._read(request, response, None)
         if len(response.body) > _LONG_TO_SCAN:
             return self._read_aside(request, response)
+        if len(response.body) * len(self.crawler.engine.downloader.active) > _MOST_AT_ONCE:
+            return self._read_in_turn(request, response)
         return self._read(request, response, self._scan(response, state.url))
+
+    async def _read_in_turn(self, request: Request, response: HtmlResponse) -> Response:
+        """Of many pages that arrive together, the first are done with before the last begin."""
+        async with self._turn:
+            await asyncio.sleep(0)
+            return self._read(request, response, self._scan(response, state_of(request).url))
 
     async def _read_aside(self, request: Request, response: HtmlResponse) -> Response:
         """In a thread, so that other hosts go on meanwhile."""

@@ -8,7 +8,7 @@ from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Refused
 
 #: Bodies up to this size are bounded by the number of requests at once.
-LARGE = 512 * 1024
+LARGE = 256 * 1024
 
 # The pages that fill the budget may be waiting, in a browser, for a host whose body waits here.
 _LONGEST_FIRST = 15.0
