@@ -47,6 +47,8 @@ Pairs = list[tuple[Row, Row]]
 Figures = dict[str, float]
 PRODUCT_FIELDS = ("price", "sku", "availability")
 PARTS = ("studied", "unseen")
+LANGUAGES = {"Chinese": "zh", "English": "en", "Greek": "el", "Polish": "pl", "Russian": "ru"}
+_TIMED_PAGES = 80
 NO_DATA = "Text F1 on today's news is not measured: there is no public set of it."
 
 
@@ -83,6 +85,11 @@ def trafilatura_byline(row: Row, kind: str) -> Row:
     found = trafilatura.extract_metadata(row["html"], default_url=row["url"])
     names = (found.author or "").split(";")
     return {"date_published": found.date, "authors": list(filter(None, names))}
+
+
+def trafilatura_all(row: Row, kind: str) -> Row:
+    """The text with its title, author and date, which is the nearest to an item."""
+    return {"all": trafilatura.bare_extraction(row["html"], url=row["url"], with_metadata=True)}
 
 
 def by_extruct(row: Row, kind: str) -> Row:
@@ -167,6 +174,9 @@ def language_figures(pairs: Pairs) -> Figures:
     figures = {"Five languages: text F1": fmean(scores)}
     if "type" in pairs[0][0]:
         figures["Five languages: typed article"] = fmean(a["type"] == "article" for a, _ in pairs)
+        figures["Five languages: language"] = fmean(
+            (a["language"] or "")[:2] == LANGUAGES[b["language"]] for a, b in pairs
+        )
     return figures
 
 
@@ -211,18 +221,20 @@ def accuracy_table(reader: Reader) -> Table:
 
 
 def cpu_table(reader: Reader) -> Table:
-    readers = {"ours": reader, "trafilatura": trafilatura_text}
+    readers = {"ours": reader, "trafilatura": trafilatura_text, "with metadata": trafilatura_all}
     # Each library finishes its imports on first use, which is no cost of a page.
     for read in readers.values():
         for kind in ("auto", "article", "product", "discussion", "list"):
             read({"url": "https://example.com/", "html": "<html><body><p>Hello."}, kind)
-    table = Table("CPU ms a page", *readers, "ratio")
+    table = Table("CPU ms a page", *readers, "ratio", "ratio, with metadata")
     for name in ("articles", "pages", "products", "passages", "languages", "forums"):
         pages = rows(f"{name}.jsonl.xz")
+        pages = pages[:: len(pages) // _TIMED_PAGES + 1]
         gc.freeze()
         spent = read_all(readers, pages, "auto")[1]
         cells = (f"{each:.1f}" for each in spent.values())
-        table.add_row(name, *cells, f"{spent['ours'] / spent['trafilatura']:.2f}")
+        ratios = (f"{spent['ours'] / spent[peer]:.2f}" for peer in readers if peer != "ours")
+        table.add_row(name, *cells, *ratios)
     return table
 
 

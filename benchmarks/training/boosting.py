@@ -16,7 +16,11 @@ _LIGHT_LINE = 3.0
 
 
 def fit_forest(
-    examples: Sequence[Example], columns: Mapping[Example, Columns], trees: int, rate: float
+    examples: Sequence[Example],
+    columns: Mapping[Example, Columns],
+    trees: int,
+    rate: float,
+    damping: float = 300,
 ) -> dict[str, Any]:
     examples = [example for example in examples if example.labels]
     names = list(columns[examples[0]])
@@ -31,9 +35,9 @@ def fit_forest(
         iterations=trees,
         learning_rate=rate,
         depth=6,
-        l2_leaf_reg=300,
+        l2_leaf_reg=damping,
         border_count=32,
-        rsm=0.3,
+        rsm=0.15,
         leaf_estimation_iterations=1,
         thread_count=1,
         verbose=False,

@@ -7,11 +7,11 @@ from random import Random
 from typing import Any
 from urllib.parse import urljoin
 
-from crawlpolicy.extraction.parsing import parse_html
 from turbohtml import Document, parse_fragment
 
 from benchmarks.extraction_metrics import TOKEN, fold_of, shingles, site_of, word_f1
-from benchmarks.training.augmentation import make_foreign, make_old, scrambled
+from benchmarks.training.augmentation import make_brief, make_foreign, make_old, scrambled
+from crawlpolicy.document.tree import parse_html
 from crawlpolicy.extraction.conventions import rewrite_conventions
 from crawlpolicy.extraction.learned.layout import Layout
 from crawlpolicy.extraction.learned.line_features import line_columns
@@ -23,9 +23,11 @@ from tests.data import rows
 _ARTICLE_WEIGHT = 3.0
 # Lists and products are few, and their text is the least like that of other pages.
 _SHOP_WEIGHT = 1.8
-_PASSAGE_WEIGHT = 25.0
+_PASSAGE_WEIGHT = 36.0
 _COPIED_SHARE = 0.6
 _COPY_WEIGHT = 0.7
+# Articles have the most copies.
+_ARTICLE_COPY_WEIGHT = 0.4
 
 
 @dataclass(kw_only=True, eq=False)
@@ -47,44 +49,55 @@ class Example:
 
 def load_examples() -> list[Example]:
     sets = ("pages", "articles", "products", "forums", "passages")
+    stories = (row["text"] for row in rows("articles.jsonl.xz"))
+    paragraphs = [line for story in stories for line in story.split("\n") if len(line) > 150]
     found = (
         example
         for name in sets
         for row in rows(f"{name}.jsonl.xz")
-        for example in _with_copy(name, row)
+        for example in _with_copy(name, row, paragraphs)
     )
     # These are millions of objects that all live to the end, so collecting would be in vain.
     gc.disable()
-    examples = [example for example in found if example is not None]
+    examples = list(found)
     gc.freeze()
     gc.enable()
     return examples
 
 
-def _with_copy(dataset: str, row: dict[str, Any]) -> Iterator[Example | None]:
-    """The page, and for some pages a copy that is foreign, or old as well."""
+def _with_copy(dataset: str, row: dict[str, Any], paragraphs: list[str]) -> Iterator[Example]:
+    """The page, and for some pages a copy that is brief, foreign or old."""
     if dataset == "forums":
         texts = (text_of(parse_fragment(post["text"] or "")) for post in row["posts"])
         row = row | {"text": "\n".join(texts), "type": "discussion"}
-    yield _example(dataset, row, _source(parse_html(row["html"]), row["url"]))
+    original = _example(dataset, row, Source(_tree(row), row["url"]))
+    if original is None:
+        return
+    yield original
     random = Random(row["url"])
     if dataset == "passages" or (dataset == "pages" and random.random() > _COPIED_SHARE):
         return
-    tree, url = parse_html(row["html"]), row["url"]
-    make_foreign(tree)
+    tree, url, text = _tree(row), row["url"], row.get("text") or ""
+    is_brief = original.type == "article" and original.labels and random.random() < 0.6
+    if is_brief:
+        text = make_brief(tree, original.labels, paragraphs, random)
+    if not is_brief or random.random() < 0.75:
+        make_foreign(tree)
+        text = scrambled(text)
     if random.random() < 0.7:
         make_old(tree, random)
         url = urljoin(url, random.choice(("/?p=1", "/index.php?id=1", "/1.html")))
-    copy = _example(dataset, row | {"text": scrambled(row.get("text") or "")}, _source(tree, url))
-    if copy:
+    if copy := _example(dataset, row | {"text": text}, Source(tree, url)):
         copy.is_copy = True
-        copy.weights = [weight * _COPY_WEIGHT for weight in copy.weights]
-    yield copy
+        scale = _ARTICLE_COPY_WEIGHT if copy.type == "article" else _COPY_WEIGHT
+        copy.weights = [weight * scale for weight in copy.weights]
+        yield copy
 
 
-def _source(tree: Document, url: str) -> Source:
+def _tree(row: dict[str, Any]) -> Document:
+    tree = parse_html(row["html"])
     rewrite_conventions(tree)
-    return Source(tree, url)
+    return tree
 
 
 def _example(dataset: str, row: dict[str, Any], source: Source) -> Example | None:

@@ -14,7 +14,7 @@ _SOURCES = (
     "crawlpolicy/extraction/conventions/*.py",
     "crawlpolicy/extraction/learned/*.py",
     "crawlpolicy/extraction/outline.py",
-    "crawlpolicy/extraction/parsing.py",
+    "crawlpolicy/document/tree.py",
     "crawlpolicy/extraction/roles.py",
     "crawlpolicy/extraction/source.py",
     "crawlpolicy/extraction/text.py",

@@ -45,7 +45,7 @@ class LexiconTrainer:
             model.fit(matrix[:, general], self._labels[rows], sample_weight=self._weights[rows])
             for name, weight in zip(names[general], model.coef_[0], strict=True):
                 family, token = name.split(" ")
-                if abs(weight) >= 0.02:
+                if abs(weight) >= 0.04:
                     lexicon[family][token] = round(float(weight), 2)
         return lexicon
 
@@ -76,9 +76,11 @@ def fit_types(
     ]
     matrix = vectorizer.fit_transform(rows)
     types = [example.type for example in examples] * 2
-    # Most of the way to balanced classes: over half of the pages are articles.
-    weights = {name: (len(types) / count) ** 0.7 for name, count in Counter(types).items()}
-    model = LogisticRegression(C=0.15, class_weight=weights, fit_intercept=False, max_iter=300)
+    # Half of the way to balanced classes: over half of the pages are articles.
+    weights = {name: (len(types) / count) ** 0.5 for name, count in Counter(types).items()}
+    model = LogisticRegression(
+        C=0.15, class_weight=weights, fit_intercept=False, max_iter=100, tol=5e-4
+    )
     model.fit(matrix, types, sample_weight=[1 - 0.5 * each.is_copy for each in examples] * 2)
     table = zip(vectorizer.feature_names_, model.coef_.T.round(2).tolist(), strict=True)
     return {

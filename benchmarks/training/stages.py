@@ -47,7 +47,7 @@ def train(examples: Sequence[Example]) -> dict[int | None, dict[str, Any]]:
         lambda model, page: page.columns | lexicon_columns(page.source.outline, page.layout, model),
     )
     first, chances = stage(
-        lambda pages: fit_forest(pages, columns, trees=120, rate=0.15),
+        lambda pages: fit_forest(pages, columns, trees=80, rate=0.22),
         Forest,
         lambda model, page: model.predict(columns[page]),
     )
@@ -60,11 +60,21 @@ def train(examples: Sequence[Example]) -> dict[int | None, dict[str, Any]]:
     for page in examples:
         headline = page.source.headline or 0
         columns[page] |= context_columns(page.layout, chances[page], guesses[page], headline)
-    second = fit_each(lambda pages: fit_forest(pages, columns, trees=256, rate=0.1))
-    stages = {"lexicon": lexicon, "first": first, "types": types, "second": second}
+
+    # Each of the last two also learns from the pages that could be mistaken for its own.
+    def fit_articles(pages: Sequence[Example]) -> dict[str, Any]:
+        own = [p for p in pages if p.type in ("article", None) or guesses[p]["article"] > 0.3]
+        return fit_forest(own, columns, trees=256, rate=0.1, damping=100)
+
+    def fit_others(pages: Sequence[Example]) -> dict[str, Any]:
+        own = [p for p in pages if p.type not in ("article", None) or guesses[p]["article"] < 0.7]
+        return fit_forest(own, columns, trees=256, rate=0.1)
+
+    stages = {"lexicon": lexicon, "first": first, "types": types}
+    stages |= {"articles": fit_each(fit_articles), "others": fit_each(fit_others)}
     return {
         fold: {"credit": CREDIT} | {name: fitted[fold] for name, fitted in stages.items()}
-        for fold in second
+        for fold in first
     }
 
 

@@ -1,5 +1,7 @@
 """The type of a page: what it declares, else what the model and a few plain signs say."""
 
+import re
+
 from crawlpolicy.extraction.article_end import comments_start
 from crawlpolicy.extraction.fields import listing, offers, product, vocabulary
 from crawlpolicy.extraction.fields.authors import authors
@@ -23,6 +25,12 @@ _DECLARED = {
     "list": vocabulary.LIST,
 }
 _POSSIBLE = 0.08
+# How forum software names a thread.
+_THREAD_ADDRESS = re.compile(
+    r"/t/[^/]+/\d+(?:/\d+)?/?(?:$|\?)|/r/\w+/comments/|/(?:viewtopic|showthread)\.php"
+    r"|/threads/[^/]+\.\d+/|(?:forum|communit|discuss).*/(?:topic|thread)s?/[^/]"
+)
+_LONG_TEXT = 12_000
 
 
 def page_type(page: Reading) -> str:
@@ -36,13 +44,24 @@ def page_type(page: Reading) -> str:
     }
     if rare := _rare_type(page, counts, likeliest):
         return rare
+    # Its posts may be left for a script to load, or be too few to show their shape.
+    if _THREAD_ADDRESS.search(page.address.geturl()) and not counts["product"]:
+        return "discussion"
     if page.is_plain:
         kind = _plain_type(page, counts, likeliest)
     else:
         kind = _learned_type(page, counts, likeliest)
+    if kind in ("article", "discussion") and not counts[kind] and _is_in_manual(page):
+        return "page"
     if kind == "discussion" and not counts["discussion"] and comments_start(page) is not None:
         return "article"
     return kind
+
+
+def _is_in_manual(page: Reading) -> bool:
+    """Whether it links to its chapter or its index as a book's pages do, and has no date."""
+    links = page.tree.select_one('head > link[rel=up], head > link[rel=index][href$=".html"]')
+    return links is not None and not date_published(page, NOTHING)
 
 
 def _learned_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
@@ -52,10 +71,13 @@ def _learned_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
         if name != likeliest and is_possible and _is_own(page, name):
             return name
     # The model sees words and measures, and not whether the page is really made of posts.
-    if likeliest != "discussion" and chances.get("discussion", 0) > _POSSIBLE and _is_thread(page):
+    may_be_thread = chances.get("discussion", 0) > _POSSIBLE and chances.get("list", 0) < 0.7
+    if likeliest != "discussion" and may_be_thread and _is_thread(page):
         return "discussion"
-    if likeliest == "discussion" and chances[likeliest] < 0.7 and not page.view(Thread).posts:
-        return max(chances.keys() - {likeliest}, key=chances.__getitem__)
+    if likeliest == "discussion" and chances[likeliest] < 0.7:
+        is_declared = chances["article"] > 0.3 and _is_named_after(page, vocabulary.ARTICLE)
+        if is_declared or not page.view(Thread).posts:
+            return max(chances.keys() - {likeliest}, key=chances.__getitem__)
     return likeliest
 
 
@@ -89,6 +111,8 @@ def _rare_type(page: Reading, counts: dict[str, int], likeliest: str) -> str | N
     if counts["product"] or counts["discussion"] or counts["job"] or counts["event"]:
         return None
     length = len(page.text)
+    if likeliest == "article" and page.judgement.types[likeliest] > 0.8 and length > _LONG_TEXT:
+        return None
     says_video = (page.meta("og:type") or "").startswith("video") and page.meta(
         "og:video", "og:video:url", "twitter:player"
     )
@@ -122,14 +146,13 @@ def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
     if "product" in og_type and "group" not in og_type:
         return "product"
     entries = page.view(listing.entry_boxes)
-    if (
-        len(page.view(Thread).posts) > 1
-        and not all(
-            box.element.select_one("h2 a, h3 a") for box in entries or page.outline.boxes[:1]
-        )
-        and (likeliest != "article" or not _has_byline(page))
+    thread = page.view(Thread)
+    if len(thread.posts) > 1 and not all(
+        box.element.select_one("h2 a, h3 a") for box in entries or page.outline.boxes[:1]
     ):
-        return "discussion"
+        is_all_posts = len(thread.posts) > 2 and not thread.opening_length()
+        if likeliest != "article" or is_all_posts or not _has_byline(page):
+            return "discussion"
     lengths = [len(line.text) for line in page.outline.lines]
     is_listed = sum(sum(lengths[box.start : box.end]) for box in entries) > len(page.text) * 0.6
     is_story = page.judgement.types.get("article", 0) > 0.6 and len(page.text) > 1000

@@ -13,6 +13,8 @@ from crawlpolicy.extraction.text import size_of
 _CONTENT = int(Zone.MAIN | Zone.ARTICLE)
 _FRAME = int(Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)
 _NEGLIGIBLE = 0.1
+# What a missed character costs, against one too many.
+_RECALL_WEIGHTS = {"article": 0.85, "list": 1.7, "page": 1.3}
 _DOUBTFUL = NEVER_CONTENT | COMMENTS | BYLINE
 
 
@@ -25,9 +27,8 @@ def is_all_content(source: Source) -> bool:
     )
 
 
-def likely_lines(
-    source: Source, shapes: Shapes, chances: Sequence[float], is_article: bool
-) -> list[int]:
+def likely_lines(source: Source, shapes: Shapes, chances: Sequence[float], kind: str) -> list[int]:
+    is_article = kind == "article"
     if is_article:
         chances = _without_extras(source, shapes, chances)
     if source.is_plain:
@@ -35,7 +36,7 @@ def likely_lines(
         if plain:
             return plain
     lengths = [size_of(line.text) for line in source.outline.lines]
-    least = _best_threshold(chances, lengths, 0.7 if is_article else 1.0)
+    least = _best_threshold(chances, lengths, _RECALL_WEIGHTS.get(kind, 1.0))
     return [index for index, chance in enumerate(chances) if chance >= least]
 
 

@@ -180,6 +180,8 @@ class Outline:
                     pieces.append(" ")
                     self._read(child, box, zones, names, True)
                 elif tag in _BOXES or ("-" in tag and child.select_one("div, p")):
+                    if not (pieces or len(child)):
+                        continue
                     if opened := self._open(child, tag, box, zones):
                         is_flat = tag == "pre" or (tag == "tr" and not child.select_one(_IN_LAYOUT))
                         inside = self.boxes[opened]

@@ -156,8 +156,10 @@ class Reading(Source):
     @cached_property
     def dates(self) -> DateParser:
         # Themes often declare English whatever the site is written in.
-        written = language_of(self.text)
-        codes = filter(None, (written, (self.language or "").partition("-")[0]))
+        declared = written = (self.language or "").partition("-")[0] or None
+        if declared == "en" and self.text.count(" the ", 0, 800) < 3:
+            written = language_of(self.text)
+        codes = filter(None, (written, declared))
         british = {"uk", "gb", "au", "nz", "ie", "in", "za"}.intersection(self.places)
         is_american = self.language in ("en", "en-US", None) and written in ("en", None)
         return DateParser(

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import islice
 
-from crawlpolicy.extraction.article_text import article_lines
+from crawlpolicy.extraction.article_text import ArticleText
 from crawlpolicy.extraction.boilerplate import (
     APART,
     FLOW,
@@ -62,7 +62,14 @@ class Region:
         is_article = kind == "article" or prediction.types.get("article", 0) > 0.5
         self._is_article = is_article
         self._shapes = Shapes(source)
-        self._likely = set(likely_lines(source, self._shapes, prediction.lines, is_article))
+        if is_article:
+            assumed = "article"
+        elif kind in prediction.types and kind != "page":
+            assumed = kind
+        else:
+            others = prediction.types.keys() - {"article"}
+            assumed = max(sorted(others), key=prediction.types.__getitem__)
+        self._likely = set(likely_lines(source, self._shapes, prediction.lines, assumed))
         self._first, self._last = min(self._likely, default=0), max(self._likely, default=0)
         self._mass = Totals(
             [len(line.text) * (index in self._likely) for index, line in enumerate(self._lines)]
@@ -82,7 +89,8 @@ class Region:
         if self._is_manual or self._source.is_plain:
             return kept
         if self._is_article:
-            kept = article_lines(self._source, self._shapes, kept, self._last)
+            text = ArticleText(self._source, self._shapes, self._chances, self._last)
+            kept = text.corrected(kept)
         return self._without_copies(kept)
 
     def captions(self) -> list[int]:
@@ -156,16 +164,18 @@ class Region:
     def _looks_like_manual(self, types: dict[str, float], kind: str) -> bool:
         """Whether the root is one piece of writing, with no teasers or offers set amid it."""
         source = self._source
-        if any(kind == name or types.get(name, 0) > 0.5 for name in ("discussion", "product")):
+        if kind in ("discussion", "product"):
+            return False
+        relations = {(link.attr("rel") or "").lower() for link in source.tree.iter_elements("link")}
+        if "up" in relations:
+            return True
+        if max(types.get("discussion", 0), types.get("product", 0)) > 0.5:
             return False
         root = self._boxes[self._root].element
         if next(root.iter_elements(("pre", "code", "tt")), None) is not None:
             return True
         headings = root.iter_elements(("h1", "h2", "h3", "h4"))
         if any(heading.select_one('a[href^="#"]') for heading in headings):
-            return True
-        relations = {(link.attr("rel") or "").lower() for link in source.tree.iter_elements("link")}
-        if "up" in relations:
             return True
         if self._is_article and not source.is_plain:
             return False

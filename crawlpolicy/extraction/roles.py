@@ -14,8 +14,8 @@ _ROLES = {
     r"|nav(?:bar|header|footer)?|footer|sidebar|breadcrumbs?|ads?|advert\w*|promo|share|sharing"
     r"|social)\b",
     "related": r"related|recommend|popular|trending|more-(?:stories|news|from)|read-?(?:more|next)"
-    r"|teaser|outbrain|taboola|upsell|similar",
-    "comments": r"comment(?!ary)|disqus|\brepl(?:y|ies)\b|respond\b|discussion|\breviews\b",
+    r"|teaser|yarpp|outbrain|taboola|upsell|similar",
+    "comments": r"[ck]omm?ent(?!ary)|disqus|\brepl(?:y|ies)\b|respond\b|discussion|\breviews\b",
     "caption": r"caption|credit|photo|gallery|\bimage\b|\bmedia\b|slide",
     "byline": r"author|byline|\b(?:bio|meta|date|tags|timestamp|dateline|signature)\b",
     "body": r"(?:article|entry|post|story|blog|news|message)-*(?:body|content|text)|description"
@@ -47,7 +47,7 @@ def roles_by_box(outline: Outline) -> list[int]:
 
 @lru_cache(maxsize=20_000)
 def roles_of(names: str) -> int:
-    return reduce(or_, map(_word_roles, names[:200].split()), 0)
+    return reduce(or_, map(_word_roles, names[:160].split()), 0)
 
 
 @lru_cache(maxsize=20_000)

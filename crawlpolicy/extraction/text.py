@@ -26,7 +26,8 @@ _TOKEN = re.compile(rf"[{_DENSE}\u0e00-\u0eff]|[^\W{_DENSE}\u0e00-\u0eff]+")
 
 def size_of(text: str) -> int:
     """The length that *text* would have in Latin letters."""
-    if text.isascii():
+    # Most texts are ASCII but for a few marks, which their length in bytes shows at once.
+    if text.isascii() or len(text.encode("utf-8", "replace")) < len(text) * 1.25:
         return len(text)
     return len(text) + 2 * sum(map(len, _DENSE_RUN.findall(text)))
 

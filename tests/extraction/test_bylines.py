@@ -34,6 +34,9 @@ def article(byline="", head="", below="", frame=framed, lang="en"):
         ("en", "<p>11.12.2019 - Ann Lee</p>", "Ann Lee"),
         ("en", '<p><a href="/people/ann">Ann Lee</a></p>', "Ann Lee"),
         ("en", '<p><a href="/category/sea">Coastal Living</a> May 6, 2021</p>', ""),
+        ("de", "<p>Von Mat\xadthi\xadas Roth</p>", "Matthias Roth"),
+        ("en", '<p class="author"><b>Ann Lee</b> <b>Ann Lee</b></p>', "Ann Lee"),
+        ("en", '<p><a href="/author/ann">Read Ann Lee’s articles</a></p>', ""),
         ("en", "<p>Photo by Ann Lee</p>", ""),
         (
             "en",
@@ -78,6 +81,12 @@ def test_the_author_is_that_of_the_page_s_own_article():
     other = {"@type": "Article", "headline": "Ten spring recipes", "author": "Bob Ray"}
     own = {"@type": "Article", "headline": "The frozen harbour", "author": "Ann Lee"}
     assert article(head=json_ld(other, own))["authors"] == ["Ann Lee"]
+
+
+def test_the_authors_of_teasers_are_not_the_page_s():
+    titles = ("Ten spring recipes", "A new bridge", "Tax rises again")
+    others = ({"@type": "Article", "headline": each, "author": "Bob Ray"} for each in titles)
+    assert article(head=json_ld(*others))["authors"] == []
 
 
 def with_microdata(markup):

@@ -207,3 +207,9 @@ def test_the_time_of_the_fetch_reaches_a_worker():
         result = thread_of_its_own.submit(asyncio.run, extracted()).result()
     assert result == fetched(article(3), "article")
     assert result.relative_dates["values"] == [(["date_published"], "2024-03-28")]
+
+
+def test_a_day_in_the_address_is_better_than_a_rough_age():
+    markup = framed(f'<h1>Ice</h1><p class="date">Posted 2 years ago</p>{PROSE}')
+    page = replace(document(markup, "https://site.example/2022/01/15/ice"), fetched_at=NOW)
+    assert run(page, Plan(kind="article")).fields["date_published"] == "2022-01-15"

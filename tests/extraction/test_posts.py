@@ -79,3 +79,12 @@ def test_a_short_post_with_many_comments_is_an_article(frame):
     )
     fields = fields_of(frame(main))
     assert (fields["type"], fields["text"], fields["authors"]) == ("article", own, ["Ann Lee"])
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [("t/ice/12", "discussion"), ("viewtopic.php?t=12", "discussion"), ("t/ice", "page")],
+)
+def test_a_thread_that_scripts_would_fill_in(path, expected):
+    fields = fields_of("<title>Ice</title><div id=app></div>", url=f"https://site.example/{path}")
+    assert (fields["type"], fields.get("posts", [])) == (expected, [])

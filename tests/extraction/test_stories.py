@@ -20,6 +20,12 @@ RUSSIAN = [
 ]
 
 
+def crowded(main, head=""):
+    """With too many lines to be taken for a hand-written page, all of which is content."""
+    links = "".join(f'<div class="more"><a href="/{n}">Page {n}</a></div>' for n in range(90))
+    return busy(main, head) + f'<div class="bottom">{links}</div>'
+
+
 def story(tag, title, day, paragraphs):
     body = "".join(f"<p>{text}</p>" for text in paragraphs)
     return (
@@ -52,6 +58,39 @@ def test_comments_under_a_short_post_are_left_out(frame, label):
     fields = fields_of(frame(main, "<title>Ice</title>"))
     assert fields["type"] == "article"
     assert fields["text"].endswith("\n".join(PARAGRAPHS))
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        '<p>Sign up for our <a href="/letter">newsletter</a> to get the week in your inbox.</p>',
+        "<p>Foto: Jan Roth</p>",
+        "<div>Last updated at 9:11 on 11 January 2012</div>",
+        '<h3>More on this</h3><ul><li><a href="/ice">Why the harbour freezes each winter</a></ul>',
+    ],
+)
+def test_what_follows_a_story_is_left_out(extra):
+    page = crowded(f'<article><h1>Ice</h1><div class="story-body">{PROSE}{extra}</div></article>')
+    assert fields_of(page, "article")["text"] == "\n".join(PARAGRAPHS)
+
+
+def test_a_summary_is_part_of_the_story():
+    main = f'<header><h1>Ice</h1><div class="lead">{OTHER[0]}</div></header><div>{PROSE * 2}</div>'
+    assert fields_of(crowded(f"<article>{main}</article>"), "article")["text"].startswith(OTHER[0])
+
+
+def test_a_brief_story_above_long_teasers():
+    teasers = "".join(
+        f'<div><a href="/{n}.html"><b>The council meets again, for day {n}</b></a><br>'
+        f"{n}: {OTHER[n % 3]} {OTHER[n % 2]}</div>"
+        for n in range(10)
+    )
+    story = f"<h1>The harbour is frozen over</h1><div>11.01.2012</div><div>{PROSE}</div>"
+    page = crowded(
+        f"<div>{story}</div><div>{teasers}</div>", "<title>The harbour is frozen over</title>"
+    )
+    fields = fields_of(page)
+    assert (fields["type"], fields["text"]) == ("article", "\n".join(PARAGRAPHS))
 
 
 def test_a_section_on_comments_stays():

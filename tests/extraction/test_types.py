@@ -385,3 +385,9 @@ def test_the_url_selects_a_variant():
 def test_an_article_with_a_video_is_an_article():
     head = json_ld({"@type": "Article"}, {"@type": "VideoObject", "name": "Harbour"})
     assert fields_of(framed(f"<h1>Harbour</h1>{PROSE * 2}", head))["type"] == "article"
+
+
+def test_an_undated_page_of_a_book_is_no_article():
+    main = f"<article><h1>Ice</h1>{PROSE * 3}</article>"
+    assert fields_of(framed(main))["type"] == "article"
+    assert fields_of(framed(main, '<link rel="up" href="winter.html">'))["type"] == "page"

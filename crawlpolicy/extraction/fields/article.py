@@ -17,12 +17,7 @@ _BETWEEN_TAGS = re.compile(r"[,;|，、；،]| #(?=\w)")
 
 
 def read(page: Reading) -> dict[str, Any]:
-    # Some pages also declare the articles that they only link to.
-    article = max(
-        page.schema.all(vocabulary.ARTICLE)[:20],
-        key=lambda each: page.likeness(each) >= 0.5,
-        default=NOTHING,
-    )
+    article = _own_article(page)
     return {
         "authors": authors(page, article),
         "date_published": date_published(page, article),
@@ -31,6 +26,16 @@ def read(page: Reading) -> dict[str, Any]:
         "tags": _tags(page, article),
         "breadcrumbs": breadcrumbs(page),
     }
+
+
+def _own_article(page: Reading) -> Thing:
+    """Some pages also declare the articles that they only link to, or only those."""
+    articles = page.schema.all(vocabulary.ARTICLE)[:20]
+    titles = {each.text("headline", "name") for each in articles}
+    best = max(articles, key=lambda each: page.likeness(each) >= 0.5, default=NOTHING)
+    if len(titles) > 2 and best.text("headline", "name") and page.likeness(best) < 0.3:
+        return NOTHING
+    return best
 
 
 def _tags(page: Reading, article: Thing) -> list[str]:

@@ -38,6 +38,7 @@ _WRITTEN_BY = re.compile(r"written by|(?:auth?or|autorin|auteur|автор) ?:|�
 _AUTHOR_LINK = 'a[rel~=author], a[href*="/author/"], a[href*="/autor/"], a[href*="?author="]'
 _JOINS = re.compile(r", | (?:and|und|et|&|y|e|i|и) ")
 _CAPITALS = re.compile(r"[^\Wa-z\d]\S* (?:\w{1,3} ){0,2}[^\Wa-z\d]")
+_POSSIBLE = 1.6
 _PLAUSIBLE = 2.2
 _CLEAR = 3.5
 # A byline as clear as this beats a declared name, which is often that of an editor's account.
@@ -67,9 +68,9 @@ def authors(page: Reading, thing: Thing) -> list[str]:
             break
     if declared and _is_whole_byline(page, declared):
         return declared
-    credits = [each for each in _credits(page) if each.names and each.score >= _PLAUSIBLE]
+    credits = _plausible([each for each in _credits(page) if each.names])
     shown = max(credits, key=lambda each: each.score - _is_site(page, each.names), default=None)
-    rivals = {each.names[0] for each in credits}
+    rivals = {each.names[0] for each in credits}.difference(shown.names[1:] if shown else ())
     # Many names and no clear byline make a list of the site's writers.
     if shown is None or (len(rivals) > 2 and shown.score < _CLEAR and not shown.is_joint):
         return declared or next(iter(stated), [])
@@ -80,7 +81,7 @@ def authors(page: Reading, thing: Thing) -> list[str]:
         return shown.names
     if _is_site(page, shown.names) or not all(map(names.looks_like_person, shown.names)):
         return declared
-    if _keys(declared) < _keys(shown.names) and shown.is_joint:
+    if _keys(declared) < _keys(shown.names) and (shown.is_joint or shown.score >= _SURE):
         return shown.names
     is_confirmed = any(_is_among(name, each.names) for each in credits for name in declared)
     if _keys(declared) == _keys(shown.names) and "_" in declared[0]:
@@ -89,6 +90,16 @@ def authors(page: Reading, thing: Thing) -> list[str]:
     if not is_confirmed and (is_account or shown.score >= _SURE):
         return shown.names
     return declared
+
+
+def _plausible(credits: list[Credit]) -> list[Credit]:
+    """A person far from the byline's usual places will do, if no other competes for the page."""
+    possible = [each for each in credits if each.score >= _POSSIBLE]
+    plausible = [each for each in possible if each.score >= _PLAUSIBLE]
+    people = {name for each in possible for name in each.names}
+    if not plausible and len(people) == 1 and names.looks_like_person(people.pop()):
+        return possible
+    return plausible
 
 
 def _is_whole_byline(page: Reading, declared: list[str]) -> bool:
@@ -199,7 +210,7 @@ def _marked(page: Reading, byline: Byline, element: Element) -> Credit:
         if part in text:
             found += names.shown_names(part, page.dates)
     whole = _ending_with_links(names.shown_names(text[:200], page.dates), element)
-    if not found or _keys(found) < _keys(whole):
+    if not found or (_keys(found) < _keys(whole) and all(map(names.looks_like_person, whole))):
         found = whole
     found = list(dict.fromkeys(found))
     is_linked = bool(element.closest(_AUTHOR_LINK) or element.select_one(_AUTHOR_LINK))
@@ -251,6 +262,8 @@ def _signed(page: Reading, index: int) -> list[str]:
     found = names.signed_names(text, page.dates)
     is_sentence = len(text) > 60 and text.endswith((".", "?", "!", "。"))
     is_heading = page.outline.boxes[lines[index].box].tag in ("h1", "h2")
+    if is_sentence and found and text.endswith("。") and found[0] not in text[:30]:
+        return []  # Reporters write of themselves in the third person.
     if (is_sentence or is_heading) and not all(map(names.looks_like_person, found)):
         return []
     return [name for name in found if not (" " in name and name.islower())]

@@ -76,6 +76,8 @@ _COMPANY = re.compile(
 )
 # A sentence's full stop, or the number of a footnote after a surname.
 _TRAILER = re.compile(r"(?<=\w{3})\.$|(?<=[^\W\d]{2})\d$")
+# A name for the eye beside one for screen readers, or for a picture.
+_TWICE = re.compile(r"(\S+ .{2,40}?) ?\1")
 _FIRM = re.compile(r"(?:Co|Company|Sons?|Partners?|Associates)\b")
 _ADDRESS = re.compile(r"://|^www\.|\S@\S|\[at\]|[<>{}=_]{2}|[{}<>]|\w+(?:\.\w\w+){2,}")
 
@@ -165,7 +167,9 @@ def without_dates(text: str, dates: DateParser) -> str:
 
 def _listed(text: str, dates: DateParser, *, is_declared: bool = False) -> list[str]:
     """The names that *text* starts with."""
-    text = squeeze(_END.split(text.strip(" ,:-–—"), maxsplit=1)[0])
+    text = squeeze(_END.split(text.strip(" ,:-–—"), maxsplit=1)[0].replace("\xad", ""))
+    if twice := _TWICE.fullmatch(text):
+        text = twice[1]
     names: list[str] = []
     for position, clause in enumerate(re.split(r"[,，] ?(?!and |und )", text)):
         parts = [part.strip(" ,:-\"'“”") for part in _split_at_and(clause)]
@@ -197,5 +201,7 @@ def _split_at_and(clause: str) -> list[str]:
 
 def _is_phrase(text: str) -> bool:
     parts = [part for part in text.removeprefix("the ").split() if part not in _PARTICLES]
+    if parts[1:] and parts[0].lower() in ("read", "see", "view", "more", "all", "alle", "mehr"):
+        return True
     lower = sum(part.islower() for part in parts)
     return len(parts) > 5 or (len(parts) > 2 and lower > 1) or not parts

@@ -13,6 +13,7 @@ from crawlpolicy.extraction.dates import DateMatch
 from crawlpolicy.extraction.fields.byline import Byline, names_around, spaced
 from crawlpolicy.extraction.outline import Line, Zone
 from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.relative_dates import RelativeDate
 from crawlpolicy.extraction.schema import Thing
 from crawlpolicy.extraction.text import squeeze
 
@@ -103,6 +104,9 @@ def date_published(page: Reading, thing: Thing) -> str | None:
             return shown.value
         return found
     in_path = _day_in_path(page)
+    if shown and isinstance(shown.value, RelativeDate):
+        # "2 years ago" is only a rough guide to the day.
+        return in_path or _scripted_date(page) or shown.value
     if shown and (shown.score >= _SURE or not in_path or shown.value.startswith(in_path)):
         return shown.value
     return in_path or _only_date(candidates) or _scripted_date(page)
@@ -153,6 +157,8 @@ def _corrects(shown: str, declared: str) -> bool:
     A later day is that of an update. But a site that is built anew may declare the day of that,
     and a moment in UTC may fall on another day than it does where the site is.
     """
+    if isinstance(shown, RelativeDate):
+        return False
     days = (date.fromisoformat(shown[:10]) - date.fromisoformat(declared[:10])).days
     is_swapped = shown[5:10] == f"{declared[8:10]}-{declared[5:7]}"
     is_next_day = days == 1 and declared.endswith(("Z", "+00:00")) and declared[11:13] >= "12"

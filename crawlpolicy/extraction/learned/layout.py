@@ -1,5 +1,6 @@
 """Measures of an outline that both passes over its lines use, and their encoding as bytes."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from math import log2
@@ -8,6 +9,12 @@ from crawlpolicy.extraction.outline import Outline
 from crawlpolicy.extraction.text import size_of
 
 _LOG = bytes(round(log2(1 + value) * 12) for value in range(4096))
+_DATE = re.compile(r"\d(?:(?<=2)0[012]\d(?!\d)|\d[./]\d\d[./]\d\d|:\d\d)", re.ASCII)
+
+
+def has_date(text: str) -> bool:
+    """A rough look, which is quick and knows no names of months."""
+    return " ago" in text or _DATE.search(text) is not None
 
 
 def counts(values: Iterable[int]) -> bytes:
@@ -58,6 +65,8 @@ class Layout:
             min(length - link - 40, 1500) if length - link > 40 else 0
             for length, link in zip(self.lengths, self.links, strict=True)
         ]
+        #: Whether each line is short and shows a year or a time.
+        self.stamps = [len(line.text) < 70 and has_date(line.text) for line in lines]
         self.boxes = _packed([line.box for line in lines])
         #: Each region's lines, and the region around it. The first is the whole page.
         self.spans = [(0, len(lines))]

@@ -10,12 +10,13 @@ from crawlpolicy.extraction.roles import NAME_PART
 _WORD = re.compile(r"[^\W\d]+|[©$€£|»→@%]")
 # The same for ASCII, which it reads twice as fast.
 _ASCII_WORD = re.compile(r"[a-z_]+|[$|@%]")
-_OPENING = 90
+_OPENING = 64
 
 
+@lru_cache(maxsize=20_000)
 def name_tokens(names: str) -> list[str]:
     """`entry-content postBody` gives entry, content, post and body."""
-    return list(dict.fromkeys(map(str.lower, NAME_PART.findall(names, 0, 200))))
+    return list(dict.fromkeys(map(str.lower, NAME_PART.findall(names, 0, 120))))
 
 
 def word_tokens(text: str) -> list[str]:
@@ -31,7 +32,12 @@ class Lexicon:
     """Scores class names and a line's first words."""
 
     def __init__(self, weights: Mapping[str, Mapping[str, float]]) -> None:
-        self._weights = weights
+        self._word_weights = weights["words"]
+        # A name's two weights are the parts of one number, so that one look-up and sum give both.
+        above, own = weights["above"], weights["own"]
+        self._name_weights = {
+            name: complex(above.get(name, 0), own.get(name, 0)) for name in above.keys() | own
+        }
         # The pages of a site repeat their class names, and many of their lines.
         self.names = lru_cache(maxsize=20_000)(self._names)
         self._wording = lru_cache(maxsize=20_000)(self._words)
@@ -40,15 +46,15 @@ class Lexicon:
         return self._wording(text[:_OPENING])
 
     def _words(self, text: str) -> float:
-        return _score(word_tokens(text), self._weights["words"])
+        return _score(word_tokens(text), self._word_weights).real
 
     def _names(self, names: str) -> tuple[float, float]:
         """The names' weight for all text below their element, and for text right inside it."""
-        tokens = name_tokens(names)
-        return _score(tokens, self._weights["above"]), _score(tokens, self._weights["own"])
+        both = _score(name_tokens(names), self._name_weights)
+        return both.real, both.imag
 
 
-def _score(tokens: list[str], weights: Mapping[str, float]) -> float:
+def _score(tokens: list[str], weights: Mapping[str, complex]) -> complex:
     if not tokens:
         return 0.0
     damping: float = len(tokens) ** -0.5

@@ -1,9 +1,9 @@
 """First-pass features: what a line is, what it is inside, and where it stands."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
+from operator import or_
 
 from crawlpolicy.extraction.learned.layout import Layout, counts, scores, shares, shifted, spread
 from crawlpolicy.extraction.learned.lexicon import Lexicon
@@ -32,9 +32,6 @@ _HEADING = _TAG_CODES["h6"]
 _ENDINGS = dict.fromkeys(".。।", 5) | dict.fromkeys("!?？！", 4) | dict.fromkeys('"”’)»“」』）', 3)
 _ENDINGS |= {":": 2, "：": 2, "…": 0}
 _BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(8)]
-_CURRENCY = re.compile(r"[$€£¥₹₽]")
-_SENTENCE_END = re.compile(r"[.।؟] |[。！？].")
-_DIGIT = re.compile(r"\d")
 
 
 def line_columns(source: Source, layout: Layout) -> dict[str, bytes]:
@@ -47,7 +44,7 @@ def line_columns(source: Source, layout: Layout) -> dict[str, bytes]:
     declared = [name for thing in source.schema.subjects for name in thing.types]
     is_news = any(name.endswith("newsarticle") for name in declared)
     columns["is news"] = bytes([is_news + bool(source.meta("news_keywords"))]) * len(roles)
-    for name in ("length", "linked", "tag", "ending", "images"):
+    for name in ("length", "linked", "tag", "ending", "stamp"):
         columns[f"previous {name}"] = shifted(columns[name], -1)
         columns[f"next {name}"] = shifted(columns[name], 1)
     return columns
@@ -74,18 +71,17 @@ def lexicon_columns(outline: Outline, layout: Layout, lexicon: Lexicon) -> dict[
 
 
 def _name_columns(outline: Outline, lexicon: Lexicon) -> dict[str, bytes]:
-    rows = [(0.0, 0.0, 0.0, 0.0, 0.0)]
+    rows = [(0.0, 0.0, 0.0, 0.0)]
     for box in outline.boxes[1:]:
-        total, worst, best, latest, _ = rows[box.parent]
+        total, worst, latest, _ = rows[box.parent]
         above, own = lexicon.names(box.names)
-        worst, best = above if above < worst else worst, above if above > best else best
-        rows.append((total + above, worst, best, latest * 0.5 + above, own))
+        rows.append((total + above, above if above < worst else worst, latest * 0.5 + above, own))
     # The lines of a list or of a story share a row, which is then encoded once.
     by_line = [rows[line.box] for line in outline.lines]
     encoded = {row: scores(row) for row in set(by_line)}
     table = b"".join(map(encoded.__getitem__, by_line))
-    names = ("all", "worst", "best", "latest", "own")
-    columns = {f"{name} names": table[start::5] for start, name in enumerate(names)}
+    names = ("all", "worst", "latest", "own")
+    columns = {f"{name} names": table[start::4] for start, name in enumerate(names)}
     inline = [line.names for line in outline.lines]
     codes = {each: scores(lexicon.names(each)[1:]) for each in set(inline)}
     return columns | {"inline names": b"".join(map(codes.__getitem__, inline))}
@@ -117,17 +113,11 @@ def _own(source: Source, layout: Layout) -> dict[str, bytes]:
         "named": spread(counts([len(box.names) for box in boxes]), layout.boxes),
         "ending": bytes([0 if t.endswith("...") else _ENDINGS.get(t[-1], 1) for t in texts]),
         "images": counts([line.images for line in source.outline.lines]),
-        "priced": bytes([bool(_CURRENCY.search(text, 0, 60)) for text in texts]),
-        "sentences": counts([len(_SENTENCE_END.findall(text)) for text in texts]),
-        "commas": counts(
-            [text.count(", ") + text.count("，") + text.count("、") for text in texts]
-        ),
-        "digits": bytes([len(_DIGIT.findall(text, 0, 30)) for text in texts]),
-        "capitals": bytes([text.isupper() * 2 + text.istitle() for text in texts]),
+        "commas": counts([text.count(", ") or text.count("，") for text in texts]),
+        "stamp": bytes(layout.stamps),
         "repeats": counts([repeats[text] for text in texts]),
         "is repeat": bytes([first[text] < index for index, text in enumerate(texts)]),
         "describes": bytes([description in text for text in texts]),
-        "in title": bytes([text in source.window_title for text in texts]),
     }
 
 
@@ -164,6 +154,17 @@ def _surroundings(layout: Layout) -> dict[str, bytes]:
     describe([layout.region_sums(each) for each in measures], layout.rings)
     for group, members in layout.groups.items():
         describe([layout.group_sums(group, each) for each in measures], {group: members})
+    # Lines of one kind that each follow a long link are teasers, and after a date they are posts.
+    is_title = [
+        20 < length < 2 * link for length, link in zip(layout.lengths, layout.links, strict=True)
+    ]
+    sizes = layout.group_sums("kind", measures[-1])
+    for name, marks in (("led", is_title), ("stamped", layout.stamps)):
+        above = list(map(or_, [False, *marks[:-1]], [False, False, *marks]))
+        marked = zip(layout.group_sums("kind", above), sizes, strict=True)
+        columns[f"kind {name}"] = spread(
+            shares([count / (size + 1) for count, size in marked]), layout.groups["kind"]
+        )
     return columns
 
 

@@ -33,7 +33,8 @@ class Models:
     def __init__(self, data: Mapping[str, Any]) -> None:
         self._lexicon = Lexicon(data["lexicon"])
         self._first = Forest(data["first"])
-        self._second = Forest(data["second"])
+        #: The second pass. What is content differs most between articles and all other pages.
+        self._articles, self._others = Forest(data["articles"]), Forest(data["others"])
         self._type_names = data["types"]["names"]
         self._type_weights = data["types"]["weights"]
 
@@ -51,7 +52,8 @@ class Models:
         if kind in types and kind != "page":
             assumed = {name: 0.1 * chance + 0.9 * (name == kind) for name, chance in types.items()}
         columns |= context_columns(layout, chances, assumed, source.headline or 0)
-        return Prediction(self._second.predict(columns), types)
+        second = self._articles if assumed["article"] > 0.5 else self._others
+        return Prediction(second.predict(columns), types)
 
 
 @cache

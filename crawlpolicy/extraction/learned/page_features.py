@@ -8,7 +8,7 @@ from math import exp, log2
 from operator import mul
 from urllib.parse import SplitResult
 
-from crawlpolicy.extraction.learned.layout import Layout
+from crawlpolicy.extraction.learned.layout import Layout, has_date
 from crawlpolicy.extraction.learned.lexicon import name_tokens
 from crawlpolicy.extraction.outline import Zone
 from crawlpolicy.extraction.source import Source
@@ -16,10 +16,10 @@ from crawlpolicy.extraction.source import Source
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|kr|zł|руб|USD|EUR)")
 _DIGIT = re.compile(r"\d")
-_YEAR = re.compile(r"(?<!\d)20[012]\d(?!\d)|\bago\b|\d\d[./]\d\d[./]\d\d|\d:\d\d")
 _ZONES = (Zone.CODE, Zone.LIST, Zone.TABLE, Zone.ARTICLE, Zone.LINK, Zone.FORM, Zone.QUOTE)
 # Each family of words weighs the same however many words a page has.
 _FAMILY_WEIGHT = 3.0
+_EMPHASIS = {"path": 1.7, "label": 1.3}
 # Every page has every measure, so that they would otherwise drown out the words.
 _MEASURE_WEIGHT = 0.35
 # Hardly any labelled page of these types opens with a headline, a date and paragraphs. The model
@@ -32,12 +32,6 @@ def page_features(source: Source, layout: Layout, chances: Sequence[float]) -> d
     kept = [index for index, chance in enumerate(chances) if chance > 0.4]
     headline = source.headline or 0
     top = lines[max(0, headline - 3) : headline + 25]
-    around: set[int] = set()
-    for index in kept:
-        box = lines[index].box
-        while box not in around:
-            around.add(box)
-            box = boxes[box].parent
     labels = " ".join(
         [line.text for line in lines[headline : headline + 300] if len(line.text) < 30]
     )
@@ -46,18 +40,16 @@ def page_features(source: Source, layout: Layout, chances: Sequence[float]) -> d
         "title": _WORD.findall(source.window_title.lower()),
         "label": _WORD.findall(labels.lower()),
         "top": _WORD.findall(" ".join([line.text[:60] for line in top]).lower()),
-        "text": _WORD.findall(" ".join([lines[index].text[:120] for index in kept[:30]]).lower()),
         "body": name_tokens(boxes[0].element.attr("class") or ""),
-        "around": _tokens({boxes[index].names for index in around}),
-        "topclass": _tokens({line.names for line in top} | {boxes[line.box].names for line in top}),
         "meta": list(source.metas),
     }
     features: dict[str, float] = {}
     for family, tokens in families.items():
-        distinct = sorted(set(tokens))
-        weight = _FAMILY_WEIGHT / (len(distinct) + 3) ** 0.5
+        distinct = dict.fromkeys(tokens)
+        weight = _FAMILY_WEIGHT * _EMPHASIS.get(family, 1) / (len(distinct) + 3) ** 0.5
         features |= {f"{family} {token}": weight for token in distinct}
     features |= dict.fromkeys(_declared(source), 1.0)
+    features |= {f"path {each}": _EMPHASIS["path"] for each in _shape(source.address)}
     measures = _measures(source, layout, kept) | _story_measures(source, layout, chances)
     for name, value in measures.items():
         features[name] = value * _MEASURE_WEIGHT
@@ -78,10 +70,6 @@ def type_chances(
     return {name: each / sum(odds) for name, each in zip(names, odds, strict=True)}
 
 
-def _tokens(names: set[str]) -> list[str]:
-    return [token for each in sorted(names)[:80] for token in name_tokens(each)]
-
-
 def _shape(url: SplitResult) -> list[str]:
     *folders, last = url.path.lower().strip("/").split("/")
     shape = [f"folder {each}" for each in folders if len(each) > 1]
@@ -96,7 +84,6 @@ def _shape(url: SplitResult) -> list[str]:
 def _declared(source: Source) -> list[str]:
     # Every page has the feature "page", which is the model's intercept.
     declared = ["page", f"og {(source.meta('og:type') or '').lower()}"]
-    declared += [f"path {each}" for each in _shape(source.address)]
     declared += [f"generator {each}" for each in name_tokens(source.meta("generator") or "")[:1]]
     subjects = Counter(name for thing in source.schema.subjects for name in sorted(thing.types))
     declared += [f"subject {name} {count > 2}" for name, count in subjects.items()]
@@ -138,15 +125,13 @@ def _story_measures(source: Source, layout: Layout, chances: Sequence[float]) ->
             break
         opening += layout.prose[index] * (chances[index] > 0.6)
     is_dated = any(
-        len(line.text) < 100 and _YEAR.search(line.text)
+        len(line.text) < 100 and has_date(line.text)
         for line in lines[max(0, headline - 2) : min(first, headline + 8)]
     )
     is_titled = layout.lengths[headline] > 25 and lines[headline].text[:25] in source.window_title
     is_story = is_titled and first - headline < 12 and opening > 100
     # Stamps that alternate with prose are those of posts, and linked lines those of teasers.
-    stamped = sum(
-        [any(_is_stamp(line.text) for line in lines[max(0, i - 3) : i]) for i in sure[:40]]
-    )
+    stamped = sum([any(layout.stamps[max(0, i - 3) : i]) for i in sure[:40]])
     led = sum([layout.links[i - 1] * 2 > layout.lengths[i - 1] > 20 for i in sure[:40]])
     return {
         "opening": log2(1 + opening / 100) / 3,
@@ -161,20 +146,15 @@ def _story_measures(source: Source, layout: Layout, chances: Sequence[float]) ->
     }
 
 
-def _is_stamp(text: str) -> bool:
-    return len(text) < 70 and _YEAR.search(text) is not None
-
-
 def _measures(source: Source, layout: Layout, kept: list[int]) -> dict[str, float]:
     """Each is about 0 to 2."""
     lines, boxes = source.outline.lines, source.outline.boxes
     size = sum([layout.lengths[index] for index in kept]) + 1
     headline = source.headline or 0
     short = [(i, line.text) for i, line in enumerate(lines) if len(line.text) < 70]
-    # Most lines have no digit, which is quicker to see than that they have no price or year.
-    numeric = [(index, text) for index, text in short if _DIGIT.search(text) or "ago" in text]
-    prices = [index for index, text in numeric if _PRICE.search(text)]
-    dates = [index for index, text in numeric if _YEAR.search(text)]
+    # Most lines have no digit, which is quicker to see than that they have no price.
+    prices = [index for index, text in short if _DIGIT.search(text) and _PRICE.search(text)]
+    dates = list(compress(range(len(lines)), layout.stamps))
     tags = Counter([boxes[lines[index].box].tag for index in kept])
     regions: Counter[int] = Counter()
     zones: Counter[int] = Counter()
