@@ -368,12 +368,11 @@ def test_a_value_after_many_separators_gets_a_regex_that_ends_on_any_text():
     assert [fields["wood"] for fields in extracted(result, pages)] == ["Oak", "Ash", None]
 
 
-def test_json_escapes_that_stay_in_a_value_give_a_warning():
+def test_a_value_in_json_gets_a_rule_that_a_person_can_read():
     pages = [json_ld({"@type": "Product", "name": name}) for name in ("Mug", 'A 3" jug', "Café")]
     result = learned(pages, {"name": "Mug"})
-    assert result.found[url(1)] == {"name": 'A 3" jug'}
-    (warning,) = result.warnings
-    assert "JSON's escapes" in warning
+    assert result.rules == {"name": "script[type='application/ld+json']::json(Product.name)"}
+    assert [result.found[url(n)]["name"] for n in (1, 2)] == ['A 3" jug', "Café"]
 
 
 def test_a_label_may_be_singular_or_plural():

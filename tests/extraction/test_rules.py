@@ -143,3 +143,34 @@ def test_mistakes_are_one_line(rules, message):
         Rules.parse(rules)
     assert message in str(raised.value)
     assert "\n" not in str(raised.value)
+
+
+DATA = r"""<script>var x = 1</script><script type="application/ld+json">{"@graph": [
+  {"@type": "WebSite", "name": "Shop"},
+  {"@type": ["Thing", "Product"], "brand": {"name": "Acme"}, "name": "Caf\u00e9 \"hat\"",
+   "offers": [{"price": 19.90, "new": true}, {"price": "5"}], "odd": "\ud800", "none": null}]}
+</script><div data-state='{"stock": 3}'></div>"""
+
+
+@pytest.mark.parametrize(
+    ("selector", "expected"),
+    [
+        ("script::json(name)", "Shop"),
+        ("script::json(Product.name)", 'Café "hat"'),
+        ("script::json(Product.brand.name)", "Acme"),
+        ("//script::json(offers.price)", "19.90"),
+        (["script::json(offers.price)"], ["19.90", "5"]),
+        ("script::json(new)", "true"),
+        ("script::json(odd)", "?"),
+        ("script::json(none)", None),
+        ("script::json(brand)", None),
+        ("div::attr(data-state)::json(stock)", "3"),
+    ],
+)
+def test_values_in_json(selector, expected):
+    assert fields_of(DATA, "custom", rules={"x": selector}).get("x") == expected
+
+
+def test_a_json_path_has_no_empty_key():
+    with pytest.raises(ValueError, match=r"::json\(offers.price\)"):
+        Rules.parse({"x": "script::json(offers..price)"})

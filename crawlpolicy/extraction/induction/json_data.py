@@ -1,70 +1,47 @@
-"""Regexes that read a value from a page's JSON-LD, or from other JSON in a script."""
+"""Selectors that read a value from a page's JSON-LD, or from other JSON in a script."""
 
-import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from crawlpolicy.extraction.induction.candidate import Candidate
-from crawlpolicy.extraction.induction.cuts import Replacement, keep_group
 from crawlpolicy.extraction.induction.pages import Page
 from crawlpolicy.extraction.induction.steps import Hints
 from crawlpolicy.extraction.induction.values import Value, fold
+from crawlpolicy.extraction.rules.json_path import entries_of, objects_in
 
-_SCRIPTS = {
-    'script[type="application/ld+json"]::text': 1.5,
-    'script[type="application/json"]::text': 2.6,
-}
+_SCRIPTS = {"script[type='application/ld+json']": 1.5, "script[type='application/json']": 2.6}
 _MAX_MEMBERS = 10
-# Other members of the same object, so that a missing key is not looked for in the next object.
-_OTHER_MEMBERS = r"(?:[^{}]|\{[^{}]*\})*?"
-_STRING = r'"((?:\\.|[^"\\])*)"'
-_STRING_OR_NUMBER = r'"?((?<=")[^"]*|-?[\d.]+)'
-_UNESCAPE = Replacement(r'\\(["/\\])', "$1")
+_BARE_KEY_COST = 0.3
+_STEP = re.compile(r"[^.()\s]+")
 
 
 def json_candidates(page: Page, value: Value, hints: Hints) -> Iterator[tuple[str, Candidate]]:
     """Each candidate, after the text that it should find."""
-    for selector, base_cost in _SCRIPTS.items():
-        members = [
-            member
-            for script in page.read(selector)
-            for member in _members(_decoded(script))
-            if any(fold(member[2][a:b]) == fold(member[2]) for a, b in value.spans(member[2]))
-        ]
-        for owner, key, text in members[:_MAX_MEMBERS]:
-            group = _STRING
-            if re.fullmatch(r"-?[\d.]+", text):
-                group = _STRING_OR_NUMBER
-            cost = base_cost + hints.adjustment(key)
-            member = rf'"{re.escape(key)}"\s*:[\s\[]*'
-            for start, extra in {"": 0.3, owner: 0.0}.items():
-                filters = (keep_group(start + member + group), _UNESCAPE)
+    for scripts, base_cost in _SCRIPTS.items():
+        members = (
+            (owner, key, text)
+            for script in page.read(f"{scripts}::text")
+            for owner, key, text in _members(script)
+            if any(fold(text[a:b]) == fold(text) for a, b in value.spans(text))
+        )
+        for owner, key, text in islice(members, _MAX_MEMBERS):
+            costs = {key: _BARE_KEY_COST}
+            if _STEP.fullmatch(owner):
+                costs[f"{owner}.{key}"] = 0.0
+            for path, extra in costs.items():
+                selector, cost = f"{scripts}::json({path})", base_cost + hints.adjustment(key)
                 yield (
                     text,
-                    Candidate(selector=selector, filters=filters, cost=cost + extra, basis="json"),
+                    Candidate(selector=selector, shape="first", cost=cost + extra, basis="json"),
                 )
 
 
-def _decoded(script: str) -> object:
-    try:
-        return json.loads(script, parse_float=str, parse_int=str, strict=False)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _members(data: object) -> Iterator[tuple[str, str, str]]:
-    """Each text in *data*, after a pattern for the start of its object and its key."""
-    pending = [("", "", data)]
-    while pending:
-        owner, key, item = pending.pop()
-        if isinstance(item, str):
-            yield owner, key, item.strip()
-        elif isinstance(item, list):
-            pending += [(owner, key, each) for each in reversed(item)]
-        elif isinstance(item, dict):
-            start = ""
-            if key and key != "@graph":
-                start = rf'"{re.escape(key)}"\s*:[\s\[]*\{{{_OTHER_MEMBERS}'
-            elif isinstance(item.get("@type"), str):
-                start = rf'"@type"\s*:\s*"{re.escape(item["@type"])}"{_OTHER_MEMBERS}'
-            pending += [(start, name, each) for name, each in reversed(item.items())]
+def _members(script: str) -> Iterator[tuple[str, str, str]]:
+    """Each text, after the key or the type of its object, and its own key."""
+    for owner, holder in objects_in(script):
+        if owner in ("", "@graph"):
+            owner = str(next(filter(None, entries_of(holder.get("@type"))), ""))
+        for key in filter(_STEP.fullmatch, holder):
+            texts = (each for each in entries_of(holder[key]) if isinstance(each, str))
+            yield from ((owner, key, text.strip()) for text in texts)

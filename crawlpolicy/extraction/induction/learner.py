@@ -19,7 +19,6 @@ from crawlpolicy.extraction.text import squeeze
 
 _MIN_PRESENCE = 0.5
 _MIN_SHARED_STRUCTURE = 0.9
-_JSON_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|n)")
 _SQUEEZE = Replacement(r"\s+", " ")
 
 
@@ -111,8 +110,6 @@ def _warnings(
             if value is not None:
                 gives = quoted(value)
             yield f"the rules find {gives} on {target.page.url}, which differs from the example"
-    if any(_JSON_ESCAPE.search(text) for each in found.values() for text in _items(each[name])):
-        yield "some values keep JSON's escapes, such as \\u00e9, which rules cannot decode"
     missed = sum(found[page.url][name] is None for page in others)
     if missed * 2 > len(others):
         yield f"the rules find nothing on {missed} of {len(others)} other pages"

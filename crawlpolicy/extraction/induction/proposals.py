@@ -81,9 +81,9 @@ class Target:
                 cost = candidate.cost + occurrence.cost(value)
                 yield replace(candidate, cost=cost, origin=occurrence.element)
         for _, candidate in self._in_json(value):
-            if self._is_always_list:
+            if self._is_always_list or self.is_list:
                 yield replace(candidate, shape="list")
-            elif not self.is_list:
+            else:
                 yield candidate
 
     @cached_property

@@ -145,7 +145,7 @@ def _vote(found: dict[Candidate, Found], weights: dict[Candidate, float]) -> dic
 def _likeness(text: str, example: str) -> float:
     form = SequenceMatcher(a=_form(text), b=_form(example), autojunk=False).ratio()
     short, long = sorted((len(text) + 8, len(example) + 8))
-    flaws = ("\n" in text) != ("\n" in example) or "\\u" in text
+    flaws = ("\n" in text) != ("\n" in example)
     return (0.6 * form + 0.4 * short / long) * (1 - 0.3 * flaws)
 
 

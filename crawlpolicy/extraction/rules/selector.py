@@ -9,11 +9,13 @@ from typing import Any
 from turbohtml import Element, Node, Text, parse
 
 from crawlpolicy.extraction.rules.dialect import standard_css
+from crawlpolicy.extraction.rules.json_path import values_at
 
 _XPATH = re.compile(
     r"\.{0,2}/|\.{1,2}$|[(@]|[a-z-]+\(|(?:[a-z]+-[a-z-]+|ancestor|descendant|self)::(?!text$|attr\()"
 )
 _PSEUDO_ELEMENT = re.compile(r"(.*?)::(?:text|attr\(\s*['\"]?([\w:.-]+)['\"]?\s*\))", re.DOTALL)
+_JSON = re.compile(r"(.+)::json\(([^()]*)\)", re.DOTALL)
 _LAST_ATTRIBUTE = re.compile(r"@([\w-]+)$")
 _POSITION = re.compile(r"(.*\S):(first|last)", re.DOTALL)
 _ROW_STEP = re.compile(r"(?<=[\w\])])(/|\s*>\s*)(?=tr\b)")
@@ -38,8 +40,9 @@ class Selector:
         self._own_text = False
         self._slice = slice(None)
         self._within_tbody: Selector | None = None
+        self._json_path: list[str] = []
         try:
-            self._compile(expression.strip())
+            self._compile(self._without_json_path(expression.strip()))
             self.find(_PROBE)
         except (ValueError, TypeError, NotImplementedError) as error:
             cause = " ".join(str(error).split())
@@ -58,6 +61,9 @@ class Selector:
     def matches(self, scope: Node) -> Iterator[Element | str]:
         """One at a time, since most rules read only the first."""
         found = iter(self._by_css(scope) if self._css else self._by_xpath(scope))
+        if self._json_path:
+            texts = (each if isinstance(each, str) else each.text for each in found)
+            found = chain.from_iterable(values_at(text, self._json_path) for text in texts)
         if (first := next(found, None)) is not None:
             return chain([first], found)
         return self._within_tbody.matches(scope) if self._within_tbody else found
@@ -66,6 +72,15 @@ class Selector:
         for match in self.find(scope):
             if isinstance(match, Element) and match != scope:
                 match.extract()
+
+    def _without_json_path(self, expression: str) -> str:
+        pseudo = _JSON.fullmatch(expression)
+        if pseudo is None:
+            return expression
+        self._json_path = pseudo[2].strip().split(".")
+        if not all(self._json_path):
+            raise ValueError("::json needs keys with dots between them, as in ::json(offers.price)")
+        return pseudo[1]
 
     def _compile(self, expression: str) -> None:
         if _XPATH.match(expression):

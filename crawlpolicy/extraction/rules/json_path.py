@@ -1,0 +1,55 @@
+"""`::json(offers.price)`: values from the JSON that an element holds, such as a page's JSON-LD."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+#: An object, and the key under which it lies.
+Member = tuple[str, dict[str, Any]]
+
+
+def values_at(text: str, path: Sequence[str]) -> Iterator[str]:
+    """In document order. The path may begin at any depth, with a key or an object's `@type`."""
+    for _, holder in objects_in(text):
+        yield from _below(holder, path)
+        if path[1:] and path[0] in entries_of(holder.get("@type")):
+            yield from _below(holder, path[1:])
+
+
+@lru_cache(maxsize=32)
+def objects_in(text: str) -> list[Member]:
+    """Numbers keep their spelling, so that `4.50` stays a price."""
+    try:
+        pending = [("", json.loads(text, parse_float=str, parse_int=str, strict=False))]
+    except (ValueError, RecursionError):
+        return []
+    found = []
+    while pending:
+        key, value = pending.pop()
+        if isinstance(value, list):
+            pending += [(key, each) for each in reversed(value)]
+        elif isinstance(value, dict):
+            found.append((key, value))
+            pending += reversed(value.items())
+    return found
+
+
+def entries_of(value: object) -> list[Any]:
+    """JSON-LD may give a list wherever one value could stand."""
+    if isinstance(value, list):
+        return value
+    return [value]
+
+
+def _below(holder: dict[str, Any], path: Sequence[str]) -> Iterator[str]:
+    values: list[Any] = [holder]
+    for key in path:
+        objects = (each for each in values if isinstance(each, dict))
+        values = [entry for each in objects for entry in entries_of(each.get(key))]
+    for value in values:
+        if isinstance(value, bool):
+            yield json.dumps(value)
+        elif isinstance(value, str):
+            # An escape may stand for half a character, which no feed could write.
+            yield value.encode(errors="replace").decode()
