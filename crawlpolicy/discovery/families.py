@@ -1,11 +1,13 @@
-"""Families of URLs: those that are spelt alike, and so probably lead to one kind of page."""
+"""Families of URLs: those that are spelt alike, and so probably lead to one kind of page.
+
+Cutting what never pays, `survey` and `render=auto` all go by these.
+"""
 
 import re
 from collections.abc import Container
 from functools import lru_cache
-from typing import NamedTuple
 
-from crawlpolicy.discovery.shapes import ROUTING, is_paging, is_plain, section_of, split
+from crawlpolicy.discovery.shapes import ROUTING, is_paging, is_plain, split
 
 _NAMESPACE = re.compile(r"[^:=]{2,30}?(?::|%3A)(?=[^/_ ])", re.I)
 _FIXED_FOLDER = re.compile(r"[A-Za-z]{1,15}(?:[-_.][A-Za-z]{1,15})?")
@@ -17,41 +19,38 @@ _MOST_KEYS = 4
 _LONGEST_PART = 40
 
 
-class _Spelling(NamedTuple):
-    """A family's name around the last segment, which only the site can show to be fixed."""
-
-    before: str
-    last: str
-    masked: str
-    query: str
-
-
 def family_of(url: str, fixed_words: Container[str] = ()) -> str:
-    """Such as `/tag/*`, `/wiki/*/edit`, `/wiki/Special:Cite/*` or `/w.php?action=edit`."""
-    before, last, masked, query = _spelling(url)
+    """Such as `/tag/*`, `/wiki/*/edit`, `/wiki/Special:Cite/*` or `/w.php?action=edit`.
+
+    *fixed_words* are last segments that the site has shown to be no page's own name.
+    """
+    family, last, as_view = _spellings(url)
     if last in fixed_words:
-        return before + last + query
-    return before + masked + query
+        return as_view
+    return family
 
 
 @lru_cache(maxsize=4096)
-def _spelling(url: str) -> _Spelling:
+def _spellings(url: str) -> tuple[str, str, str]:
+    """The family, the last segment, and the family if that is a fixed word."""
     segments, parameters = split(url)
     *folders, last = segments
+    query = _query(parameters)
     if is_plain(url):
-        # Pages with such URLs are many, so only the first folder may tell them apart.
-        kept = [section_of(segments), *map(_masked, folders[1:_MOST_SEGMENTS])][: len(folders)]
+        # Pages with such URLs are many, so fewer folders may tell them apart.
+        kept = [*map(_folder, folders[:2]), *map(_masked, folders[2:_MOST_SEGMENTS])]
     else:
         kept = [_folder(each) for each in folders[:_MOST_FOLDERS]]
         kept += ["**"] * (len(folders) > _MOST_FOLDERS)
-    before = "".join(f"/{each}" for each in kept) + "/"
-    masked = _masked(last)
-    if parameters and _SCRIPT.fullmatch(last):
-        masked = last
-    elif parameters or _NAMESPACE.search(before):
+    name = namespace_of(last) + "*"
+    if not last or (parameters and _SCRIPT.fullmatch(last)):
+        name = last
+    elif parameters or any(map(_NAMESPACE.match, folders)):
         # A view is the same whatever the namespace of the page that it shows.
-        masked = masked[-1]
-    return _Spelling(before, last, masked, _query(parameters))
+        name = "*"
+    # A fixed word follows the name of the page that it is a view of.
+    above = [*kept[:-1], "*"] if kept else []
+    return "/".join(["", *kept, name]) + query, last, "/".join(["", *above, last]) + query
 
 
 def _folder(segment: str) -> str:

@@ -169,7 +169,8 @@ class Family:
 
     @property
     def _needs_trial(self) -> bool:
-        return not (is_plain(self._url) or is_paged(self._url))
+        ends_in_fixed_word = self._spelling != family_of(self._url)
+        return (ends_in_fixed_word or not is_plain(self._url)) and not is_paged(self._url)
 
     @property
     def _has_room(self) -> bool:

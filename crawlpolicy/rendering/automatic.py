@@ -10,9 +10,10 @@ from weakref import WeakValueDictionary
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
 
+from crawlpolicy.discovery.families import family_of
 from crawlpolicy.network.responses import ResponseInfo
 from crawlpolicy.rendering.js_detection import Script, Source, has_scripts
-from crawlpolicy.rendering.kinds import Kind, Kinds, shape_of
+from crawlpolicy.rendering.kinds import Kind, Kinds
 from crawlpolicy.rendering.loader import Loader
 from crawlpolicy.rendering.render_diff import additions
 from crawlpolicy.rendering.renderer import Renderer, Rendering
@@ -89,7 +90,7 @@ class AutomaticRenderer(Renderer):
         signs = source.signs(await _read(scripts, loader))
         if signs is None:
             return _Choice(Rendering(plain, info, is_doubtful=loader.may_do_better))
-        kind, shape = kinds.of(signs), shape_of(loader.page.url)
+        kind, shape = kinds.of(signs), family_of(loader.page.url)
         async with self._turn(loader.page.host, signs):
             if not kinds.wants(kind, shape):
                 return _Choice(Rendering(plain, info, is_doubtful=kind.is_doubtful))
@@ -103,7 +104,7 @@ class AutomaticRenderer(Renderer):
         self, plain: HtmlResponse, info: ResponseInfo, loader: Loader, kinds: Kinds, kind: Kind
     ) -> Rendering:
         rendering = await super().render(plain, info, loader)
-        response, shape = rendering.response, shape_of(loader.page.url)
+        response, shape = rendering.response, family_of(loader.page.url)
         kind.loads_data |= loader.has_data
         if response is plain:
             kinds.fail(kind, shape)

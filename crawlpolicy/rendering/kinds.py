@@ -1,6 +1,5 @@
 """What `render=auto` learns of one host: on which kinds of page a browser adds something."""
 
-import re
 from dataclasses import dataclass, field
 
 from crawlpolicy.rendering.js_detection import Signs
@@ -16,17 +15,6 @@ _BACK_OFF = 3
 _MOST_FAILURES = 2
 _MOST_KINDS = 2000
 _MOST_ADDITIONS = 200
-
-_VARIABLE = re.compile(r".*\d.*|(?:[^-_]*[-_]){2}.*")
-
-
-def shape_of(url: str) -> str:
-    """What the URLs of one template share: the first folders, the depth and the query's names."""
-    path, _, query = url.split("/", 3)[3].partition("?")
-    *folders, last = path.rstrip("/").split("/")
-    kept = ["*" if n > 1 or _VARIABLE.fullmatch(each) else each for n, each in enumerate(folders)]
-    names = sorted({part.partition("=")[0] for part in query.split("&") if part})
-    return "/".join([*kept, "*" if last else ""]) + "?" + "&".join(names)
 
 
 @dataclass(slots=True)

@@ -8,8 +8,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from crawlpolicy.discovery.families import family_of
 from crawlpolicy.rendering.js_detection import Source
-from crawlpolicy.rendering.kinds import shape_of
 
 #: The requests that the sample may make in vain, as a share of the host's pages.
 _SHARE = 0.03
@@ -33,8 +33,8 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, url: str, source: Source, own: list[str]) -> Self:
-        shapes = tuple(sorted(map(shape_of, own)))
-        return cls(shape_of(url), shapes, source.empty_names(), source.is_shell())
+        shapes = tuple(sorted(map(family_of, own)))
+        return cls(family_of(url), shapes, source.empty_names(), source.is_shell())
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ SITE = "https://x.test"
 @pytest.mark.parametrize(
     ("path", "family"),
     [
-        ("/", "/*"),
+        ("/", "/"),
         ("/tag/tea/", "/tag/*"),
         ("/2021/05/a-post/", "/#/#/*"),
         ("/wiki/Tea/edit", "/wiki/*/edit"),
@@ -26,6 +26,22 @@ SITE = "https://x.test"
 )
 def test_families(path, family):
     assert family_of(SITE + path, ["edit"]) == family
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("/product/red-kettle", "/product/7/", True),
+        ("/2024/05/a", "/2025/11/b", True),
+        ("/list?page=2&by=name", "/list?by=price&page=9", True),
+        ("/product/7", "/category/7", False),
+        ("/en/tag/tea", "/en/post/tea", False),
+        ("/", "/about", False),
+        ("/view?item=1", "/view?list=1", False),
+    ],
+)
+def test_urls_of_one_template_are_one_family(one, other, same):
+    assert (family_of(SITE + one) == family_of(SITE + other)) is same
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from crawlpolicy.rendering.js_detection import Signs
-from crawlpolicy.rendering.kinds import Kinds, shape_of
+from crawlpolicy.rendering.kinds import Kinds
 
 
 def signs(script=0, *, gap=False, shell=False):
@@ -23,21 +23,6 @@ def rendered(pages, *, loads_data=False):
             kind.loads_data = loads_data
             kinds.learn(kind, shape, gained=kinds.is_news(frozenset(added)))
     return found
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "same"),
-    [
-        ("/product/red-kettle", "/product/7/", True),
-        ("/2024/05/a", "/2025/11/b", True),
-        ("/list?page=2&by=name", "/list?by=price&page=9", True),
-        ("/product/7", "/category/7", False),
-        ("/", "/about", False),
-        ("/view?item=1", "/view?list=1", False),
-    ],
-)
-def test_shapes(one, other, same):
-    assert (shape_of(f"https://a.test{one}") == shape_of(f"https://a.test{other}")) is same
 
 
 @pytest.mark.parametrize("added", [[], ["cookies"]])
