@@ -43,23 +43,24 @@ class DirectivesMiddleware(Middleware):
             return self._read_aside(request, response)
         if len(response.body) * len(self.crawler.engine.downloader.active) > _MOST_AT_ONCE:
             return self._read_in_turn(request, response)
-        return self._read(request, response, self._scan(response, state.url))
+        return self._read_page(request, response)
 
     async def _read_in_turn(self, request: Request, response: HtmlResponse) -> Response:
         """Of many pages that arrive together, the first are done with before the last begin."""
         async with self._turn:
             await asyncio.sleep(0)
-            return self._read(request, response, self._scan(response, state_of(request).url))
+            return self._read_page(request, response)
 
     async def _read_aside(self, request: Request, response: HtmlResponse) -> Response:
         """In a thread, so that other hosts go on meanwhile."""
         async with self._aside:
-            page = await asyncio.to_thread(self._scan, response, state_of(request).url)
-        return self._read(request, response, page)
+            return await asyncio.to_thread(self._read_page, request, response)
 
-    def _scan(self, response: HtmlResponse, url: str) -> Scan:
-        body, obeys = markup_of(response), self.network.obeys_directives
-        return scan(body, url, response.encoding, obeys_nofollow=obeys, routes=self._renders)
+    def _read_page(self, request: Request, response: HtmlResponse) -> Response:
+        body, url = markup_of(response), state_of(request).url
+        obeys = self.network.obeys_directives
+        page = scan(body, url, response.encoding, obeys_nofollow=obeys, routes=self._renders)
+        return self._read(request, response, page)
 
     def _read(self, request: Request, response: Response, page: Scan | None) -> Response:
         state, bot = state_of(request), self.network.bot

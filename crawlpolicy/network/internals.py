@@ -7,6 +7,7 @@ from typing import Any
 
 import aiohttp
 from aiohttp.client_proto import ResponseHandler
+from aiohttp.http import HttpProcessingError
 from scrapy.core.engine import ExecutionEngine
 
 from crawlpolicy.network.protocol import HEAD_END, tidied
@@ -41,22 +42,29 @@ class _LenientProtocol(ResponseHandler):
 
     #: As much of the head as has arrived, or None once it is passed on.
     _head: bytes | None = b""
+    #: The bytes that are left for it, after any interim responses.
+    _room = _LONGEST_HEAD
 
     def set_response_params(self, **parameters: Any) -> None:
-        self._head = b""
+        self._head, self._room = b"", _LONGEST_HEAD
         super().set_response_params(**parameters)
 
     def data_received(self, data: bytes) -> None:
         while self._head is not None:
             # A stray line break may be left of the response before.
             known, data, self._head = len(self._head), (self._head + data).lstrip(), None
-            if end := HEAD_END.search(data, max(0, known - 2)):
+            if end := HEAD_END.search(data, max(0, known - 2), self._room):
                 head, data = data[: end.end()], data[end.end() :]
                 # Fed alone, the head is not thrown away with any bytes beyond the announced length.
                 super().data_received(tidied(head))
                 if _INTERIM.match(head):
-                    self._head = b""
-            elif b"HTTP/".startswith(data[:5].upper()) and len(data) < _LONGEST_HEAD:
+                    self._head, self._room = b"", self._room - len(head)
+            elif len(data) >= self._room:
+                self.set_exception(HttpProcessingError(message="Too many headers received"))
+                if self.transport:
+                    self.transport.close()
+                return
+            elif b"HTTP/".startswith(data[:5].upper()):
                 self._head = data
                 return
         super().data_received(data)

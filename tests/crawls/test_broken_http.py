@@ -49,6 +49,8 @@ BROKEN = {
     "gzip-twice": raw(
         OK, *["Content-Encoding: gzip"] * 2, pack=lambda body: gzip.compress(gzip.compress(body))
     ),
+    "long-head": raw(OK, *[f"X-Note: {'a' * 50_000}"] * 6),
+    "endless-hints": raw(*["HTTP/1.1 103 Early Hints", f"Link: {'a' * 1000}", ""] * 300, OK),
     "no-status": raw("HTTP/1.1 OK", SIZED),
 }
 NOINDEX = {
@@ -70,4 +72,5 @@ def test_what_is_taken_and_what_is_refused(serve, crawl):
         f"http://{name}.test/": outcome for outcome, names in kinds.items() for name in names
     }
     assert [item["text"] for item in run.items] == ["The end."] * len(WHOLE)
+    assert "headers are too long" in run.row("http://long-head.test/")["reason"]
     assert not [row for row in run.ledger.values() if "within" in row["reason"]]

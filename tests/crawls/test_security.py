@@ -5,6 +5,7 @@ import os
 from base64 import b64encode
 from pathlib import Path
 
+import brotli
 import pytest
 
 from tests.harness import Response, fan, page, redirect
@@ -155,6 +156,9 @@ def test_bodies_are_bounded_in_size_and_time(serve, crawl, tmp_path):
         "declared": Response(large),
         "undeclared": Response(large, sized=False),
         "bomb": Response(gzip.compress(large * 4, 1), headers=packed),
+        "br-bomb": Response(
+            brotli.compress(large * 4, quality=1), headers={"Content-Encoding": "br"}
+        ),
         "packed": Response(gzip.compress(b"<title>Packed</title><p>Small"), headers=packed),
         "corrupt": Response(b"\x1f\x8b not gzip at all", headers=packed),
         "drips": Response(b"x" * 10_000, drip=0.2, piece=1),
@@ -168,7 +172,7 @@ def test_bodies_are_bounded_in_size_and_time(serve, crawl, tmp_path):
         proxy=web,
     )
 
-    for name in "declared", "undeclared", "bomb":
+    for name in "declared", "undeclared", "bomb", "br-bomb":
         assert run.outcomes[f"http://{name}.test/"] == "TOO_LARGE"
     assert run.outcomes["http://drips.test/"] == "INVALID_URL"
     assert run.outcomes["http://corrupt.test/"] != "PENDING"
