@@ -93,7 +93,6 @@ class Command(crawl.Command):
         crawling.addCallbacks(finished, lambda failure: self._fail(failure.value))
         process.start()
         gc.freeze()
-        # The run has the last word, even if Ctrl-C came while it was calling the webhook.
         if runs and runs[0].exit_code is not None:
             self.exitcode = runs[0].exit_code
 

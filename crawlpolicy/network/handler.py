@@ -5,7 +5,6 @@ and it sends a request again, without any gap, when a kept connection is cut.
 """
 
 import asyncio
-import re
 import ssl
 import zlib
 from collections.abc import AsyncGenerator
@@ -33,7 +32,7 @@ from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.internals import unread_bytes
 from crawlpolicy.network.protocol import PACKED_DEFLATE, PACKED_GZIP
 from crawlpolicy.network.requests import BodyLimit, Refused, RequestState, state_of
-from crawlpolicy.network.responses import headers_of, last_value, page_encoding
+from crawlpolicy.network.responses import headers_of, last_value, names_packing, page_encoding
 from crawlpolicy.network.session import Guard, KeptConnections, current_guard, open_session
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.responses import REDIRECTS
@@ -44,7 +43,6 @@ _TLS_VERSIONS = {"TLSv1.0": ssl.TLSVersion.TLSv1} | {
     name.replace("_", "."): version for name, version in ssl.TLSVersion.__members__.items()
 }
 _UNPACKED = (PACKED_GZIP, PACKED_DEFLATE, b"br", b"zstd")
-_STILL_PACKED = re.compile(r"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
 _address = lru_cache(maxsize=1024)(ip_address)
 
 
@@ -267,7 +265,7 @@ def _is_packed(headers: Headers, body: Body, encodings: int) -> bool:
     # A server that names gzip twice has mostly applied it once.
     if encodings > 1 and body.read(len(GZIP_MAGIC)) == GZIP_MAGIC:
         return True
-    return bool(_STILL_PACKED.search(last_value(headers, b"Content-Encoding") or ""))
+    return names_packing(headers)
 
 
 def _response_of(request: Request, head: _Head, body: bytes, peer: str | None) -> Response:

@@ -23,6 +23,7 @@ from crawlpolicy.policy.usage import judge_usage, usage_of
 
 _HEADERS = (b"X-Robots-Tag", b"Content-Usage", b"Content-Signal", b"Tdm-Reservation")
 _SELF_CLOSED = re.compile(rb"<(script|style|title|iframe|textarea)(\s[^<>]*)?/>")
+_PACKING = re.compile(r"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
 _TYPE_END = re.compile(r"[;,\s]")
 _HTML_START = re.compile(
     rb"(?:\xef\xbb\xbf|\s|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|meta|title)\b",
@@ -82,18 +83,21 @@ def with_encoding(response: Response, url: str) -> Response:
         return response
     if encoding := page_encoding(response.headers, response.body, url):
         return response.replace(cls=HtmlResponse, encoding=encoding)
-    if not isinstance(response, TextResponse) or b"Content-Encoding" in response.headers:
+    if not isinstance(response, TextResponse) or names_packing(response.headers):
         return response
     content_type = header(response, b"Content-Type")
     return response.replace(encoding=encoding_of(content_type, response.body, url))
 
 
+def names_packing(headers: Headers) -> bool:
+    """Some servers put a charset or other nonsense into Content-Encoding, which browsers ignore."""
+    return bool(_PACKING.search(last_value(headers, b"Content-Encoding") or ""))
+
+
 def page_encoding(headers: Headers, body: bytes, url: str) -> str | None:
     """None unless a browser would show a page. Scrapy goes by the URL's ending, and misses some."""
     content_type = last_value(headers, b"Content-Type")
-    if last_value(headers, b"Content-Encoding") is None and is_html(
-        media_type_of(content_type), body
-    ):
+    if not names_packing(headers) and is_html(media_type_of(content_type), body):
         return encoding_of(content_type, body, url)
     return None
 

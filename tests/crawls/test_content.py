@@ -2,7 +2,7 @@
 
 from tests.crawls.test_warc import responses
 from tests.extraction.test_documents import DOCX, PICTURE, docx, pdf, text_page
-from tests.harness import Response, fan, page
+from tests.harness import ROOT, Response, fan, page
 
 
 def test_a_content_selector_takes_its_matches_or_the_row_says_that_it_found_none(serve, crawl):
@@ -41,8 +41,9 @@ def test_documents_give_text_or_a_row_that_says_why_not(serve, crawl, tmp_path):
         "/huge.pdf": as_pdf(report + bytes(51 * 2**20), drip=0.01, piece=2**18),
     }
     site, archive = serve(routes | {"/": page(*routes)}), tmp_path / "site.warc.gz"
-    settings = {"CRAWLPOLICY_EXTRACTOR": "tests.extraction.extractors.Sizer"}
-    run = crawl(seeds=site.url(), include="markdown", warc=archive, settings=settings)
+    settings = {"CRAWLPOLICY_EXTRACTOR": "extractors.Sizer"}
+    env = {"PYTHONPATH": str(ROOT / "tests/extraction")}
+    run = crawl(seeds=site.url(), include="markdown", warc=archive, settings=settings, env=env)
 
     assert run.paths == sorted(["/", *routes])
     item = run.item("/report")

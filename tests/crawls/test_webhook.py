@@ -19,14 +19,18 @@ def test_each_round_ends_with_one_post_of_its_summary(serve, crawl):
     crawl(**arguments, extract="page")
     (summary,) = (json.loads(request.body) for request in hook.log)
     changes = [summary[name] for name in ("round", "new", "changed", "vanished", "denied")]
-    assert changes == [2, 0, 1, 2, 1]
+    assert changes == [2, 0, 1, 1, 1]
 
 
-def test_ctrl_c_during_the_post_does_not_make_a_finished_round_unfinished(serve, crawl):
-    site, hook = serve(fan(1)), serve({"/": Response(delay=60)})
-    process = crawl.start(seeds=site.url(), webhook=hook.url(), extract="url")
+def test_after_ctrl_c_during_the_post_the_next_run_posts_again(serve, crawl):
+    site, hook = serve(fan(1)), serve({"/": [Response(delay=60), 200]})
+    job = {"seeds": site.url(), "webhook": hook.url(), "extract": "page"}
+    assert crawl.start(**job).until(lambda: hook.log).signal(signal.SIGINT).wait().code == 3
 
-    assert process.until(lambda: hook.log).signal(signal.SIGINT).wait().code == 0
+    site.forget()
+    assert crawl(**job).paths == ["/", "/p/0"]
+    assert site.pages() == []
+    assert [json.loads(request.body)["round"] for request in hook.log] == [1, 1]
 
 
 def test_a_stopped_round_is_posted_once_it_is_given_up(serve, crawl):
