@@ -1,32 +1,22 @@
 """The single commit point: a batch of events in, one transaction, the next URLs out."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
 from crawlpolicy.cluster.assigner import HostAssigner
-from crawlpolicy.cluster.messages import Assignment
-from crawlpolicy.ledger import concurrency, limits, rounds
-from crawlpolicy.ledger.admission import Admission
+from crawlpolicy.ledger import concurrency, rounds
+from crawlpolicy.ledger.batches import BatchApplier
 from crawlpolicy.ledger.concurrency import Contention, NeedsJobLock
 from crawlpolicy.ledger.config import RunConfig
-from crawlpolicy.ledger.dequeue import dequeue
-from crawlpolicy.ledger.events import Events
-from crawlpolicy.ledger.items import Items
-from crawlpolicy.ledger.kinds import store_sample, with_stored_kinds
-from crawlpolicy.ledger.messages import Batch, BatchResult, CrawlTask, TaskDone
-from crawlpolicy.ledger.queues import LaneCache
-from crawlpolicy.ledger.seeds import SeedLoader
+from crawlpolicy.ledger.messages import Batch, BatchResult
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
-from crawlpolicy.policy.outcomes import Outcome
-from crawlpolicy.policy.robots import Robots
 from crawlpolicy.store import jobs
 from crawlpolicy.store.database import Database, StoreConflict, StoreUnavailable
-from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Flag, RoundState
-from crawlpolicy.store.roster import Roster, WorkerRecord
+from crawlpolicy.store.roster import Roster
 from crawlpolicy.store.tables import Tables
 
 logger = logging.getLogger(__name__)
@@ -65,12 +55,9 @@ class LedgerWriter:
         )
         self._tables = Tables(database, start.record.id)
         # Credentials may have been wrong, or may have gained rights since.
-        self._denied = {} if job.has_credentials else self._transact(self._tables.denied)
-        self._retries_challenges = start.resumed
-        self._robots: dict[str, Callable[[], Robots]] = {}
-        self._seeds = SeedLoader(job)
-        self._lanes: LaneCache = {}
-        self._openings = self._batch = 0
+        denied = {} if job.has_credentials else self._transact(self._tables.denied)
+        self._applier = BatchApplier(self._config, self._tables, self.assigner, start, denied)
+        self._batch = 0
         self._exported: int | None = None
         #: The last try at this batch that got as far as its commit, and its time.
         self._attempt: tuple[BatchResult, float] | None = None
@@ -89,18 +76,14 @@ class LedgerWriter:
     def commit(self, batch: Batch) -> BatchResult:
         self._batch += 1
         self._attempt = None
-        for origin, robots in batch.robots.items():
-            self._robots.pop(origin, None)
-            if robots:
-                self._robots[origin] = robots
+        self._applier.note_robots(batch)
         result, now = self._commit_concurrently(batch) or self._transact(
             lambda: self._commit(batch), self._leases.seconds
         )
         lost = list(self.assigner.held) if result.evicted else batch.handover.released
         self.assigner.committed(lost, result.assignment.leases, now)
-        self._openings += len(result.openings)
+        self._applier.committed(result)
         self._unsure = result.evicted
-        self._retries_challenges = False
         if batch.exported is not None and not result.evicted:
             self._exported = batch.exported
         return result
@@ -128,7 +111,7 @@ class LedgerWriter:
                 return  # Only the answer to the commit was lost.
             if alive and current:
                 work = UnitOfWork(self._config, tables, roster.counts(), {})
-                self._save_hosts(work, batch, self._clock())
+                self._applier.save_hosts(work, batch, self._clock())
                 self._settle_predecessors(batch)
                 work.queues.flush()
             self._leases.leave(owing=(batch.exported or self._exported or 0) if owing else None)
@@ -201,13 +184,14 @@ class LedgerWriter:
         if keys is not None and not (is_member and self._is_routine(roster)):
             raise NeedsJobLock
         if self._unsure:
-            self._lanes.clear()
+            self._applier.rolled_back()
             self.assigner.rolled_back()
         self._unsure = True
         self._has_peers = shared and bool(roster.peers(leases.worker))
         pages = items = 0
         if is_member:
-            result = self._apply(batch, now, roster, keys)
+            result = self._applier.apply(batch, now, roster, keys)
+            self._settle_predecessors(batch)
             taken = [task for tasks in result.tasks.values() for task in tasks]
             pages = batch.pages + len(taken)
             items = batch.items + sum(bool(task.flags & Flag.PROCESS) for task in taken)
@@ -230,99 +214,6 @@ class LedgerWriter:
     def _is_routine(self, roster: Roster) -> bool:
         return concurrency.is_routine(self._config.job, roster)
 
-    def _apply(
-        self, batch: Batch, now: float, roster: Roster, keys: set[str] | None
-    ) -> BatchResult:
-        if self._config.awaits_kinds:
-            self._config = with_stored_kinds(self._config, self._tables)
-        work = UnitOfWork(self._config, self._tables, roster.counts(), self._lanes)
-        waiting = self._config.awaits_kinds
-        if waiting and batch.sample:
-            store_sample(work, batch.sample)
-        counts, queues = work.counts, work.queues
-        peers = roster.peers(self._config.worker).values()
-        items = Items(work)
-        admission = Admission(work, items, self._robots, self._denied)
-        events = Events(work, items, admission)
-
-        for seed, target in self._new_openings(work):
-            self._config.roles.scope.open_redirect(seed, target)
-        visited = (event.task.host for event in batch.events if type(event) is TaskDone)
-        queues.load([*visited, *(refill.host for refill in batch.refills)])
-        queues.load_lanes(queues.seen)
-        events.apply(batch.events)
-        if self._retries_challenges:
-            events.retry_challenged()
-        if not (counts.seeded or batch.closing or waiting):
-            self._seeds.add_some(work, admission)
-        if counts.urgent:
-            events.refresh_stale(all_of_them=False)
-        items.review_held()
-        limited = self._halt_at_limits(work)
-        work.flush()
-
-        self._save_hosts(work, batch, now)
-        assignment = Assignment()
-        if not batch.closing:
-            assignment = self.assigner.assign(batch.handover, queues.open_hosts(), now)
-        self._settle_predecessors(batch)
-        tasks = self._dequeue(work, batch, peers)
-        unfinished, over = counts.urgent or not counts.seeded, False
-        if waiting:
-            unfinished = batch.sample is not None
-        elif not (batch.pages or batch.closing or tasks or unfinished):
-            queues.flush()
-            if not (any(peer.pages for peer in peers) or self._tables.has_open_queue()):
-                if keys is not None:
-                    raise NeedsJobLock
-                unfinished = events.refresh_stale(all_of_them=True) or not items.release_held()
-                over = not unfinished
-        if over:
-            events.deny_walled_redirects()
-
-        queued = queues.sizes([*assignment.leases, *assignment.reviewed])
-        # Samples thin out as a round grows older, so that a long one keeps a few hundred.
-        if over or now - counts.sampled_at >= max(0.25, (now - self.start.record.started_at) / 50):
-            counts.sampled_at = now
-            self._tables.put_sample(now, counts)
-        work.flush()
-        queues.flush()
-        if keys is not None and not items.keys <= keys:
-            raise NeedsJobLock
-        return BatchResult(
-            counts=counts,
-            tasks=tasks,
-            queued=queued,
-            given=items.given,
-            assignment=assignment,
-            openings=self._new_openings(work),
-            warnings=work.warnings,
-            kinds=self._config.kinds,
-            limited=limited,
-            unfinished=unfinished,
-            over=over,
-        )
-
-    def _dequeue(
-        self, work: UnitOfWork, batch: Batch, peers: Collection[WorkerRecord]
-    ) -> dict[str, list[CrawlTask]]:
-        pages = batch.pages + sum(peer.pages for peer in peers)
-        items = batch.items + sum(peer.items for peer in peers)
-        budget = limits.Budget(self._config.job, work.counts, pages, items)
-        return dequeue(work, batch.refills, budget)
-
-    def _new_openings(self, work: UnitOfWork) -> list[Sequence[str]]:
-        if work.counts.openings > self._openings:
-            return self._tables.openings(after=self._openings)
-        return []
-
-    def _save_hosts(self, work: UnitOfWork, batch: Batch, now: float) -> None:
-        reports = batch.handover.reports
-        work.queues.load(reports)
-        for host in reports.keys() & work.queues.seen.keys() & self.assigner.held:
-            work.queues.edit(host).notes = to_json(reports[host].notes)
-        self.assigner.save(batch.handover, now)
-
     def _settle_predecessors(self, batch: Batch) -> None:
         """Once earlier runs' items are in the feeds, their workers owe nothing."""
         if self._settles(batch):
@@ -331,21 +222,6 @@ class LedgerWriter:
     def _settles(self, batch: Batch) -> bool:
         is_first = batch.exported is not None and self._exported is None
         return is_first and bool(self.start.predecessors)
-
-    def _halt_at_limits(self, work: UnitOfWork) -> bool:
-        """Return whether a limit on the whole job has been met."""
-        job, counts, queues = self._config.job, work.counts, work.queues
-        for host, queue in queues.seen.items():
-            reason = limits.page_limit(job, counts, queue) or limits.item_limit(job, counts, queue)
-            if reason and not queue.halt:
-                queues.halt(host, Outcome.LIMIT_REACHED, reason)
-        reason = limits.page_limit(job, counts) or limits.item_limit(job, counts)
-        if reason:
-            self._tables.halt_all(Outcome.LIMIT_REACHED, reason)
-        if self._database.shared:
-            # The review of leases that follows reads the queues from the database.
-            queues.flush()
-        return bool(reason)
 
     def _is_current(self, roster: Roster) -> bool:
         """Whether the round that this worker joined is still under way."""
