@@ -39,11 +39,9 @@ def article_end(page: Reading) -> int | None:
 
 def comments_start(page: Reading) -> int | None:
     """The first line of the comments under an article, if they could pass for its text."""
+    if page.judgement.types.get("discussion", 0) > 0.5 and _FORUM.search(page.address.geturl()):
+        return None
     return _announced_comments(page) or _thread_start(page)
-
-
-def _has_forum_address(page: Reading) -> bool:
-    return _FORUM.search(page.address.geturl()) is not None
 
 
 def _announced_comments(page: Reading) -> int | None:
@@ -51,8 +49,6 @@ def _announced_comments(page: Reading) -> int | None:
     lines = page.outline.lines
     headline = page.headline or 0
     is_discussion = page.judgement.types.get("discussion", 0) > 0.5
-    if is_discussion and _has_forum_address(page):
-        return None
     prose = 0
     for index in range(headline + 1, len(lines) if is_discussion else max(page.kept, default=0)):
         line = lines[index]
@@ -84,8 +80,6 @@ def _thread_start(page: Reading) -> int | None:
     """Comments that nothing announces are known by their shape, which takes longer to see."""
     if page.judgement.types.get("discussion", 0) < _POSSIBLE and not page.is_plain:
         return None
-    if page.judgement.types.get("discussion", 0) > 0.8 and _has_forum_address(page):
-        return None
     thread = page.view(Thread)
     opening = thread.opening_length()
     if not opening or not thread.posts:
@@ -96,7 +90,9 @@ def _thread_start(page: Reading) -> int | None:
     is_own_text = opening > _LONG_OPENING or (
         is_called_comment and page.tree.select_one("article h1")
     )
-    if (is_called_comment and is_called_article) or (is_own_text and not _has_forum_address(page)):
+    if (is_called_comment and is_called_article) or (
+        is_own_text and not _FORUM.search(page.address.geturl())
+    ):
         return thread.frames[0].start
     return None
 

@@ -1,11 +1,11 @@
 """What articles have that other pages lack: a summary above, and pointers and notices inside."""
 
 import re
-from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from crawlpolicy.extraction.boilerplate import HEADINGS, UNSEEN, Shapes, is_link
 from crawlpolicy.extraction.learned.layout import has_date
+from crawlpolicy.extraction.learned.models import Prediction
 from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.source import Source
 from crawlpolicy.extraction.text import size_of
@@ -24,10 +24,10 @@ _APPEAL = re.compile(
 )
 _PICTURE = r"(?:photo|foto|bild|image|picture|illustration|credit|фото|φωτο|图片|写真)"
 _CREDIT = re.compile(
-    rf"^\(?(?:\w{{0,8}}{_PICTURE}\w{{0,8}}(?: \w+)? ?[:：]|fot\. |photos? (?:by|courtesy)|©"
-    rf"|copyright\b)|(?:©|\b{_PICTURE}s?: ?)[^.]{{3,50}}$|getty images\)?$",
-    re.IGNORECASE,
+    rf"\(?(?:\w{{0,8}}{_PICTURE}\w{{0,8}}(?: \w+)? ?[:：]|fot\. |photos? (?:by|courtesy)|©"
+    r"|copyright\b)"
 )
+_CLOSING_CREDIT = re.compile(rf"(?:©|{_PICTURE}s?: ?)[^.]{{3,50}}$|getty images\)?$")
 _SIGNATURE = re.compile(r"(?:By|Von|Par|Por)(?: [A-Z]\S+){2,3}")
 _SENTENCE_ENDS = (".", "?", "!", "。", "”", "“", '"', "»")
 _LONGEST_LABEL = 60
@@ -43,22 +43,34 @@ _LIKELY = 0.65
 class ArticleText:
     """Corrects the lines that the region gives an article."""
 
-    def __init__(self, source: Source, shapes: Shapes, chances: Sequence[float], last: int) -> None:
+    def __init__(self, source: Source, shapes: Shapes, prediction: Prediction, last: int) -> None:
         self._source = source
         self._lines = source.outline.lines
         self._shapes = shapes
-        self._chances = chances
+        self._chances = prediction.lines
+        self._may_be_list = prediction.types.get("list", 0) > 0.15
         #: The last line that the models take for text.
         self._last = last
 
     def corrected(self, kept: list[int]) -> list[int]:
         if not kept:
             return kept
-        own = self._without_notices(self._without_teasers(kept))
+        own = kept
+        # On an undated page, such as a wiki's, the links to other pages are the author's.
+        if self._is_dated(kept):
+            own = self._without_titles(self._without_teasers(own))
+        own = self._without_notices(own)
         own = [index for index in own if not (self._is_pointer(index) or self._is_credit(index))]
-        own = self._without_bare_labels(self._without_titles(own))
-        own = self._without_edges(own)
+        own = self._without_edges(self._without_bare_labels(own))
         return sorted({*self._summary(kept), *own}) or kept
+
+    def _is_dated(self, kept: list[int]) -> bool:
+        source = self._source
+        if source.meta("article:published_time") or source.meta("og:type") == "article":
+            return True
+        top = source.headline or kept[0]
+        near = self._lines[max(0, top - 4) : top + 8]
+        return any(len(line.text) < _LONGEST_STAMP and has_date(line.text) for line in near)
 
     def _summary(self, kept: list[int]) -> list[int]:
         """The paragraph under the headline that is named so, or given as the description."""
@@ -105,7 +117,10 @@ class ArticleText:
     def _is_credit(self, index: int) -> bool:
         line = self._lines[index]
         is_doubtful = self._chances[index] < _SURE and len(line.text) < _LONGEST_NOTICE
-        return is_doubtful and not line.zones & Zone.CODE and bool(_CREDIT.search(line.text))
+        if not is_doubtful or line.zones & Zone.CODE:
+            return False
+        text = line.text.lower()
+        return bool(_CREDIT.match(text) or _CLOSING_CREDIT.search(text, len(text) - 60))
 
     def _without_teasers(self, kept: list[int]) -> list[int]:
         """Leave out summaries of other pages, which follow their linked titles in another box."""
@@ -115,7 +130,7 @@ class ArticleText:
             for index in range(kept[0], min(kept[-1] + 8, len(lines)))
             if len(lines[index].text) - lines[index].link_length > _LEAST_SUMMARY
         ]
-        if len(prose) < 4:
+        if len(prose) < 4 or self._may_be_list:
             return kept
         story = self._box(prose[0])
         while story.parent and story.end - story.start < 2:
@@ -142,7 +157,10 @@ class ArticleText:
 
     def _is_linked_title(self, index: int) -> bool:
         line = self._lines[index]
-        if not is_link(line) or line.zones & Zone.TABLE or size_of(line.text) < _LEAST_TITLE:
+        # A date or a source may follow the title.
+        if line.link_length < len(line.text) * 0.6 or line.text.endswith("."):
+            return False
+        if line.zones & Zone.TABLE or size_of(line.text) < _LEAST_TITLE:
             return False
         return self._leads_into_site(line)
 

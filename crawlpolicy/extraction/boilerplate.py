@@ -34,9 +34,7 @@ _NOTE = re.compile(
 _PAGE_TOOLS = re.compile(
     r"footer|no-?print|print-none|catlinks|pager|paginat|prev-?next|feedback|last-?(?:updated|mod)"
 )
-_GALLERY = re.compile(
-    r"(?<!has-)gall?er[iy]|slideshow|slider|carousel|swiper|lightbox", re.IGNORECASE
-)
+_GALLERY = re.compile(r"g(?<!has-g)all?er[iy]|slideshow|slider|carousel|swiper|lightbox")
 _LONGEST_CAPTION = 400
 _CONTROLS = "textarea, select, form input, input[type=email], input[type=search]"
 _PAGER_LINKS = "a[rel=next], a[rel=prev], a[rel=up], a[accesskey=n], a[accesskey=p]"
@@ -163,8 +161,9 @@ class Shapes:
     def _in_galleries(self) -> set[int]:
         """The boxes in a set of pictures beside the text. On some pages that set is the text."""
         inside: set[int] = set()
-        for index, box in enumerate(self._boxes):
-            if box.parent in inside or (_names_gallery(box.names) and self._is_gallery(box)):
+        named = set(filter(_names_gallery, {box.names for box in self._boxes}))
+        for index, box in enumerate(self._boxes if named else ()):
+            if box.parent in inside or (box.names in named and self._is_gallery(box)):
                 inside.add(index)
         return inside
 
@@ -194,7 +193,7 @@ def is_flow(box: Box) -> bool:
 
 @lru_cache(maxsize=20_000)
 def _names_gallery(names: str) -> bool:
-    return _GALLERY.search(names) is not None
+    return _GALLERY.search(names.lower()) is not None
 
 
 def is_link(line: Line) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
-from crawlpolicy.extraction.text import BLOCKS, word_gap, words
+from crawlpolicy.extraction.text import BLOCKS, squeeze, word_gap, words
 
 
 class Zone(IntEnum):
@@ -191,6 +191,8 @@ class Outline:
                         inside.end = len(self.lines)
                         if inside.end == inside.start:
                             del self.boxes[opened:]
+                elif not len(child):
+                    abutting = True
                 else:
                     own = child.attr("class")
                     if own and not zones & _CODE and _is_off_screen(own):
@@ -266,7 +268,7 @@ class Outline:
         text = "".join(self._pieces)
         if self.boxes[box].zones & _CODE:
             return text.strip("\n").rstrip()
-        return " ".join(text.split())
+        return squeeze(text)
 
 
 def is_exponent(superscript: Element) -> bool:

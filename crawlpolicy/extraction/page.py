@@ -111,6 +111,7 @@ def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None
     if document.fetched_at:
         relative = take_relative_dates(fields, page.dates.relative_phrases)
         result = replace(result, relative_dates=relative)
+    page.close()
     if roots:
         return replace(result, matched=frozenset({"content"}))
     if has_selector:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -44,14 +45,23 @@ class Reading(Source):
             self._views[make] = make(self)
         return cast(View, self._views[make])
 
+    def close(self) -> None:
+        """Its views refer back to it, and would keep the tree until a garbage collection."""
+        vars(self).clear()
+
     def as_kind(self, kind: str, end: int | None = None) -> "Reading":
-        """The page with its content chosen anew: for that type, and from the lines before *end*."""
+        """Its successor, with the content chosen for that type, from the lines before *end*."""
         other = Reading(self.tree, self._document, self._models, kind)
         other._end = end
+        if (self.judgement.types.get(kind, 0) > 0.85 or kind == self.kind) and end is not None:
+            # The models would say the same again.
+            lines = self.judgement.lines
+            other.judgement = replace(self.judgement, lines=lines[:end] + [0.0] * len(lines[end:]))
         # What does not depend on the content need not be worked out again.
         vars(other).update(
             {name: value for name, value in vars(self).items() if name in vars(Source)}
         )
+        self.close()
         return other
 
     @cached_property

@@ -58,7 +58,7 @@ class Region:
     def __init__(self, source: Source, prediction: Prediction, kind: str) -> None:
         self._source = source
         self._boxes, self._lines = source.outline.boxes, source.outline.lines
-        self._chances = prediction.lines
+        self._prediction = prediction
         is_article = kind == "article" or prediction.types.get("article", 0) > 0.5
         self._is_article = is_article
         self._shapes = Shapes(source)
@@ -89,7 +89,7 @@ class Region:
         if self._is_manual or self._source.is_plain:
             return kept
         if self._is_article:
-            text = ArticleText(self._source, self._shapes, self._chances, self._last)
+            text = ArticleText(self._source, self._shapes, self._prediction, self._last)
             kept = text.corrected(kept)
         return self._without_copies(kept)
 
@@ -332,7 +332,7 @@ class Region:
         if line.zones & _HEADER and line.zones & _LIST and is_link(line):
             return False  # A menu in the page's header.
         if index in self._likely:
-            return place != Place.OUTSIDE or self._chances[index] > 0.8
+            return place != Place.OUTSIDE or self._prediction.lines[index] > 0.8
         if place < Place.INSET or line.zones & UNSEEN & ~self._boxes[line.box].zones:
             return False
         # Links above the headline lead around the site.

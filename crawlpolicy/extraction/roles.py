@@ -2,13 +2,12 @@
 
 import re
 from functools import lru_cache, reduce
-from itertools import pairwise
 from operator import or_
 
 from crawlpolicy.extraction.outline import Outline
 from crawlpolicy.extraction.text import words
 
-NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _ROLES = {
     "frame": r"cookie|consent|gdpr|newsletter|subscri|sign-?up|modal|popup|\b(?:menu|navigation"
     r"|nav(?:bar|header|footer)?|footer|sidebar|breadcrumbs?|ads?|advert\w*|promo|share|sharing"
@@ -46,18 +45,31 @@ def roles_by_box(outline: Outline) -> list[int]:
 
 
 @lru_cache(maxsize=20_000)
+def name_tokens(names: str) -> list[str]:
+    """`entry-content postBody` gives entry, content, post and body."""
+    return list(dict.fromkeys(map(str.lower, _NAME_PART.findall(names, 0, 120))))
+
+
+@lru_cache(maxsize=20_000)
 def roles_of(names: str) -> int:
-    return reduce(or_, map(_word_roles, names[:160].split()), 0)
+    """By the names' parts, which recur from site to site far more than whole names do."""
+    parts = name_tokens(names)
+    if _OPENERS.isdisjoint(parts) and not any(map(_part_roles, parts)):
+        return 0
+    return reduce(or_, map(_word_roles, names[:120].split()), 0)
 
 
 @lru_cache(maxsize=20_000)
 def _word_roles(word: str) -> int:
-    """By the word's parts, which recur from site to site far more than whole names do."""
-    parts = NAME_PART.findall(word)
     if word.startswith(("tag-", "category-", "has-", "with-", "no-")):
         return 0
-    parts += [f"{first}-{second}" for first, second in pairwise(parts) if first.lower() in _OPENERS]
-    return reduce(or_, map(_part_roles, parts), 0)
+    roles, before = 0, ""
+    for part in _NAME_PART.findall(word):
+        roles |= _part_roles(part)
+        if before in _OPENERS:
+            roles |= _part_roles(f"{before}-{part}")
+        before = part.lower()
+    return roles
 
 
 @lru_cache(maxsize=20_000)

@@ -39,7 +39,13 @@ def tokens_of(text: str) -> set[str]:
 
 def squeeze(text: str | None) -> str:
     """Collapse white space."""
-    return " ".join(text.split()) if text else ""
+    if not text:
+        return ""
+    text = text.strip()
+    # No white space but the plain one is printable, and most texts need no splitting.
+    if "  " not in text and text.isprintable():
+        return text
+    return " ".join(text.split())
 
 
 def text_of(node: Node) -> str:

@@ -1,15 +1,25 @@
 """URLs found in a page, made absolute."""
 
+import re
+
 from ada_url import join_url
 from turbohtml import Document
 
 from crawlpolicy.document.urls import WEB_SCHEMES, without_credentials
+
+# What the parser, which is slow to call, would give back unchanged. Most images' URLs are so.
+_ALREADY_ABSOLUTE = re.compile(
+    r"https?://(?:(?!xn--)[a-z0-9-]+\.)+[a-z]+(?:/(?!\.)[\w.,=+~-]*)+(?:\?[\w.,=+~&%/:-]*)?",
+    re.ASCII,
+)
 
 
 def absolute(base: str, reference: str | None) -> str | None:
     """Resolve *reference* as a browser does; None unless that gives an http(s) URL."""
     if not reference or reference.isspace() or reference.startswith("data:"):
         return None
+    if _ALREADY_ABSOLUTE.fullmatch(reference):
+        return reference
     try:
         url = join_url(base, reference)
     except ValueError:

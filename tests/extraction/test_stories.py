@@ -70,8 +70,16 @@ def test_comments_under_a_short_post_are_left_out(frame, label):
     ],
 )
 def test_what_follows_a_story_is_left_out(extra):
-    page = crowded(f'<article><h1>Ice</h1><div class="story-body">{PROSE}{extra}</div></article>')
+    main = f'<article><h1>Ice</h1><div class="story-body">{PROSE}{extra}</div></article>'
+    page = crowded(main, '<meta property="og:type" content="article">')
     assert fields_of(page, "article")["text"] == "\n".join(PARAGRAPHS)
+
+
+def test_links_amid_an_undated_text_stay():
+    links = '<h2>Kinds</h2><ul><li><a href="/wiki/Pancake_ice">Pancake ice and its making</a></ul>'
+    rest = "".join(f"<p>{text}</p>" for text in OTHER)
+    page = crowded(f"<div><h1>Ice</h1><div>{PROSE}{links}<h2>Thaw</h2>{rest}</div></div>")
+    assert "Kinds\nPancake ice and its making\nThaw" in fields_of(page, "article")["text"]
 
 
 def test_a_summary_is_part_of_the_story():

@@ -1,6 +1,9 @@
 """Dates, durations and prices."""
 
+from random import Random
+
 import pytest
+from ada_url import check_url, normalize_url
 
 from crawlpolicy.extraction.dates import iso_date, seconds
 from crawlpolicy.extraction.prices import MONEY, currency_code, declared_amount, written_amount
@@ -126,3 +129,15 @@ def test_declared_prices(text, currency, expected):
 
 def test_a_url_in_an_item_has_no_password():
     assert absolute("https://a.test/", "//u:pw@b.test/@ann") == "https://b.test/@ann"
+
+
+def test_a_url_is_resolved_as_the_parser_would():
+    parts = ["a", "B", ".", "..", "/", "-", "1", "0x1", "?", "#", "%2e", "xn--", " ", "é", ":"]
+    random = Random(0)
+    for _ in range(3000):
+        host, path = ("".join(random.choices(parts[:size], k=3)) for size in (7, None))
+        reference = f"https://{host}.example/{path}"
+        expected = None
+        if check_url(reference):
+            expected = normalize_url(reference)
+        assert absolute("https://site.example/", reference) == expected

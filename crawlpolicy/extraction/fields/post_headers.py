@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from statistics import fmean
 
@@ -71,7 +71,7 @@ class PostHeaders:
         self._page = page
         self._lines = page.outline.lines
         # Most of a header's words are the same in every post.
-        self._name_in = cache(self._find_name)
+        self._found_names: dict[str, str | None] = {}
 
     @cached_property
     def quoted(self) -> list[bool]:
@@ -230,6 +230,11 @@ class PostHeaders:
                 classes = (each.attr("class") or "" for each in around[1:])
                 place = f"{[each.tag for each in around]} {[each.split()[:1] for each in classes]}"
                 yield Candidate(name, _NUMBERS.sub("", place), score)
+
+    def _name_in(self, text: str) -> str | None:
+        if text not in self._found_names:
+            self._found_names[text] = self._find_name(text)
+        return self._found_names[text]
 
     def _find_name(self, text: str) -> str | None:
         if len(text) > 80:

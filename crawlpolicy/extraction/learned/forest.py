@@ -12,17 +12,29 @@ from zlib import adler32
 
 Columns = Mapping[str, bytes]
 
-_ABOVE = [bytes(value > border for value in range(256)) for border in range(256)]
+_ABOVE = [int.from_bytes(bytes(border + 1).ljust(256, b"\1")) for border in range(256)]
 
 
 class Forest:
     """One trained ensemble of trees."""
 
     def __init__(self, data: Mapping[str, Any]) -> None:
-        self._questions = [(name, _ABOVE[border]) for name, border in data["questions"]]
+        borders: dict[str, list[tuple[int, int]]] = {}
+        for number, (name, border) in enumerate(data["questions"]):
+            borders.setdefault(name, []).append((border, number))
+        #: A column, a table that answers up to eight of its questions, and the bit of each.
+        self._batches: list[tuple[str, bytes, range]] = []
+        place: dict[int, int] = {}
+        for name, asked in borders.items():
+            for start in range(0, len(asked), 8):
+                batch = asked[start : start + 8]
+                table = sum(_ABOVE[border] << bit for bit, (border, _) in enumerate(batch))
+                self._batches.append((name, table.to_bytes(256), range(len(batch))))
+                place |= {number: len(place) + bit for bit, (_, number) in enumerate(batch)}
         #: Each tree's questions, the highest bit first, and the value of each leaf as a byte.
         self._trees: Sequence[tuple[list[int], bytes]] = [
-            (questions, bytes.fromhex(leaves).ljust(256)) for questions, leaves in data["trees"]
+            ([place[each] for each in questions], bytes.fromhex(leaves).ljust(256))
+            for questions, leaves in data["trees"]
         ]
         if len(self._trees) > 256:
             raise ValueError("a forest has at most 256 trees")
@@ -32,7 +44,12 @@ class Forest:
     def predict(self, columns: Columns) -> list[float]:
         """The probability of each row."""
         rows = len(next(iter(columns.values())))
-        answers = [int.from_bytes(columns[name].translate(test)) for name, test in self._questions]
+        ones = int.from_bytes(b"\1" * rows)
+        answers = []
+        for name, tests, bits in self._batches:
+            packed = int.from_bytes(columns[name].translate(tests))
+            for bit in bits:
+                answers.append(packed >> bit & ones)
         votes = []
         for questions, leaves in self._trees:
             leaf = 0

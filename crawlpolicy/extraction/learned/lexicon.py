@@ -5,18 +5,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import repeat
 
-from crawlpolicy.extraction.roles import NAME_PART
+from crawlpolicy.extraction.roles import name_tokens
 
 _WORD = re.compile(r"[^\W\d]+|[©$€£|»→@%]")
 # The same for ASCII, which it reads twice as fast.
 _ASCII_WORD = re.compile(r"[a-z_]+|[$|@%]")
 _OPENING = 64
-
-
-@lru_cache(maxsize=20_000)
-def name_tokens(names: str) -> list[str]:
-    """`entry-content postBody` gives entry, content, post and body."""
-    return list(dict.fromkeys(map(str.lower, NAME_PART.findall(names, 0, 120))))
 
 
 def word_tokens(text: str) -> list[str]:

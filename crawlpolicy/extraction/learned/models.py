@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 from crawlpolicy.extraction.learned.context_features import context_columns
-from crawlpolicy.extraction.learned.forest import Forest
+from crawlpolicy.extraction.learned.forest import Columns, Forest
 from crawlpolicy.extraction.learned.layout import Layout
 from crawlpolicy.extraction.learned.lexicon import Lexicon
 from crawlpolicy.extraction.learned.line_features import lexicon_columns, line_columns
@@ -52,8 +52,16 @@ class Models:
         if kind in types and kind != "page":
             assumed = {name: 0.1 * chance + 0.9 * (name == kind) for name, chance in types.items()}
         columns |= context_columns(layout, chances, assumed, source.headline or 0)
-        second = self._articles if assumed["article"] > 0.5 else self._others
-        return Prediction(second.predict(columns), types)
+        return Prediction(self._second_pass(columns, assumed["article"]), types)
+
+    def _second_pass(self, columns: Columns, article: float) -> list[float]:
+        """Both forests have a say where the page may or may not be an *article*."""
+        if article > 0.85:
+            return self._articles.predict(columns)
+        if article < 0.25:
+            return self._others.predict(columns)
+        pairs = zip(self._articles.predict(columns), self._others.predict(columns), strict=True)
+        return [own * article + other * (1 - article) for own, other in pairs]
 
 
 @cache

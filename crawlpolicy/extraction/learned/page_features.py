@@ -9,8 +9,8 @@ from operator import mul
 from urllib.parse import SplitResult
 
 from crawlpolicy.extraction.learned.layout import Layout, has_date
-from crawlpolicy.extraction.learned.lexicon import name_tokens
 from crawlpolicy.extraction.outline import Zone
+from crawlpolicy.extraction.roles import name_tokens
 from crawlpolicy.extraction.source import Source
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
