@@ -18,9 +18,11 @@ from crawlpolicy.rendering.loader import Loader
 from crawlpolicy.rendering.render_diff import additions
 from crawlpolicy.rendering.renderer import Renderer, Rendering
 from crawlpolicy.rendering.resources import ResourceRequest
-from crawlpolicy.rendering.script_sample import Layout, ScriptSample
+from crawlpolicy.rendering.script_sample import ScriptSample
 
 _MOST_HOSTS = 5000
+#: Of all hosts' samples together, at some 250 bytes each.
+_MOST_TRAITS = 200_000
 
 
 @dataclass(slots=True)
@@ -43,13 +45,14 @@ class AutomaticRenderer(Renderer):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._hosts: dict[str, _Host] = {}
+        self._traits = 0
         self._trials: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
     async def render(self, plain: HtmlResponse, info: ResponseInfo, loader: Loader) -> Rendering:
         page = loader.page
         host = self._hosts[page.host] = self._hosts.pop(page.host, _Host())
-        if len(self._hosts) > _MOST_HOSTS:
-            del self._hosts[next(iter(self._hosts))]
+        while len(self._hosts) > _MOST_HOSTS or (self._traits > _MOST_TRAITS and self._hosts):
+            self._traits -= self._hosts.pop(next(iter(self._hosts))).sample.size
         host.kinds.pages += 1
         if "#" in page.url:
             # The HTML says nothing of a route.
@@ -58,20 +61,27 @@ class AutomaticRenderer(Renderer):
             return Rendering(plain, info)
         source, sample = Source.of(plain.text, page.url), host.sample
         choose = partial(self._choose, plain, info, loader, host.kinds, source)
-        own = sample.meet(source.linked)
+        own, pages = sample.own_scripts(source.linked), host.kinds.pages
         if not own:
             return (await choose(source.linked)).rendering
-        layout = Layout.of(page.url, source, own)
-        async with self._turn(page.host, layout):
-            is_proven = sample.is_proven(layout)
-            if not is_proven and sample.wants(layout, host.kinds.pages):
-                choice = await choose(source.linked)
-                sample.learn(layout, own, gained=choice.gained)
-                return choice.rendering
+        before = sample.size
+        traits = sample.traits(page.url, source, own, pages)
+        if page.host in self._hosts:
+            self._traits += sample.size - before
+
+        async def read_all() -> Rendering:
+            choice = await choose(source.linked)
+            sample.learn(traits, own, gained=choice.gained)
+            return choice.rendering
+
+        async with self._turn(page.host, ScriptSample):
+            is_proven = sample.is_proven(traits)
+            if not is_proven and sample.wants(traits, own, pages):
+                return await read_all()
         if is_proven:
-            return (await choose(source.linked)).rendering
+            return await read_all()
         rendering = (await choose([url for url in source.linked if url not in own])).rendering
-        return rendering._replace(is_doubtful=rendering.is_doubtful or sample.has_gained(layout))
+        return rendering._replace(is_doubtful=rendering.is_doubtful or sample.has_gained(traits))
 
     def _turn(self, host: str, group: Hashable) -> asyncio.Lock:
         """The pages of a group wait for the one that is on trial, whose result decides on them."""

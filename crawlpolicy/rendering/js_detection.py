@@ -41,6 +41,7 @@ _CONTAINERS = frozenset({"article", "div", "main", "nav", "ol", "section", "span
 _PLACEHOLDER = re.compile(r"\s*(?:(?:loading|please wait)\b[^.…]{0,30})?[.…\s]*", re.IGNORECASE)
 _UNSEEN = "script, style, noscript, template"
 _SHELL_TEXT = 40
+_LONGEST_NAME = 60
 
 
 class Script(NamedTuple):
@@ -113,12 +114,19 @@ class Source:
             return False
         return len("".join(self._body.text.split())) < _SHELL_TEXT
 
-    def empty_names(self) -> frozenset[str]:
-        """What a script could know its empty elements by."""
-        empty = filter(_is_empty, self._body.select("*") if self._body else ())
-        return frozenset(
-            _DIGITS.sub("", name) for each in empty for name in _names_of(each) or [each.tag]
-        )
+    def names(self, attribute: str) -> set[str]:
+        """The words of its elements' `id` or `class`, without their numbers."""
+        elements = self._body.select(f"[{attribute}]") if self._body else ()
+        words = " ".join(each.attr(attribute) or "" for each in elements)
+        return {word[:_LONGEST_NAME] for word in _DIGITS.sub("", words).split()}
+
+    def gaps(self) -> set[tuple[str, str]]:
+        """The tag of each empty element, with each name that a script could know it by."""
+        return {
+            (each.tag[:_LONGEST_NAME], _DIGITS.sub("", name)[:_LONGEST_NAME])
+            for each in filter(_is_empty, self._body.select("*") if self._body else ())
+            for name in _names_of(each) or [each.tag]
+        }
 
     def signs(self, linked: Iterable[Script]) -> Signs | None:
         """None if no script could change what the page says."""

@@ -1,47 +1,49 @@
 """Which scripts `render=auto` fetches to read, where pages have scripts of their own.
 
-Reading them all would double a static site's requests. So pages are grouped by what their HTML
-shows, and a group's own scripts are read on a sample until a browser has added something there.
+Reading them all would double a static site's requests. So it reads those of a sample, of a page
+whose HTML shows something unusual, and of pages like one that rendering has helped.
 """
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from crawlpolicy.discovery.families import family_of
 from crawlpolicy.rendering.js_detection import Source
 
-#: The requests that the sample may make in vain, as a share of the host's pages.
-_SHARE = 0.03
-#: How many more a new layout may take, and again one with a new empty element.
-_SPARE = 3
-#: How many pages are read in vain before an empty element, or one gain, stops being a sign.
+# Scripts that are read in vain, as shares of the host's pages: for the sample, and in all.
+_SAMPLE, _MOST_WASTE = 0.03, 0.08
+#: A small site may have this many, whatever the share.
+_FREE_READS = 6
+#: A new trait is unusual while few pages have had a new one of its sort: this many, and a sample.
+_FEW = 3
+#: How many pages an empty element, or each gain, may have read in vain.
 _TRIES = 3
-#: One gain may be a cookie notice. After this many, all of a layout's scripts are read.
+_MOST_TRIES = 12
+#: One gain may be a cookie notice.
 _PROOF = 2
-_MOST_REMEMBERED = 5000
+_MOST_REMEMBERED = 20_000
 
 
-class Layout(NamedTuple):
-    """What is known of a page before its own scripts are read."""
+class Trait(NamedTuple):
+    """One thing that is known of a page before its own scripts are read."""
 
-    shape: str
-    script_shapes: tuple[str, ...]
-    #: The names of its empty elements.
-    gaps: frozenset[str]
-    is_shell: bool
-
-    @classmethod
-    def of(cls, url: str, source: Source, own: list[str]) -> Self:
-        shapes = tuple(sorted(map(family_of, own)))
-        return cls(family_of(url), shapes, source.empty_names(), source.is_shell())
+    sort: Literal["url", "script", "id", "class", "empty tag", "gap", "repeated gap", "shell"]
+    name: str
 
 
 @dataclass(slots=True)
 class _Record:
+    """How the pages with one trait have fared."""
+
+    #: How many more of them may be read in vain.
+    tries: int
     gains: int = 0
-    #: Since the last gain.
     misses: int = 0
+
+    @property
+    def success(self) -> float:
+        return self.gains / (self.gains + self.misses or 1)
 
 
 class ScriptSample:
@@ -51,53 +53,81 @@ class ScriptSample:
         self._met: set[int] = set()
         #: The scripts that were read in vain, and that no second page has had.
         self._wasted: set[int] = set()
-        self._records: dict[Layout, _Record] = {}
-        self._idle_gaps: Counter[str] = Counter()
+        self._records: dict[Trait, _Record] = {}
+        #: How many pages have had a new trait of each sort.
+        self._novelties: Counter[str] = Counter()
 
-    def meet(self, scripts: list[str]) -> list[str]:
+    @property
+    def size(self) -> int:
+        """How many traits it remembers."""
+        return len(self._records)
+
+    def own_scripts(self, scripts: list[str]) -> list[str]:
         """Note the URLs of a page's scripts, and return those that no earlier page had."""
         own = [url for url in scripts if hash(url) not in self._met]
-        if max(len(self._met), len(self._records), len(self._idle_gaps)) > _MOST_REMEMBERED:
-            self._forget()
+        if len(self._met) > _MOST_REMEMBERED:
+            self._met.clear()
         self._met.update(map(hash, scripts))
         self._wasted.difference_update(map(hash, scripts))
         return own
 
-    def has_gained(self, layout: Layout) -> bool:
-        return self._records.get(layout, _Record()).gains > 0
+    def traits(self, url: str, source: Source, own: list[str], pages: int) -> set[Trait]:
+        """Note a page's traits and return them. The host has had so many *pages*."""
+        empty = source.gaps()
+        gaps = {Trait("gap", name) for _, name in empty}
+        traits = {Trait("url", family_of(url)), *gaps}
+        traits.update(Trait("script", family_of(each)) for each in own)
+        traits.update(Trait("id", name) for name in source.names("id"))
+        traits.update(Trait("class", name) for name in source.names("class"))
+        traits.update(Trait("empty tag", tag) for tag, _ in empty)
+        # Where each page has empty elements of its own, only one that comes again stands out.
+        traits.update(Trait("repeated gap", gap.name) for gap in gaps if gap in self._records)
+        if source.is_shell():
+            traits.add(Trait("shell", family_of(url)))
+        if len(self._records) > _MOST_REMEMBERED:
+            self._records = {trait: each for trait, each in self._records.items() if each.gains}
+        new = traits - self._records.keys()
+        self._novelties.update({trait.sort for trait in new})
+        for trait in new:
+            self._records[trait] = _Record(self._first_tries(trait, pages))
+        return traits
 
-    def is_proven(self, layout: Layout) -> bool:
-        gains = self._records.get(layout, _Record()).gains
-        return gains >= _PROOF or (layout.is_shell and gains > 0)
+    def has_gained(self, traits: set[Trait]) -> bool:
+        return any(record.gains for record in self._known(traits).values())
 
-    def wants(self, layout: Layout, pages: int) -> bool:
-        """Whether to read a page's own scripts, when the host has had so many *pages*."""
-        record = self._records.get(layout, _Record())
-        if self.is_proven(layout):
+    def is_proven(self, traits: set[Trait]) -> bool:
+        return any(each.gains >= _PROOF and each.tries > 0 for each in self._known(traits).values())
+
+    def wants(self, traits: set[Trait], own: list[str], pages: int) -> bool:
+        """Whether to read a page's *own* scripts."""
+        live = {trait: each for trait, each in self._known(traits).items() if each.tries > 0}
+        if any(each.gains or trait.sort == "shell" for trait, each in live.items()):
             return True
-        if (layout.is_shell or record.gains) and record.misses < _TRIES:
-            return True
-        left = _SHARE * pages - len(self._wasted)
-        # A small site gets the allowance of one with a hundred pages.
-        spare = _SHARE * max(pages, 100) - len(self._wasted) + _SPARE
-        if any(self._idle_gaps[name] < _TRIES for name in layout.gaps):
-            return spare + _SPARE > 0
-        if layout not in self._records:
-            return spare > 0
-        return left >= len(layout.script_shapes)
+        if live:
+            return len(self._wasted) < max(_FREE_READS, _MOST_WASTE * pages)
+        return len(self._wasted) + len(own) <= _SAMPLE * pages
 
-    def learn(self, layout: Layout, own: list[str], *, gained: bool) -> None:
-        record = self._records.setdefault(layout, _Record())
-        if gained:
-            record.gains, record.misses = record.gains + 1, 0
-        else:
-            record.misses += 1
+    def learn(self, traits: set[Trait], own: list[str], *, gained: bool) -> None:
+        records = self._known(traits).values()
+        if not gained:
             self._wasted.update(map(hash, own))
-            self._idle_gaps.update(layout.gaps)
+            for record in records:
+                record.misses, record.tries = record.misses + 1, record.tries - 1
+            return
+        for record in records:
+            record.gains += 1
+        # The traits that static pages share with this one must not have them all read.
+        best = max((record.success for record in records), default=0)
+        for record in records:
+            if record.success == best:
+                record.tries = min(_TRIES * record.gains, _MOST_TRIES)
 
-    def _forget(self) -> None:
-        self._met.clear()
-        self._idle_gaps.clear()
-        self._records = {layout: each for layout, each in self._records.items() if each.gains}
-        if len(self._records) > _MOST_REMEMBERED / 2:
-            self._records.clear()
+    def _first_tries(self, trait: Trait, pages: int) -> int:
+        if trait.sort == "shell":
+            return _TRIES
+        if self._novelties[trait.sort] > _FEW + _SAMPLE * pages:
+            return 0
+        return _TRIES - 1 if trait.sort == "repeated gap" else 1
+
+    def _known(self, traits: set[Trait]) -> dict[Trait, _Record]:
+        return {trait: self._records[trait] for trait in traits if trait in self._records}
