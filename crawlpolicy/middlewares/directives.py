@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
+from weakref import ref
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -57,10 +58,11 @@ class DirectivesMiddleware(Middleware):
             return await asyncio.to_thread(self._read_page, request, response)
 
     def _read_page(self, request: Request, response: HtmlResponse) -> Response:
-        body, url = markup_of(response), state_of(request).url
-        obeys = self.network.obeys_directives
-        page = scan(body, url, response.encoding, obeys_nofollow=obeys, routes=self._renders)
-        return self._read(request, response, page)
+        return self._read(request, response, self._scan(response, state_of(request).url))
+
+    def _scan(self, response: HtmlResponse, url: str) -> Scan:
+        body, obeys = markup_of(response), self.network.obeys_directives
+        return scan(body, url, response.encoding, obeys_nofollow=obeys, routes=self._renders)
 
     def _read(self, request: Request, response: Response, page: Scan | None) -> Response:
         state, bot = state_of(request), self.network.bot
@@ -82,6 +84,12 @@ class DirectivesMiddleware(Middleware):
         )
         refresh = refresh_target(response, page, state.url)
         state.info = ResponseInfo(
-            scan=page, tags=said, directives=directives, usage=usage, refresh=refresh
+            scan=page,
+            tags=said,
+            directives=directives,
+            usage=usage,
+            refresh=refresh,
+            source=ref(response),
+            scanner=self._scan,
         )
         return response

@@ -30,6 +30,7 @@ from crawlpolicy.pipelines.context import PendingItem
 from crawlpolicy.pipelines.manager import PipelineManager
 from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.responses import too_large
 from crawlpolicy.store.database import StoreError
 from crawlpolicy.store.items import joined
 from crawlpolicy.store.packing import unpack
@@ -67,6 +68,8 @@ class RolesMiddleware(Middleware):
         state = task_state(response.request)
         if state is None:
             return
+        if state.info:
+            state.info = state.info.with_links_of(response, state.url)
         done = state.done_by_response(response)
         if done is None:
             page = Page.of(state, response, self._extractor)
@@ -143,8 +146,7 @@ class RolesMiddleware(Middleware):
         # It was let through in case it was a sitemap.
         is_large = len(response.body) > self._max_size and "rendered" not in response.flags
         if is_large and not is_pdf_or_office(response, state.url):
-            reason = f"the body is larger than {self._max_size / 2**20:.3g} MiB"
-            return state.done(Verdict(Outcome.TOO_LARGE, reason))
+            return state.done(too_large(self._max_size))
         is_blank = isinstance(response, HtmlResponse) and not response.body and _has_its_body(page)
         if is_blank and page.info.judge(self.network.purpose).ok:
             # A server's script that crashes sends this. It must not replace what the page held.

@@ -5,6 +5,7 @@ and it sends a request again, without any gap, when a kept connection is cut.
 """
 
 import asyncio
+import logging
 import ssl
 import zlib
 from collections.abc import AsyncGenerator
@@ -34,8 +35,9 @@ from crawlpolicy.network.protocol import PACKED_DEFLATE, PACKED_GZIP
 from crawlpolicy.network.requests import BodyLimit, Refused, RequestState, state_of
 from crawlpolicy.network.responses import headers_of, last_value, names_packing, page_encoding
 from crawlpolicy.network.session import Guard, KeptConnections, current_guard, open_session
-from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.policy.responses import REDIRECTS
+from crawlpolicy.policy.responses import REDIRECTS, too_large
+
+logger = logging.getLogger(__name__)
 
 # A browser does not wait for a redirect's body at all. An archive likes to have it.
 _REDIRECT_BODY_TIMEOUT = 1.0
@@ -69,6 +71,7 @@ class Handler:
         self._deadline = LeaseDeadline(network.hosts)
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._warn_size = crawler.settings.getint("DOWNLOAD_WARNSIZE")
         self._kept = KeptConnections(network.connections.kept)
         self._sessions: dict[Any, aiohttp.ClientSession] = {}
 
@@ -95,9 +98,11 @@ class Handler:
                     raise DownloadTimeoutError(f"no complete answer within {timeout:g} s") from None
                 failure, state.fault = translated(error, state.host, guard, is_proxied=is_proxied)
                 raise failure from None
+            if 0 < request.meta.get("download_warnsize", self._warn_size) < body.size:
+                logger.warning("Received %d bytes, over the warn size, for %s", body.size, request)
             if body.size > LARGE and state.is_scheduled:
                 await self._wait_for_memory(state, body.size)
-            return _response_of(request, head, body.read(head.most), guard.peer)
+            return _response_of(request, head, body.read(head.most), guard)
 
     async def close(self) -> None:
         for session in self._sessions.values():
@@ -142,7 +147,7 @@ class Handler:
         """Fill *body*, as far as it is allowed. Return the response's flags."""
         most, cut = limit
         if not cut and answer.method != "HEAD" and (answer.content_length or 0) > most:
-            raise _too_large(most)
+            raise Refused(too_large(most))
         if not most:
             return [] if answer.content_length == 0 else ["truncated"]
         try:
@@ -154,7 +159,7 @@ class Handler:
                     if max(body.size, packed_size) > most:
                         if cut:
                             return ["truncated"]
-                        raise _too_large(most)
+                        raise Refused(too_large(most))
         except aiohttp.ClientPayloadError:
             # Some servers announce the length of a body before they pack it.
             if body.size and body.size == answer.content_length and not inflater:
@@ -268,7 +273,7 @@ def _is_packed(headers: Headers, body: Body, encodings: int) -> bool:
     return names_packing(headers)
 
 
-def _response_of(request: Request, head: _Head, body: bytes, peer: str | None) -> Response:
+def _response_of(request: Request, head: _Head, body: bytes, guard: Guard) -> Response:
     url, status, flags = request.url, head.status, head.flags
     response: Response
     if encoding := page_encoding(head.headers, body, url):
@@ -277,14 +282,11 @@ def _response_of(request: Request, head: _Head, body: bytes, peer: str | None) -
         kind = responsetypes.from_args(headers=head.headers, url=url, body=body)
         response = kind(url, status, body=body, flags=flags)
     response.headers = head.headers
-    response.ip_address = _address(peer) if peer else None
+    response.ip_address = _address(guard.peer) if guard.peer else None
+    response.certificate = guard.certificate
     if head.version:
         response.protocol = f"HTTP/{head.version.major}.{head.version.minor}"
     if head.stop and head.stop.fail:
         head.stop.response = response
         raise head.stop
     return response
-
-
-def _too_large(limit: int) -> Refused:
-    return Refused(Verdict(Outcome.TOO_LARGE, f"the body is larger than {limit / 2**20:.3g} MiB"))

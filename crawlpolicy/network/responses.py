@@ -1,13 +1,14 @@
 """What a response says about its own use."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from string import punctuation
 from typing import NamedTuple, Self
 from urllib.parse import quote_from_bytes
+from weakref import ref
 
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
@@ -189,10 +190,20 @@ class ResponseInfo:
     usage: dict[str, bool]
     #: Where it sends a browser at once, with a Refresh header or tag.
     refresh: str | None = None
+    #: The response that was scanned, and how.
+    source: ref[Response] | None = None
+    scanner: Callable[[HtmlResponse, str], Scan] | None = None
 
     def __reduce__(self) -> tuple[type[None], tuple[()]]:
         # Spiders copy `meta` into new requests, which JOBDIR pickles. Those do not need this.
         return type(None), ()
+
+    def with_links_of(self, response: Response, url: str) -> Self:
+        """A user's middleware may have replaced the page, which changes only its links."""
+        is_replaced = self.source is not None and self.source() is not response
+        if is_replaced and self.scanner and isinstance(response, HtmlResponse):
+            return replace(self, scan=self.scanner(response, url))
+        return self
 
     def judge(self, purpose: str | None) -> Verdict:
         """Whether the page may give an item now."""

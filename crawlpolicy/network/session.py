@@ -46,6 +46,8 @@ class Guard:
     refused: str | None = None
     #: The address that the request was sent to.
     peer: str | None = None
+    #: The one that the server showed, in DER.
+    certificate: bytes | None = None
 
 
 #: The guard of the request that the current task is making.
@@ -94,6 +96,8 @@ class _GuardedRequest(aiohttp.ClientRequest):
             raise ConnectionAbortedError("the lease has run out")
         if conn.transport and (peer := conn.transport.get_extra_info("peername")):
             guard.peer = peer[0]
+        if conn.transport and (tls := conn.transport.get_extra_info("ssl_object")):
+            guard.certificate = tls.getpeercert(binary_form=True)
         # A protocol is a queue too, and false while that is empty.
         if conn.transport and conn.protocol is not None and not guard.kept.keep(conn.transport):
             self.headers["Connection"] = "close"

@@ -72,3 +72,8 @@ def _date(text: str) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     return date if date.tzinfo else date.replace(tzinfo=UTC)
+
+
+def too_large(limit: int) -> Verdict:
+    size = f"{limit / 2**20:.4g} MiB" if limit >= 2**20 else f"{limit:,} bytes"
+    return Verdict(Outcome.TOO_LARGE, f"the body is larger than {size}")

@@ -138,6 +138,15 @@ class Watch(Component):
         return response
 
 
+class Rewrite:
+    """Unhides a page's links, and tries to lift its directives."""
+
+    def process_response(self, request, response):
+        signed = b"<title>%d</title>" % len(response.certificate or b"")
+        body = response.body.replace(b"data-href", b"href").replace(b"noindex", b"all")
+        return response.replace(body=signed + body)
+
+
 class Files:
     """Names a file of the same site for Scrapy's FilesPipeline."""
 

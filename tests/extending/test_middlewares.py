@@ -53,6 +53,18 @@ def test_a_downloader_middleware_may_answer_or_ignore(serve, crawl):
     assert "not today" in run.row("/p/1")["reason"]
 
 
+def test_a_downloader_middleware_may_change_a_pages_links_but_not_its_directives(serve, crawl):
+    site = serve(
+        {"/": '<meta name=robots content=noindex><a data-href="/a">a</a>', "/a": page()}, tls=True
+    )
+    settings = {"DOWNLOADER_MIDDLEWARES": {"components.Rewrite": 543}, "DOWNLOAD_WARNSIZE": 10}
+    run = crawl(seeds=site.url(), extract="page", settings=settings)
+
+    assert run.outcomes == {"/": "META_BLOCKED", "/a": "OK"}
+    assert int(run.item("/a")["title"]) > 100, "the middleware sees the certificate"
+    assert "over the warn size" in run.stderr
+
+
 def test_a_request_that_a_signal_handler_refuses_has_a_row(serve, crawl):
     site = serve(fan(3) | {"/p/1": [500, page()]})
     run = crawl(seeds=site.url(), extract="page", settings={"EXTENSIONS": {"components.Veto": 0}})
