@@ -60,7 +60,7 @@ def test_a_downloader_middleware_may_change_a_pages_links_but_not_its_directives
     settings = {"DOWNLOADER_MIDDLEWARES": {"components.Rewrite": 543}, "DOWNLOAD_WARNSIZE": 10}
     run = crawl(seeds=site.url(), extract="page", settings=settings)
 
-    assert run.outcomes == {"/": "META_BLOCKED", "/a": "OK"}
+    assert (run.outcomes["/"], run.paths) == ("META_BLOCKED", ["/a"])
     assert int(run.item("/a")["title"]) > 100, "the middleware sees the certificate"
     assert "over the warn size" in run.stderr
 
