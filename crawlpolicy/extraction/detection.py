@@ -53,8 +53,11 @@ def page_type(page: Reading) -> str:
         kind = _learned_type(page, counts, likeliest)
     if kind in ("article", "discussion") and not counts[kind] and _is_in_manual(page):
         return "page"
-    if kind == "discussion" and not counts["discussion"] and comments_start(page) is not None:
-        return "article"
+    if kind == "discussion" and not counts["discussion"]:
+        if page.view(Thread).are_stories():
+            return "list"
+        if comments_start(page) is not None:
+            return "article"
     return kind
 
 

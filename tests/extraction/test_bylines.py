@@ -61,6 +61,7 @@ def test_shown_authors(frame, lang, byline, expected):
         ("https://social.example/ann", "", []),
         ("Webworks GmbH", "", []),
         ("September", "", []),
+        ("editor", "", ["editor"]),
         ("Lee, Ann", "", ["Lee, Ann"]),
         ("harbourtimes - Ann Lee", "", ["Ann Lee"]),
         ("Site", "<p>By Ann Lee</p>", ["Ann Lee"]),

@@ -18,6 +18,10 @@ LAYOUTS = {
     '<div class="y">{text}</div><div class="signature">Fair winds, {author}</div></div></div>',
     "table rows": '<table><tr><td class="h"><div><a href="?u=1">{author}</a> {date}</div></tr>'
     '<tr><td class="t"><div>{text}</div></td></tr></table>',
+    "rows in turn": '<tr><td><a href="/u/1">{author}</a><td>{date}</tr><tr><td>{text}</tr>',
+    "the date in the text's cell": "<table><tr><td><b>{author}</b><br>Dabei seit: 01.02.2011"
+    "<td><small>{date}</small><hr>{text}</table>",
+    "a sentence for a header": "<h3>{author} schrieb am {date}:</h3><p>{text}</p><hr>",
     "flat": '<div class="h"><a href="/user/1">{author}</a> {date}</div><div class="t">{text}</div>',
     "header below": '<div class="a"><div class="t"><p>{text}</p></div>'
     '<div class="f"><p>{date}</p><p><a href="/users/1">{author}</a></p></div></div>',
@@ -37,7 +41,8 @@ def written(layout, posts=POSTS):
 @pytest.mark.parametrize("frame", [framed, busy])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_layout(frame, layout):
-    page = frame(f"<h1>Ice</h1><div>{written(LAYOUTS[layout])}</div>")
+    tag = "table" if LAYOUTS[layout].startswith("<tr>") else "div"
+    page = frame(f"<h1>Ice</h1><{tag}>{written(LAYOUTS[layout])}</{tag}>")
     assert fields_of(page, "discussion")["posts"] == POSTS
 
 
@@ -88,3 +93,11 @@ def test_a_short_post_with_many_comments_is_an_article(frame):
 def test_a_thread_that_scripts_would_fill_in(path, expected):
     fields = fields_of("<title>Ice</title><div id=app></div>", url=f"https://site.example/{path}")
     assert (fields["type"], fields.get("posts", [])) == (expected, [])
+
+
+def test_a_blog_s_index_is_no_thread():
+    layout = (
+        '<div><h2><a href="/{date}">News of {date}</a></h2>'
+        '<p>{date} by <a href="/author/1">{author}</a></p><div>{text}</div></div>'
+    )
+    assert fields_of(busy(written(layout)), url="https://site.example/tag/ice")["type"] == "list"

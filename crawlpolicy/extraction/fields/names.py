@@ -124,7 +124,8 @@ def declared_names(text: str, dates: DateParser) -> list[str]:
         if _JOB_TITLE.search(text.partition(",")[2]):
             names = _listed(text, dates)
         return [name for name in names if may_be_name(name, dates)]
-    if " " not in text and "/" not in text and may_be_name(text, dates):
+    is_account = text.lower() in ("editor", "staff")
+    if is_account or (" " not in text and "/" not in text and may_be_name(text, dates)):
         return [text]
     # As in "The Herald - Ann Lee".
     parts = re.split(r" [-–—|] ", without_dates(text, dates))

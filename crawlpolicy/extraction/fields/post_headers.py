@@ -22,7 +22,7 @@ from crawlpolicy.extraction.outline import Line, Zone
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.text import squeeze
 
-_PROFILE_LINKS = ", ".join(
+PROFILE_LINKS = ", ".join(
     f'a[href*="{part}" i]'
     for part in ("user", "memb", "profil", "/u/", "/~", "/@", "/people/", "/author/", "uid", "?u=")
 )
@@ -96,7 +96,7 @@ class PostHeaders:
     def signed(self) -> list[bool]:
         """For each line, whether it is short and names a user."""
         found = [False] * len(self._lines)
-        for element in self._page.tree.select(f"{_PROFILE_LINKS}, {_AUTHOR_ELEMENTS}"):
+        for element in self._page.tree.select(f"{PROFILE_LINKS}, {_AUTHOR_ELEMENTS}"):
             index = self._index_of(element)
             if index is not None and not self.quoted[index]:
                 own = len(element.text.strip())
@@ -218,7 +218,7 @@ class PostHeaders:
                 around = list(elements_around(node, 3))
                 link = around[0].closest("a")
                 own, wider = names_around(node, 1), names_around(node, 3)
-                score = 2.0 * bool(link and link.matches(_PROFILE_LINKS)) + 0.4 * bool(link)
+                score = 2.0 * bool(link and link.matches(PROFILE_LINKS)) + 0.4 * bool(link)
                 score += 1.2 * bool(_AUTHOR_NAME.search(own)) + bool(_AUTHOR_NAME.search(wider))
                 score += 0.6 * any(each.tag in ("b", "strong", "cite", "h4") for each in around)
                 score -= 1.5 * bool(line.zones & Zone.CONTROL)
@@ -241,8 +241,8 @@ class PostHeaders:
             return None
         if lead_in := LEAD_IN.match(text):
             text = text[lead_in.end() :]
-        is_label = text.endswith(":") and not _SAYS.search(text[:-1])
         dated = without_dates(text, self._page.dates)
+        is_label = dated == text and text.endswith(":") and not _SAYS.search(text[:-1])
         if dated != text:
             text = re.sub(r"\s+(?:on|am|le|at)$", "", dated.partition(" | ")[0])
         name = _SAYS.sub("", text).strip()

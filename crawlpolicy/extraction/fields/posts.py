@@ -11,7 +11,7 @@ from functools import cached_property
 from heapq import nlargest
 from itertools import accumulate
 
-from crawlpolicy.extraction.fields.post_headers import PostHeaders
+from crawlpolicy.extraction.fields.post_headers import PROFILE_LINKS, PostHeaders
 from crawlpolicy.extraction.outline import Box, Line, Zone
 from crawlpolicy.extraction.reading import Reading
 from crawlpolicy.extraction.text import size_of
@@ -23,6 +23,7 @@ _POST_NAME = re.compile(r"post|comment|message|msg|reply|answer|review|thread", 
 _BODY_NAME = re.compile(r"body|content|text|cooked|prose|message", re.IGNORECASE)
 _TRIMMING_NAME = re.compile(r"signature|(?<![a-z])sig(?![a-z])|attribution|reactions?bar", re.I)
 _NOT_A_BODY = ("h1", "h2", "h3", "h4", "h5", "h6", "pre", "dt", "figure", "header", "footer")
+_STORY_LINK = f'a[href]:not([href*="#"], {PROFILE_LINKS})'
 _LONGEST_HEADER = 15
 
 
@@ -93,6 +94,17 @@ class Thread:
             )
         return led * 2 > len(self.bodies)
 
+    def are_stories(self) -> bool:
+        """Whether each post has a heading of its own that leads to its page, as on a blog."""
+        titles = set()
+        for frame in self.frames:
+            for line in self._lines[frame.start : frame.start + 3]:
+                box = self._boxes[line.box]
+                is_heading = box.tag in ("h1", "h2", "h3") and line.link_length > 0
+                if is_heading and box.element.select_one(_STORY_LINK) and " " in line.text:
+                    titles.add(line.text)
+        return len(titles) >= max(2, len(self.frames) * 0.6)
+
     @cached_property
     def opening(self) -> range:
         """The lines between the page's heading and the first post."""
@@ -129,7 +141,11 @@ class Thread:
         best = max(groups, key=score, default=[])
         if not best or score(best) <= 0 or self._share_with_header(best) < 0.5:
             return []
-        return self._spans(best)
+        spans = self._spans(best)
+        # A date that opens every body is its header's, whatever other dates that shows.
+        if all(len(span) > 1 and self._headers.dated[span.start] for span in spans):
+            return [span[1:] for span in spans]
+        return spans
 
     def _groups(self) -> Iterator[list[Box]]:
         """Boxes with a tag and a name in common, or a place in the same kind of parent."""
@@ -155,6 +171,10 @@ class Thread:
             if len(group) > 1 and spans not in seen:
                 seen.add(spans)
                 yield self._outermost(group)
+                # Headers and bodies may take turns, as rows of one table.
+                rest = [box for box in group if not self._count_stamps(range(box.start, box.end))]
+                if len(rest) > 1 and len(rest) * 2 == len(group):
+                    yield self._outermost(rest)
 
     def _outermost(self, group: list[Box]) -> list[Box]:
         """A box inside another of its kind is a quotation, unless it is a reply with a header."""
