@@ -46,13 +46,13 @@ class Inspector:
             self._alert_until = self._pages + _ALERT_FOR
         return near_duplicate
 
-    def twins(self, url: str, links: Sequence[str]) -> set[str]:
+    def session_copies(self, url: str, links: Sequence[str]) -> set[str]:
         """The links of a page that differ from an earlier one only in their session id."""
         if len(self._sessionless) > _MOST_SESSION_URLS:
             self._sessionless = {}
-        token, twins = handed_out(url, links), set()
+        token, session_copies = handed_out(url, links), set()
         for link in links:
             key = without_session(link.replace(token, "") if token else link)
             if key != link and self._sessionless.setdefault(key, link) != link:
-                twins.add(link)
-        return twins
+                session_copies.add(link)
+        return session_copies

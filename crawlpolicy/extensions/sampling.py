@@ -8,7 +8,7 @@ from typing import Any
 from scrapy.crawler import Crawler
 
 from crawlpolicy.discovery.kinds import Kinds, Sample
-from crawlpolicy.frontier.fetcher import Fetcher
+from crawlpolicy.frontier.fetcher import OffQueueFetcher
 from crawlpolicy.frontier.frontier import Frontier
 from crawlpolicy.frontier.sampler import Sampler, type_pool
 from crawlpolicy.job import Job
@@ -74,7 +74,7 @@ async def _read_sample(crawler: Crawler, job: Job, roles: Roles) -> SampleRead:
     pool = None
     if job.types:
         pool = type_pool(crawler.settings)
-    sampler = Sampler(Fetcher(crawler), Network.of(crawler), job, roles, pool)
+    sampler = Sampler(OffQueueFetcher(crawler), Network.of(crawler), job, roles, pool)
     try:
         for url in job.like:
             await sampler.read_example(url)

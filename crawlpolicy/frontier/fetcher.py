@@ -31,7 +31,7 @@ class Fetched(NamedTuple):
     redirected_to: str | None
 
 
-class Fetcher:
+class OffQueueFetcher:
     """For pages that get no row in the ledger."""
 
     def __init__(self, crawler: Crawler, rests: Rests | None = None) -> None:

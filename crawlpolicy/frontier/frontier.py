@@ -9,9 +9,9 @@ from math import inf
 from scrapy import Request
 
 from crawlpolicy.cluster.leases import HostLeases
-from crawlpolicy.frontier.backlog import Backlog
 from crawlpolicy.frontier.buffers import COMMIT_DELAY, HostBuffers
 from crawlpolicy.frontier.delivery import Delivery, ItemKey
+from crawlpolicy.frontier.pending_events import PendingEvents
 from crawlpolicy.frontier.task import LONG_WAIT, TaskState
 from crawlpolicy.ledger.messages import (
     LINKS_AT_ONCE,
@@ -65,7 +65,7 @@ class Frontier:
         #: Rises when the ledger forgets what it was told, so that caches of what it knows can too.
         self.epoch = 0
         self._leases = HostLeases(network, self.buffers, ledger.lease_seconds)
-        self._events = Backlog()
+        self._events = PendingEvents()
         self._robots: dict[str, Callable[[], Robots] | None] = {}
         self._taken: set[TaskState] = set()
         self._in_pipelines: set[TaskState] = set()

@@ -134,7 +134,7 @@ class Page:
             canonical=cached.canonical,
             marks=Flag.NOARCHIVE * directives.noarchive
             | Flag.NOINDEX * directives.noindex
-            | Flag.DULL * bool(cached.near_duplicate),
+            | Flag.NEAR_DUPLICATE * bool(cached.near_duplicate),
         )
 
     def _fingerprint(self, fields: Fields) -> str:

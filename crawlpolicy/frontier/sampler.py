@@ -18,7 +18,7 @@ from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
 from crawlpolicy.document.urls import host_of, origin_of, without_credentials
 from crawlpolicy.extraction.plan import Document, Plan
 from crawlpolicy.extraction.pool import ExtractionError, Pool
-from crawlpolicy.frontier.fetcher import PAGE, Fetched, Fetcher
+from crawlpolicy.frontier.fetcher import PAGE, Fetched, OffQueueFetcher
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job
 from crawlpolicy.network.extension import Network
@@ -52,7 +52,12 @@ class Sampler:
     """Fills a `Sample` from a job's starts, its sitemaps and the links that its rules admit."""
 
     def __init__(
-        self, fetcher: Fetcher, network: Network, job: Job, roles: Roles, pool: Pool | None = None
+        self,
+        fetcher: OffQueueFetcher,
+        network: Network,
+        job: Job,
+        roles: Roles,
+        pool: Pool | None = None,
     ) -> None:
         """With a *pool*, each page's type is detected."""
         self.sample = Sample()

@@ -7,7 +7,7 @@ from operator import methodcaller
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.order import NO_CONTEXT, Candidate, LinkContext
 from crawlpolicy.document.urls import authority_of, host_of, is_host_name, origin_of, resolve
-from crawlpolicy.ledger.items import Items
+from crawlpolicy.ledger.items import ItemGate
 from crawlpolicy.ledger.states import UrlState, state_of
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome, Verdict
@@ -30,7 +30,7 @@ class Admission:
     def __init__(
         self,
         work: UnitOfWork,
-        items: Items,
+        items: ItemGate,
         robots: Mapping[str, Callable[[], Robots]],
         denied: dict[str, int],
     ) -> None:

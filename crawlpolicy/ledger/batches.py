@@ -10,7 +10,7 @@ from crawlpolicy.ledger.concurrency import NeedsJobLock
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.dequeue import dequeue
 from crawlpolicy.ledger.events import Events
-from crawlpolicy.ledger.items import Items
+from crawlpolicy.ledger.items import ItemGate
 from crawlpolicy.ledger.kinds import store_sample, with_stored_kinds
 from crawlpolicy.ledger.messages import Batch, BatchResult, TaskDone
 from crawlpolicy.ledger.queues import LaneCache
@@ -57,7 +57,7 @@ class BatchApplier:
             self._config = with_stored_kinds(self._config, self._tables)
         work = UnitOfWork(self._config, self._tables, roster.counts(), self._lanes)
         counts, queues = work.counts, work.queues
-        items = Items(work)
+        items = ItemGate(work)
         admission = Admission(work, items, self._robots, self._denied)
         events = Events(work, items, admission)
 
@@ -91,7 +91,7 @@ class BatchApplier:
         # Samples thin out as a round grows older, so that a long one keeps a few hundred.
         if over or now - counts.sampled_at >= max(0.25, (now - self._started_at) / 50):
             counts.sampled_at = now
-            self._tables.put_sample(now, counts)
+            self._tables.put_progress(now, counts)
         work.flush()
         queues.flush()
         if keys is not None and not items.keys <= keys:

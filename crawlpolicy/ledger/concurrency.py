@@ -25,7 +25,7 @@ class Contention:
     def __init__(self) -> None:
         self._pause = self._left = 0
 
-    def is_high(self) -> bool:
+    def sits_out(self) -> bool:
         self._left -= 1
         return self._left >= 0
 

@@ -42,13 +42,13 @@ class Deletions:
             history.spare(self._database, self._job, unknown)
         history.spare_unknown(self._database, self._job)
         catalog = self._tables.catalog
-        if not limited and any(self._sorted(urls)[1] for urls in catalog.unconfirmed()):
+        if not limited and any(self._split(urls)[1] for urls in catalog.unconfirmed()):
             self._spare_linked()
         for urls in catalog.unconfirmed():
-            gone, unlinked = self._sorted(urls)
+            gone, unlinked = self._split(urls)
             catalog.delete(gone if limited else gone + unlinked, version_of(round_, serial))
 
-    def _sorted(self, urls: list[str]) -> tuple[list[str], list[str]]:
+    def _split(self, urls: list[str]) -> tuple[list[str], list[str]]:
         """Those that are gone by their own answer, and those that nothing is known to link to."""
         rows, past = {row.url: row for row in self._tables.rows_of(urls)}, self._past(urls)
         gone, unlinked = [], []

@@ -11,7 +11,7 @@ from crawlpolicy.document.urls import LONGEST_URL, authority_of, origin_of
 from crawlpolicy.ledger.admission import LATER, Admission
 from crawlpolicy.ledger.families import count_page
 from crawlpolicy.ledger.feedback import PageFeedback, is_new
-from crawlpolicy.ledger.items import Items
+from crawlpolicy.ledger.items import ItemGate
 from crawlpolicy.ledger.limits import page_limit
 from crawlpolicy.ledger.messages import (
     CachedPage,
@@ -36,7 +36,9 @@ _STALE_AT_ONCE = 200
 _DEEPEST_SITEMAP = 10
 _TOO_LONG = f"is longer than {LONGEST_URL} characters"
 _WALLS = Flag.CHALLENGE | Flag.SIGN_IN
-_MARKS = _WALLS | Flag.SOFT_404 | Flag.SET_COOKIE | Flag.NOARCHIVE | Flag.NOINDEX | Flag.DULL
+_MARKS = (
+    _WALLS | Flag.SOFT_404 | Flag.SET_COOKIE | Flag.NOARCHIVE | Flag.NOINDEX | Flag.NEAR_DUPLICATE
+)
 # What a sitemap lists, or a spider asks for, is no trap, whatever links have suggested.
 _VOUCHED = LinkContext(vouches=True)
 
@@ -44,7 +46,7 @@ _VOUCHED = LinkContext(vouches=True)
 class Events:
     """Applies a batch's events to the rows."""
 
-    def __init__(self, work: UnitOfWork, items: Items, admission: Admission) -> None:
+    def __init__(self, work: UnitOfWork, items: ItemGate, admission: Admission) -> None:
         self._config = work.config
         self._work = work
         self._items = items

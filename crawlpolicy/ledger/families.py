@@ -46,7 +46,7 @@ def count_page(work: UnitOfWork, row: Row, done: TaskDone) -> None:
         parent=parent.url if parent and not _is_waste(parent) else None,
         noindex=bool(row.flags & Flag.NOINDEX),
         nofollow=bool(row.flags & Flag.CRAWL) and not done.crawled,
-        near_duplicate=bool(row.flags & Flag.DULL) or row.outcome == Outcome.DUPLICATE,
+        near_duplicate=bool(row.flags & Flag.NEAR_DUPLICATE) or row.outcome == Outcome.DUPLICATE,
     )
     family.count_idle(page, done.task.lane, work.config.traps.pages)
 
@@ -79,4 +79,6 @@ def _linked(work: UnitOfWork, row: Row) -> Row:
 
 
 def _is_waste(row: Row) -> bool:
-    return bool(row.flags & (Flag.NOINDEX | Flag.DULL)) or row.outcome == Outcome.DUPLICATE
+    return (
+        bool(row.flags & (Flag.NOINDEX | Flag.NEAR_DUPLICATE)) or row.outcome == Outcome.DUPLICATE
+    )

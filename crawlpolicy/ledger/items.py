@@ -21,7 +21,7 @@ _MOST_UNPACKED = 8 * 2**20
 _LATE = "matches the process rule"
 
 
-class Items:
+class ItemGate:
     """Decides which items are given out, and numbers them."""
 
     def __init__(self, work: UnitOfWork) -> None:

@@ -32,7 +32,7 @@ class Links(NamedTuple):
     contexts: Mapping[str, tuple[str, str]] = {}
     #: Those that repeat the page's own folders, and those that only have a new session id.
     echoes: Collection[str] = ()
-    twins: Collection[str] = ()
+    session_copies: Collection[str] = ()
 
     @property
     def size(self) -> int:

@@ -55,7 +55,7 @@ def _is_useful(work: UnitOfWork, row: Row) -> bool:
     if work.config.roles.has_process_rule and row.flags & Flag.FRUITFUL:
         return True
     has_content = row.fingerprint or row.awaits
-    return bool(has_content and not row.flags & Flag.DULL)
+    return bool(has_content and not row.flags & Flag.NEAR_DUPLICATE)
 
 
 def _warning(job: Job, sprawl: Sprawl, share: float) -> str:

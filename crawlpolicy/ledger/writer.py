@@ -147,7 +147,7 @@ class LedgerWriter:
         """Commit beside the job's other workers. Return None if the job must be locked."""
         if not self._has_peers or batch.closing or self._settles(batch):
             return None
-        if concurrency.may_widen_scope(batch) or self._contention.is_high():
+        if concurrency.may_widen_scope(batch) or self._contention.sits_out():
             return None
         keys, job = concurrency.duplicate_keys(batch), self._tables.job
         for _ in range(_CONCURRENT_TRIES):

@@ -9,7 +9,7 @@ from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import BaseSettings, Settings, default_settings
 
-from crawlpolicy.frontier.fetcher import Fetcher
+from crawlpolicy.frontier.fetcher import OffQueueFetcher
 from crawlpolicy.job import Job
 from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.roles import Roles
@@ -26,7 +26,7 @@ T = TypeVar("T")
 class Session:
     """What a command fetches with."""
 
-    fetcher: Fetcher
+    fetcher: OffQueueFetcher
     network: Network
     roles: Roles
     settings: BaseSettings
@@ -57,7 +57,7 @@ def run_standalone(settings: Settings, job: Job, work: Callable[[Session], Await
         async def start(self) -> AsyncIterator[Any]:
             roles, network = job.roles(), Network.of(self.crawler)
             network.trust.add_job(job, roles.scope)
-            session = Session(Fetcher(self.crawler, rests), network, roles, self.settings)
+            session = Session(OffQueueFetcher(self.crawler, rests), network, roles, self.settings)
             try:
                 results.append(await work(session))
             except Exception as error:

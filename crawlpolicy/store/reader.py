@@ -129,7 +129,7 @@ class JobReader:
         found = self.database.select("url", rest, [self.record.id, str(Source.SEED), "http%"])
         return [url for (url,) in found]
 
-    def samples(self, most: int) -> list[Sequence[Any]]:
+    def progress(self, most: int) -> list[Sequence[Any]]:
         """The time, pages, items and queued URLs at even steps through the round."""
         job = self.record.id
         step = self.database.value("SELECT COUNT(*) FROM samples WHERE job = ?", [job]) // most + 1

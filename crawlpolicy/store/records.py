@@ -47,7 +47,7 @@ class Flag:
     NOARCHIVE: Final = 262144
     NOINDEX: Final = 524288
     #: It says nothing that its host had not said before.
-    DULL: Final = 1048576
+    NEAR_DUPLICATE: Final = 1048576
     #: It showed a new wanted URL.
     FRUITFUL: Final = 2097152
 

@@ -197,7 +197,7 @@ class Tables:
     def put_opening(self, number: int, seed: str, target: str) -> None:
         self._put("openings", ("number", "seed", "target"), 1, [(number, seed, target)])
 
-    def put_sample(self, now: float, counts: Counts) -> None:
+    def put_progress(self, now: float, counts: Counts) -> None:
         sample = (now, counts.pages, counts.items, counts.pending)
         self._put("samples", ("at", "pages", "items", "queued"), 1, [sample])
 

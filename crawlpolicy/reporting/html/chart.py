@@ -62,7 +62,7 @@ def progress_chart(reader: JobReader) -> Chart:
     record = reader.record
     samples = [
         (record.started_at, 0, 0, 0),
-        *reader.samples(_POINTS),
+        *reader.progress(_POINTS),
         (record.active_at, record.counts.pages, record.counts.items, record.counts.pending),
     ]
     return Chart(sorted(Point(max(at - record.started_at, 0), *counts) for at, *counts in samples))

@@ -20,7 +20,7 @@ _MOST_PAGES = 64
 _WITH_LINKS = (LinksFound, SitemapEntries, RobotsFetched)
 
 
-class Backlog:
+class PendingEvents:
     """Cuts the waiting events into batches of bounded size."""
 
     def __init__(self) -> None:

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from crawlpolicy.frontier.backlog import Backlog
+from crawlpolicy.frontier.pending_events import PendingEvents
 from crawlpolicy.ledger.messages import Links, LinksFound
 
 
@@ -12,19 +12,19 @@ def read(host, links, number=0):
 
 
 def backlog_of(events):
-    backlog = Backlog()
+    pending = PendingEvents()
     for event in events:
-        backlog.append(event)
-    return backlog
+        pending.append(event)
+    return pending
 
 
 def test_a_few_huge_pages_hold_up_only_their_own_hosts():
     huge = [read(f"big{n}", 5000) for n in range(20)]
     small = read("small", 30)
-    backlog = backlog_of([*huge, read("big1", 1), small])
+    pending = backlog_of([*huge, read("big1", 1), small])
 
-    assert not backlog.is_overfull
-    assert backlog.take() == [huge[0], small]
+    assert not pending.is_overfull
+    assert pending.take() == [huge[0], small]
 
 
 def test_the_parts_of_one_page_pause_nothing():
@@ -32,20 +32,20 @@ def test_the_parts_of_one_page_pause_nothing():
 
 
 def test_many_pages_with_many_links_pause_downloads_until_they_are_stored():
-    backlog = backlog_of(read("shop", 400, n) for n in range(70))
+    pending = backlog_of(read("shop", 400, n) for n in range(70))
 
-    assert backlog.is_overfull
-    backlog.take()
-    assert not backlog.is_overfull
+    assert pending.is_overfull
+    pending.take()
+    assert not pending.is_overfull
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_batches_are_bounded_and_keep_each_hosts_order(seed):
     chance = random.Random(seed)
     events = [read(chance.randrange(9), chance.choice([0, 9, 200, 900]), n) for n in range(300)]
-    backlog, taken = backlog_of(events), []
-    while backlog:
-        batch = backlog.take()
+    pending, taken = backlog_of(events), []
+    while pending:
+        batch = pending.take()
         assert batch
         assert sum(len(event.links.followed) for event in batch) < 6000
         taken += batch
