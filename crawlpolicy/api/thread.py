@@ -16,6 +16,7 @@ from scrapy.utils.reactor import is_reactor_installed
 
 from crawlpolicy.extensions.run import Run
 from crawlpolicy.job import Job
+from crawlpolicy.reporting.logs import hide_routine_messages
 from crawlpolicy.spiders.site import SiteSpider
 
 Item = dict[str, Any]
@@ -103,6 +104,7 @@ def _settings(given: Mapping[str, Any]) -> Settings:
     settings.set("LOG_ENABLED", any(name.startswith("LOG_") for name in given))
     settings.update(dict(given), "cmdline")
     if settings.getbool("LOG_ENABLED"):
+        hide_routine_messages(settings)
         configure_logging(settings)
     # No reactor is needed, but Scrapy refuses to say so if the program has one.
     settings.set("TWISTED_REACTOR_ENABLED", is_reactor_installed(), "cmdline")

@@ -256,5 +256,5 @@ class HostBuffers:
 
 
 def _retries(buffer: HostBuffer) -> list[TaskState]:
-    """One that was given back would begin its count anew."""
+    """These must stay in the buffer, since the queue does not keep their count of attempts."""
     return [state for state in buffer.waiting if state.retry]

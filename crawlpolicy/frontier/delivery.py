@@ -43,7 +43,7 @@ class Delivery:
 
     @property
     def delivered(self) -> int | None:
-        """The serial number up to which the feeds have every item, if they have earlier runs'."""
+        """The serial number up to which the feeds have every item. None if they lack old ones."""
         if self._first_refused == 0:
             return None
         first_missing = next(iter(self._under_way), self._latest + 1)

@@ -47,7 +47,7 @@ class PendingEvents:
             self._pages.add(event.task.url)
 
     def take(self) -> list[Event]:
-        """The oldest events, and then small ones that pass them. Each host's keep their order."""
+        """The oldest events, then other hosts' small ones. One host's events keep their order."""
         events, taken, room = self._events, [], _LINKS_IN_A_BATCH
         passing = _LINKS_IN_A_BATCH
         behind: set[str] = set()

@@ -17,7 +17,7 @@ from crawlpolicy.policy.roles import Judgement
 from crawlpolicy.store.items import MOST_REDIRECTS, redirect_chain
 from crawlpolicy.store.records import Flag, LinkOrigin, Row, Source
 
-#: Added to `Row.stale` when only the ledger's hops are at stake, which can wait for the end.
+#: Added to `Row.stale` when a shorter path changes no role, so that it can wait for the end.
 LATER = 2**40
 
 _LONGEST_KEY = 2000

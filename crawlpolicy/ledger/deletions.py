@@ -1,4 +1,4 @@
-"""Which items a round has shown to be gone. Through any failure, and behind a limit, one stays."""
+"""Which items a round has shown to be gone. A failure or a limit never shows that."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

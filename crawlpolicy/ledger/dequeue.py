@@ -21,7 +21,7 @@ _LOOK_AHEAD = (32, 64, 128, 256, 512, *[1024] * 10)
 def dequeue(
     work: UnitOfWork, refills: Sequence[RefillRequest], budget: Budget
 ) -> dict[str, list[CrawlTask]]:
-    """Taking writes nothing: a URL stays queued until it is done, so a crash cannot lose it."""
+    """A taken URL's row is not changed: it stays queued until it is done, so no crash loses it."""
     queues, config = work.queues, work.config
     open_refills = [
         (refill, queue)

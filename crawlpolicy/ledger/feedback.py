@@ -81,7 +81,7 @@ class PageFeedback:
         return LinkContext(trap=self._config.traps.canonical_reason())
 
     def _is_protected(self, url: str) -> bool:
-        """A wanted URL is no trap, unless it is a date or filter that its own kind brings forth."""
+        """A wanted URL is no trap, unless it is a date or filter variant of the linking page."""
         return url in self._links.wanted and not (
             self._row.flags & Flag.PROCESS
             and (shapes.is_dated(url) or shapes.is_variant(url, self._row.url))

@@ -90,7 +90,7 @@ class ItemGate:
             self.offer(row, row.awaits, _LATE)
 
     def release_held(self) -> bool:
-        """Release the held items, but for those that await a stopped host. True if none does."""
+        """Release the held items, except those that await a stopped host. False if more remain."""
         work = self._work
         for row in work.find(Tables.held_rows):
             if self.is_full:

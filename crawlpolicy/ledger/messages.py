@@ -100,7 +100,7 @@ class CrawlTask(NamedTuple):
     flags: int = 0
     lane: str = ""
     lastmod: str | None = None
-    #: It has failed in earlier runs too, so failing again says nothing about its host.
+    #: It failed before, or URLs like it always do, so a failure says nothing of its host.
     last_chance: bool = False
     provenance: Fields = {}
     #: The URL that was linked, if redirects led from it to this one.
@@ -168,7 +168,7 @@ class TaskDone(NamedTuple):
     """A task's end, with all that its row needs."""
 
     task: CrawlTask
-    #: Why it gives no item, unless its roles asked for none. PENDING leaves it queued.
+    #: Why it failed or gives no item. None if all went well. PENDING leaves it queued.
     verdict: Verdict | None = None
     attempts: int = 0
     status: int | None = None
@@ -244,7 +244,7 @@ class Batch(NamedTuple):
     pages: int = 0
     items: int = 0
     handover: Handover = Handover()
-    #: The origins whose robots.txt was read, each with its rules, or was forgotten.
+    #: By origin: the rules of a robots.txt that was just read, or None for one that has expired.
     robots: Mapping[str, Callable[[], Robots] | None] = {}
     #: Every item up to this number is safely in the feeds, once earlier runs' items are too.
     exported: int | None = None

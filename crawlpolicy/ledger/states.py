@@ -21,10 +21,10 @@ class UrlState(Enum):
 #: A row begins as SKIPPED. It may always stay in its state, with a new lane or a new reason.
 TRANSITIONS = {
     (UrlState.SKIPPED, UrlState.QUEUED): "it has a role, and nothing forbids it",
-    (UrlState.SKIPPED, UrlState.DONE): "it is plain HTTP, and its HTTPS twin takes its place",
+    (UrlState.SKIPPED, UrlState.DONE): "it is plain HTTP, and its HTTPS URL takes its place",
     (UrlState.QUEUED, UrlState.SKIPPED): "it turns out to be a trap, or forbidden",
     (UrlState.QUEUED, UrlState.DONE): "its task has ended",
-    (UrlState.DONE, UrlState.QUEUED): "a new role needs its body, or its host was stopped",
+    (UrlState.DONE, UrlState.QUEUED): "it has a new role, met a challenge, or its host stopped",
     (UrlState.DONE, UrlState.HELD): "its canonical URL has yet to be fetched",
     (UrlState.HELD, UrlState.DONE): "its canonical URL is done, or the round ends",
 }

@@ -10,7 +10,7 @@ from crawlpolicy.store.records import Flag, Row, Source
 
 
 def cut_traps(work: UnitOfWork, refill: RefillRequest) -> None:
-    """Cut the lanes of the families just condemned, and their filters of one page in any lane."""
+    """Cut the URLs of families just found to be traps, also those that wait in other lanes."""
     traps, host = work.config.traps, work.queues.lanes(refill.host)
     if lanes.TO_CUT not in host or not host[lanes.TO_CUT].notes:
         return

@@ -94,7 +94,10 @@ class LedgerWriter:
             self._transact(lambda: self._leases.prolong(self._clock()))
 
     def leave(self, batch: Batch, *, over: bool, owing: bool) -> bool:
-        """Give the hosts back. Return whether this worker is the last, and concludes the round."""
+        """Give the hosts back. Return whether this worker is the last, and concludes the round.
+
+        *owing* says that some of its committed items have not reached its feeds.
+        """
         database, tables = self._database, self._tables
         ends = False
 
@@ -215,7 +218,7 @@ class LedgerWriter:
         return concurrency.is_routine(self._config.job, roster)
 
     def _settle_predecessors(self, batch: Batch) -> None:
-        """Once earlier runs' items are in the feeds, their workers owe nothing."""
+        """Once earlier runs' items are in the feeds, no later run need give them again."""
         if self._settles(batch):
             self._leases.settle(self.start.predecessors)
 

@@ -34,7 +34,9 @@ def translated(
             reason = getattr(cause, "verify_message", None) or cause
             return _insecure(f"the certificate is not valid: {reason}")
         case aiohttp.ClientSSLError(os_error=cause):
-            return _insecure(f"the TLS handshake failed: {getattr(cause, 'reason', None) or cause}")
+            reason = getattr(cause, "reason", None) or cause
+            hint = "; if the site has no HTTPS, write http://" * (reason == "WRONG_VERSION_NUMBER")
+            return _insecure(f"the TLS handshake failed: {reason}{hint}")
         case aiohttp.ClientConnectorError() if guard.refused:
             return _insecure(f"{host} leads to the private address {guard.refused}")
         case OSError(errno=int(code)) if code in _EXHAUSTED and not _is_lookup(error):

@@ -64,7 +64,7 @@ class RequestState:
     plain_http: bool = False
     #: It may connect to a private address.
     private: bool = False
-    #: It has failed in earlier runs too, so failing again says nothing about its host.
+    #: It failed before, or URLs like it always do, so a failure says nothing of its host.
     last_chance: bool = False
     #: No scheduler would keep it for the next run, so it still has its turn in a shutdown.
     despite_shutdown: bool = False

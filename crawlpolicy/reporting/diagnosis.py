@@ -25,7 +25,12 @@ def why_no_items(reader: JobReader) -> str:
         return "no URL has been met yet"
     causes = list(_wanted_in_vain(reader))
     if not causes:
-        causes = [*_failed_starts(reader), *_unmatched(reader), *_dead_ends(reader)]
+        causes = [
+            *_failed_starts(reader),
+            *_above_subtree(reader),
+            *_unmatched(reader),
+            *_dead_ends(reader),
+        ]
     return "; ".join(causes) or "no URL met so far is one to process"
 
 
@@ -52,6 +57,18 @@ def _failed_starts(reader: JobReader) -> Iterator[str]:
         yield f"the start {entry.url} is {entry.outcome} ({entry.reason})"
 
 
+def _above_subtree(reader: JobReader) -> Iterator[str]:
+    if reader.record.identity.get("scope") != "subtree":
+        return
+    sites = {authority_of(row.url) for row in reader.start_rows(_SAMPLE)}
+    rows = reader.rows_with(Outcome.OUT_OF_SCOPE, _SAMPLE)
+    if urls := [row.url for row in rows if authority_of(row.url) in sites]:
+        yield (
+            f"scope=subtree left out {counted(len(urls), 'link')} to the same site, "
+            f"such as {_commonest(map(_section, urls))}"
+        )
+
+
 def _unmatched(reader: JobReader) -> Iterator[str]:
     rows = reader.link_rows(_SAMPLE)
     # These two are settled before the rules give a URL its roles.
@@ -70,7 +87,7 @@ def _unmatched(reader: JobReader) -> Iterator[str]:
             yield f"{counted(len(some), 'link')} ended as {outcome} ({example})"
     if not links and reader.outcomes().get(Outcome.OK):
         advice = "; if scripts add the links, try render=auto"
-        plain = reader.record.identity.get("render") == "never"
+        plain = reader.record.identity.get("render") == "never" and not any(_above_subtree(reader))
         yield (
             f"the starts {_missed(reader.record.identity)} and gave no link in scope"
             + (advice if plain else "")

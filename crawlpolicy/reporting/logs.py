@@ -45,16 +45,27 @@ def logs_to_terminal(settings: BaseSettings) -> bool:
 
 def quieten(settings: BaseSettings) -> None:
     """Leave Scrapy's account of its own start out of the log, unless the user is debugging."""
-    if settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG):
+    if _is_debugging(settings):
         return
     # Scrapy would build a record for every page and item, only for its handler to drop it.
     logging.disable(logging.DEBUG)
     # Scrapyd's tools read the stats from the end of a log, but a person has the summary.
     if logs_to_terminal(settings) or program() != "scrapy":
         settings.set("STATS_DUMP", False, "command")
+    hide_routine_messages(settings)
+
+
+def hide_routine_messages(settings: BaseSettings) -> None:
     # Filters, since Scrapy resets the levels of these loggers when it sets up logging.
     for name, start in _ROUTINE.items():
-        logging.getLogger(name).addFilter(_Routine(start))
+        logger = logging.getLogger(name)
+        logger.filters = [each for each in logger.filters if not isinstance(each, _Routine)]
+        if not _is_debugging(settings):
+            logger.addFilter(_Routine(start))
+
+
+def _is_debugging(settings: BaseSettings) -> bool:
+    return settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG)
 
 
 def guard_log() -> None:

@@ -136,3 +136,11 @@ def test_other_reasons_for_no_item(serve, crawl, routes, cause):
     site = serve(routes)
     run = crawl(seeds=site.url(), process_patterns="/p/", extract="page", code=None)
     assert cause.format(site=site.url("")) in run.stderr.partition("No items: ")[2]
+
+
+def test_a_subtree_that_leaves_the_wanted_pages_out_is_named(serve, crawl):
+    site = serve({"/news/": page("/2024/a", "/2024/b")})
+    run = crawl(seeds=site.url("/news/"), scope="subtree", process_patterns="/2024/")
+
+    assert "scope=subtree left out 2 links to the same site, such as /2024/" in run.stderr
+    assert "render=auto" not in run.stderr
