@@ -114,6 +114,7 @@ SITES = (
         (Kind("products", rf"/catalogue/{_NAME}_\d+/", "product"),),
     ),
     MEDIAWIKI,
+    CGIT,
     _manual(
         "sqlite3-doc",
         "sqlite3",

@@ -6,7 +6,8 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 _PAGING = re.compile(
-    r"p|pg|page(?!_?id$)\w*|\w*_page|offset|start|from|skip|after|before|cursor", re.I
+    r"p|pg|page(?!_?id$)\w*|\w*_page|pagina|seite|ofs|offset|start|from|skip|after|before|cursor",
+    re.I,
 )
 # The values of these choose a template, as a path would.
 ROUTING = frozenset({"action", "controller", "do", "mode", "option", "route", "tab", "view"})

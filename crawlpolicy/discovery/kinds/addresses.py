@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from crawlpolicy.discovery.families import namespace_of
 from crawlpolicy.discovery.shapes import ROUTING, split
+from crawlpolicy.discovery.views import is_paged
 from crawlpolicy.document.urls import authority_of
 
 NUMBER = "#"
@@ -24,6 +25,7 @@ _IS_FILE = re.compile(rf"\.(?:{_FILE_EXTENSION})", re.I)
 _NUMERIC = re.compile(r"\d+(?:[-_.]\d+)*")
 _PREFIX = re.compile(r"(?:[^:]+?(?::|%3A)|[A-Za-z]+(?:[-_.]|(?=\d+$)))")
 _EDITION = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?|v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|current")
+_ID = re.compile(r"\d+|[\da-f]{7,}")
 _TEMPLATE_WORD = re.compile(r"[a-z]+(?:[-_][a-z]+)?")
 # Where a folder has few different names, each is a fixed word. Among more, only the common ones.
 _FEW_NAMES = 12
@@ -63,6 +65,16 @@ class Address(NamedTuple):
         keys = tuple("".join(pair[:-1]) for pair in pairs)
         frame = Frame(authority_of(url).removeprefix("www."), len(segments), extension, keys)
         return cls(url, frame, (*segments, *(pair[-1] for pair in pairs)))
+
+    @property
+    def noun(self) -> str:
+        """What it says that its id is an id of, as `commit` in `/ann/tool/commit/9f2c41e`."""
+        if self.frame.depth < 3 or self.frame.extension or self.frame.keys:
+            return ""
+        word, last = self.parts[-2:]
+        if _ID.fullmatch(last) and _TEMPLATE_WORD.fullmatch(word) and not is_paged(self.url):
+            return word
+        return ""
 
     @property
     def folder(self) -> tuple[str, ...]:

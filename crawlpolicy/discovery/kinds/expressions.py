@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from crawlpolicy.discovery.kinds.addresses import Address, Frame, is_numeric, prefix_of
+from crawlpolicy.discovery.kinds.addresses import Address, Frame, is_edition, is_numeric, prefix_of
 
 _SEGMENT = "[^/?]"
 _VALUE = "[^&]"
@@ -147,7 +147,11 @@ def _common_parts(wanted: Sequence[Address]) -> list[str]:
     for position, values in enumerate(zip(*(each.parts for each in wanted), strict=True)):
         forms = {_DIGITS.sub(r"\\d+", _escape(value)) for value in values}
         is_own_name = len(wanted) == 1 and position == len(wanted[0].parts) - 1
-        if len(set(values)) == 1 and not (is_numeric(values[0]) or is_own_name):
+        # The sample may have met the commits of only one owner's repository.
+        is_owner = bool(wanted[0].noun) and frame.depth > 3 and position < frame.depth - 2
+        if is_owner and not is_edition(values[0]):
+            parts.append(f"{_SEGMENT}+")
+        elif len(set(values)) == 1 and not (is_numeric(values[0]) or is_own_name):
             parts.append(_escape(values[0]))
         elif all(map(is_numeric, values)) and (marks := _DIGITS.sub("", "".join(values))):
             # A version may have more numbers than those seen so far.

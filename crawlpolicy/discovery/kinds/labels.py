@@ -172,19 +172,23 @@ class Labels(dict[str, Label]):
         is_framed_alike = any(signature.has_frame_of(self._features[url]) for url in indexes)
         if is_unruly or has_indexes or is_framed_alike:
             return Label(_MANUAL, section, affix)
-        if prefix or not signature.is_distinct:
+        if prefix or not signature.has_own_frame:
             return Label(template, section, affix)
         return Label(template, affix=affix)
 
     def _set_views_apart(self) -> None:
         """Such as a product's review form, or a listing in another order."""
-        for url, (page, added) in self.sections.views().items():
-            if page not in self or url in self._sample.examples:
+        views = self.sections.views()
+        asked_for = {views[url][1] for url in self._sample.examples if url in views}
+        for url, (page, added) in views.items():
+            if page not in self or added in asked_for:
                 continue
             label, own = self[page], self.get(url, self[page])
             is_filter = "?" in url and not (label.is_for_items or own.is_for_items)
             if is_filter or (own == label and label.template != _MANUAL):
-                self[url] = Label(label.template, affix=added, waste=_VIEWS)
+                self[url] = Label(
+                    label.template, affix=added[0] if "?" in url else added, waste=_VIEWS
+                )
 
     def _set_waste_apart(self) -> None:
         """A family of URLs is waste, as it would be to a crawl, if all its sampled pages are."""

@@ -24,6 +24,8 @@ _WHOLE_SITE = 0.85
 _COMMON_PREFIX = 8
 _FEWEST_PREFIXES = 3
 _PREFIXED_SHARE = 0.35
+_FEWEST_VIEWED = 3
+_ID_NAME = re.compile(r"\w*id|item|product|p", re.I)
 _NUMBERED = re.compile(r"(.*\D)\d{1,4}")
 
 
@@ -33,6 +35,11 @@ class Sections:
     def __init__(self, addresses: Mapping[str, Address], shapes: Mapping[str, Shape]) -> None:
         self._addresses, self._shapes = addresses, shapes
         self._pages = {each.folder: url for url, each in addresses.items() if not each.frame.keys}
+        self._queried = {
+            (each.folder, url.partition("?")[2]): url
+            for url, each in addresses.items()
+            if each.frame.keys
+        }
         self._folders = Counter(
             each.parts[:depth] for each in addresses.values() for depth in range(each.frame.depth)
         )
@@ -48,7 +55,10 @@ class Sections:
     def section(self, url: str) -> Path:
         """The first folder that is neither the whole site nor an edition, and the query's names."""
         path = self._addresses[url].folder
-        if path not in self._indexed:
+        if self._addresses[url].noun:
+            return NAME, self._addresses[url].noun
+        # In `/board.php?id=7`, the id is the page's own name.
+        if path not in self._indexed and not any(map(_ID_NAME.fullmatch, self._query(url))):
             path = path[:-1]
         depth = self._top(path)
         folders = (NUMBER if is_numeric(part) else part for part in path[: depth + 1])
@@ -75,28 +85,44 @@ class Sections:
         return is_paged(url) and not self._is_post_number(url)
 
     def views(self) -> dict[str, tuple[str, str]]:
-        """URLs that only add a query or fixed words to another page's: that page, and what.
+        """URLs that only add something to another page's: that page, and what they add.
 
-        What is added to one page alone may name a page of its own, as `?p=12` does.
+        What is added to one page alone may name a page of its own, as `?q=tea` does.
         """
-        found: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        found = {url: view for url in self._addresses if (view := self._view(url))}
+        # The pages that the others of their shape are views of may just not be known yet.
+        sizes, seen = Counter(self._shapes.values()), Counter(map(self._shapes.__getitem__, found))
+        usual = {self._shapes[url]: found[url] for url in sorted(found)}
         for url, address in self._addresses.items():
-            path, form = address.folder, self._shapes[url].parts
-            query = "&".join(self._query(url))
-            depth = len(path)
-            while not address.frame.keys and depth and form[depth - 1] not in (NAME, NUMBER):
-                depth -= 1
-                if path[:depth] in self._pages:
-                    break
-            added = "/".join(path[depth:]) or query
-            if added not in ("", "page") and path[:depth] in self._pages:
-                found[added][url] = self._pages[path[:depth]]
+            shape = self._shapes[url]
+            if address.frame.keys and 3 * seen[shape] >= sizes[shape]:
+                found.setdefault(url, usual[shape])
+        pages = defaultdict(set)
+        for page, added in found.values():
+            # A listing's filters are many, and each may be seen on few pages.
+            pages[added[0] == "?" or added].add(page)
         return {
             url: (page, added)
-            for added, members in found.items()
-            if len(set(members.values())) > 2
-            for url, page in members.items()
+            for url, (page, added) in found.items()
+            if len(pages[added[0] == "?" or added]) >= _FEWEST_VIEWED
         }
+
+    def _view(self, url: str) -> tuple[str, str] | None:
+        address, form = self._addresses[url], self._shapes[url].parts
+        path, names = address.folder, self._query(url)
+        if any(map(_ID_NAME.fullmatch, names)):
+            # As a commit is shown again for each of its files.
+            query = url.partition("?")[2]
+            above = (self._queried.get((path[:depth], query)) for depth in range(1, len(path)))
+            return next(((page, "/*") for page in above if page), None)
+        if names and path and path in self._pages:
+            return self._pages[path], "?" + "&".join(names)
+        depth = len(path)
+        while not address.frame.keys and depth and form[depth - 1] not in (NAME, NUMBER):
+            depth -= 1
+            if path[:depth] in self._pages:
+                return self._pages[path[:depth]], "/".join(path[depth:])
+        return None
 
     def _query(self, url: str) -> list[str]:
         """The names in it, but for that of a listing's page."""
@@ -122,7 +148,8 @@ class Sections:
     def _find_prefixes(self) -> Collection[tuple[Path, str]]:
         names: defaultdict[Path, Counter[str]] = defaultdict(Counter)
         for path, url in self._pages.items():
-            if path and self._shapes[url].parts[-1] == NAME:
+            shape = self._shapes[url]
+            if path and shape.frame.extension and shape.parts[-1] == NAME:
                 names[path[:-1]][prefix_of(path[-1])] += 1
         found = set()
         for folder, counts in names.items():

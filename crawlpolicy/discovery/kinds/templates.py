@@ -43,7 +43,6 @@ _NEARLY_ALL = 0.85
 _SITEWIDE = 0.75
 #: The share of a signature that a page must have.
 _FITTING = 0.5
-_FEWEST_NAMES = 3
 
 
 def features_of(markup: str, url: str) -> Features:
@@ -100,11 +99,6 @@ class Signature:
         self.marks = set(filter(_ITEM_MARK.search, common - _held_by(others, 1)))
         #: Whether a class around the heading, such as the body's, sets these pages apart.
         self.has_own_frame = any(each.startswith(f"{_FRAME}.") for each in self._own)
-
-    @property
-    def is_distinct(self) -> bool:
-        """Whether it rests on names that a designer gave, and not on bare tags."""
-        return self.has_own_frame or sum(">" not in each for each in self._own) >= _FEWEST_NAMES
 
     @property
     def declares_item(self) -> bool:
