@@ -57,9 +57,17 @@ def peer(name: str, folder: Path, start: str, *, rules: str = "{}") -> list[str]
 
 
 def measure(
-    command: list[str], *, proxy: str = "", cores: int | None = None, seconds: float | None = None
+    command: list[str],
+    *,
+    proxy: str = "",
+    cores: int | None = None,
+    seconds: float | None = None,
+    cpu_log: list[tuple[float, float]] | None = None,
 ) -> Cost:
-    """Run a command to its end, or interrupt it after `seconds`."""
+    """Run a command to its end, or interrupt it after `seconds`.
+
+    `cpu_log` gets the time of day, and the first process's CPU time so far, ten times a second.
+    """
     env = {name: value for name, value in os.environ.items() if "_proxy" not in name.lower()}
     # The peers are installed, and so compiled.
     env.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -73,6 +81,8 @@ def measure(
                 peak = max(peak, sum(each.memory_info().rss for each in family))
                 own_peak = max(own_peak, _peak_memory(process.pid))
                 busy = _busy_seconds(process.pid)
+                if cpu_log is not None:
+                    cpu_log.append((time.time(), sum(process.cpu_times()[:2])))
             if seconds and time.monotonic() - started > seconds:
                 seconds = None
                 process.send_signal(signal.SIGINT)

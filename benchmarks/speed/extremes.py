@@ -1,5 +1,6 @@
 """Sites that could take all of the crawler's memory, or all of its time."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
@@ -17,7 +18,7 @@ location = /robots.txt { try_files /$kind/robots.txt =404; }
 location = / { try_files /$kind/index.html /leaf.html =404; sub_filter Leaf $host; }
 location / { try_files /leaf.html =404; sub_filter Leaf $host$request_uri; }
 """
-_WATCHED = 20
+_PAGES = 500
 
 
 def memory(folder: Path, runs: int) -> None:
@@ -38,7 +39,7 @@ def memory(folder: Path, runs: int) -> None:
 
 
 def stalls(folder: Path, runs: int) -> None:
-    """The longest that a healthy host waits beside one that is hard to read, in 20 seconds."""
+    """The longest that a healthy host waits beside one that is hard to read."""
     site = _site(folder)
     for label, kind, arguments in (
         ("no such host", "plain", CUSTOM),
@@ -49,19 +50,34 @@ def stalls(folder: Path, runs: int) -> None:
         ("a 50 kB base URL and 10,000 links", "base", CUSTOM),
     ):
         seeds = ["http://healthy.0.test/", f"http://{kind}.0.test/"]
-        cost, log = _crawl(site, seeds, seconds=_WATCHED, delay=0.01, **arguments)
+        cpu_log: list[tuple[float, float]] = []
+        cost, log = _crawl(site, seeds, cpu_log, delay=0.01, max_crawl=_PAGES, **arguments)
         healthy = sorted(hit for hit in log if hit.host.startswith("healthy"))
-        longest = max(b.start - a.end for a, b in pairwise(healthy))
-        print(f"{label:>36}: {longest:.2f} s, {cost.own_memory:.0f} MB", flush=True)
+        waits = [(a.end, b.start) for a, b in pairwise(healthy)]
+        longest = max(end - start for start, end in waits)
+        # On a busy machine, this tells more of the crawler than the clock does.
+        work = max(_cpu_at(end, cpu_log) - _cpu_at(start, cpu_log) for start, end in waits)
+        print(
+            f"{label:>36}: {longest:.2f} s, or {work:.2f} s of the crawler's CPU; "
+            f"{cost.own_memory:.0f} MB",
+            flush=True,
+        )
+
+
+def _cpu_at(moment: float, cpu_log: list[tuple[float, float]]) -> float:
+    return cpu_log[max(0, bisect(cpu_log, (moment, 0)) - 1)][1]
 
 
 def _crawl(
-    site: Path, seeds: list[str], seconds: float | None = None, **arguments: object
+    site: Path,
+    seeds: list[str],
+    cpu_log: list[tuple[float, float]] | None = None,
+    **arguments: object,
 ) -> tuple[Cost, list[Hit]]:
     folder = Path(mkdtemp(dir=site.parent))
     with Nginx(folder, site, _RULES) as server:
         command = crawlpolicy(folder, seeds_file=seeds_file(folder, seeds), **arguments)
-        return measure(command, proxy=server.origin, seconds=seconds), server.take_log()
+        return measure(command, proxy=server.origin, cpu_log=cpu_log), server.take_log()
 
 
 def _site(folder: Path) -> Path:

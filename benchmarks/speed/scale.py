@@ -70,7 +70,7 @@ def breadth(folder: Path, runs: int) -> None:
         print(
             f"{size:>6,} hosts: {len(log) / cost.wall:.0f} requests a second, "
             f"{1000 * costs[-1]:.2f} ms of CPU each, busy {cost.busy / cost.wall:.1%} of the time, "
-            f"{cost.memory:.0f} MB, {short} gaps too short",
+            f"{cost.own_memory:.0f} MB ({cost.memory:.0f} with workers), {short} gaps too short",
             flush=True,
         )
     print(f"A request takes {costs[0] / costs[1]:.2f} times the CPU with 10,000 hosts")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import time
 from collections import deque
 from typing import TYPE_CHECKING, Any
@@ -81,6 +82,9 @@ class Pool:
     def _run_here(self, document: Document, tree: Tree) -> Extraction:
         from crawlpolicy.extraction import page  # Other plans need it only in the workers.
 
+        # A collection of the whole crawl's objects would look like a slow rule.
+        was_collecting = gc.isenabled()
+        gc.disable()
         started = time.thread_time()
         try:
             return page.run(document, self._plan, tree=tree)
@@ -88,6 +92,8 @@ class Pool:
             raise ExtractionError(reason_of(error)) from None
         finally:
             self._is_light = time.thread_time() - started < _LONGEST_HERE
+            if was_collecting:
+                gc.enable()
 
     def _dispatch(self) -> None:
         while self._waiting and (free := [each for each in self._processes if each.has_room]):

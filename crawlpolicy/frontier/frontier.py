@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from math import inf
 
 from scrapy import Request
@@ -17,7 +17,6 @@ from crawlpolicy.ledger.messages import (
     LINKS_AT_ONCE,
     Batch,
     BatchResult,
-    CrawlTask,
     ExtraItem,
     HostStopped,
     Links,
@@ -201,7 +200,8 @@ class Frontier:
 
     def _batch(self, exported: int | None) -> Batch:
         events, closing = self._events.take(), self._network.hosts.closed
-        under_way = [*self._reserved(), *self._events.finished()]
+        under_way = [state.task for state in self._taken if state.is_reserved]
+        under_way += self._events.finished()
         for event in events:
             if type(event) is TaskDone:
                 self.buffers.remove(event.task.host, event.task.url, done=True)
@@ -220,14 +220,12 @@ class Frontier:
             sample=self.sample,
         )
 
-    def _reserved(self) -> Iterator[CrawlTask]:
-        """The tasks that keep their reservations. Those that have long been blocked do not."""
+    def _unreserve_blocked(self) -> None:
+        """Other hosts can use the pages that are kept for tasks which have long been blocked."""
         long_ago = self._clock.now() - LONG_WAIT
-        for state in self._taken:
+        for state in self.buffers.in_flight:
             if state.blocked_since < long_ago:
                 state.is_reserved = False
-            elif state.is_reserved:
-                yield state.task
 
     def _apply(self, result: BatchResult) -> None:
         self.counts = result.counts
@@ -250,6 +248,8 @@ class Frontier:
             self._taken.update(self.buffers.fill(name, tasks))
         for name, queued in result.queued.items():
             self.buffers.set_queued(name, queued)
+        if result.fully_reserved:
+            self._unreserve_blocked()
         if result.limited:
             self.buffers.drop_all()
             for state in self.buffers.in_flight:

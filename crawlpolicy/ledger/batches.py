@@ -106,6 +106,7 @@ class BatchApplier:
             warnings=work.warnings,
             kinds=self._config.kinds,
             limited=limited,
+            fully_reserved=budget.is_spent,
             unfinished=unfinished,
             over=over,
         )

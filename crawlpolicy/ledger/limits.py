@@ -38,6 +38,10 @@ class Budget:
         self._pages = _left(job.max_crawl, counts.pages + pages)
         self._items = _left(job.max_process, counts.items + items)
 
+    @property
+    def is_spent(self) -> bool:
+        return min(self._pages, self._items) <= 0
+
     def allowed(self, refill: RefillRequest, queue: Queue) -> int:
         job = self._job
         items = sum(1 for task in refill.busy if task.flags & Flag.PROCESS)

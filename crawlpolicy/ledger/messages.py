@@ -269,6 +269,8 @@ class BatchResult:
     #: This worker was taken for dead. It has lost its hosts, and the batch was ignored.
     evicted: bool = False
     limited: bool = False
+    #: All that the job's limits have left is reserved.
+    fully_reserved: bool = False
     #: The ledger has work of its own left, such as seeds to add.
     unfinished: bool = False
     #: Nothing is left that any worker could fetch.
