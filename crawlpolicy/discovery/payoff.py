@@ -71,10 +71,11 @@ class Family:
         """Whether its last page paid, and some page gave an item."""
         return "items" in self._notes and "idle" not in self._notes
 
-    @property
-    def is_promising(self) -> bool:
-        """Whether a new link to it is worth something."""
-        return _has_paid(self._notes) or not (self._notes or self._needs_trial)
+    def is_promising(self, *, is_chosen: bool) -> bool:
+        """Whether a new wanted link to it is worth something. A process rule may have chosen it."""
+        if self._notes:
+            return _has_paid(self._notes)
+        return is_chosen or not self._needs_trial
 
     def must_wait(self, *, is_link: bool) -> bool:
         """Whether it has gone last, or has yet to show that it pays."""
@@ -116,7 +117,8 @@ class Family:
         notes.pop("failed_at", None)
         if "items" in notes or "cut" in notes:
             return
-        if not (page.noindex or page.near_duplicate):
+        # A manual's folder for some language may hold a few translations among many copies.
+        if not (page.noindex or (page.near_duplicate and "?" in self._url)):
             _acquit(notes, has_led=False)
             return
         notes["waste"] = notes.get("waste", 0) + 1

@@ -21,14 +21,12 @@ def count_links(work: UnitOfWork, row: Row, new: Iterable[Row]) -> None:
     """*new* are the rows that a page's links have added or given a role."""
     fed = []
     for link in new:
-        if link.lane is None and link.fingerprint is None:
-            continue
-        family = family_in(work, link)
-        if link.flags & Flag.PROCESS and (family.is_promising or link.host != row.host):
+        if link.fingerprint or (link.lane and _is_promising(work, link, row.host)):
             row.flags |= Flag.FRUITFUL
             work.touch(row)
             return
-        fed.append(family)
+        if link.lane:
+            fed.append(family_in(work, link))
     if fed:
         family_in(work, _linked(work, row)).count_links(fed)
 
@@ -67,6 +65,13 @@ def screen(work: UnitOfWork, urls: Iterable[str], taken: Collection[str] = ()) -
         if row.lane != lane:
             left.add(lane)
     return left
+
+
+def _is_promising(work: UnitOfWork, link: Row, host: str) -> bool:
+    if not link.flags & Flag.PROCESS:
+        return False
+    is_chosen = work.config.roles.has_process_rule
+    return link.host != host or family_in(work, link).is_promising(is_chosen=is_chosen)
 
 
 def _linked(work: UnitOfWork, row: Row) -> Row:

@@ -1,12 +1,13 @@
 """Warns when a host's queue keeps outgrowing its new content."""
 
+import json
 import shlex
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.payoff import may_soon_be_cut
 from crawlpolicy.discovery.sprawl import Sprawl, find_sprawl
 from crawlpolicy.document.urls import origin_of
-from crawlpolicy.job import Job
+from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.store.records import Flag, Row
 
@@ -47,7 +48,7 @@ def watch_queue(work: UnitOfWork, row: Row) -> None:
     for sprawl in found:
         if sprawl.text not in named:
             named.append(sprawl.text)
-            work.warnings.append(_warning(work.config.job, sprawl, share))
+            work.warnings.append(_warning(work.config, sprawl, share))
 
 
 def _is_useful(work: UnitOfWork, row: Row) -> bool:
@@ -58,12 +59,21 @@ def _is_useful(work: UnitOfWork, row: Row) -> bool:
     return bool(has_content and not row.flags & Flag.NEAR_DUPLICATE)
 
 
-def _warning(job: Job, sprawl: Sprawl, share: float) -> str:
-    advice = "add -a " + shlex.quote(f"crawl_patterns=!{sprawl.text}")
-    if job.crawl_regex:
-        advice = f"keep crawl_regex from matching {sprawl.text}"
+def _warning(config: RunConfig, sprawl: Sprawl, share: float) -> str:
     return (
         f"The queue is outgrowing the new content: {sprawl.queued / share:,.0f} queued URLs hold "
         f"{sprawl.text}, as {sprawl.example} does, and {sprawl.useless:,} of the "
-        f"{sprawl.fetched:,} fetched brought nothing new. To leave them out, {advice}"
+        f"{sprawl.fetched:,} fetched brought nothing new. "
+        f"This pattern would leave them out: -a {shlex.quote(_argument(config, sprawl))}"
     )
+
+
+def _argument(config: RunConfig, sprawl: Sprawl) -> str:
+    """A crawl pattern has no say beside a crawl regex, or over what a process rule admits."""
+    is_chosen = config.roles.has_process_rule and config.roles.judge(sprawl.example, 1).process
+    if not (config.job.crawl_regex or is_chosen):
+        return f"crawl_patterns=!{sprawl.text}"
+    start = origin_of(sprawl.example)
+    if not sprawl.example.startswith(start + sprawl.text):
+        start += "/*"
+    return f"url_priority={json.dumps({'skip': [f'{start}{sprawl.text}*']})}"

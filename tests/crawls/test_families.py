@@ -76,6 +76,7 @@ def test_what_may_yet_pay_is_never_cut(serve, crawl):
         "indirect": [f"/tag?name={n}x" for n in numbers],
         "mixed": [f"/thing?name={n}x" for n in numbers],
         "real": [f"/thing?name={n}x" for n in numbers],
+        "copies": [f"/{language}/mod/m{n}x.html" for language in ("en", "de") for n in numbers],
         "denied": [path for n in numbers for path in (f"/item/{n}", f"/edit?name={n}x")],
     }
     for n in numbers:
@@ -91,6 +92,8 @@ def test_what_may_yet_pay_is_never_cut(serve, crawl):
             f"indirect.test/item/{n}": page(),
             f"mixed.test/thing?name={n}x": page(**hidden) if n < 8 else page(),
             f"real.test/thing?name={n}x": page(text=f"Unwanted. {prose(n)}"),
+            f"copies.test/en/mod/m{n}x.html": page(title="A module", text=prose(n)),
+            f"copies.test/de/mod/m{n}x.html": page(title="A module", text=prose(n)),
             f"denied.test/item/{n}": page(),
             f"denied.test/edit?name={n}x": 403,
         }
@@ -114,7 +117,8 @@ def test_the_next_round_knows_that_unchanged_pages_pay(serve, crawl):
     assert set(crawl(seeds=site.url(), **arguments).outcomes.values()) == {"UNCHANGED"}
 
 
-def test_the_log_names_what_outgrows_the_content_and_its_pattern_works(serve, crawl):
+@pytest.mark.parametrize("rule", [{}, {"crawl_regex": "/git/"}], ids=["patterns", "regex"])
+def test_the_log_names_what_outgrows_the_content_and_its_pattern_works(serve, crawl, rule):
     def answer(request):
         url = urlsplit(request.path)
         commit = dict(parse_qsl(url.query)).get("id")
@@ -125,7 +129,9 @@ def test_the_log_names_what_outgrows_the_content_and_its_pattern_works(serve, cr
         return page(*following, *files, text=prose(commit))
 
     site = serve({"*": answer, "/robots.txt": 404})
-    arguments = {"seeds": site.url("/git/commit/?id=c0"), "scope": "host", **TITLES}
+    arguments = {"seeds": site.url("/git/commit/?id=c0"), "scope": "host", **TITLES, **rule}
     run = crawl(max_crawl=100, **arguments)
-    [advice] = re.findall(r"WARNING: The queue is outgrowing .* hold /tree/.* add (.*)", run.stderr)
+    [advice] = re.findall(
+        r"WARNING: The queue is outgrowing .* hold /tree/.* out: (.*)", run.stderr
+    )
     assert len(crawl(options=shlex.split(advice), **arguments).items) == 12
