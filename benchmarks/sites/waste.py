@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from benchmarks.sites.catalog import CGIT, DOKUWIKI, MEDIAWIKI
+from benchmarks.sites.catalog import CGIT, MEDIAWIKI
 from benchmarks.sites.crawling import population, visiting
 from benchmarks.sites.serving import ORIGIN
 
@@ -14,7 +14,7 @@ def measure(cache: Path, only: str) -> None:
     print("| Site | Wanted | Pages | Fetches until all | Fetches in all | Cut |")
     print("|---|---|--:|--:|--:|--:|")
     warnings = []
-    for site in MEDIAWIKI, DOKUWIKI, CGIT:
+    for site in MEDIAWIKI, CGIT:
         if only not in site.name:
             continue
         [kind] = site.kinds
@@ -36,7 +36,7 @@ def measure(cache: Path, only: str) -> None:
                 if "LIMIT_REACHED" in run.outcomes.values():
                     end = f"over {_MOST_PAGES:,}"
                 print(
-                    f"| {site.name}{' (held out)' * site.held_out} "
+                    f"| {site.name} "
                     f"| {kind.name if rule else 'everything'} | {len(wanted)} | {until:,} | {end} "
                     f"| {[*run.outcomes.values()].count('TRAP'):,} |",
                     flush=True,

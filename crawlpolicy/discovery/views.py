@@ -8,6 +8,10 @@ from crawlpolicy.discovery.shapes import ROUTING, is_paging, split, target_of
 _SEPARATORS = re.compile(r"[\W_]+")
 _EXTENSION = re.compile(r"\.\w{2,5}$")
 _DIGITS = re.compile(r"\d+")
+# A parameter of any name may count pages, unless it says that it names something else.
+_ADDED_NUMBER = re.compile(
+    r"(?:[-_/,]?|(?:/|\.\w+)?[?&](?!\w*id=|rev|version|reply)\w+=)\d{1,4}(?:/|\.\w+)?", re.I
+)
 _PAGE_IN_PATH = re.compile(r"\b(?:p|page|pagina|seite|offset|start)[-/_:=]?\d+(?:\.\w+)?/?$", re.I)
 
 
@@ -27,8 +31,9 @@ def view_of(url: str, parent: str) -> str | None:
 
 
 def is_pagination(url: str, parent: str) -> bool:
-    """Whether it names a page of a listing, or is its parent's URL with other numbers."""
-    if is_paged(url):
+    """Whether it names a page of a listing, or only adds or changes a number of its parent."""
+    stem = _EXTENSION.sub("", parent).rstrip("/")
+    if is_paged(url) or (url.startswith(stem) and _ADDED_NUMBER.fullmatch(url[len(stem) :])):
         return True
     (segments, parameters), (above, before) = split(url), split(parent)
     if segments == above and len(parameters) == len(before):

@@ -64,6 +64,11 @@ def test_views(link, page, view):
     [
         ("/list?cat=3&page=2", "/", True),
         ("/tag/tea/page/2/", "/tag/tea/", True),
+        ("/tag/tea/2/", "/tag/tea/", True),
+        ("/tag/tea2.html", "/tag/tea.html", True),
+        ("/list.php?o=20", "/list.php", True),
+        ("/list.php?cat=3&blatt=2", "/list.php?cat=3", True),
+        ("/a-post/?replytocom=5", "/a-post/", False),
         ("/list?max=abc", "/list?max=xyz", True),
         ("/list-3.html", "/list-2.html", True),
         ("/w?title=Tea&action=edit", "/w?title=Tea&action=history", False),

@@ -96,18 +96,24 @@ def generated(spelling, markup):
     return pages, sorted(items)
 
 
-def liked(pages, example):
-    """The paths that `like` would take."""
-    sample = Sample(examples=[SITE + example])
-    urls = [SITE + example, f"{SITE}/"]
+def sampled(pages, *examples, detect=lambda path: {}):
+    """*detect* gives what extraction would say of a path's page."""
+    sample = Sample(examples=[SITE + path for path in examples])
+    urls = [*sample.examples, f"{SITE}/"]
     while urls:
         for url in urls:
             markup = pages[url.removeprefix(SITE)]
             found = scan(markup.encode(), url, "utf-8")
             places = (place for place, _ in found.contexts(found.links))
-            page = SampledPage(features=features_of(markup, url))
+            page = SampledPage(features=features_of(markup, url), **detect(url.removeprefix(SITE)))
             sample.add_page(url, page, zip(found.links, places, strict=True))
         urls = sample.next_urls(min(4, 60 - len(sample.pages)))
+    return sample
+
+
+def liked(pages, example):
+    """The paths that `like` would take."""
+    sample = sampled(pages, example)
     regex = Kinds(sample).like(sample.examples)
     print(regex)
     return sorted(path for path in pages if re.search(regex, SITE + path))
@@ -118,6 +124,27 @@ def liked(pages, example):
 def test_an_item_stands_for_all_items(spelling, markup):
     pages, items = generated(spelling, markup)
     assert liked(pages, items[7]) == items
+
+
+def test_a_form_on_a_products_page_is_another_kind():
+    pages, items = generated(SPELLINGS[6], "products")
+    for path in items:
+        pages[f"{path}review/"] = pages[path].replace("<button>", "<button><form></form>")
+        pages[path] = pages[path].replace("<footer>", f"<footer>{link('review/')}")
+    assert liked(pages, items[7]) == items
+
+
+def test_a_commit_stands_for_those_of_every_repository():
+    pages, commits = {}, []
+    repositories = [f"/{owner}/tool" for owner in ("ann", "bob", "cyd")]
+    for base in repositories:
+        own = [f"{base}/commit/{number * 7919**2:07x}" for number in range(1, 30)]
+        others = [f"{base}/issues/{number}" for number in range(1, 30)]
+        pages[base] = document("Tool", "<h1>Tool</h1>" + "".join(map(link, own + others)))
+        pages |= dict.fromkeys(own + others, document("One", "<h1>One</h1><p>A text.</p>"))
+        commits += own
+    pages["/"] = document("Home", "<h1>Home</h1>" + "".join(map(link, repositories)))
+    assert liked(pages, commits[0]) == sorted(commits)
 
 
 @pytest.mark.parametrize("form", ["/{}/{}.html", "/docs/{}/{}/", "/en/2.1/{}/{}", "/{}-{}.html"])
@@ -138,3 +165,25 @@ def test_in_a_manual_a_page_stands_for_its_part(form):
             main = f"<h1>Topic</h1><p>{prose(path, 1)}</p>{''.join(chance.sample(extras, 2))}"
             pages[path] = document("Topic", main)
     assert set(liked(pages, parts["api"][3])) - {indexes["api"]} == set(parts["api"])
+
+
+def types_of(pages, detect, *paths):
+    kinds = [kind for kind in Kinds(sampled(pages, detect=detect)).all() if kind.is_typed]
+    return [[kind.type for kind in kinds if re.search(kind.regex, SITE + path)] for path in paths]
+
+
+def test_where_all_pages_look_like_articles_only_the_posts_are():
+    pages, items = generated(SPELLINGS[0], "classes")
+
+    def detect(path):
+        return {"type": "article", "has_date": path in items}
+
+    found = types_of(pages, detect, items[0], "/tag/amber/page/2/", "/about/")
+    assert found == [["article"], ["list"], ["page"]]
+
+
+def test_pages_with_a_price_and_a_cart_are_products_however_long_their_text():
+    pages, items = generated(SPELLINGS[4], "products")
+    cart = "<button class=add-to-cart>"
+    pages = {path: markup.replace("<button>", cart) for path, markup in pages.items()}
+    assert types_of(pages, lambda path: {"type": "page"}, items[0]) == [["product"]]
