@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from functools import partial
+from time import monotonic
 from typing import NamedTuple, TypeVar
 
 from scrapy import Request
@@ -35,6 +36,24 @@ class _File(NamedTuple):
     size: int
 
 
+class _Background:
+    """Does long work in a thread, one piece at a time, so that other hosts go on meanwhile."""
+
+    def __init__(self) -> None:
+        self._turn = asyncio.Lock()
+        self._rests_until = 0.0
+
+    async def run(self, work: Callable[[], T]) -> T:
+        async with self._turn:
+            # Beside a busy thread, others wait for the GIL after each system call. So it rests
+            # for as long as it has worked.
+            await asyncio.sleep(max(0.0, self._rests_until - monotonic()))
+            started = monotonic()
+            result = await asyncio.to_thread(work)
+            self._rests_until = 2 * monotonic() - started
+            return result
+
+
 class RobotsMiddleware(Middleware):
     """Fetches each origin's robots.txt once, and refuses what it forbids."""
 
@@ -45,8 +64,7 @@ class RobotsMiddleware(Middleware):
             crawler.settings.getfloat("DOWNLOAD_TIMEOUT"),
         )
         self._locks: dict[tuple[str, Kind], asyncio.Lock] = {}
-        # What takes long is done in a thread, one at a time, so that other hosts go on meanwhile.
-        self._parsing, self._judging = asyncio.Lock(), asyncio.Lock()
+        self._parsing, self._judging = _Background(), _Background()
         if not self.network.obeys_robots:
             logger.warning(
                 "ROBOTSTXT_OBEY is off: robots.txt is ignored. Use this on your own site."
@@ -62,8 +80,7 @@ class RobotsMiddleware(Middleware):
             raise Refused(site.failure)
         verdict = site.robots.judge_quickly(state.url)
         if verdict is None:
-            async with self._judging:
-                verdict = await asyncio.to_thread(site.robots.judge, state.url)
+            verdict = await self._judging.run(lambda: site.robots.judge(state.url))
         if not verdict.ok:
             raise Refused(verdict)
         if self.network.purpose and site.load_tdmrep is None and state.kind is Kind.PAGE:
@@ -131,8 +148,7 @@ class RobotsMiddleware(Middleware):
     async def _parse(self, file: _File, parse: Callable[[bytes], T]) -> T:
         if file.size <= _LONG_TO_PARSE:
             return parse(file.load())
-        async with self._parsing:
-            return await asyncio.to_thread(parse, file.load())
+        return await self._parsing.run(lambda: parse(file.load()))
 
     async def _fetch(self, url: str, kind: Kind, page: RequestState) -> bytes:
         """The file's body, which is empty if the site has none."""
