@@ -30,6 +30,7 @@ _THREAD_ADDRESS = re.compile(
     r"/t/[^/]+/\d+(?:/\d+)?/?(?:$|\?)|/r/\w+/comments/|/(?:viewtopic|showthread)\.php"
     r"|/threads/[^/]+\.\d+/|(?:forum|communit|discuss).*/(?:topic|thread)s?/[^/]"
 )
+_MANUAL_LINKS = 'link[rel=up], link[rel=index][href$=".html"], a.headerlink'
 _LONG_TEXT = 12_000
 
 
@@ -51,7 +52,7 @@ def page_type(page: Reading) -> str:
         kind = _plain_type(page, counts, likeliest)
     else:
         kind = _learned_type(page, counts, likeliest)
-    if kind in ("article", "discussion") and not counts[kind] and _is_in_manual(page):
+    if kind in ("article", "discussion") and not counts["discussion"] and _is_in_manual(page):
         return "page"
     if kind == "discussion" and not counts["discussion"]:
         if page.view(Thread).are_stories():
@@ -62,9 +63,8 @@ def page_type(page: Reading) -> str:
 
 
 def _is_in_manual(page: Reading) -> bool:
-    """Whether it links to its chapter or its index as a book's pages do, and has no date."""
-    links = page.tree.select_one('head > link[rel=up], head > link[rel=index][href$=".html"]')
-    return links is not None and not date_published(page, NOTHING)
+    """Whether it links to its chapter, index or headings as a manual does, and has no date."""
+    return page.tree.select_one(_MANUAL_LINKS) is not None and not date_published(page, NOTHING)
 
 
 def _learned_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
