@@ -18,7 +18,7 @@ from crawlpolicy.network.requests import META_KEY
 #: A signal, sent when the last download has ended and the scheduler is still open.
 downloader_closed = object()
 
-_MOST_WAITING = 2000
+_MOST_WAITING = 1000
 _CLOSING_CHECK = 0.1
 
 
