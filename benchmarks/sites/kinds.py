@@ -13,6 +13,8 @@ from benchmarks.sites.serving import ORIGIN, Recording
 
 #: Gives a kind with the paths that were picked for it, once for each run.
 Trial = Callable[[Site, Recording, Sequence[str]], Iterator[tuple[Kind, Collection[str]]]]
+# A recorded error would be the same at the next try.
+_ONCE = {"settings": {"RETRY_TIMES": 0}}
 
 
 def f1(picked: Iterable[str], right: Iterable[str]) -> float:
@@ -31,7 +33,9 @@ def like(count: int) -> Trial:
         for kind in site.kinds:
             for example in examples_of(kind, pages, count):
                 with visiting(recording) as (runner, server):
-                    run = runner(like=ORIGIN + example, extract="url", max_process=1, proxy=server)
+                    run = runner(
+                        like=ORIGIN + example, extract="url", max_process=1, proxy=server, **_ONCE
+                    )
                 [regex] = re.findall(r"like the example match the regex (.*)", run.stderr)
                 yield kind, _matching(regex, pages)
 
@@ -43,14 +47,16 @@ def types(site: Site, recording: Recording, pages: Sequence[str]):
     for kind in site.kinds:
         if kind.type:
             with visiting(recording) as (runner, server):
-                run = runner(seeds=ORIGIN + site.start, types=kind.type, proxy=server)
+                run = runner(seeds=ORIGIN + site.start, types=kind.type, proxy=server, **_ONCE)
             yield kind, run.paths
 
 
 def survey(site: Site, recording: Recording, pages: Sequence[str]):
     """Each main kind is compared with the listed kind that is nearest to it."""
     with visiting(recording) as (runner, server):
-        run = runner.command("survey", ORIGIN + site.start, "--json", delay=0, proxy=server)
+        run = runner.command(
+            "survey", ORIGIN + site.start, "--json", delay=0, proxy=server, **_ONCE
+        )
     listed = [_matching(json.loads(line)["regex"], pages) for line in run.stdout.splitlines()]
     for kind in site.kinds:
         yield kind, max(listed, key=lambda picked: f1(picked, filter(kind.has, pages)))

@@ -12,6 +12,7 @@ _MANAGE = "venv/bin/python", "manage.py"
 # Cartridge takes its currency from the locale, and a bare machine has none with a currency.
 _CARTRIDGE_SETTINGS = """
 import locale
+DEBUG = False
 ALLOWED_HOSTS = ["*"]
 SHOP_CURRENCY_LOCALE = "C.UTF-8"
 locale._override_localeconv.update(

@@ -10,7 +10,7 @@ from functools import lru_cache
 from crawlpolicy.discovery.shapes import ROUTING, is_paging, is_plain, split
 
 _NAMESPACE = re.compile(r"[^:=]{2,30}?(?::|%3A)(?=[^/_ ])", re.I)
-_FIXED_FOLDER = re.compile(r"[A-Za-z]{1,15}(?:[-_.][A-Za-z]{1,15})?")
+_WORD = re.compile(r"[A-Za-z]{1,15}(?:[-_.][A-Za-z]{1,15})?")
 _SCRIPT = re.compile(r"[\w-]{1,30}\.(?:php|aspx?|jsp|cfm|cgi|pl|do)", re.I)
 _DIGITS = re.compile(r"\d+")
 _MOST_FOLDERS = 3
@@ -54,7 +54,7 @@ def _spellings(url: str) -> tuple[str, str, str]:
 
 
 def _folder(segment: str) -> str:
-    if _FIXED_FOLDER.fullmatch(segment) or _NAMESPACE.match(segment):
+    if _WORD.fullmatch(segment) or _NAMESPACE.match(segment):
         return segment[:_LONGEST_PART]
     return _masked(segment)
 
@@ -68,8 +68,10 @@ def _masked(segment: str) -> str:
 def _query(parameters: list[str]) -> str:
     names = set()
     for parameter in parameters:
-        key, _, value = parameter.partition("=")
-        if key in ROUTING:
+        key, sign, value = parameter.partition("=")
+        if not (sign or _WORD.fullmatch(key)):
+            key = "*"
+        elif key in ROUTING:
             key = parameter
         elif is_paging(key):
             key = "page"

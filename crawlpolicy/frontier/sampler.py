@@ -116,19 +116,24 @@ class Sampler:
         """Read the pages that tell the most, until there are *most* or all is known."""
         # Redirects and errors are no pages, but they must not go on for ever either.
         tries = len(self._tried) + 2 * most
+        has_failed = False
         while self.pages.total() < most and len(self._tried) < tries:
             count = min(_AT_ONCE, most - self.pages.total())
-            urls = await asyncio.to_thread(self.sample.next_urls, count)
+            # A row of broken URLs, such as a blog's feeds, must not pass for an outage.
+            urls = await asyncio.to_thread(self.sample.next_urls, count, only_proven=has_failed)
             if not urls:
                 break
             for url in urls:
-                await self.read(url)
+                has_failed = not await self.read(url)
+                if has_failed:
+                    break
 
-    async def read(self, url: str) -> None:
+    async def read(self, url: str) -> bool:
+        """Return False if it was asked for in vain."""
         if url in self._tried:
             self.sample.discard(url)
-        else:
-            await self._read(url, PAGE)
+            return True
+        return (await self._read(url, PAGE)).page is not None
 
     @property
     def unread_sitemaps(self) -> int:

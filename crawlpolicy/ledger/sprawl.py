@@ -27,7 +27,8 @@ def watch_queue(work: UnitOfWork, row: Row) -> None:
     notes = host.edit(lanes.SPRAWL).notes
     useless = notes["useless"] = notes.get("useless", 0) + 1
     is_long = queue.queued >= max(_SHORTEST_QUEUE, 2 * queue.pages)
-    if not is_long or useless < notes.get("next", _FIRST_LOOK):
+    # Until something has given an item, any pattern might leave out the way to all of them.
+    if not (is_long and queue.items) or useless < notes.get("next", _FIRST_LOOK):
         return
     notes["next"] = 2 * useless
     work.flush()

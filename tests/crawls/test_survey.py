@@ -51,3 +51,13 @@ def test_mistakes_get_one_line(serve, crawl):
     assert "toml" in crawl.command("survey", site.url(), "-O", "job.csv", code=2).stderr
     assert not site.log
     assert "HTTP 404" in crawl.command("survey", site.url(), delay=0, code=1).stderr
+
+
+def test_many_broken_links_do_not_stop_the_host(serve, crawl):
+    routes, _ = blog()
+    broken = [f"/{first}/{second}/x.{first}" for first in "abcdef" for second in "ghij"]
+    routes["/"] += "".join(f'<a href="{path}">Feed</a>' for path in broken)
+    site = serve(routes | dict.fromkeys(broken, 403))
+    settings = {"CRAWLPOLICY_FAILURE_STREAK": 5}
+    run = crawl.command("survey", site.url(), "--json", delay=0, max_crawl=25, settings=settings)
+    assert kinds_of(run)[0]["type"] == "article"

@@ -19,6 +19,7 @@ SITE = "https://x.test"
         ("/w/index.php?title=Talk:Tea&action=edit", "/w/index.php?action=edit&title"),
         ("/w/index.php?title=Special:Log", "/w/index.php?title=Special:*"),
         ("/doku.php?id=garden:roses", "/doku.php?id"),
+        ("/api/index.html?org/x/Y.html", "/api/*?*"),
         ("/edit.php?id=7", "/edit.php?id"),
         ("/a-post/?replytocom=5", "/*?replytocom"),
         ("/git/tool/tree/src/a/b.c?id=9f2", "/git/tool/tree/**/*?id"),

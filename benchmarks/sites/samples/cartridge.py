@@ -5,9 +5,11 @@ from pathlib import Path
 
 from cartridge.shop.models import Category, Product
 from django.contrib.auth.models import User
+from django.contrib.sites.models import Site
 from mezzanine.blog.models import BlogCategory, BlogPost
 from mezzanine.pages.models import RichTextPage
 
+Site.objects.update(domain="site.test")
 content = json.loads(Path("content.json").read_text())
 shop = Category.objects.create(title="Shop")
 RichTextPage.objects.create(title="Blog", slug="blog")

@@ -1,8 +1,8 @@
 """A site's kinds of page, from its URLs and a sample of its pages.
 
 URLs that are spelt alike have one shape, and pages that are built alike have one template. The
-sample is spread over the shapes. A kind is the URLs whose sampled pages share a template, and is
-written out as a regex. Nothing here depends on chance or on a clock.
+sample is spread over the shapes. `labels` joins shapes, templates and the site's sections into
+kinds, and each is written out as a regex. Nothing here depends on chance or on a clock.
 """
 
 from crawlpolicy.discovery.kinds.classification import Kind, Kinds

@@ -26,7 +26,9 @@ _SAME_SHAPE = 0.6
 #: A shape's commonest template speaks for all its strata from this share on.
 _UNMIXED = 0.8
 _MAJORITY = 0.65
+#: With this share of later pages or of indexes, a template is no item's.
 _MANY = 0.2
+#: From so many pages on, what they have in common is no chance.
 _TELLING = 3
 _MOST_FLAT_TEMPLATES = 4
 
@@ -160,7 +162,6 @@ class Labels(dict[str, Label]):
         is_listing = _are_many(urls, self.sections.is_paged) and not signature.declares_item
         # A blog's home page may show whole posts, so only the indexes of folders count.
         inner = [self._features[url] for url in indexes if self.sections.section(url)]
-        # What so few pages have in common may be chance, but for their frame.
         is_like = signature.fits if len(urls) >= _TELLING else signature.has_frame_of
         has_indexes = _are_many(urls, self.sections.is_index) or any(map(is_like, inner))
         if signature.marks and not (is_listing or has_indexes):

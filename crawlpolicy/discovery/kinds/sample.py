@@ -101,17 +101,26 @@ class Sample:
             strata[url] = Stratum(shape, style, source, in_menu)
         return strata
 
-    def next_urls(self, count: int) -> list[str]:
-        """The URLs that would tell the most: those of big groups of which little has been read."""
+    def next_urls(self, count: int, *, only_proven: bool = False) -> list[str]:
+        """The URLs that would tell the most: those of big groups of which little has been read.
+
+        With *only_proven*, they are shaped like a page that was read, if any such is left.
+        """
         strata = self.strata()
         unread: defaultdict[Stratum, list[str]] = defaultdict(list)
         for url in sorted(self.addresses.keys() - self.pages.keys(), key=_shuffled):
             unread[strata[url]].append(url)
+        proven = {strata[url].shape for url in self.pages}
+        if only_proven and any(each.shape in proven for each in unread):
+            unread = defaultdict(list, {k: v for k, v in unread.items() if k.shape in proven})
         sizes = Counter(group for each in strata.values() for group in _groups(each))
         read = Counter(group for url in self.pages for group in _groups(strata[url]))
         for url in self._failed:
             read.update(_groups(strata[url]))
         wasted = Counter(strata[url].shape for url, page in self.pages.items() if page.waste)
+        broken = Counter(_sort_of(strata[url].shape) for url in self._failed)
+        for shape in proven:
+            del broken[_sort_of(shape)]
         queries = sum(bool(strata[url].shape.frame.keys) for url in self.pages)
         opened = {self.addresses[url].parts[:1] for url in self.pages}
         styles = {(strata[url].shape, strata[url].style) for url in self.examples}
@@ -130,7 +139,7 @@ class Sample:
             first = stratum.shape.parts[:1]
             if frame.depth > 1 and first not in opened and first[0] not in (NAME, NUMBER):
                 value += 1
-            value /= (1 + wasted[stratum.shape]) ** 2
+            value /= (1 + wasted[stratum.shape] + broken[_sort_of(stratum.shape)]) ** 2
             if stratum.style and (stratum.shape, stratum.style) in styles:
                 return 9 * value
             if frame in frames:
@@ -174,8 +183,12 @@ class Sample:
 def _groups(stratum: Stratum) -> tuple[Hashable, ...]:
     """Ever narrower groups that a stratum belongs to."""
     shape = stratum.shape
-    numbers = tuple(part == NUMBER for part in shape.parts)
-    return (shape.frame, numbers, shape.ending), (shape,), (shape, stratum.style), stratum
+    return _sort_of(shape), (shape,), (shape, stratum.style), stratum
+
+
+def _sort_of(shape: Shape) -> Hashable:
+    """What shapes have in common whose URLs differ only in their folders' names."""
+    return shape.frame, tuple(part == NUMBER for part in shape.parts), shape.ending
 
 
 def _name_of(address: Address, shape: Shape) -> str:
