@@ -244,6 +244,7 @@ def main() -> None:
         "--hide-urls", action="store_true", help="give pages a URL that says nothing"
     )
     options = parser.parse_args()
+    gc.set_threshold(50_000)  # As in a worker, and for all readers alike.
     reader = ours(held_out_folder(), hide_url=options.hide_urls)
     console = Console(width=120)
     # Timed first, while no cache holds the pages' class names.

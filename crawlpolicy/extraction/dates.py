@@ -42,6 +42,9 @@ _FORMS = [
         rf"\b{_MONTH} {_DAY}(?:,? '|, ){_SHORT_YEAR}(?! [^\W\d]{{4}})",
     )
 ]
+_NOT_IN_ASCII = [
+    form for form in _FORMS if _TWO_WORD_MONTH in form.pattern or "era" in form.groupindex
+]
 _TIME = re.compile(
     r"(?: ?г\.| ?r\.)?[\s,t|·•@–-]{0,4}(?:(?:at|um|a las|a|alle|as|om|o|в|kl\.?) )?(?<!\d)"
     r"([0-2]?\d)(?:[:h]([0-5]\d)(?::([0-5]\d))?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?"
@@ -131,7 +134,7 @@ class DateParser:
             return
         is_short = not _WHOLE_YEAR.search(text)
         for form in _FORMS:
-            if is_short and _YEAR in form.pattern:
+            if (is_short and _YEAR in form.pattern) or (text.isascii() and form in _NOT_IN_ASCII):
                 continue
             for match in form.finditer(text):
                 with suppress(ValueError):

@@ -64,6 +64,8 @@ def page_type(page: Reading) -> str:
 
 def _is_in_manual(page: Reading) -> bool:
     """Whether it links to its chapter, index or headings as a manual does, and has no date."""
+    if page.meta("article:published_time"):
+        return False
     return page.tree.select_one(_MANUAL_LINKS) is not None and not date_published(page, NOTHING)
 
 

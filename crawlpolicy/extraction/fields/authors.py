@@ -68,7 +68,9 @@ def authors(page: Reading, thing: Thing) -> list[str]:
             break
     if declared and _is_whole_byline(page, declared):
         return declared
-    credits = _plausible([each for each in _credits(page) if each.names])
+    # A bare name is too weak a sign to displace a declared person.
+    has_person = any(map(names.looks_like_person, declared))
+    credits = _plausible([each for each in _credits(page, not has_person) if each.names])
     shown = max(credits, key=lambda each: each.score - _is_site(page, each.names), default=None)
     rivals = {each.names[0] for each in credits}.difference(shown.names[1:] if shown else ())
     # Many names and no clear byline make a list of the site's writers.
@@ -86,7 +88,7 @@ def authors(page: Reading, thing: Thing) -> list[str]:
     is_confirmed = any(_is_among(name, each.names) for each in credits for name in declared)
     if _keys(declared) == _keys(shown.names) and "_" in declared[0]:
         return shown.names
-    is_account = not any(map(names.looks_like_person, declared)) and "," not in declared[0]
+    is_account = not has_person and "," not in declared[0]
     if not is_confirmed and (is_account or shown.score >= _SURE):
         return shown.names
     return declared
@@ -173,7 +175,7 @@ def _is_among(name: str, others: list[str]) -> bool:
     )
 
 
-def _credits(page: Reading) -> Iterator[Credit]:
+def _credits(page: Reading, with_bare_names: bool) -> Iterator[Credit]:
     byline = page.view(Byline)
     for element in page.tree.select(_MARKED)[:25]:
         if element.tag not in ("body", "html", "article", "img", "meta", "link"):
@@ -184,10 +186,13 @@ def _credits(page: Reading) -> Iterator[Credit]:
         line = lines[index]
         is_title = index == page.headline or line.text == page.title
         if len(line.text) < 200 and not is_title and not line.zones & Zone.CONTROL:
-            yield _in_line(page, byline, index)
+            if credit := _in_line(page, byline, index):
+                yield credit
+            elif with_bare_names:
+                yield _unsigned(page, byline, index)
     for index in set(range(byline.top, min(len(lines), byline.end + 30))).difference(near):
         if len(lines[index].text) < 100 and _WRITTEN_BY.match(lines[index].text):
-            yield _in_line(page, byline, index)
+            yield _in_line(page, byline, index) or _unsigned(page, byline, index)
 
 
 def _marked(page: Reading, byline: Byline, element: Element) -> Credit:
@@ -222,12 +227,13 @@ def _marked(page: Reading, byline: Byline, element: Element) -> Credit:
     return Credit(found, score, _are_joined(found, text))
 
 
-def _in_line(page: Reading, byline: Byline, index: int) -> Credit:
+def _in_line(page: Reading, byline: Byline, index: int) -> Credit | None:
+    """None if no word such as "By" announces a name."""
     line = page.outline.lines[index]
     element = page.outline.boxes[line.box].element
     signed = _ending_with_links(_signed(page, index), element)
     if not signed:
-        return _unsigned(page, byline, index)
+        return None
     if _OTHER_CREDIT.search(names_around(line.nodes[0], 2)) or names.is_photo_credit(line.text):
         return _NOBODY
     score = byline.fit(index, element) + 1.2 + 1.2 * all(map(names.looks_like_person, signed))

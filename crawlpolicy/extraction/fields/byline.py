@@ -1,9 +1,8 @@
 """Where a page says who wrote it and when: by its headline, or at the end of its text."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from turbohtml import Element, Node, Text
 
@@ -128,21 +127,17 @@ def spaced(line: Line) -> str:
     return squeeze(" ".join([node.data for node in line.nodes]))
 
 
-def elements_around(node: Text, most: int) -> Iterator[Element]:
+def elements_around(node: Text, most: int) -> list[Element]:
     """The nearest first."""
-    for _, ancestor in zip(range(most), node.ancestors, strict=False):
-        if isinstance(ancestor, Element):
-            yield ancestor
+    return [each for each in islice(node.ancestors, most) if isinstance(each, Element)]
 
 
 def names_around(node: Text, most: int) -> str:
     """The classes and like attributes of the nearest elements, in lower case."""
-    values = (
-        element.attr(name)
-        for element in elements_around(node, most)
-        if element.tag not in ("body", "html", "article")
-        for name in ("class", "id", "itemprop", "rel", "data-testid")
-    )
+    values: list[str | None] = []
+    for element in elements_around(node, most):
+        if element.tag not in ("body", "html", "article"):
+            values += map(element.attr, ("class", "id", "itemprop", "rel", "data-testid"))
     return " ".join(filter(None, values)).lower()
 
 

@@ -29,7 +29,7 @@ def _posts(page: Reading) -> list[Post]:
     if len(declared) >= len(shown) and _length(declared) >= 0.8 * _length(shown.values()):
         return declared
     # The question and its answers may be marked up unlike the comments on them.
-    starts = [_letters(line.text[:200])[:30] for line in page.outline.lines]
+    starts = [_letters(line.text[:200])[:30] for line in page.outline.lines if declared]
     for post in declared[:100]:
         start = _letters((post["text"] or "").partition("\n")[0][:200])[:30]
         if start and start in starts and not any(_is_same(post, each) for each in shown.values()):

@@ -86,9 +86,12 @@ class PostHeaders:
     @cached_property
     def dated(self) -> list[bool]:
         """For each line, whether it is a date stamp, even one that cannot be read."""
+        # Buttons and labels come again in each post.
+        distinct = {line.text: line for line in self._lines}
+        stamps = {text for text, line in distinct.items() if self._is_stamp(line)}
         return [
             not (self.quoted[index] or line.zones & Zone.CODE)
-            and (index in self._date_elements or self._is_stamp(line))
+            and (index in self._date_elements or line.text in stamps)
             for index, line in enumerate(self._lines)
         ]
 
@@ -156,6 +159,8 @@ class PostHeaders:
             return True
         if len(text) > 60 or text[-1] in ".?!。":
             return False
+        if not _NUMBERS.search(text):
+            return False
         named = (match[1] or match[2] for match in _DAY_AND_WORD.finditer(folded(text)))
         return bool(_CLOCK.search(text)) or any(
             name in self._page.dates.words.names for name in named
@@ -215,9 +220,10 @@ class PostHeaders:
                 name = self._name_in(squeeze(node.data))
                 if name is None:
                     continue
-                around = list(elements_around(node, 3))
+                around = elements_around(node, 3)
                 link = around[0].closest("a")
-                own, wider = names_around(node, 1), names_around(node, 3)
+                wider = names_around(node, 3)
+                own = wider and names_around(node, 1)
                 score = 2.0 * bool(link and link.matches(PROFILE_LINKS)) + 0.4 * bool(link)
                 score += 1.2 * bool(_AUTHOR_NAME.search(own)) + bool(_AUTHOR_NAME.search(wider))
                 score += 0.6 * any(each.tag in ("b", "strong", "cite", "h4") for each in around)

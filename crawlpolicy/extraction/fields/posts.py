@@ -5,9 +5,9 @@ header with a date or an author. Neither the page's language nor its forum softw
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import nlargest
 from itertools import accumulate
 
@@ -137,9 +137,14 @@ class Thread:
         def score(group: list[Box]) -> float:
             return worth(group) * self._share_with_header(group) ** 3
 
-        groups = nlargest(30, self._groups(), key=worth)
-        best = max(groups, key=score, default=[])
-        if not best or score(best) <= 0 or self._share_with_header(best) < 0.5:
+        best: list[Box] = []
+        most = 0.0
+        for group in nlargest(30, self._groups(), key=worth):
+            if worth(group) <= most:
+                break  # Its score, and those of the rest, can only be lower.
+            if (scored := score(group)) > most:
+                best, most = group, scored
+        if not best or self._share_with_header(best) < 0.5:
             return []
         spans = self._spans(best)
         # A date that opens every body is its header's, whatever other dates that shows.
@@ -149,30 +154,30 @@ class Thread:
 
     def _groups(self) -> Iterator[list[Box]]:
         """Boxes with a tag and a name in common, or a place in the same kind of parent."""
-        groups: dict[tuple[str, ...], list[Box]] = {}
+        groups: dict[tuple[str, ...], list[Box]] = defaultdict(list)
         kinds = [""]
-        places: Counter[tuple[int, str]] = Counter()
+        places: dict[tuple[int, str], int] = defaultdict(int)
         for box in self._boxes[1:]:
-            names = _NUMBERS.sub("", box.names).split()
+            names = _unnumbered(box.names)
             kind = f"{box.tag}.{names[0]}" if names else f"{kinds[box.parent][-60:]}>{box.tag}"
             kinds.append(kind)
             places[box.parent, box.tag] += 1
             if box.tag not in _NOT_A_BODY:
                 place = str(places[box.parent, box.tag])
-                keys: list[tuple[str, ...]] = [
-                    (box.tag, name) for name in dict.fromkeys(names[:4] + names[-1:])
-                ]
-                keys += [(kinds[box.parent], kind, ""), (kinds[box.parent], box.tag, place)]
-                for key in keys:
-                    groups.setdefault(key, []).append(box)
+                for name in dict.fromkeys(names[:4] + names[-1:]) if names[1:] else names:
+                    groups[box.tag, name].append(box)
+                groups[kinds[box.parent], kind, ""].append(box)
+                groups[kinds[box.parent], box.tag, place].append(box)
         seen = set()
         for group in groups.values():
+            if len(group) < 2:
+                continue
             spans = tuple([(box.start, box.end) for box in group])
-            if len(group) > 1 and spans not in seen:
+            if spans not in seen:
                 seen.add(spans)
                 yield self._outermost(group)
                 # Headers and bodies may take turns, as rows of one table.
-                rest = [box for box in group if not self._count_stamps(range(box.start, box.end))]
+                rest = [box for box in group if self._stamps[box.start] == self._stamps[box.end]]
                 if len(rest) > 1 and len(rest) * 2 == len(group):
                     yield self._outermost(rest)
 
@@ -278,7 +283,7 @@ class Thread:
         """For each box, whether it is in a signature, a form for replying or the like."""
         found = [False]
         for box in self._boxes[1:]:
-            is_named = _TRIMMING_NAME.search(box.names) is not None
+            is_named = _is_trimming(box.names)
             is_form = box.tag == "form" and box.element.select_one("textarea") is not None
             found.append(found[box.parent] or (box.end - box.start < 20 and (is_named or is_form)))
         return found
@@ -338,5 +343,15 @@ class Thread:
         return "\n".join(texts)
 
 
-def _kind(box: Box) -> tuple[str, str]:
-    return box.tag, _NUMBERS.sub("", box.names).partition(" ")[0]
+def _kind(box: Box) -> tuple[str, list[str]]:
+    return box.tag, _unnumbered(box.names)[:1]
+
+
+@lru_cache(maxsize=4096)
+def _unnumbered(names: str) -> list[str]:
+    return _NUMBERS.sub("", names).split()
+
+
+@lru_cache(maxsize=4096)
+def _is_trimming(names: str) -> bool:
+    return _TRIMMING_NAME.search(names) is not None
