@@ -165,7 +165,7 @@ def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
         return "list"
     if _is_for_sale(page):
         return "product"
-    if og_type == "article" or (len(page.text) > 200 and _has_byline(page)):
+    if og_type == "article" or (len(page.text) > 120 and _has_byline(page)):
         return "article"
     if len(page.text) < 500 and any(shown_video(page)):
         return "video"

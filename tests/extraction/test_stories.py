@@ -101,6 +101,11 @@ def test_a_brief_story_above_long_teasers():
     assert (fields["type"], fields["text"]) == ("article", "\n".join(PARAGRAPHS))
 
 
+def test_one_signed_paragraph_is_an_article():
+    main = f"<h1>Ice</h1><p>By Ann Lee, 4 May 2020</p><p>{PARAGRAPHS[0][:120]}.</p>"
+    assert fields_of(framed(main))["type"] == "article"
+
+
 def test_a_section_on_comments_stays():
     main = f"<h1>Syntax</h1>{PROSE}<h2>Comments</h2><p>{OTHER[0]}</p><pre># Note</pre>"
     assert OTHER[0] in fields_of(framed(main), "article")["text"]
