@@ -91,7 +91,8 @@ class PaceMiddleware(Middleware):
             retry_after(value, datetime.now(UTC), header(response, b"Date"))
             for value in ("", *header_values(response, b"Retry-After"))
         )
-        if action is Action.SLOW_DOWN:
+        # No pace would end the challenges, and ever longer gaps would keep the host from stopping.
+        if action is Action.SLOW_DOWN and not (state.stand_in and host.pace.penalty):
             host.pace.slow_down(now, sent_at)
         own = back_off(state.tries) if action is Action.BACK_OFF else 0.0
         why = "Retry-After" if asked > own else "back-off"
