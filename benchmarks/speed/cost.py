@@ -60,7 +60,6 @@ def measure(
     command: list[str],
     *,
     proxy: str = "",
-    cores: int | None = None,
     seconds: float | None = None,
     cpu_log: list[tuple[float, float]] | None = None,
 ) -> Cost:
@@ -96,7 +95,6 @@ def measure(
             stdout=log,
             stderr=subprocess.STDOUT,
         )
-        process.cpu_affinity(process.cpu_affinity()[:cores])
         Thread(target=watch, args=[process]).start()
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.monotonic() - started

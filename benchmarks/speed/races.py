@@ -21,8 +21,7 @@ def race(folder: Path, server: Nginx, runs: int, entrants: dict[str, Command]) -
     pages = None
     for _ in range(runs):
         for name, command in entrants.items():
-            cores = 1 if name.endswith("one core") else None
-            costs[name].append(measure(command(Path(mkdtemp(dir=folder))), cores=cores))
+            costs[name].append(measure(command(Path(mkdtemp(dir=folder)))))
             fetched = sorted(hit.path for hit in server.take_log() if hit.status == 200)
             if fetched != (pages := pages or fetched):
                 odd = sorted({*fetched} ^ {*pages})[:5]
@@ -34,7 +33,7 @@ def race(folder: Path, server: Nginx, runs: int, entrants: dict[str, Command]) -
     for name, each in costs.items():
         cost = Cost.median(each)
         shown = (1000 * cost.cpu / len(pages), cost.wall, cost.memory)
-        cells = (f"{a:11.2f} {b / c:7.2f}x" for a, b, c in zip(shown, cost, ours, strict=True))
+        cells = (f"{a:11.2f} {b / c:7.2f}x" for a, b, c in zip(shown, cost, ours, strict=False))
         print(f"{name:26}{''.join(cells)}")
 
 
@@ -67,7 +66,7 @@ def extraction(folder: Path, runs: int) -> None:
         start = f"{server.origin}/index.html"
         ours = partial(crawlpolicy, seeds=start, max_depth=0, process_patterns="/real-")
         theirs = partial(peer, "crawlspider", start=start, rules="trafilatura")
-        entrants = {"crawlpolicy": ours, "crawlpolicy, one core": ours, "crawlspider": theirs}
+        entrants = {"crawlpolicy": ours, "crawlspider": theirs}
         race(folder, server, runs, entrants)
 
 

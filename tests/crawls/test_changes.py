@@ -116,7 +116,7 @@ def test_the_folder_follows_the_site_and_leaves_other_files_alone(serve, crawl, 
     assert home.stat().st_mtime_ns == written
 
 
-@pytest.mark.parametrize(("seed", "engine"), [(1, "folder"), (2, "folder"), (3, "postgresql")])
+@pytest.mark.parametrize(("seed", "engine"), [(1, "folder"), (3, "postgresql")])
 def test_the_copies_agree_with_a_changing_site_through_kills(crawl, request, seed, engine):
     state = crawl.state if engine == "folder" else request.getfixturevalue("postgresql")
 

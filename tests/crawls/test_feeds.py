@@ -164,7 +164,7 @@ def test_export_keeps_files_valid_and_a_terminal_safe(serve, crawl, tmp_path):
     assert b"\x07" not in shown
 
 
-@pytest.mark.parametrize(("command", "code"), [("example.invalid", 3), ("jobs", 130)])
+@pytest.mark.parametrize(("command", "code"), [("crawl", 3), ("jobs", 130)])
 def test_ctrl_c_during_the_imports_is_one_line(crawl, command, code):
     script = f"""
 import signal, sys
@@ -174,6 +174,7 @@ def interrupt(event, details):
     if event == "import" and details[0] == "scrapy.crawler":
         signal.raise_signal({signal.SIGINT.value})
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 sys.addaudithook(interrupt)
 main()
 """

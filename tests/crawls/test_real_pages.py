@@ -2,7 +2,18 @@
 
 import pytest
 
-from tests.harness import Response, challenge, fan, page, prose, redirect, sign_in, soft_404, status
+from tests.harness import (
+    Response,
+    challenge,
+    fan,
+    gaps,
+    page,
+    prose,
+    redirect,
+    sign_in,
+    soft_404,
+    status,
+)
 from tests.harness.mirrors import exported
 
 
@@ -22,6 +33,15 @@ def test_challenges_stop_the_host_replace_nothing_and_are_tried_again(serve, cra
 
     site.routes |= fan(40)
     assert len(crawl(**job).items) == 41
+
+
+def test_challenges_with_status_503_slow_a_host_down_only_once(serve, crawl):
+    site = serve(fan(9) | {f"/p/{n}": challenge(503) for n in range(9)})
+    crawl(seeds=site.url(), extract="page", settings={"CRAWLPOLICY_FAILURE_STREAK": 5}, code=3)
+
+    waits = gaps(site.log)[-4:]
+    assert min(waits) >= 1
+    assert waits[-1] < 8, "doubled each time, it would be this long"
 
 
 def test_each_stand_in_has_a_row_that_names_it(serve, crawl):

@@ -1,7 +1,7 @@
-"""Starts `scrapy` by forking a process that has the libraries loaded.
+"""Starts `scrapy` by forking a process that has most of its modules loaded.
 
-Importing them is most of a short crawl's time. The crawler's own code is still imported anew, and
-each fork runs the real script to the interpreter's normal end.
+Importing them is most of a short crawl's time. Each fork runs the real script to the interpreter's
+normal end. The tests that install the package, and the manual's examples, start from nothing.
 """
 
 import gc
@@ -14,13 +14,34 @@ import time
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 
-LIBRARIES = [
+PRELOADED = [
     "aiohttp.web",
+    # Not the commands, nor the ledger's thread and its users: they note how the process began.
+    "crawlpolicy.addon",
+    "crawlpolicy.discovery.inspection",
+    "crawlpolicy.export.csv",
+    "crawlpolicy.export.folder",
+    "crawlpolicy.extraction.page",
+    "crawlpolicy.extraction.pool",
+    "crawlpolicy.extraction.rules",
+    "crawlpolicy.frontier.sampler",
+    "crawlpolicy.ledger.writer",
+    "crawlpolicy.network.handler",
+    "crawlpolicy.rendering.automatic",
+    "crawlpolicy.reporting.files",
+    "crawlpolicy.reporting.progress",
+    "crawlpolicy.store.location",
+    "protego",
     "pydantic.main",
     "pydantic.v1",
     "regex",
     "scrapy.cmdline",
+    "scrapy.commands.check",
+    "scrapy.commands.parse",
+    "scrapy.commands.shell",
+    "scrapy.core.scheduler",
     "scrapy.extensions.feedexport",
     "scrapy.linkextractors",
     "tldextract",
@@ -106,8 +127,11 @@ def _become(words, env, cwd, stdout, stderr):
 
 
 if __name__ == "__main__":
-    for name in LIBRARIES:
+    sys.path.append(str(Path(__file__).parents[2]))
+    for name in PRELOADED:
         import_module(name)
+    sys.path.pop()
+    assert "crawlpolicy.ledger.thread" not in sys.modules
     gc.freeze()  # A collection would copy every page that the forks share.
     if command := _serve(Connection(int(sys.argv[1]))):
         _become(*command)

@@ -73,12 +73,19 @@ def type_chances(
 def _shape(url: SplitResult) -> list[str]:
     *folders, last = url.path.lower().strip("/").split("/")
     shape = [f"folder {each}" for each in folders if len(each) > 1]
-    shape.append(f"subdomain {(url.hostname or '').partition('.')[0]}")
+    shape.append(f"subdomain {_subdomain(url.hostname or '')}")
     # A bare number is how any kind of page may be named.
     if "-" in last or not any(map(str.isdigit, last)):
         shape += [f"depth {min(len(folders) + bool(last), 4)}", f"slug {min(last.count('-'), 6)}"]
         shape += [f"number {min(len(each), 6)}" for each in re.findall(r"\d+", url.path)]
     return shape
+
+
+def _subdomain(host: str) -> str:
+    """The same with and without `www.`, so that both copies of a page give the same item."""
+    labels = host.removeprefix("www.").split(".")
+    is_bare = len(labels) == 2 or (len(labels) == 3 and len(labels[1] + labels[2]) <= 5)
+    return "www" if is_bare else labels[0]
 
 
 def _declared(source: Source) -> list[str]:
