@@ -153,7 +153,8 @@ class Summary:
         if self.no_items:
             # A repeat that finds nothing new has done its work.
             notes.append(Note(f"No items: {self.no_items}.", warning=not self.counts.unchanged))
-        if self.state in (RoundState.OPEN, RoundState.STOPPED) and not self.running:
+        unfinished = self.state in (RoundState.OPEN, RoundState.STOPPED)
+        if unfinished and self.outcomes and not self.running:
             queued = counted(self.counts.pending, "URL")
             notes.append(Note(f"Run the same command to resume; the queue holds {queued}."))
         return notes

@@ -86,6 +86,7 @@ def test_an_example_that_cannot_be_read_is_an_error(serve, crawl):
     run = crawl(like=site.url("/gone"), code=1)
     assert f"like: {site.url('/gone')} could not be read: HTTP 404" in run.stderr
     assert "Traceback" not in run.stderr
+    assert "to resume" not in run.stderr
 
 
 def test_types_go_by_the_kind_of_page(serve, crawl):
