@@ -77,6 +77,7 @@ class Page:
                 is_document=scan is None
                 and is_pdf_or_office(response, task.url)
                 and "truncated" not in response.flags,
+                is_rendered="rendered" in response.flags,
             )
             if info.refresh and info.refresh not in cached.links:
                 cached = cached._replace(links=[*cached.links, info.refresh])

@@ -49,7 +49,7 @@ def dequeue(
         if refill.host in chosen:
             chosen[refill.host] = _screened(work, refill, chosen[refill.host])
     urls = [url for some in chosen.values() for url in some]
-    stored = work.tables.pages(urls) if config.round > 1 and config.extractor is not None else {}
+    stored = work.tables.pages(urls) if config.round > 1 else {}
     return renewed | {
         host: [_task(work, row, stored.get(row.url)) for row in map(work.get, some) if row]
         for host, some in chosen.items()
@@ -78,7 +78,8 @@ def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
     config, flags = work.config, row.flags
     if config.items_on_sight and (row.fingerprint or not flags & Flag.NOT_ON_SIGHT):
         flags &= ~Flag.PROCESS
-    cached = _usable(config, row, stored)
+    earlier = CachedPage.of(stored) if stored else None
+    cached = _usable(config, row, earlier)
     unrequested = None
     if cached and config.job.only_new and row.lastmod and cached.lastmod == row.lastmod:
         unrequested = "its lastmod in the sitemap is unchanged"
@@ -101,14 +102,14 @@ def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
         stored=stored if cached else None,
         cached=cached,
         unrequested=unrequested,
+        was_rendered=earlier.was_rendered if earlier else False,
     )
 
 
-def _usable(config: RunConfig, row: Row, stored: StoredPage | None) -> CachedPage | None:
+def _usable(config: RunConfig, row: Row, cached: CachedPage | None) -> CachedPage | None:
     """What an earlier round left of a page, if a 304 could stand on it."""
-    if stored is None or row.request:
+    if cached is None or row.request or config.extractor is None:
         return None
-    cached = CachedPage.of(stored)
     if not cached.is_sitemap and cached.extractor != config.extractor:
         return None
     # A file that was only linked to has never been looked at as a sitemap.

@@ -74,11 +74,18 @@ class CachedPage(NamedTuple):
     #: Names the code that made its item. Other code must read the page again.
     extractor: str = ""
     is_document: bool = False
+    #: It was read as a browser showed it. None in a page stored before that was noted.
+    is_rendered: bool | None = None
 
     @classmethod
     def of(cls, page: StoredPage) -> Self:
         cached = cls(*unpack(page.memory))
         return cached._replace(tags=RobotsTags(*cached.tags))
+
+    @property
+    def was_rendered(self) -> bool | None:
+        """None if that is unknown. A rendered page has never kept what could confirm it."""
+        return False if self.etag or self.modified or self.lastmod else self.is_rendered
 
     def to_follow(self, *, crawl: bool) -> Links:
         """A page that is not crawled gives no links, but still names its canonical URL."""
@@ -112,6 +119,8 @@ class CrawlTask(NamedTuple):
     cached: CachedPage | None = None
     #: Why it needs no request, if it needs none.
     unrequested: str | None = None
+    #: As in `CachedPage`, whether or not that is still of use.
+    was_rendered: bool | None = False
 
     def conditions(self) -> dict[str, bytes]:
         """The headers that let an unchanged page cost a 304."""

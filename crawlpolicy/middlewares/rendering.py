@@ -17,6 +17,7 @@ from crawlpolicy.frontier.task import TaskState, task_state
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import META_KEY, Refused
+from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.rendering.automatic import AutomaticRenderer
 from crawlpolicy.rendering.documents import Documents
 from crawlpolicy.rendering.errors import NoBrowser
@@ -74,7 +75,7 @@ class RenderingMiddleware(Middleware):
     async def _render(self, request: Request, response: HtmlResponse, state: TaskState) -> None:
         assert state.info is not None
         agent = (request.headers.get(b"User-Agent") or b"").decode("latin-1")
-        loader = Loader(self._resources, state, agent)
+        loader = Loader(self._resources, state, agent, was_rendered=bool(state.task.was_rendered))
         try:
             rendering = await self._renderer.render(response, state.info, loader)
         except NoBrowser as error:
@@ -82,6 +83,10 @@ class RenderingMiddleware(Middleware):
             raise Refused(INTERRUPTED) from None
         finally:
             loader.closed = True
+        if rendering.failure and not self._may_fall_back(response, state):
+            reason = f"rendering failed: {rendering.failure}"
+            state.stand_in = Verdict(Outcome.INVALID_URL, reason)
+            rendering = rendering._replace(note=None)
         state.info, state.note = rendering.info, rendering.note
         state.is_half_loaded = (
             loader.may_do_better and Source.of(response.text, state.url).is_shell()
@@ -90,6 +95,15 @@ class RenderingMiddleware(Middleware):
         is_plain = rendering.response is response and not rendering.is_doubtful
         state.is_confirmable = is_plain and "#" not in state.url
         self.renderings[request] = rendering
+
+    def _may_fall_back(self, plain: HtmlResponse, state: TaskState) -> bool:
+        """Whether the plain HTML can stand for a page whose render has failed."""
+        if state.info and not state.info.judge(self.network.purpose).ok:
+            # What the site forbids must go, whatever a browser would have shown.
+            return True
+        if state.task.was_rendered is not False or "#" in state.url:
+            return False
+        return not Source.of(plain.text, state.url).is_shell()
 
     def _give_up(self, error: NoBrowser) -> None:
         """Plain pages in place of every rendered one would pass for a finished round."""

@@ -54,8 +54,8 @@ class AutomaticRenderer(Renderer):
         while len(self._hosts) > _MOST_HOSTS or (self._traits > _MOST_TRAITS and self._hosts):
             self._traits -= self._hosts.pop(next(iter(self._hosts))).sample.size
         host.kinds.pages += 1
-        if "#" in page.url:
-            # The HTML says nothing of a route.
+        # The HTML says nothing of a route. A page that a browser added to must not lose that.
+        if "#" in page.url or (loader.was_rendered and has_scripts(plain.body)):
             return await super().render(plain, info, loader)
         if not has_scripts(plain.body):
             return Rendering(plain, info)

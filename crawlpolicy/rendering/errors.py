@@ -2,7 +2,7 @@
 
 
 class RenderFailed(Exception):
-    """The page falls back to its plain HTML, and its row gives this cause."""
+    """The browser gave nothing, and the page's row gives this cause."""
 
 
 class BrowserLost(RenderFailed):

@@ -30,9 +30,13 @@ class Resource(RequestState):
 class Loader:
     """The requests of one page."""
 
-    def __init__(self, resources: Resources, page: RequestState, user_agent: str) -> None:
+    def __init__(
+        self, resources: Resources, page: RequestState, user_agent: str, *, was_rendered: bool
+    ) -> None:
         self.page = page
         self.user_agent = user_agent
+        #: The job holds the page as a browser showed it in an earlier round.
+        self.was_rendered = was_rendered
         #: The page is done with, so nothing more is sent for it.
         self.closed = False
         #: Why the page must go back into the queue, if it must.

@@ -35,6 +35,8 @@ class Rendering(NamedTuple):
     note: str | None = None
     #: The page is plain but may have needed a browser, so no later round may take it on trust.
     is_doubtful: bool = False
+    #: Why the browser gave nothing, if it did not.
+    failure: str | None = None
 
     def overrules(self, plain: ResponseInfo) -> bool:
         """Whether a script has redirected the page or added a directive."""
@@ -79,7 +81,7 @@ class Renderer:
         except RenderFailed as failure:
             stats.inc_value("crawlpolicy/render/failed")
             note = f"the plain HTML was used, as rendering failed: {failure}"
-            return Rendering(plain, info, note, is_doubtful=True)
+            return Rendering(plain, info, note, is_doubtful=True, failure=str(failure))
         stats.inc_value("crawlpolicy/render/pages")
         response = snapshot.response(plain)
         if isinstance(response, HtmlResponse):

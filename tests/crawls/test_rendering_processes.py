@@ -7,7 +7,7 @@ import sysconfig
 import pytest
 
 from tests.harness import fan, need, page, status, wait_until
-from tests.rendering.sites import data, family, is_alive, shell
+from tests.rendering.sites import data, family, is_alive, script, shell
 
 PATIENT = {"CRAWLPOLICY_RENDER_TIMEOUT": 200}
 LOADS = "fetch('/api' + location.pathname).then((each) => each.json()).then(show)"
@@ -83,13 +83,31 @@ def test_a_crashed_browser_is_replaced_and_a_stopped_host_keeps_its_page(serve, 
     wait_until(lambda: not any(map(is_alive, started)), patience=30)
 
 
-def test_a_page_that_hangs_falls_back_to_its_plain_html(serve, crawl):
+def test_a_page_that_hangs_falls_back_to_its_plain_html_if_that_has_content(serve, crawl):
     need("chromium")
-    site = serve({"/": page(text="As served.", body="<script>for (;;);</script>")})
+    hangs = page("/empty", text="As served.", body="<script>for (;;);</script>")
+    site = serve({"/": hangs, "/empty": shell("for (;;);")})
     run = crawl(seeds=site.url(), render="always", settings={"CRAWLPOLICY_RENDER_TIMEOUT": 1.5})
 
     assert "As served." in run.item("/")["text"]
     assert run.row("/")["reason"].endswith("failed: the page did not settle within 1.5 s")
+    assert (run.paths, run.outcomes["/empty"]) == (["/"], "INVALID_URL")
+
+
+def test_a_failed_render_replaces_nothing(serve, crawl):
+    need("chromium")
+    draws = script("document.querySelector('main').innerHTML += '<p>Drawn</p><a href=/on>on</a>'")
+    site = serve({"/": page(body="<script src=/app.js></script>"), "/app.js": draws, "/on": page()})
+    job = {"seeds": site.url(), "render": "auto"}
+    assert crawl(**job, settings=PATIENT).paths == ["/", "/on"]
+
+    site.routes["/app.js"] = script("for (;;);")
+    run = crawl(**job, settings={"CRAWLPOLICY_RENDER_TIMEOUT": 1}, code=1)
+    assert (run.items, run.outcomes["/"]) == ([], "INVALID_URL")
+    assert run.row("/")["reason"] == "rendering failed: the page did not settle within 1 s"
+    kept = crawl.command("export", "--all", "-O", "-:jsonlines").stdout
+    assert "Drawn" in kept
+    assert len(kept.splitlines()) == 2
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
