@@ -1,0 +1,1 @@
+"""What the crawler makes of fixed inputs, saved so that two commits can be compared."""
