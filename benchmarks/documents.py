@@ -11,7 +11,7 @@ import anydoc
 from rich.console import Console
 from rich.table import Table
 
-from crawlpolicy.extraction.page import extract
+from crawlpolicy.extraction.extract import extract
 from crawlpolicy.extraction.plan import Document, Plan
 
 

@@ -34,8 +34,8 @@ from benchmarks.extraction_metrics import (
     word_f1,
 )
 from benchmarks.training.held_out import held_out_folder
-from crawlpolicy.extraction.learned.models import Models
-from crawlpolicy.extraction.page import extract
+from crawlpolicy.extraction.content.learned.models import Models
+from crawlpolicy.extraction.extract import extract
 from crawlpolicy.extraction.plan import Document, Plan
 from tests.data import rows
 

@@ -9,7 +9,7 @@ from zlib import crc32
 
 from tldextract import TLDExtract
 
-from crawlpolicy.extraction.text import squeeze
+from crawlpolicy.document.text import squeeze
 
 TOKEN = re.compile(r"\w+")
 FOLDS = 5

@@ -12,10 +12,10 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.extraction_metrics import field_f1
-from crawlpolicy.extraction.induction import Example, ExampleError, learn
-from crawlpolicy.extraction.page import extract
+from crawlpolicy.extraction.extract import extract
 from crawlpolicy.extraction.plan import Document, Plan
-from crawlpolicy.extraction.rules import Rules
+from crawlpolicy.rules import Rules
+from crawlpolicy.rules.induction import Example, ExampleError, learn
 from tests.data import rows
 
 Site = dict[str, Any]

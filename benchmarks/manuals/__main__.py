@@ -13,7 +13,7 @@ from rich.table import Table
 
 from benchmarks.manuals.catalog import MANUALS, Manual
 from benchmarks.manuals.metrics import Score, content_of, score
-from crawlpolicy.extraction.page import extract
+from crawlpolicy.extraction.extract import extract
 from crawlpolicy.extraction.plan import Document, Plan
 
 _PLAN = Plan(kind="auto", include=frozenset({"markdown"}))

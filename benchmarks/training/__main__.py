@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.training.held_out import held_out_folder
 
-PACKAGED = Path(__file__).parents[2] / "crawlpolicy/extraction/learned/models.json.gz"
+PACKAGED = Path(__file__).parents[2] / "crawlpolicy/extraction/content/learned/models.json.gz"
 
 if __name__ == "__main__":
     argparse.ArgumentParser(prog="python -m benchmarks.training", description=__doc__).parse_args()

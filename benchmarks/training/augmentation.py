@@ -11,7 +11,7 @@ from random import Random
 
 from turbohtml import Document, Element, Text
 
-from crawlpolicy.extraction.outline import Outline
+from crawlpolicy.extraction.page.outline import Outline
 
 _SEMANTIC = "main, article, section, aside, header, footer, nav, figure, figcaption, time"
 _METADATA = 'meta, link, script[type*="json"]'

@@ -10,7 +10,7 @@ import numpy as np
 from catboost import CatBoostClassifier
 
 from benchmarks.training.examples import Example
-from crawlpolicy.extraction.learned.forest import Columns
+from crawlpolicy.extraction.content.learned.forest import Columns
 
 _LIGHT_LINE = 3.0
 

@@ -11,12 +11,12 @@ from turbohtml import Document, parse_fragment
 
 from benchmarks.extraction_metrics import TOKEN, fold_of, shingles, site_of, word_f1
 from benchmarks.training.augmentation import make_brief, make_foreign, make_old, scrambled
+from crawlpolicy.document.text import squeeze, text_of
 from crawlpolicy.document.tree import parse_html
-from crawlpolicy.extraction.conventions import rewrite_conventions
-from crawlpolicy.extraction.learned.layout import Layout
-from crawlpolicy.extraction.learned.line_features import line_columns
-from crawlpolicy.extraction.source import Source
-from crawlpolicy.extraction.text import squeeze, text_of
+from crawlpolicy.extraction.content.learned.layout import Layout
+from crawlpolicy.extraction.content.learned.line_features import line_columns
+from crawlpolicy.extraction.page.conventions import rewrite_conventions
+from crawlpolicy.extraction.page.source import Source
 from tests.data import rows
 
 # The article set is small, and its labels are the stricter about captions and notices.

@@ -11,13 +11,13 @@ from benchmarks.training.stages import save, train
 _ROOT = Path(__file__).parents[2]
 _SOURCES = (
     "benchmarks/training/*.py",
-    "crawlpolicy/extraction/conventions/*.py",
-    "crawlpolicy/extraction/learned/*.py",
-    "crawlpolicy/extraction/outline.py",
+    "crawlpolicy/extraction/page/conventions/*.py",
+    "crawlpolicy/extraction/content/learned/*.py",
+    "crawlpolicy/extraction/page/outline.py",
     "crawlpolicy/document/tree.py",
-    "crawlpolicy/extraction/roles.py",
-    "crawlpolicy/extraction/source.py",
-    "crawlpolicy/extraction/text.py",
+    "crawlpolicy/extraction/page/roles.py",
+    "crawlpolicy/extraction/page/source.py",
+    "crawlpolicy/document/text.py",
 )
 
 

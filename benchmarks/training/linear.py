@@ -9,8 +9,8 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.training.examples import Example
-from crawlpolicy.extraction.learned.lexicon import word_tokens
-from crawlpolicy.extraction.roles import name_tokens
+from crawlpolicy.extraction.content.learned.lexicon import word_tokens
+from crawlpolicy.extraction.page.roles import name_tokens
 
 # A token that few sites use would be a rule for those sites.
 _LEAST_SITES = 5

@@ -10,11 +10,11 @@ from benchmarks.extraction_metrics import FOLDS
 from benchmarks.training.boosting import fit_forest
 from benchmarks.training.examples import Example
 from benchmarks.training.linear import LexiconTrainer, fit_types
-from crawlpolicy.extraction.learned.context_features import context_columns
-from crawlpolicy.extraction.learned.forest import Forest
-from crawlpolicy.extraction.learned.lexicon import Lexicon
-from crawlpolicy.extraction.learned.line_features import lexicon_columns
-from crawlpolicy.extraction.learned.page_features import page_features, type_chances
+from crawlpolicy.extraction.content.learned.context_features import context_columns
+from crawlpolicy.extraction.content.learned.forest import Forest
+from crawlpolicy.extraction.content.learned.lexicon import Lexicon
+from crawlpolicy.extraction.content.learned.line_features import lexicon_columns
+from crawlpolicy.extraction.content.learned.page_features import page_features, type_chances
 
 CREDIT = (
     "Trained on parts of WCXB (Murrough Foley, CC-BY-4.0), of Scrapinghub's "

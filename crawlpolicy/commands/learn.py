@@ -11,7 +11,7 @@ from crawlpolicy.commands import lookup
 from crawlpolicy.reporting.logs import printable
 
 if TYPE_CHECKING:
-    from crawlpolicy.extraction.induction import LearnedRules
+    from crawlpolicy.rules.induction import LearnedRules
 
 _LONGEST_VALUE = 60
 
@@ -38,10 +38,10 @@ class Command(ScrapyCommand):
         lookup.add_output_option(parser, "write the rules to this .json file, not to stdout")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawlpolicy.extraction.induction import ExampleError, learn
         from crawlpolicy.frontier.sampler import SampleError
         from crawlpolicy.job import parse_job
         from crawlpolicy.job.examples import read_examples
+        from crawlpolicy.rules.induction import ExampleError, learn
         from crawlpolicy.standalone.examples import fetch_examples
 
         assert self.settings is not None

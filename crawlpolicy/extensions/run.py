@@ -19,7 +19,6 @@ from crawlpolicy.extensions.config import run_config
 from crawlpolicy.extensions.feeds import Feeds, has_feeds
 from crawlpolicy.extensions.replay import replay
 from crawlpolicy.extensions.sampling import Sampling
-from crawlpolicy.extraction.process import WorkerUnavailable
 from crawlpolicy.frontier.frontier import Frontier
 from crawlpolicy.frontier.sampler import SampleError
 from crawlpolicy.frontier.scheduler import FrontierOwner
@@ -39,6 +38,7 @@ from crawlpolicy.store.items import Fields
 from crawlpolicy.store.location import find_state
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import RoundState
+from crawlpolicy.workers.process import WorkerUnavailable
 
 logger = logging.getLogger(__name__)
 

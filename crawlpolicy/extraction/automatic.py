@@ -6,18 +6,18 @@ from typing import Any
 
 from turbohtml import Text
 
-from crawlpolicy.extraction import snippet
-from crawlpolicy.extraction.content import Content
-from crawlpolicy.extraction.previews import picture_fields
-from crawlpolicy.extraction.reading import Reading
+from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.selection import Content
+from crawlpolicy.extraction.page import snippet
+from crawlpolicy.extraction.types.previews import picture_fields
 
 
 def typed(page: Reading) -> Reading:
     """The page with its type settled, and its content chosen for that type."""
     if page.kind not in ("auto", "article"):
         return page
-    from crawlpolicy.extraction.article_end import article_end
-    from crawlpolicy.extraction.detection import page_type
+    from crawlpolicy.extraction.types.article_end import article_end
+    from crawlpolicy.extraction.types.detection import page_type
 
     kind = page.kind
     if kind == "auto":
@@ -47,7 +47,8 @@ def automatic_fields(page: Reading, content: Content) -> dict[str, Any]:
 
 def reader_of(kind: str) -> Callable[[Reading], dict[str, Any]]:
     """Imported on demand, so that a job pays only for the types it meets."""
-    module = import_module(f"crawlpolicy.extraction.fields.{'listing' if kind == 'list' else kind}")
+    name = "records.listing" if kind == "list" else f"types.{kind}"
+    module = import_module(f"crawlpolicy.extraction.{name}")
     reader: Callable[[Reading], dict[str, Any]] = module.read
     return reader
 

@@ -10,8 +10,8 @@ from crawlpolicy.document.encoding import decode
 from crawlpolicy.document.formats import has_signature, is_document, is_vague
 
 if TYPE_CHECKING:
-    from crawlpolicy.extraction.relative_dates import RelativeDates
-    from crawlpolicy.extraction.rules import Rules
+    from crawlpolicy.extraction.values.relative_dates import RelativeDates
+    from crawlpolicy.rules import Rules
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -76,7 +76,7 @@ def time_limit(document: Document, page_limit: float) -> float:
 def check_content(content: str) -> None:
     """Raise ValueError, naming the cause, unless *content* is a value for `Plan.content`."""
     if content not in ("auto", "all"):
-        from crawlpolicy.extraction.rules.selector import compiled  # It loads the HTML parser.
+        from crawlpolicy.rules.selector import compiled  # It loads the HTML parser.
 
         compiled(content)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from crawlpolicy.document.scan import scan
-from crawlpolicy.extraction.page import extract
+from crawlpolicy.extraction.extract import extract
 from crawlpolicy.extraction.plan import Document, Plan
 from crawlpolicy.policy.directives import Directives
 from crawlpolicy.policy.restrictions import restrict

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from crawlpolicy.document.lastmod import if_over
 from crawlpolicy.document.sitemaps import looks_like_sitemap
 from crawlpolicy.document.urls import canonical_from_link_header
-from crawlpolicy.extraction.relative_dates import RelativeDates, without_relative_dates
+from crawlpolicy.extraction.values.relative_dates import RelativeDates, without_relative_dates
 from crawlpolicy.frontier.task import TaskState, timestamp
 from crawlpolicy.items import CustomItem
 from crawlpolicy.ledger.messages import CachedPage, TaskDone

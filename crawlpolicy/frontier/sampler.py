@@ -17,7 +17,6 @@ from crawlpolicy.discovery.starts import sitemaps_of
 from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
 from crawlpolicy.document.urls import host_of, origin_of, without_credentials
 from crawlpolicy.extraction.plan import Document, Plan
-from crawlpolicy.extraction.pool import ExtractionError, Pool
 from crawlpolicy.frontier.fetcher import PAGE, Fetched, OffQueueFetcher
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job
@@ -26,6 +25,7 @@ from crawlpolicy.network.responses import document_of
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.store.records import Flag
+from crawlpolicy.workers.pool import ExtractionError, Pool
 
 _MOST_STARTS = 8
 _MOST_SITEMAPS = 20

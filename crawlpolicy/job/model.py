@@ -21,7 +21,7 @@ from crawlpolicy.policy.roles import Roles
 from crawlpolicy.policy.scope import Mode, Scope
 
 if TYPE_CHECKING:
-    from crawlpolicy.extraction.rules import Rules
+    from crawlpolicy.rules import Rules
 else:
     # Only a job that has rules pays for importing their parsers.
     Rules = Any

@@ -16,7 +16,7 @@ from crawlpolicy.job.errors import nearest, quoted, suggestion
 from crawlpolicy.policy.patterns import HtmlPatterns, Patterns, Regex, Wildcard
 
 if TYPE_CHECKING:
-    from crawlpolicy.extraction.rules import Rules
+    from crawlpolicy.rules import Rules
 
 _LINES = r"\|\||[\r\n]"
 _WORDS = r"\|\||\s"
@@ -217,7 +217,7 @@ def folder(value: object) -> Path:
 
 
 def rules(value: object) -> "Rules":
-    from crawlpolicy.extraction.rules import Rules
+    from crawlpolicy.rules import Rules
 
     return value if isinstance(value, Rules) else Rules.parse(documents.load(value))
 

@@ -9,8 +9,6 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.extensions.run import Interruption, Run
-from crawlpolicy.extraction.pool import ExtractionError, Pool
-from crawlpolicy.extraction.process import WorkerUnavailable
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.items import make_item
 from crawlpolicy.job import Job
@@ -21,6 +19,8 @@ from crawlpolicy.pipelines.types import TypeFilter
 from crawlpolicy.policy.kinds import KindRules
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.store.items import Fields, joined, own_fields
+from crawlpolicy.workers.pool import ExtractionError, Pool
+from crawlpolicy.workers.process import WorkerUnavailable
 
 
 def pool_for(job: Job, settings: BaseSettings) -> Pool:

@@ -2,7 +2,6 @@
 
 from scrapy.settings import BaseSettings
 
-from crawlpolicy.extraction.pool import ExtractionError
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.frontier.sampler import type_pool
 from crawlpolicy.job import Job
@@ -11,6 +10,7 @@ from crawlpolicy.pipelines.context import Withheld
 from crawlpolicy.policy.kinds import KindRules
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.store.items import Fields
+from crawlpolicy.workers.pool import ExtractionError
 
 
 class TypeFilter:

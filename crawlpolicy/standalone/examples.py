@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 from scrapy.settings import Settings
 
-from crawlpolicy.extraction.induction import Example, check_examples
 from crawlpolicy.extraction.plan import Document
 from crawlpolicy.frontier.sampler import SampleError, Sampler
 from crawlpolicy.job import Job
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.rules.induction import Example, check_examples
 from crawlpolicy.standalone.session import Session, run_standalone
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,6 @@ from typing import Any
 from scrapy.http import TextResponse
 from scrapy.settings import Settings
 
-from crawlpolicy.extraction.pool import WorkerUnavailable
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job
 from crawlpolicy.pipelines.context import Withheld
@@ -16,6 +15,7 @@ from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.standalone.session import Session, run_standalone
+from crawlpolicy.workers.pool import WorkerUnavailable
 
 Answer = dict[str, Any]
 

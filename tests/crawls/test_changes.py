@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from benchmarks import daily
-from tests.extraction.test_documents import pdf, text_page
+from tests.extraction.files.test_documents import pdf, text_page
 from tests.harness import Response, chain, fan, page, redirect, robots
 from tests.harness.mirrors import changes_in, exported, in_folder, replayed
 from tests.harness.runner import path_of

@@ -1,7 +1,7 @@
 """`content`, documents and encodings, from the response to the item and its row."""
 
 from tests.crawls.test_warc import responses
-from tests.extraction.test_documents import DOCX, PICTURE, docx, pdf, text_page
+from tests.extraction.files.test_documents import DOCX, PICTURE, docx, pdf, text_page
 from tests.harness import ROOT, Response, fan, page
 
 

@@ -5,7 +5,7 @@ import json
 import struct
 
 from tests.extraction.pages import PARAGRAPHS, framed, subset
-from tests.extraction.test_types import CASES
+from tests.extraction.types.test_types import CASES
 from tests.harness import ROOT, Response, page
 
 TYPES = ("article", "product", "image", "video", "discussion", "list", "event", "job")

@@ -2,9 +2,9 @@
 
 import json
 
-from crawlpolicy.extraction.page import extract
+from crawlpolicy.extraction.extract import extract
 from crawlpolicy.extraction.plan import Document, Plan
-from crawlpolicy.extraction.rules import Rules
+from crawlpolicy.rules import Rules
 
 URL = "https://site.example/section/one"
 PARAGRAPHS = [

@@ -1,1 +1,1 @@
-"""A module for each page type, whose `read(page)` gives that type's fields, and what they share."""
+"""Fields that several types of page share, and where a page states them."""

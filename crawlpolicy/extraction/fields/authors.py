@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from turbohtml import Element
 
-from crawlpolicy.extraction.date_words import folded
-from crawlpolicy.extraction.fields import names
+from crawlpolicy.document.text import squeeze, text_of, words
+from crawlpolicy.extraction.content.reading import Reading
 from crawlpolicy.extraction.fields.byline import Byline, names_around
-from crawlpolicy.extraction.outline import Line, Zone
-from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.schema import Thing
-from crawlpolicy.extraction.text import squeeze, text_of, words
+from crawlpolicy.extraction.page.outline import Line, Zone
+from crawlpolicy.extraction.page.schema import Thing
+from crawlpolicy.extraction.values import names
+from crawlpolicy.extraction.values.date_words import folded
 
 _METAS = """citation_author author article:author parsely-author dc.creator dcterms.creator
     sailthru.author byl og:article:author""".split()  # noqa: SIM905

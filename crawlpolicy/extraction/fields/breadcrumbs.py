@@ -1,8 +1,8 @@
 """The names on a page's breadcrumb trail."""
 
-from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.schema import Thing
-from crawlpolicy.extraction.text import squeeze
+from crawlpolicy.document.text import squeeze
+from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.page.schema import Thing
 
 _TRAIL = '[class*="breadcrumb" i], [id*="breadcrumb" i], [aria-label*="breadcrumb" i]'
 _SEPARATORS = " >/»›|→·\\"

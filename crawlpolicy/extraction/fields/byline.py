@@ -6,9 +6,9 @@ from itertools import islice, pairwise
 
 from turbohtml import Element, Node, Text
 
-from crawlpolicy.extraction.outline import Line, Zone
-from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.text import squeeze
+from crawlpolicy.document.text import squeeze
+from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.page.outline import Line, Zone
 
 _OTHER_TEXTS = re.compile(
     r"(?<![a-z])(?<!has-)(?<!no-)(?<!tag-)(?:comment(?!ary|s-open)|kommentar|related|recommend"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from crawlpolicy.extraction.outline import Zone
-from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.schema import Thing
-from crawlpolicy.extraction.text import line_of
+from crawlpolicy.document.text import line_of
+from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.page.outline import Zone
+from crawlpolicy.extraction.page.schema import Thing
 
 _NUMBER = r"(?:code|number|no|nr|num|id|ref|#|n[°º])"
 _SKU_LABEL = (

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
-from crawlpolicy.extraction.outline import Zone
-from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.text import line_of
+from crawlpolicy.document.text import line_of
+from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.page.outline import Zone
 
 _LABELLED = re.compile(r"([^:：]{2,40}?) ?[:：] ?(?!//)(.*)")
 _LONGEST_LINE = 300

@@ -2,8 +2,8 @@
 
 import re
 
-from crawlpolicy.extraction.prices import DELIVERY, declared_amount
-from crawlpolicy.extraction.schema import Thing
+from crawlpolicy.extraction.page.schema import Thing
+from crawlpolicy.extraction.values.prices import DELIVERY, declared_amount
 
 _IN_STOCK = re.compile(
     r"instock|limited|onlineonly|instoreonly|preorder|presale|backorder|madetoorder|^available"

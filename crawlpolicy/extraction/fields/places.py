@@ -1,6 +1,6 @@
 """Postal addresses, on one line."""
 
-from crawlpolicy.extraction.schema import Thing
+from crawlpolicy.extraction.page.schema import Thing
 
 _PARTS = ("streetAddress", "addressLocality", "addressRegion", "postalCode", "addressCountry")
 

@@ -9,8 +9,10 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from crawlpolicy.extraction.outline import Line, Zone
-from crawlpolicy.extraction.prices import (
+from crawlpolicy.document.text import squeeze
+from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.page.outline import Line, Zone
+from crawlpolicy.extraction.values.prices import (
     BARE_NUMBER,
     DELIVERY,
     MONEY,
@@ -18,8 +20,6 @@ from crawlpolicy.extraction.prices import (
     plain_digits,
     written_amount,
 )
-from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.text import squeeze
 
 _PRICE_NAME = re.compile(r"pric|preis|prix|prec[io]|prezz|prijs|pris|cen[ay]|fiyat|cost|amount")
 _CURRENT_NAME = re.compile(r"current|final|special|sale|now|actual|our|main|new|offer|buy|promo")

@@ -8,14 +8,14 @@ from datetime import date, timedelta
 
 from turbohtml import Element
 
-from crawlpolicy.extraction.date_words import folded
-from crawlpolicy.extraction.dates import DateMatch
+from crawlpolicy.document.text import squeeze
+from crawlpolicy.extraction.content.reading import Reading
 from crawlpolicy.extraction.fields.byline import Byline, names_around, spaced
-from crawlpolicy.extraction.outline import Line, Zone
-from crawlpolicy.extraction.reading import Reading
-from crawlpolicy.extraction.relative_dates import RelativeDate
-from crawlpolicy.extraction.schema import Thing
-from crawlpolicy.extraction.text import squeeze
+from crawlpolicy.extraction.page.outline import Line, Zone
+from crawlpolicy.extraction.page.schema import Thing
+from crawlpolicy.extraction.values.date_words import folded
+from crawlpolicy.extraction.values.dates import DateMatch
+from crawlpolicy.extraction.values.relative_dates import RelativeDate
 
 # The surest first.
 _PUBLISHED_METAS = [

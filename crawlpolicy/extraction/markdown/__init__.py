@@ -6,8 +6,7 @@ from textwrap import indent
 
 from turbohtml import Element, Markdown
 
-from crawlpolicy.extraction.content import Content
-from crawlpolicy.extraction.conventions.formulas import TEX
+from crawlpolicy.extraction.content.selection import Content
 from crawlpolicy.extraction.markdown.blocks import (
     TASK,
     rewrite_code,
@@ -17,8 +16,9 @@ from crawlpolicy.extraction.markdown.blocks import (
 )
 from crawlpolicy.extraction.markdown.cleanup import prune, simplify
 from crawlpolicy.extraction.markdown.footnotes import DEFINITION, REFERENCE, rewrite_footnotes
-from crawlpolicy.extraction.outline import is_exponent, raised
-from crawlpolicy.extraction.source import Source
+from crawlpolicy.extraction.page.conventions.formulas import TEX
+from crawlpolicy.extraction.page.outline import is_exponent, raised
+from crawlpolicy.extraction.page.source import Source
 
 _NOISE = (
     "script, style, template, svg, iframe, object, embed, select, textarea, canvas, video, audio, "

@@ -2,9 +2,9 @@
 
 from turbohtml import Element, Text
 
-from crawlpolicy.extraction.conventions.listings import code_of, language_of
+from crawlpolicy.document.text import BLOCKS
 from crawlpolicy.extraction.markdown.cleanup import dissolve
-from crawlpolicy.extraction.text import BLOCKS
+from crawlpolicy.extraction.page.conventions.listings import code_of, language_of
 
 #: The element that stands for `[ ]` or, if it is `done`, `[x]`.
 TASK = "task"

@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from crawlpolicy.extraction.text import BLOCKS
+from crawlpolicy.document.text import BLOCKS
 
 _CELLS = ("td", "th")
 _ODD_SPACE = re.compile(r"[^\S \t\n]")

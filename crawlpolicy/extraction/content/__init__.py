@@ -1,0 +1,1 @@
+"""Which lines and images of a page are its main content."""

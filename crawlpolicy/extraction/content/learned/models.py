@@ -1,0 +1,70 @@
+"""The models together: two passes over the lines, and the page's type between them."""
+
+import gzip
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from crawlpolicy.extraction.content.learned.context_features import context_columns
+from crawlpolicy.extraction.content.learned.forest import Columns, Forest
+from crawlpolicy.extraction.content.learned.layout import Layout
+from crawlpolicy.extraction.content.learned.lexicon import Lexicon
+from crawlpolicy.extraction.content.learned.line_features import lexicon_columns, line_columns
+from crawlpolicy.extraction.content.learned.page_features import page_features, type_chances
+from crawlpolicy.extraction.page.source import Source
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """What the models make of a page."""
+
+    #: For each line of the outline, the chance that it is main content.
+    lines: list[float]
+    #: The chance of each type that the model knows.
+    types: dict[str, float]
+
+
+class Models:
+    """The trained models, loaded from their JSON."""
+
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self._lexicon = Lexicon(data["lexicon"])
+        self._first = Forest(data["first"])
+        #: The second pass. What is content differs most between articles and all other pages.
+        self._articles, self._others = Forest(data["articles"]), Forest(data["others"])
+        self._type_names = data["types"]["names"]
+        self._type_weights = data["types"]["weights"]
+
+    def judge(self, source: Source, kind: str = "auto") -> Prediction:
+        """If *kind* is a page type, the lines are scored as those of such a page."""
+        if not source.outline.lines:
+            return Prediction([], {"page": 1.0})
+        layout = Layout(source.outline)
+        columns = line_columns(source, layout)
+        columns |= lexicon_columns(source.outline, layout, self._lexicon)
+        chances = self._first.predict(columns)
+        features = page_features(source, layout, chances)
+        types = type_chances(features, self._type_names, self._type_weights)
+        assumed = types
+        if kind in types and kind != "page":
+            assumed = {name: 0.1 * chance + 0.9 * (name == kind) for name, chance in types.items()}
+        columns |= context_columns(layout, chances, assumed, source.headline or 0)
+        return Prediction(self._second_pass(columns, assumed["article"]), types)
+
+    def _second_pass(self, columns: Columns, article: float) -> list[float]:
+        """Both forests have a say where the page may or may not be an *article*."""
+        if article > 0.85:
+            return self._articles.predict(columns)
+        if article < 0.25:
+            return self._others.predict(columns)
+        pairs = zip(self._articles.predict(columns), self._others.predict(columns), strict=True)
+        return [own * article + other * (1 - article) for own, other in pairs]
+
+
+@cache
+def packaged_models() -> Models:
+    packed = files("crawlpolicy.extraction.content.learned").joinpath("models.json.gz").read_bytes()
+    return Models(json.loads(gzip.decompress(packed)))

@@ -1,0 +1,124 @@
+"""The images of a page's content."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from turbohtml import Element
+
+from crawlpolicy.extraction.content.likely_lines import content_root
+from crawlpolicy.extraction.content.reading import Reading
+
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+_REAL_SOURCES = ("srcset", "data-srcset", *_LAZY_SOURCES)
+_PLACEHOLDER = re.compile(r"placeholder|blur|lqip|low-?res|preview|blank|loading\.")
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,5}(?:\.\d+)?)([wx])\s*(?:,|$)|,\s|\s*$)")
+_DECORATION = re.compile(
+    r"(?<![a-z])(?:logo|icon|avatar|gravatar|sprite|spacer|pixel|emoji|spinner|placeholder|badge)s?"
+    r"(?![a-z])"
+)
+_CHROME = "nav, aside, footer, [role=navigation], [role=complementary], body > header"
+_SIZE = re.compile(r"\s*(\d{1,5})(?:\.\d+)?\s*(?:px)?\s*")
+_MOST = 1000
+# From this size on, an image is content whatever its name.
+_PHOTO = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An image's real URL, with its size and element where the page gives them."""
+
+    url: str
+    width: int | None = None
+    height: int | None = None
+    element: Element | None = None
+
+
+def content_pictures(page: Reading) -> list[Picture]:
+    images = content_root(page, page.kept).select("img")[:_MOST]
+    return pictures_in(page, [image for image in images if not image.closest(_CHROME)])
+
+
+def pictures_in(page: Reading, images: list[Element]) -> list[Picture]:
+    """Those of the *images* that are neither decoration nor a placeholder for another."""
+    pictures = []
+    for element in images[:_MOST]:
+        width, height = size(element.attr("width")), size(element.attr("height"))
+        if (width or 100) < 50 or (height or 100) < 30 or _is_placeholder(element):
+            continue
+        url = image_url(page, element)
+        names = f"{(url or '').rpartition('/')[2]} {element.attr('class') or ''}"
+        if url and (
+            min(width or 0, height or 0) >= _PHOTO or not _DECORATION.search(names.lower())
+        ):
+            pictures.append(Picture(url, width, height, element))
+    return pictures
+
+
+def image_url(page: Reading, element: Element) -> str | None:
+    """Where an `img` loads from, looking past the placeholders of lazy loading."""
+    for reference in filter(None, _references(element)):
+        url = page.absolute(reference)
+        if url:
+            return url
+    return None
+
+
+def _references(image: Element) -> Iterator[str | None]:
+    yield from map(image.attr, _LAZY_SOURCES)
+    offers = [image]
+    parent = image.parent
+    if isinstance(parent, Element) and parent.tag == "picture":
+        offers += parent.select("source")
+    for each in offers:
+        yield _widest(each.attr("data-srcset"))
+    if not _PLACEHOLDER.search((image.attr("src") or "")[-60:].lower()):
+        yield image.attr("src")
+    yield from (_widest(each.attr("srcset")) for each in offers)
+    yield image.attr("src")
+
+
+def _is_placeholder(image: Element) -> bool:
+    """Whether it is shown only until the image next to it has loaded."""
+    if any(map(image.attr, _REAL_SOURCES)):
+        return False
+    marks = _placeholder_marks(image)
+    for around in islice(image.ancestors, 2 if marks else 0):
+        others = [each for each in around.select("img") if each != image]
+        if others:
+            # Two images of a gallery may both be called previews.
+            twins = [each for each in others if not _placeholder_marks(each) >= marks]
+            alts = {"", *(each.attr("alt") or "" for each in twins)}
+            return bool(twins) and len(others) <= 2 and (image.attr("alt") or "") in alts
+    return False
+
+
+def _placeholder_marks(image: Element) -> set[str]:
+    names = " ".join([(image.attr(name) or "")[-60:] for name in ("class", "style", "src")])
+    marks = set(_PLACEHOLDER.findall(names.lower()))
+    if image.attr("aria-hidden") == "true":
+        marks.add("hidden")
+    return marks
+
+
+def size(text: str | None) -> int | None:
+    match = _SIZE.fullmatch(text or "")
+    return int(match[1]) or None if match else None
+
+
+def source_set(element: Element) -> list[tuple[str, int]]:
+    return _candidates(element.attr("data-srcset") or element.attr("srcset"))
+
+
+def _widest(listed: str | None) -> str | None:
+    if not listed:
+        return None
+    return max(_candidates(listed), key=lambda each: each[1], default=("", 0))[0]
+
+
+def _candidates(listed: str | None) -> list[tuple[str, int]]:
+    return [
+        (url, int(float(number or 1) * (1 if unit == "w" else 800)))
+        for url, number, unit in _CANDIDATE.findall(listed or "", 0, 4000)
+    ]

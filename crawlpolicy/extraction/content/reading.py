@@ -1,0 +1,190 @@
+"""A page together with the judgement of which of its lines are the main content."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from turbohtml import Document as Tree
+
+from crawlpolicy.document.text import tokens_of
+from crawlpolicy.extraction.content.learned.models import Models, Prediction
+from crawlpolicy.extraction.content.likely_lines import is_all_content
+from crawlpolicy.extraction.content.region import Region
+from crawlpolicy.extraction.page.outline import Line
+from crawlpolicy.extraction.page.schema import Thing
+from crawlpolicy.extraction.page.source import Source
+from crawlpolicy.extraction.plan import Document
+from crawlpolicy.extraction.values.dates import DateParser
+from crawlpolicy.extraction.values.language import language_of, language_tag
+
+View = TypeVar("View")
+
+_STUB = 200
+_SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
+_LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$")
+
+
+class Reading(Source):
+    """A page with what the models make of it, and the fields that every type builds on."""
+
+    def __init__(self, tree: Tree, document: Document, models: Models, kind: str) -> None:
+        super().__init__(tree, document.url)
+        #: The value of `extract`, or the type that was detected for `auto`.
+        self.kind = kind
+        self._document = document
+        self._models = models
+        #: The line where the comments under an article begin.
+        self._end: int | None = None
+        self._views: dict[Callable[..., Any], Any] = {}
+
+    def view(self, make: Callable[["Reading"], View]) -> View:
+        """What *make* gives for this page, worked out once for all the fields that ask."""
+        if make not in self._views:
+            self._views[make] = make(self)
+        return cast(View, self._views[make])
+
+    def close(self) -> None:
+        """Its views refer back to it, and would keep the tree until a garbage collection."""
+        vars(self).clear()
+
+    def as_kind(self, kind: str, end: int | None = None) -> "Reading":
+        """Its successor, with the content chosen for that type, from the lines before *end*."""
+        other = Reading(self.tree, self._document, self._models, kind)
+        other._end = end
+        if (self.judgement.types.get(kind, 0) > 0.85 or kind == self.kind) and end is not None:
+            # The models would say the same again.
+            lines = self.judgement.lines
+            other.judgement = replace(self.judgement, lines=lines[:end] + [0.0] * len(lines[end:]))
+        # What does not depend on the content need not be worked out again.
+        vars(other).update(
+            {name: value for name, value in vars(self).items() if name in vars(Source)}
+        )
+        self.close()
+        return other
+
+    @cached_property
+    def judgement(self) -> Prediction:
+        prediction = self._models.judge(self, self.kind)
+        if self._end is not None:
+            prediction.lines[self._end :] = [0.0] * (len(prediction.lines) - self._end)
+        return prediction
+
+    @cached_property
+    def kept(self) -> list[int]:
+        """The indexes of the main content's lines."""
+        if self._region is None:
+            return list(range(len(self.outline.lines)))
+        return [index for index in self._region.lines() if self._end is None or index < self._end]
+
+    @property
+    def captions(self) -> list[int]:
+        """The indexes of the captions amid the main content."""
+        return [] if self._region is None else self._region.captions()
+
+    @cached_property
+    def _region(self) -> Region | None:
+        """None where there is nothing to choose."""
+        if not self.outline.lines or (self.kind == "page" and is_all_content(self)):
+            return None
+        return Region(self, self.judgement, self.kind)
+
+    @cached_property
+    def text(self) -> str:
+        text = "\n".join([self.outline.lines[index].written for index in self.kept])
+        if len(text) >= _STUB:
+            return text
+        # A page that scripts fill in may still give its text to search engines.
+        bodies = (thing.passage("articleBody") or "" for thing in self.schema.subjects)
+        return next((body for body in bodies if len(body) > len(text) + _STUB), text)
+
+    @cached_property
+    def site_name(self) -> str | None:
+        return self.meta("og:site_name") or self.schema.first(frozenset({"website"})).text("name")
+
+    @cached_property
+    def title(self) -> str | None:
+        """The page's own title, without the site's name where the page shows which part that is."""
+        declared = self.meta("og:title", "twitter:title") or self.window_title
+        own = declared
+        if (tail := _LAST_PART.search(declared)) and self._names_site(tail[1]):
+            own = declared[: tail.start()]
+        if self.headline is None:
+            return own.strip("|–—- ") or None
+        line = self.outline.lines[self.headline]
+        box = self.outline.boxes[line.box]
+        shown = line.text
+        if box.tag == "h1" and shown not in _SEPARATOR.split(declared):
+            shown = " ".join(each.text for each in self.outline.lines[box.start : box.end][:3])
+        parts = _SEPARATOR.split(declared)
+        is_logo = shown != own and self._names_site(shown)
+        is_logo |= shown in parts[1:] and shown != max(parts, key=len)
+        agrees = shown.lower() in f"{declared}\n{self.window_title}".lower()
+        fits = agrees or not own or self._names_site(own) or _shares_words(shown, own)
+        return shown if fits and not is_logo else own or shown
+
+    def likeness(self, thing: Thing) -> float:
+        """From 0 to 1, how far the page is named after *thing*. Pages also declare mere adverts."""
+        name = tokens_of(thing.text("title", "name", "headline") or "")
+        title = tokens_of(self.title or "")
+        return len(name & title) / max(len(name), len(title) / 2, 1)
+
+    def _names_site(self, text: str) -> bool:
+        letters = "".join(filter(str.isalnum, text.lower()))
+        labels = (self.address.hostname or "").replace("-", "").split(".")
+        if any(text == self.outline.lines[index].text for index in self.logos):
+            return True
+        return text == self.site_name or letters in (*labels[:-1], "".join(labels[-2:]))
+
+    @cached_property
+    def language(self) -> str | None:
+        root = self.tree.root
+        declared = (root.attr("lang") or root.attr("xml:lang")) if root else None
+        tags = (
+            declared,
+            self.meta("content-language"),
+            self._document.language,
+            self.meta("og:locale"),
+        )
+        return next(filter(None, map(language_tag, tags)), None) or language_of(self.text)
+
+    @cached_property
+    def places(self) -> tuple[str, ...]:
+        """Country and language codes that hint at the page's conventions, the best first."""
+        *_, second, ending = f".{self.address.hostname}".split(".")
+        # Colombia sells its bare ending to the world, and its own sites are under .com.co.
+        if ending == "co" and second not in ("com", "net", "org", "edu", "gov"):
+            ending = ""
+        language, _, region = (self.language or "").lower().partition("-")
+        # "ar" and "ca" as languages are not Argentina and Canada.
+        return tuple(filter(None, (ending, region, "" if language in ("ar", "ca") else language)))
+
+    def date(self, text: str | None) -> str | None:
+        return self.dates.parse(text)
+
+    @cached_property
+    def dates(self) -> DateParser:
+        # Themes often declare English whatever the site is written in.
+        declared = written = (self.language or "").partition("-")[0] or None
+        if declared == "en" and self.text.count(" the ", 0, 800) < 3:
+            written = language_of(self.text)
+        codes = filter(None, (written, declared))
+        british = {"uk", "gb", "au", "nz", "ie", "in", "za"}.intersection(self.places)
+        is_american = self.language in ("en", "en-US", None) and written in ("en", None)
+        return DateParser(
+            languages=tuple(dict.fromkeys(codes)),
+            month_first=is_american and not british,
+            now=self._document.fetched_at,
+        )
+
+    def around_headline(self, before: int, after: int) -> list[Line]:
+        """The lines that follow the headline, then those that precede it, the nearest first."""
+        lines = self.outline.lines
+        index = self.headline if self.headline is not None else self.kept[0] if self.kept else 0
+        return lines[index : index + after + 1] + lines[max(0, index - before) : index][::-1]
+
+
+def _shares_words(shown: str, declared: str) -> bool:
+    own = tokens_of(shown)
+    return len(own & tokens_of(declared)) * 3 >= len(own) > 1

@@ -1,0 +1,128 @@
+"""The entry point: a document and a plan give an item's content fields.
+
+The models and the code around them are imported late, because `extract=custom` needs neither.
+"""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from turbohtml import Document as Tree
+
+from crawlpolicy.document.tree import parse_html
+from crawlpolicy.extraction.page import snippet
+from crawlpolicy.extraction.plan import Document, Extraction, Plan
+from crawlpolicy.extraction.plugin import load_extractor, run_extractor
+from crawlpolicy.extraction.values.relative_dates import take_relative_dates
+
+if TYPE_CHECKING:
+    from crawlpolicy.extraction.content.learned.models import Models
+
+_UNMATCHED = "the content selector matched nothing, so the content was found automatically"
+_BLANK = Document(
+    url="https://example.com/", body=b"<p>.", encoding="utf-8", media_type="text/html"
+)
+
+
+def prepare(plan: Plan) -> None:
+    """Load what *plan* needs, so that the first page's time limit does not pay for it."""
+    extract(_BLANK, Plan(kind=plan.kind, include=plan.include))
+    if plan.extractor:
+        load_extractor(plan.extractor)
+
+
+def extract(document: Document, plan: Plan, models: Models | None = None) -> dict[str, Any]:
+    """The JSON-safe fields that come from the content. *models* replace the packaged ones."""
+    return run(document, plan, models).fields
+
+
+def run(
+    document: Document, plan: Plan, models: Models | None = None, tree: Tree | None = None
+) -> Extraction:
+    """The fields, with what the ledger and the summary should know of how they were found."""
+    if plan.kind == "auto" and document.type and document.is_html:
+        plan = replace(plan, kind=document.type)
+    if tree is None:
+        tree = parse_html(document.text if document.is_html else "")
+    may_set_snippet = plan.extractor or (plan.rules and "snippet" in plan.rules.names)
+    barred = snippet.marked_passages(tree) if may_set_snippet else []
+    custom = _custom_fields(tree, document.url, plan)
+    automatic = Extraction(fields={})
+    if plan.kind != "custom" or "markdown" in plan.include:
+        if document.is_html:
+            automatic = _read_page(document, tree, plan, models)
+        else:
+            automatic = _read_file(document, plan)
+    fields = automatic.fields
+    if "html" in plan.include and document.is_html:
+        fields["html"] = document.text
+    if plan.extractor:
+        fields |= run_extractor(plan.extractor, document, fields)
+    for name, value in custom.items():
+        if value is not None or name not in fields:
+            fields[name] = value
+    if may_set_snippet and (value := fields.get("snippet")) is not None:
+        text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+        fields["snippet"] = snippet.without(barred, text)
+    matched = automatic.matched | {name for name, value in custom.items() if value is not None}
+    return replace(automatic, fields=fields, matched=matched)
+
+
+def _custom_fields(tree: Tree, url: str, plan: Plan) -> dict[str, Any]:
+    if plan.rules is None:
+        return {}
+    plan.rules.prefilter(tree, url)
+    fields = plan.rules.apply(tree, url)
+    if "snippet" in fields and tree.select_one(snippet.MARKED):
+        allowed = copy.deepcopy(tree)
+        for element in allowed.select(snippet.MARKED):
+            element.clear()  # It stays in place, so that selectors which count siblings still hold.
+        fields["snippet"] = plan.rules.apply(allowed, url)["snippet"]
+    return fields
+
+
+def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None) -> Extraction:
+    from crawlpolicy.extraction.automatic import automatic_fields, typed
+    from crawlpolicy.extraction.content import selection as contents
+    from crawlpolicy.extraction.content.learned.models import packaged_models
+    from crawlpolicy.extraction.content.reading import Reading
+    from crawlpolicy.extraction.markdown import to_markdown
+    from crawlpolicy.extraction.page.conventions import rewrite_conventions
+
+    # The user wrote the selector for the page as it was sent.
+    has_selector = plan.content not in ("auto", "all")
+    roots = contents.select_roots(tree, plan.content) if has_selector else []
+    rewrite_conventions(tree)
+    page = typed(Reading(tree, document, models or packaged_models(), plan.kind))
+    if roots:
+        content = contents.selected_content(page, roots)
+    elif plan.content == "all":
+        content = contents.visible_content(page)
+    else:
+        content = contents.automatic_content(page)
+    fields = {} if plan.kind == "custom" else automatic_fields(page, content)
+    if "markdown" in plan.include:
+        if not roots and plan.content != "all":
+            content = contents.illustrated(page, content)
+        fields["markdown"] = to_markdown(page, content)
+    result = Extraction(fields=fields)
+    if document.fetched_at:
+        relative = take_relative_dates(fields, page.dates.relative_phrases)
+        result = replace(result, relative_dates=relative)
+    page.close()
+    if roots:
+        return replace(result, matched=frozenset({"content"}))
+    if has_selector:
+        return replace(result, note=_UNMATCHED)
+    return result
+
+
+def _read_file(document: Document, plan: Plan) -> Extraction:
+    from crawlpolicy.extraction.files import read_file
+
+    file = read_file(document, plan.kind, with_markdown="markdown" in plan.include)
+    if plan.kind == "custom":
+        return Extraction(fields={"markdown": file.fields["markdown"]}, note=file.note)
+    return file

@@ -1,0 +1,136 @@
+"""Where an article ends, on a page that goes on with other texts that read as well as it does."""
+
+import re
+
+from crawlpolicy.document.text import size_of
+from crawlpolicy.extraction.content.boilerplate import HEADINGS, is_link
+from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.fields.byline import spaced
+from crawlpolicy.extraction.page import vocabulary
+from crawlpolicy.extraction.page.outline import Box, Zone
+from crawlpolicy.extraction.page.roles import COMMENTS
+from crawlpolicy.extraction.records.posts import Thread
+
+_POSSIBLE = 0.08
+# Hardly any question on a forum is both this long and marked up unlike its answers.
+_LONG_OPENING = 900
+_FORUM = re.compile(r"forum|thread|topic|discuss|question|communit")
+_BLOG_POST = ".hentry, .h-entry, .entry-content"
+_COMMENTS = (
+    r"comm?ent(?:s|aires?|[aá]rios?|i|o|arii)?|komm?ent[aá]\w*|responses?|reacties?|reaktion(?:en)?"
+    r"|yorum(?:lar)?|hozzászólás\w*|комм?ентар\w+|σχόλι[αο]|bình luận|تعليقات|التعليقات|תגובות"
+    r"|评论|評論|留言|コメント|댓글"
+)
+_LABEL = re.compile(rf"(?:\w+ )?(?:{_COMMENTS})[\s\d():：]*", re.IGNORECASE)
+# As in "12 thoughts on “The frozen harbour”".
+_COUNTED = re.compile(
+    rf"(?:\d+|one|eine?) ?(?:条|件の)?(?:(?:{_COMMENTS})(?:$| \w+ [“„«\"])"
+    r"|(?:thoughts?|repl\w+|gedanken?|antwort\w*|réflexions?) \w+ [“„«\"])",
+    re.IGNORECASE,
+)
+_LONGEST_LABEL = 40
+_PARAGRAPH = 100
+
+
+def article_end(page: Reading) -> int | None:
+    """The first line of its comments or of the next story, if those could pass for its text."""
+    return _next_story_start(page) or comments_start(page)
+
+
+def comments_start(page: Reading) -> int | None:
+    """The first line of the comments under an article, if they could pass for its text."""
+    if page.judgement.types.get("discussion", 0) > 0.5 and _FORUM.search(page.address.geturl()):
+        return None
+    return _announced_comments(page) or _thread_start(page)
+
+
+def _announced_comments(page: Reading) -> int | None:
+    """A label such as "12 comments" below the first paragraph, with a date stamp soon after it."""
+    lines = page.outline.lines
+    headline = page.headline or 0
+    is_discussion = page.judgement.types.get("discussion", 0) > 0.5
+    prose = 0
+    for index in range(headline + 1, len(lines) if is_discussion else max(page.kept, default=0)):
+        line = lines[index]
+        if (size := size_of(line.text)) > _LONGEST_LABEL and not _COUNTED.match(line.text):
+            prose += size - line.link_length
+        elif prose > _PARAGRAPH and _is_label(page, index) and _has_stamp(page, index):
+            return index
+    return None
+
+
+def _is_label(page: Reading, index: int) -> bool:
+    line = page.outline.lines[index]
+    is_named = _COUNTED.match(line.text) or _LABEL.fullmatch(line.text)
+    if not is_named or is_link(line) or line.zones & (Zone.CODE | Zone.CONTROL):
+        return False
+    # A count also stands in a byline, below the summary.
+    heads_comments = all(
+        page.roles[each.box] & COMMENTS for each in page.outline.lines[index + 1 : index + 4]
+    )
+    return page.outline.boxes[line.box].tag in HEADINGS or heads_comments
+
+
+def _has_stamp(page: Reading, index: int) -> bool:
+    following = page.outline.lines[index + 1 : index + 7]
+    return any(len(line.text) < 100 and page.dates.find(spaced(line)) for line in following)
+
+
+def _thread_start(page: Reading) -> int | None:
+    """Comments that nothing announces are known by their shape, which takes longer to see."""
+    if page.judgement.types.get("discussion", 0) < _POSSIBLE and not page.is_plain:
+        return None
+    thread = page.view(Thread)
+    opening = thread.opening_length()
+    if not opening or not thread.posts:
+        return None
+    first = page.outline.lines[min(thread.posts)]
+    is_called_article = page.schema.all(vocabulary.ARTICLE) or page.tree.select_one(_BLOG_POST)
+    is_called_comment = page.roles[first.box] & COMMENTS
+    is_own_text = opening > _LONG_OPENING or (
+        is_called_comment and page.tree.select_one("article h1")
+    )
+    if (is_called_comment and is_called_article) or (
+        is_own_text and not _FORUM.search(page.address.geturl())
+    ):
+        return thread.frames[0].start
+    return None
+
+
+def _next_story_start(page: Reading) -> int | None:
+    """A later heading that is marked up as the headline is, and has a date of its own like it."""
+    if page.headline is None:
+        return None
+    lines, boxes = page.outline.lines, page.outline.boxes
+    headline = boxes[lines[page.headline].box]
+    if headline.tag not in ("h1", "h2"):
+        return None
+    last = max(page.kept, default=0)
+    for box in boxes:
+        if box.tag != headline.tag or not headline.end <= box.start <= last:
+            continue
+        if _first_name(box) != _first_name(headline) or lines[box.start].text == page.title:
+            continue
+        own, other = _widest_without(page, headline, box), _widest_without(page, box, headline)
+        is_alike = (own.tag, _first_name(own)) == (other.tag, _first_name(other))
+        if not is_alike or own.tag == "section" or own.end - own.start < 3:
+            continue
+        if _is_dated(page, headline) and _is_dated(page, box):
+            return other.start
+    return None
+
+
+def _widest_without(page: Reading, box: Box, other: Box) -> Box:
+    boxes = page.outline.boxes
+    while not boxes[box.parent].start <= other.start < boxes[box.parent].end:
+        box = boxes[box.parent]
+    return box
+
+
+def _first_name(box: Box) -> str:
+    return re.sub(r"\d+", "", box.names).partition(" ")[0]
+
+
+def _is_dated(page: Reading, heading: Box) -> bool:
+    nearby = page.outline.lines[max(0, heading.start - 2) : heading.end + 4]
+    return any(len(line.text) < 100 and page.dates.find(line.text) for line in nearby)

@@ -1,0 +1,195 @@
+"""The type of a page: what it declares, else what the model and a few plain signs say."""
+
+import re
+
+from crawlpolicy.extraction.content.pictures import content_pictures
+from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.fields import offers
+from crawlpolicy.extraction.fields.authors import authors
+from crawlpolicy.extraction.fields.price_tags import price_tags
+from crawlpolicy.extraction.fields.publication import date_published
+from crawlpolicy.extraction.page import vocabulary
+from crawlpolicy.extraction.page.schema import NOTHING
+from crawlpolicy.extraction.records import listing
+from crawlpolicy.extraction.records.posts import Thread
+from crawlpolicy.extraction.types import product
+from crawlpolicy.extraction.types.article_end import comments_start
+from crawlpolicy.extraction.types.undeclared_types import undeclared_type
+from crawlpolicy.extraction.types.video import shown_video
+
+_DECLARED = {
+    "job": vocabulary.JOB,
+    "event": vocabulary.EVENT,
+    "product": vocabulary.PRODUCT,
+    "discussion": vocabulary.DISCUSSION,
+    "article": vocabulary.ARTICLE,
+    "video": vocabulary.VIDEO,
+    "image": vocabulary.IMAGE,
+    "list": vocabulary.LIST,
+}
+_POSSIBLE = 0.08
+# How forum software names a thread.
+_THREAD_ADDRESS = re.compile(
+    r"/t/[^/]+/\d+(?:/\d+)?/?(?:$|\?)|/r/\w+/comments/|/(?:viewtopic|showthread)\.php"
+    r"|/threads/[^/]+\.\d+/|(?:forum|communit|discuss).*/(?:topic|thread)s?/[^/]"
+)
+_MANUAL_LINKS = 'link[rel=up], link[rel=index][href$=".html"], a.headerlink'
+_LONG_TEXT = 12_000
+
+
+def page_type(page: Reading) -> str:
+    chances = page.judgement.types
+    likeliest = max(chances, key=chances.__getitem__)
+    counts = {
+        name: len(
+            {each.text("name", "title") for each in page.schema.subjects if each.types & types}
+        )
+        for name, types in _DECLARED.items()
+    }
+    if rare := _rare_type(page, counts, likeliest):
+        return rare
+    # Its posts may be left for a script to load, or be too few to show their shape.
+    if _THREAD_ADDRESS.search(page.address.geturl()) and not counts["product"]:
+        return "discussion"
+    if page.is_plain:
+        kind = _plain_type(page, counts, likeliest)
+    else:
+        kind = _learned_type(page, counts, likeliest)
+    if kind in ("article", "discussion") and not counts["discussion"] and _is_in_manual(page):
+        return "page"
+    if kind == "discussion" and not counts["discussion"]:
+        if page.view(Thread).are_stories():
+            return "list"
+        if comments_start(page) is not None:
+            return "article"
+    return kind
+
+
+def _is_in_manual(page: Reading) -> bool:
+    """Whether it links to its chapter, index or headings as a manual does, and has no date."""
+    if page.meta("article:published_time"):
+        return False
+    return page.tree.select_one(_MANUAL_LINKS) is not None and not date_published(page, NOTHING)
+
+
+def _learned_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
+    chances = page.judgement.types
+    for name in ("product", "discussion"):
+        is_possible = counts[name] == 1 and (chances.get(name, 0) > 0.05 or not counts["article"])
+        if name != likeliest and is_possible and _is_own(page, name):
+            return name
+    # The model sees words and measures, and not whether the page is really made of posts.
+    may_be_thread = chances.get("discussion", 0) > _POSSIBLE and chances.get("list", 0) < 0.7
+    if likeliest != "discussion" and may_be_thread and _is_thread(page):
+        return "discussion"
+    if likeliest == "discussion" and chances[likeliest] < 0.7:
+        is_declared = chances["article"] > 0.3 and _is_named_after(page, vocabulary.ARTICLE)
+        if is_declared or not page.view(Thread).posts:
+            return max(chances.keys() - {likeliest}, key=chances.__getitem__)
+    return likeliest
+
+
+def _is_thread(page: Reading) -> bool:
+    """Whether signed posts make up most of the text, and are not teasers of other pages."""
+    thread = page.view(Thread)
+    signed = [post for post in thread.posts.values() if post["author"]]
+    if len(signed) < 3 or thread.are_teasers():
+        return False
+    return sum(len(post["text"] or "") for post in signed) * 2 > len(page.text)
+
+
+def _is_own(page: Reading, name: str) -> bool:
+    """Whether the declared product or thread is the page's. Some sites declare one on all pages."""
+    if not _is_named_after(
+        page, _DECLARED[name] | (vocabulary.POST if name != "product" else set())
+    ):
+        return False
+    return name != "product" or any(
+        map(offers.price_of, offers.offers_of(page.view(product.main_product)))
+    )
+
+
+def _rare_type(page: Reading, counts: dict[str, int], likeliest: str) -> str | None:
+    """The types of which there are no labelled pages to learn from."""
+    # Search engines allow a JobPosting only on the job's own page.
+    if counts["job"] == 1:
+        return "job"
+    if counts["event"] == 1 and (page.is_plain or _is_named_after(page, vocabulary.EVENT)):
+        return "event"
+    if counts["product"] or counts["discussion"] or counts["job"] or counts["event"]:
+        return None
+    length = len(page.text)
+    if likeliest == "article" and page.judgement.types[likeliest] > 0.8 and length > _LONG_TEXT:
+        return None
+    says_video = (page.meta("og:type") or "").startswith("video") and page.meta(
+        "og:video", "og:video:url", "twitter:player"
+    )
+    is_about_video = counts["video"] == 1 and (
+        page.is_plain or _is_named_after(page, vocabulary.VIDEO)
+    )
+    is_video = says_video or (is_about_video and (page.is_plain or length < 3000))
+    if is_video and (length < 500 or not counts["article"]):
+        return "video"
+    if counts["article"]:
+        return None
+    is_sole = page.is_plain and len(page.schema.subjects) == 1
+    is_short = counts["image"] and length < 1000
+    if is_short and (is_sole or _is_named_after(page, vocabulary.IMAGE)):
+        return "image"
+    return undeclared_type(page) if likeliest != "list" or page.is_plain else None
+
+
+def _is_named_after(page: Reading, types: frozenset[str]) -> bool:
+    return any(page.likeness(each) >= 0.5 for each in page.schema.subjects if each.types & types)
+
+
+def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
+    """A plain page gives the model little to go on, and has few decoys for plain signs."""
+    if counts["product"] > 2 or counts["event"] > 1 or counts["job"] > 1:
+        return "list"
+    for name in ("product", "discussion", "article", "list"):
+        if counts[name]:
+            return name
+    og_type = (page.meta("og:type") or "").lower()
+    if "product" in og_type and "group" not in og_type:
+        return "product"
+    entries = page.view(listing.entry_boxes)
+    thread = page.view(Thread)
+    if len(thread.posts) > 1 and not all(
+        box.element.select_one("h2 a, h3 a") for box in entries or page.outline.boxes[:1]
+    ):
+        is_all_posts = len(thread.posts) > 2 and not thread.opening_length()
+        if likeliest != "article" or is_all_posts or not _has_byline(page):
+            return "discussion"
+    lengths = [len(line.text) for line in page.outline.lines]
+    is_listed = sum(sum(lengths[box.start : box.end]) for box in entries) > len(page.text) * 0.6
+    is_story = page.judgement.types.get("article", 0) > 0.6 and len(page.text) > 1000
+    if is_listed and not is_story and sum(listing.is_entry(page, box) for box in entries[:10]) > 2:
+        return "list"
+    if _is_for_sale(page):
+        return "product"
+    if og_type == "article" or (len(page.text) > 120 and _has_byline(page)):
+        return "article"
+    if len(page.text) < 500 and any(shown_video(page)):
+        return "video"
+    pictures = content_pictures(page) if len(page.text) < 300 else []
+    if len(pictures) == 1 and (
+        (pictures[0].width or 0) >= 600 or page.tree.select_one("figure img")
+    ):
+        return "image"
+    is_long = len(page.text) > 500
+    if is_long and len(page.tree.select("article")) == 1:
+        return "article"
+    return likeliest if is_long and likeliest == "article" else "page"
+
+
+def _has_byline(page: Reading) -> bool:
+    return bool(date_published(page, NOTHING) or authors(page, NOTHING))
+
+
+def _is_for_sale(page: Reading) -> bool:
+    tags = page.view(price_tags)
+    if not tags or page.headline is None:
+        return False
+    controls = (each.attr("value") or each.text for each in page.tree.select("button, input, a"))
+    return tags[0].score > 1.5 or any(map(product.BUY.search, controls))

@@ -1,0 +1,1 @@
+"""Prices, dates, names and languages, read from a piece of text."""

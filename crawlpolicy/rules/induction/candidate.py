@@ -1,0 +1,47 @@
+"""A possible rule for one field."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from turbohtml import Element
+
+from crawlpolicy.rules.induction.cuts import Replacement
+from crawlpolicy.rules.induction.pages import Page
+
+#: What a rule finds on a page: nothing, one text, or a list's items.
+Found = tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Candidate:
+    """A selector with its filters, and how likely it is to fail before any page is asked."""
+
+    selector: str
+    filters: tuple[Replacement, ...] = ()
+    #: What several matches become. A rule with filters never takes only the first.
+    shape: Literal["first", "lines", "list"] = "lines"
+    cost: float
+    #: What it relies on: a `name`, a `label`, a `position` or `json`.
+    basis: str
+    #: The example's element that it was made for. Candidates for one element are near copies.
+    origin: Element | None = None
+
+    def find(self, page: Page) -> Found:
+        """What the rule would give. The selector runs once, however many candidates share it."""
+        texts = page.read(self.selector)
+        if self.shape == "first":
+            texts = texts[:1]
+        elif self.shape == "lines":
+            texts = ["\n".join(texts)]
+        for each in self.filters:
+            texts = [each.apply(text) for text in texts]
+        return tuple(filter(None, map(str.strip, texts)))
+
+    def as_json(self) -> object:
+        if self.filters:
+            return {"selector": self.selector, "filters": [f.as_json() for f in self.filters]}
+        if self.shape == "lines":
+            return {"selector": self.selector}
+        if self.shape == "list":
+            return [self.selector]
+        return self.selector

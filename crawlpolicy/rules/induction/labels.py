@@ -1,0 +1,174 @@
+"""Selectors that reach a value from the words beside it, such as "Weight:"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from turbohtml import Element, Text
+
+from crawlpolicy.document.text import squeeze
+from crawlpolicy.rules.induction.occurrences import Occurrence
+from crawlpolicy.rules.induction.pages import Page, lineage, parent_of
+from crawlpolicy.rules.induction.paths import Path, descents, is_filled_text
+from crawlpolicy.rules.induction.steps import Hints, literal, position_of, tag_of
+
+_MAX_LENGTH = 50
+_LABEL_TAGS = "th, dt, label, legend, summary, [class*=label i]"
+_EMPHASIS = "b, strong, h2, h3, h4, h5, h6, td:first-child"
+_OWN_LABEL = re.compile(r"(?:[^\W\d_]+[ .#-]{0,2}){1,3}[:：]?(?=\W*$)")
+
+
+@dataclass(frozen=True, slots=True)
+class _Label:
+    """A piece of text that may name the value beside it."""
+
+    node: Text
+    cost: float
+
+    def tests(self) -> Iterator[tuple[str, float]]:
+        """XPath predicates: for the very text, and for its singular and plural."""
+        # XPath's white space is only ASCII's.
+        text = re.sub(r"[ \t\r\n]+", " ", self.node.data).strip(" ")
+        yield f"[normalize-space()={literal(text)}]", self.cost
+        stem = re.sub(r"(?:s|\(s\))?[\s:：]*$", "", text)
+        if len(stem) > 3:
+            yield f"[starts-with(normalize-space(), {literal(stem)})]", self.cost + 0.4
+
+
+class LabelFinder:
+    """Proposes paths by label on one example. The other pages show which texts are fixed."""
+
+    def __init__(self, page: Page, others: Sequence[Page], hints: Hints) -> None:
+        self._page = page
+        self._others = others
+        self._hints = hints
+
+    def paths(self, occurrence: Occurrence) -> Iterator[Path]:
+        """Where the occurrence is a piece of text, these lead to that piece."""
+        target = occurrence.text_node or occurrence.element
+        before, after = self._neighbours(target)
+        for skipped, label in enumerate(before):
+            yield from _beside(label, target, "following", 0.9 * skipped)
+        for label in after:
+            yield from _beside(label, target, "preceding", 1.4)
+        if occurrence.attribute is None:
+            yield from self._by_own_words(occurrence)
+        if occurrence.text_node is None:
+            yield from _by_column(occurrence.element)
+
+    def is_labelled(self, occurrence: Occurrence) -> bool:
+        """Whether a clear label comes right before the value."""
+        before, _ = self._neighbours(occurrence.text_node or occurrence.element)
+        return bool(before) and before[0].cost < 1.4
+
+    def _neighbours(self, target: Element | Text) -> tuple[list[_Label], list[_Label]]:
+        before, after = self._page.words_around(target)
+        return list(map(self._label, before[:-4:-1])), list(map(self._label, after[:1]))
+
+    def _label(self, node: Text) -> _Label:
+        text, parent = squeeze(node.data), parent_of(node)
+        cost = 2.8
+        if text.endswith((":", "：")) or parent.closest(_LABEL_TAGS):
+            cost = 0.5
+        elif parent.matches(_EMPHASIS):
+            cost = 1.6
+        seen_on = sum(text in page.texts for page in self._others)
+        if seen_on >= 2 and not parent.closest("a"):
+            cost = min(cost, 1.3)
+        if re.search(r"\d[^:：]*$", text) or parent.closest("h1, title") or not text[1:]:
+            cost += 2.0  # More likely another value than a label.
+        return _Label(node, cost + self._hints.adjustment(text))
+
+    def _by_own_words(self, occurrence: Occurrence) -> Iterator[Path]:
+        """For a label that shares its text with the value."""
+        tag = tag_of(occurrence.element)
+        sides = (
+            (_OWN_LABEL.search(occurrence.before[-_MAX_LENGTH:]), 1.2),
+            (re.match(r"\W{0,3}[^\W\d_]{2,20}", occurrence.after), 1.8),
+        )
+        for match, cost in sides:
+            if match is None:
+                continue
+            words = match[0].strip()
+            cost += self._hints.adjustment(words) - 0.8 * words.endswith((":", "："))
+            test = f"[contains(., {literal(words)})]"
+            if occurrence.text_node is not None:
+                yield Path(xpath=f"//{tag}/text(){test}", cost=cost, basis="label")
+            else:
+                yield Path(xpath=f"//{tag}{test}[not(.//{tag}{test})]", cost=cost, basis="label")
+
+
+def _beside(label: _Label, target: Element | Text, side: str, extra: float) -> Iterator[Path]:
+    if len(squeeze(label.node.data)) > _MAX_LENGTH:
+        return
+    around = lineage(target)
+    own: list[Element | Text] = [label.node, *lineage(label.node)]
+    level = next(level for level, each in enumerate(own) if each in around)
+    # These two are siblings: one holds the label and the other the value.
+    start = own[level - 1]
+    end = next(each for each in (target, *around) if each.parent == start.parent)
+    for test, cost in label.tests():
+        # A label stands close to its value. One that is far away in the tree heads something else.
+        cost += 0.3 * max(0, level + around.index(parent_of(start)) - 5)
+        if isinstance(start, Element) and squeeze(start.text) == squeeze(label.node.data):
+            origin = f"//{tag_of(start)}{test}"
+        else:
+            origin = f"//{tag_of(parent_of(label.node))}/text(){test}" + "/.." * (level - 1)
+            cost += 0.15 * level
+        for hop, hop_cost in _hops(start, end, side, test):
+            for below in _down_to(end, target):
+                xpath = f"{origin}/{side}-sibling::{hop}{below.xpath}"
+                yield Path(xpath=xpath, cost=cost + extra + hop_cost + below.cost, basis="label")
+        if isinstance(target, Element):
+            xpath = f"{origin}/{side}::{tag_of(target)}[1]"
+        else:
+            xpath = f"{origin}/{side}::text()[normalize-space()][1]"
+        yield Path(xpath=xpath, cost=cost + extra + 1.2, basis="label")
+
+
+def _hops(
+    start: Element | Text, end: Element | Text, side: str, test: str
+) -> Iterator[tuple[str, float]]:
+    """Steps from *start* to its sibling *end*: to that one alone, and to all that it heads."""
+    siblings = list(start.next_siblings)
+    if side == "preceding":
+        siblings = list(start.previous_siblings)
+    between = siblings[: siblings.index(end)]
+    if isinstance(end, Text):
+        count = sum(map(is_filled_text, between))
+        yield f"text()[normalize-space()][{count + 1}]", 0.6 * count
+        return
+    tag = tag_of(end)
+    count = sum(isinstance(each, Element) and each.tag == end.tag for each in between)
+    yield f"{tag}[{count + 1}]", 0.6 * count
+    if side == "following" and not count:
+        yield tag, 0.2
+        if isinstance(start, Element) and start.tag != end.tag:
+            yield f"{tag}[preceding-sibling::{tag_of(start)}[1]{test}]", 0.1
+
+
+def _down_to(top: Element | Text, target: Element | Text) -> Iterator[Path]:
+    if top == target or isinstance(top, Text):
+        yield Path(xpath="", cost=0, basis="name")
+    elif isinstance(target, Element):
+        yield from descents(top, target)
+    else:
+        for path in descents(top, parent_of(target)):
+            yield path.to_text(target)
+
+
+def _by_column(element: Element) -> Iterator[Path]:
+    """For a cell under a heading, wherever that column stands."""
+    cell = element.closest("td")
+    table = element.closest("table")
+    if cell is None or table is None:
+        return
+    headings = table.select("tr:not(:has(td)) > th")
+    column = (position_of(cell) or 1) - 1
+    if column >= len(headings) or not headings[column].text.strip():
+        return
+    heading = f"th[normalize-space()={literal(squeeze(headings[column].text))}]"
+    number = f"count((//{heading})[1]/preceding-sibling::*) + 1"
+    for below in descents(cell, element):
+        xpath = f"//{heading}/ancestor::table[1]/tbody/tr[td]/*[{number}]{below.xpath}"
+        yield Path(xpath=xpath, cost=0.8 + below.cost, basis="label")

@@ -1,0 +1,90 @@
+"""A parsed page that remembers what each selector finds on it."""
+
+from bisect import bisect_left, bisect_right
+from functools import cached_property, lru_cache
+
+from turbohtml import Element, Node, Text, parse
+
+from crawlpolicy.document.text import squeeze, text_of
+from crawlpolicy.extraction.plan import Document
+from crawlpolicy.rules import Rules
+
+UNREAD = frozenset({"script", "style", "template"})
+
+
+class Page:
+    """An example or an unlabelled page, parsed as the crawl will parse it."""
+
+    def __init__(self, document: Document) -> None:
+        self.url = document.url
+        markup = ""
+        if document.is_html:
+            markup = document.text
+        self.tree = parse(markup, positions=False, allow_declarative_shadow_roots=False)
+        self._found: dict[str, list[str]] = {}
+
+    def read(self, selector: str) -> list[str]:
+        """The text of every match, as a rule would give it."""
+        if selector not in self._found:
+            fields = _every_match(selector).apply(self.tree, self.url)
+            self._found[selector] = fields["matches"] or []
+        return self._found[selector]
+
+    def words_around(self, target: Element | Text) -> tuple[list[Text], list[Text]]:
+        """The pieces of text before *target* and after it, apart from bare punctuation."""
+        last: Node = target
+        if isinstance(target, Element):
+            *_, last = target, *target.descendants
+        start = bisect_left(self._worded, self._order[target], key=self._order.__getitem__)
+        end = bisect_right(self._worded, self._order[last], key=self._order.__getitem__)
+        return self._worded[:start], self._worded[end:]
+
+    @cached_property
+    def _order(self) -> dict[Node, int]:
+        return {node: index for index, node in enumerate(self.tree.descendants)}
+
+    @cached_property
+    def _worded(self) -> list[Text]:
+        return [
+            node
+            for node in self.tree.descendants
+            if isinstance(node, Text) and any(map(str.isalnum, node.data)) and not is_unread(node)
+        ]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return text_of(self.tree).splitlines()
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        return frozenset(squeeze(node.data) for node in self._worded)
+
+    @cached_property
+    def structure(self) -> frozenset[tuple[str, str, str | None]]:
+        """The sorts of element that the page is built from."""
+        return frozenset(
+            (parent_of(element).tag, element.tag, element.attr("class"))
+            for element in self.tree.select("body *")
+        )
+
+
+def lineage(node: Node) -> list[Element]:
+    """The elements around *node*, the nearest first."""
+    return [each for each in node.ancestors if isinstance(each, Element)]
+
+
+def is_unread(node: Node) -> bool:
+    return any(each.tag in UNREAD for each in lineage(node))
+
+
+def parent_of(node: Node) -> Element:
+    """The element around *node*. Only `html` and a template's content have none."""
+    parent = node.parent
+    if isinstance(parent, Element):
+        return parent
+    return Element("template")
+
+
+@lru_cache(maxsize=4096)
+def _every_match(selector: str) -> Rules:
+    return Rules.parse({"matches": [selector]})

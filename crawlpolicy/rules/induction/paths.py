@@ -1,0 +1,102 @@
+"""Selectors that reach an element by its own names and by those of the elements around it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from turbohtml import Element, Node, Text
+
+from crawlpolicy.rules.induction.pages import lineage
+from crawlpolicy.rules.induction.steps import Hints, position_of, steps_for, tag_of
+
+_STEP_COST = 0.25
+_POSITION_COST = 0.9
+_MAX_ANCHORS = 5
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Path:
+    """A way to an element, or to a piece of text."""
+
+    xpath: str
+    #: Empty where only XPath can say it.
+    css: str = ""
+    cost: float
+    #: What it relies on: a `name`, a `label` or a `position`.
+    basis: str
+
+    def to_text(self, node: Text) -> "Path":
+        """Go on from an element to *node*, a piece of its own text."""
+        earlier = sum(map(is_filled_text, node.previous_siblings))
+        if not earlier:
+            css = self.css and f"{self.css}::text"
+            return replace(self, css=css, xpath=f"{self.xpath}/text()[normalize-space()]")
+        xpath = f"{self.xpath}/text()[normalize-space()][{earlier + 1}]"
+        return Path(xpath=xpath, cost=self.cost + _POSITION_COST, basis="position")
+
+
+def structural_paths(element: Element, hints: Hints) -> Iterator[Path]:
+    own = steps_for(element, hints)
+    for step in own:
+        yield Path(css=step.css, xpath=f"//{step.xpath}", cost=step.cost, basis="name")
+    yield from _after_sibling(element, hints)
+    anchors = 0
+    for distance, ancestor in enumerate(lineage(element), 1):
+        steps = steps_for(ancestor, hints)
+        is_named = len(steps) > 1 or ancestor.tag in ("main", "article", "body", "head", "h1")
+        anchors += is_named
+        if not is_named and distance > 1:
+            continue
+        # A far ancestor with an id is still worth a try, and the body always leads there.
+        if anchors > _MAX_ANCHORS and not ancestor.attr("id") and ancestor.tag != "body":
+            continue
+        for anchor in sorted(steps, key=lambda step: step.cost)[:2]:
+            for step in own:
+                yield Path(
+                    css=f"{anchor.css} {step.css}",
+                    xpath=f"//{anchor.xpath}//{step.xpath}",
+                    cost=0.3 + 0.4 * anchor.cost + 0.6 * step.cost + 0.1 * distance,
+                    basis="name",
+                )
+            for below in descents(ancestor, element):
+                yield Path(
+                    css=anchor.css + below.css,
+                    xpath=f"//{anchor.xpath}{below.xpath}",
+                    cost=max(anchor.cost, 0.4) + below.cost,
+                    basis=below.basis,
+                )
+
+
+def descents(top: Element, element: Element) -> Iterator[Path]:
+    """The way down from *top*: with no positions, then with one more at a time."""
+    chain = [element, *lineage(element)]
+    chain = chain[: chain.index(top)][::-1]
+    css = [f" > {tag_of(each)}" for each in chain]
+    xpath = [f"/{tag_of(each)}" for each in chain]
+    cost = _STEP_COST * len(chain)
+    yield Path(css="".join(css), xpath="".join(xpath), cost=cost, basis="name")
+    for level, each in enumerate(chain):
+        position = position_of(each)
+        if position is not None:
+            css[level] += f":nth-of-type({position})"
+            xpath[level] += f"[{position}]"
+            cost += _POSITION_COST + 0.05 * min(position, 10)
+            yield Path(css="".join(css), xpath="".join(xpath), cost=cost, basis="position")
+
+
+def is_filled_text(node: Node) -> bool:
+    """Whether *node* is text that passes XPath's `[normalize-space()]`."""
+    return isinstance(node, Text) and bool(node.data.strip(" \t\r\n"))
+
+
+def _after_sibling(element: Element, hints: Hints) -> Iterator[Path]:
+    sibling = next((each for each in element.previous_siblings if isinstance(each, Element)), None)
+    if sibling is None:
+        return
+    tag = tag_of(element)
+    for step in steps_for(sibling, hints):
+        yield Path(
+            css=f"{step.css} + {tag}",
+            xpath=f"//{step.xpath}/following-sibling::*[1][self::{tag}]",
+            cost=max(step.cost, 0.8) + 1.4,
+            basis="position",
+        )

@@ -1,0 +1,110 @@
+"""Compiled rules, and what they find in a page."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from turbohtml import Document, Element, Node
+
+from crawlpolicy.document.text import text_of
+from crawlpolicy.rules.selector import Selector
+
+if TYPE_CHECKING:
+    from regex import Pattern
+
+_URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src"})
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Rule:
+    """How to find one field."""
+
+    name: str
+    selector: Selector | None = None
+    value: Any = None
+    attribute: str | None = None
+    exclusions: tuple[Selector, ...] = ()
+    replacements: tuple[tuple[Pattern[str], str], ...] = ()
+    rules: tuple[Rule, ...] = ()
+    #: What several matches become: the `first`, a `list`, or `lines` of one text.
+    shape: str = "first"
+
+    @property
+    def is_light(self) -> bool:
+        parts = (*filter(None, [self.selector]), *self.exclusions)
+        if self.replacements or not all(selector.is_light for selector in parts):
+            return False
+        return all(rule.is_light for rule in self.rules)
+
+    def find(self, scope: Node, tree: Document, url: str) -> Any:
+        if self.selector is None:
+            return self.value
+        matches = self.selector.matches(scope)
+        if self.value is not None:
+            return None if next(matches, None) is None else self.value
+        if self.rules:
+            scopes = (self._trimmed(match) for match in matches if isinstance(match, Element))
+            return [apply_rules(self.rules, each, tree, url) for each in scopes] or None
+        values = filter(None, (self._read(match, tree, url) for match in matches))
+        if self.shape == "list":
+            return [text for value in values if (text := self._replaced(value))] or None
+        found = "\n".join(values) if self.shape == "lines" else next(values, "")
+        return (found and self._replaced(found)) or None
+
+    def _read(self, match: Element | str, tree: Document, url: str) -> str:
+        assert self.selector is not None
+        if isinstance(match, str):
+            text = match.strip()
+        elif self.attribute:
+            text = (match.attr(self.attribute) or "").strip()
+        else:
+            text = text_of(self._trimmed(match))
+        if text and (self.attribute or self.selector.attribute) in _URL_ATTRIBUTES:
+            # Imported late: most rules read only text, and a worker then starts sooner.
+            from crawlpolicy.document.references import absolute, base_of
+
+            return absolute(base_of(tree, url), text) or text
+        return text
+
+    def _trimmed(self, element: Element) -> Element:
+        if self.exclusions:
+            element = copy.deepcopy(element)  # Other rules must still see what this one excludes.
+            for selector in self.exclusions:
+                selector.remove(element)
+        return element
+
+    def _replaced(self, text: str) -> str:
+        for pattern, template in self.replacements:
+            text = pattern.sub(template, text)
+        return text.strip()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RuleSet:
+    """The rules for the pages whose URL matches."""
+
+    rules: tuple[Rule, ...]
+    url_pattern: Pattern[str] | None = None
+    prefilters: tuple[Selector, ...] = ()
+
+    @property
+    def is_light(self) -> bool:
+        if self.url_pattern or not all(selector.is_light for selector in self.prefilters):
+            return False
+        return all(rule.is_light for rule in self.rules)
+
+    def covers(self, url: str) -> bool:
+        return self.url_pattern is None or self.url_pattern.search(url) is not None
+
+
+def apply_rules(rules: Iterable[Rule], scope: Node, tree: Document, url: str) -> dict[str, Any]:
+    """Of several rules for one field, the last that finds something wins."""
+    fields: dict[str, Any] = {}
+    for rule in rules:
+        value = rule.find(scope, tree, url)
+        if value is not None or rule.name not in fields:
+            fields[rule.name] = value
+    return fields

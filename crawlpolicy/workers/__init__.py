@@ -1,0 +1,1 @@
+"""The processes that extraction runs in, so that no page can stall or crash the crawl."""

@@ -1,0 +1,219 @@
+"""One worker process, as the pool sees it."""
+
+import asyncio
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, cast
+
+from crawlpolicy.extraction.plan import Document, Extraction, Plan
+from crawlpolicy.extraction.values.relative_dates import RelativeDates
+from crawlpolicy.workers import frames
+
+# A zipped egg has no files to run, and multiprocessing would import Scrapy's __main__ again.
+_PROGRAM = (
+    "import sys; sys.path[:] = sys.argv[3:]; "
+    "from crawlpolicy.workers.worker import serve; serve(int(sys.argv[1]), int(sys.argv[2]))"
+)
+# Quick pages go in batches, so that a worker does not idle while the event loop is busy.
+_QUICK_SECONDS = 0.005
+_QUICK_BATCH = 8
+_BATCH = 2
+_CRASHES = {
+    getattr(signal, f"SIG{name}", None) for name in ("SEGV", "BUS", "ABRT", "FPE", "ILL", "PROF")
+}
+
+
+class ExtractionError(Exception):
+    """One page could not be extracted. The message is a line for the ledger."""
+
+
+class WorkerUnavailable(Exception):
+    """No worker could be started, as for lack of file descriptors. The page is not at fault."""
+
+
+@dataclass(slots=True)
+class Task:
+    """A document, and the future that its caller waits for."""
+
+    document: Document
+    result: asyncio.Future[Extraction]
+    #: How many workers were killed while they had it.
+    kills: int = 0
+
+    def settle(self, answer: Extraction | Exception) -> None:
+        if self.result.done():  # The caller was cancelled.
+            return
+        if isinstance(answer, Exception):
+            self.result.set_exception(answer)
+        else:
+            self.result.set_result(answer)
+
+
+class Process(asyncio.Protocol):
+    """Answers come in the order of `tasks`, so the first task is the one being worked on."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        timeout: float,
+        on_room: Callable[[], None],
+        on_exit: Callable[["Process", str], None],
+    ) -> None:
+        self.tasks: deque[Task] = deque()
+        self.ready = False
+        #: Its queued pages have been offered to other workers.
+        self.is_slow = False
+        #: It could not load the plan, as when the user's extractor raises on being built.
+        self.is_misconfigured = False
+        #: It was ended from outside, as by a person or for the machine's lack of memory.
+        self.was_killed = False
+        #: How long it has run on the first task, or to load.
+        self.busy_seconds = 0.0
+        self._on_room = on_room
+        self._on_exit = on_exit
+        self._batch = _BATCH
+        self._buffer = bytearray()
+        self._stopped = False
+        self._transport: asyncio.Transport | None = None
+        self._loop = asyncio.get_running_loop()
+        rules = None if plan.rules is None else json.dumps(plan.rules.source)
+        settings = str(plan.kind), [*map(str, plan.include)], rules, plan.extractor, plan.content
+        self._settings = settings, timeout
+        self._channel = self._spawn()
+        self._counted_until = self._loop.time()
+        self._is_paused = False
+        self._connecting = self._loop.create_task(self._connect())
+
+    @property
+    def has_room(self) -> bool:
+        return self.ready and not self.is_slow and len(self.tasks) < self._batch
+
+    def send(self, task: Task) -> None:
+        assert self._transport is not None
+        self.tasks.append(task)
+        if len(self.tasks) == 1:
+            self._reset_time()
+        page = task.document
+        fetched = page.fetched_at and page.fetched_at.isoformat()
+        message = (
+            page.url,
+            page.body,
+            page.encoding,
+            page.media_type,
+            page.language,
+            page.truncated,
+            fetched,
+            page.type,
+        )
+        if not self._transport.is_closing():  # Otherwise connection_lost() is about to be called.
+            self._transport.write(frames.pack(message))
+
+    def count_time(self, now: float, at_most: float) -> None:
+        """Add the time since the last count to `busy_seconds`, unless a signal has stopped it."""
+        # Before Python 3.13, macOS has no waitid.
+        with suppress(ChildProcessError, AttributeError):
+            change = os.waitid(os.P_PID, self._child.pid, os.WSTOPPED | os.WCONTINUED | os.WNOHANG)
+            if change is not None:
+                self._is_paused = change.si_code != os.CLD_CONTINUED
+        if not self._is_paused:
+            self.busy_seconds += min(now - self._counted_until, at_most)
+        self._counted_until = now
+
+    def _reset_time(self) -> None:
+        self.busy_seconds, self._counted_until = 0.0, self._loop.time()
+
+    def stop(self, reason: str | None = None) -> None:
+        """Kill and reap the process, which holds nothing worth a graceful exit."""
+        if self._stopped:
+            return
+        self._stopped = True
+        self._child.kill()
+        code = self._child.wait()
+        os.close(self._lifeline)
+        if self._transport is not None:
+            self._transport.abort()
+        self.was_killed = reason is None and code < 0 and -code not in _CRASHES
+        ending = f"signal {-code}" if code < 0 else f"exit code {code}"
+        self._on_exit(self, reason or f"the extraction worker died ({ending})")
+
+    async def wait_closed(self) -> None:
+        await self._connecting
+
+    def data_received(self, data: bytes) -> None:
+        self._buffer += data
+        answers = frames.take(self._buffer)
+        if not answers:
+            return
+        for answer, seconds in answers:
+            if self.ready:
+                self.tasks.popleft().settle(_unpacked(answer))
+                self._batch = _QUICK_BATCH if seconds < _QUICK_SECONDS else _BATCH
+            elif isinstance(answer, str):
+                self.is_misconfigured = not answer.startswith(("OSError", "MemoryError"))
+                self.stop(answer)
+                return
+            self.ready = True
+        self._reset_time()
+        self.is_slow = False
+        self._on_room()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        if self._stopped:
+            self._transport.abort()
+        else:
+            self._transport.write(frames.pack(self._settings))
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.stop()
+
+    def _spawn(self) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        try:
+            watched, self._lifeline = os.pipe()
+        except OSError:
+            ours.close()
+            theirs.close()
+            raise
+        # Scrapy Cloud sets a default time-out, with which the worker could not wait for a page.
+        theirs.setblocking(True)
+        descriptors = theirs.fileno(), watched
+        # The child inherits the mask, which protects it until it can ignore the signal.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+        try:
+            self._child = subprocess.Popen(
+                [sys.executable, "-c", _PROGRAM, *map(str, descriptors), *map(str, sys.path)],
+                stdin=subprocess.DEVNULL,
+                stdout=2,  # Standard output may be a feed, which a stray print() would corrupt.
+                pass_fds=descriptors,
+                process_group=0,  # Ctrl-C must not reach it: the crawl still finishes its pages.
+            )
+        except OSError:
+            ours.close()
+            os.close(self._lifeline)
+            raise
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            theirs.close()
+            os.close(watched)
+        return ours
+
+    async def _connect(self) -> None:
+        await self._loop.create_unix_connection(lambda: self, sock=self._channel)
+
+
+def _unpacked(
+    answer: tuple[dict[str, Any], str | None, frozenset[str], RelativeDates | None] | str,
+) -> Extraction | Exception:
+    if isinstance(answer, str):
+        return ExtractionError(answer)
+    fields, note, matched, relative = answer
+    return Extraction(fields=fields, note=note, matched=matched, relative_dates=relative)

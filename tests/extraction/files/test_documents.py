@@ -1,0 +1,130 @@
+"""PDF and office files, built here from their smallest valid parts."""
+
+from dataclasses import replace
+from io import BytesIO
+from zipfile import ZipFile
+
+import pytest
+
+from crawlpolicy.extraction.extract import run
+from crawlpolicy.extraction.plan import Document, Plan
+from tests.extraction.pages import PARAGRAPHS, subset
+
+PLAN = Plan(kind="auto", include=frozenset({"markdown"}))
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+OFFICE = "http://schemas.openxmlformats.org"
+PICTURE = "q 500 0 0 700 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+
+
+def text_page(*lines):
+    return "BT /F 10 Tf 12 TL 50 700 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
+
+
+def pdf(*pages, trailer="/Info << /Title (Ice report) >>"):
+    font = "<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>"
+    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
+    name, _, value = trailer.partition(" ")
+    objects = ["<< /Type /Catalog /Pages 2 0 R >>"]
+    objects += [f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>", value]
+    for page in pages:
+        objects.append(
+            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources {font} "
+            f"/Contents {len(objects) + 2} 0 R >>"
+        )
+        objects.append(f"<< /Length {len(page)} >>\nstream\n{page}\nendstream")
+    body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
+    for number, each in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{each}\nendobj\n"
+    size = len(objects) + 1
+    end = f"trailer\n<< /Size {size} /Root 1 0 R {name} 3 0 R >>\nstartxref\n{len(body)}\n%%EOF"
+    return f"{body}xref\n0 {size}\n{table}{end}".encode()
+
+
+def zipped(parts):
+    buffer = BytesIO()
+    with ZipFile(buffer, "w") as package:
+        for name, text in parts.items():
+            package.writestr(name, text)
+    return buffer.getvalue()
+
+
+def docx(title):
+    cells = "".join(f"<w:tc><w:p><w:r><w:t>{each}</w:t></w:r></w:p></w:tc>" for each in "AB")
+    return zipped(
+        {
+            "[Content_Types].xml": f'<Types xmlns="{OFFICE}/package/2006/content-types">'
+            f'<Override PartName="/word/document.xml" ContentType="{DOCX}.main+xml"/></Types>',
+            "docProps/core.xml": f'<p xmlns:dc="dc"><dc:title>{title}</dc:title></p>',
+            "word/document.xml": f'<w:document xmlns:w="{OFFICE}/wordprocessingml/2006/main">'
+            "<w:body><w:p><w:r><w:rPr><w:b/></w:rPr><w:t>Winter</w:t></w:r></w:p>"
+            f"<w:tbl><w:tr>{cells}</w:tr></w:tbl></w:body></w:document>",
+        }
+    )
+
+
+def file(body, media_type="application/pdf", name="file"):
+    return Document(
+        url=f"https://a.example/{name}", body=body, encoding="utf-8", media_type=media_type
+    )
+
+
+@pytest.mark.parametrize("media_type", ["application/pdf", "application/octet-stream"])
+def test_a_pdf_gives_its_paragraphs(media_type):
+    first = PARAGRAPHS[0]
+    cut = first.index(" until")
+    result = run(file(pdf(text_page("Winter", first[:cut], first[cut + 1 :])), media_type), PLAN)
+    expected = {"type": "page", "title": "Ice report", "text": f"Winter\n{first}"}
+    assert (subset(result.fields, expected), result.note) == (expected, None)
+    assert first in result.fields["markdown"]
+
+
+def test_a_scanned_page_costs_only_itself():
+    result = run(file(pdf(text_page("A *cold* winter"), PICTURE, trailer="/Info << >>")), PLAN)
+    assert result.fields["text"] == result.fields["title"] == "A *cold* winter"
+    assert "cold" in result.fields["markdown"]
+    assert result.note == "1 of the document's 2 pages are scanned, and give no text"
+
+
+@pytest.mark.parametrize(("declared", "title"), [("Ice &amp; snow", "Ice & snow"), ("", "Winter")])
+def test_a_word_file(declared, title):
+    fields = run(file(docx(declared), DOCX), PLAN).fields
+    assert (fields["title"], fields["text"]) == (title, "Winter\nA B")
+    assert fields["markdown"].startswith("**Winter**\n\n|")
+
+
+def test_an_opendocument_file():
+    kind = "application/vnd.oasis.opendocument.text"
+    names = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "text")
+    )
+    content = (
+        f"<office:document-content {names}><office:body><office:text>"
+        '<text:h text:outline-level="1">Winter</text:h><text:p>Cold.</text:p>'
+        "</office:text></office:body></office:document-content>"
+    )
+    fields = run(file(zipped({"mimetype": kind, "content.xml": content}), kind), PLAN).fields
+    assert (fields["title"], fields["markdown"]) == ("Winter", "# Winter\n\nCold.")
+
+
+LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ({'o' * 32}) /U ({'u' * 32}) >>"
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [
+        (file(pdf(PICTURE)), "scanned"),
+        (file(pdf(text_page("Secret"), trailer=LOCK)), "encrypted"),
+        (file(pdf(text_page("Cut"))[:60]), "damaged"),
+        (file(b"<p>Not found", name="a.pdf"), "damaged"),
+        (file(b""), "damaged"),
+        (file(docx("Cut")[:200], DOCX), "damaged"),
+        (replace(file(b""), truncated=True), "too large"),
+    ],
+)
+def test_an_unreadable_document_gives_its_item_and_the_cause(document, cause):
+    result = run(document, PLAN)
+    expected = {"type": "page", "text": None, "markdown": None}
+    assert subset(result.fields, expected) == expected
+    assert cause in result.note
