@@ -11,8 +11,9 @@ import anydoc
 from rich.console import Console
 from rich.table import Table
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import extract
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 
 
 def by_us(body: bytes) -> str:

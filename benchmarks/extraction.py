@@ -34,9 +34,10 @@ from benchmarks.extraction_metrics import (
     word_f1,
 )
 from benchmarks.training.held_out import held_out_folder
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.content.learned.models import Models
 from crawlpolicy.extraction.extract import extract
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 from tests.data import rows
 
 Row = dict[str, Any]

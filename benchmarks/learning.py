@@ -12,8 +12,9 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.extraction_metrics import field_f1
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import extract
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.rules import Rules
 from crawlpolicy.rules.induction import Example, ExampleError, learn
 from tests.data import rows

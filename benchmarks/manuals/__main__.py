@@ -13,8 +13,9 @@ from rich.table import Table
 
 from benchmarks.manuals.catalog import MANUALS, Manual
 from benchmarks.manuals.metrics import Score, content_of, score
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import extract
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 
 _PLAN = Plan(kind="auto", include=frozenset({"markdown"}))
 

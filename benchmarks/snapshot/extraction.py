@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import extract
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 from tests.data import rows
 
 #: Each set of pages, and the value of `extract` that it is read with.

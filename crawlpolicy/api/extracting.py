@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any
 
 from crawlpolicy.document.encoding import encoding_of
-from crawlpolicy.extraction.plan import Document
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.standalone import item_of
 from crawlpolicy.job import ArgumentError, parse_job
 from crawlpolicy.job.errors import quoted

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from turbohtml import Document as Tree
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.tree import parse_html
 from crawlpolicy.extraction.page import snippet
-from crawlpolicy.extraction.plan import Document, Extraction, Plan
+from crawlpolicy.extraction.plan import Extraction, Plan
 from crawlpolicy.extraction.plugin import load_extractor, run_extractor
 from crawlpolicy.extraction.values.relative_dates import take_relative_dates
 

@@ -8,7 +8,7 @@ from functools import cache
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
-from crawlpolicy.extraction.plan import Document
+from crawlpolicy.document.fetched import Document
 
 
 class Extractor(Protocol):

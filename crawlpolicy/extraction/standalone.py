@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.scan import scan
 from crawlpolicy.extraction.extract import extract
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.policy.directives import Directives
 from crawlpolicy.policy.restrictions import restrict
 

@@ -14,9 +14,10 @@ from scrapy.settings import BaseSettings
 from crawlpolicy.discovery.kinds import Sample, SampledPage, features_of
 from crawlpolicy.discovery.shapes import is_plain
 from crawlpolicy.discovery.starts import sitemaps_of
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
 from crawlpolicy.document.urls import host_of, origin_of, without_credentials
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.frontier.fetcher import PAGE, Fetched, OffQueueFetcher
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job

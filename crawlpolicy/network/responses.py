@@ -13,10 +13,10 @@ from weakref import ref
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
 from crawlpolicy.document.encoding import encoding_of
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.formats import is_document
 from crawlpolicy.document.scan import Scan, read_refresh
 from crawlpolicy.document.urls import resolve, without_route
-from crawlpolicy.extraction.plan import Document
 from crawlpolicy.policy.directives import Directives
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.responses import REDIRECTS

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from scrapy.settings import Settings
 
-from crawlpolicy.extraction.plan import Document
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.frontier.sampler import SampleError, Sampler
 from crawlpolicy.job import Job
 from crawlpolicy.policy.outcomes import Outcome, Verdict

@@ -8,7 +8,8 @@ import time
 from collections import deque
 from typing import TYPE_CHECKING, Any
 
-from crawlpolicy.extraction.plan import Document, Extraction, Plan, reason_of, time_limit
+from crawlpolicy.document.fetched import Document
+from crawlpolicy.extraction.plan import Extraction, Plan, reason_of, time_limit
 from crawlpolicy.workers.process import ExtractionError, Process, Task, WorkerUnavailable
 
 if TYPE_CHECKING:

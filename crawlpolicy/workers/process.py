@@ -13,7 +13,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
-from crawlpolicy.extraction.plan import Document, Extraction, Plan
+from crawlpolicy.document.fetched import Document
+from crawlpolicy.extraction.plan import Extraction, Plan
 from crawlpolicy.extraction.values.relative_dates import RelativeDates
 from crawlpolicy.workers import frames
 

@@ -15,7 +15,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from crawlpolicy.extraction.plan import Document, Plan, reason_of, time_limit
+from crawlpolicy.document.fetched import Document
+from crawlpolicy.extraction.plan import Plan, reason_of, time_limit
 from crawlpolicy.workers import frames
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from crawlpolicy.document.encoding import encoding_of
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.scan import scan
-from crawlpolicy.extraction.plan import Document
 
 FRENCH = "Crème brûlée à la française, très appréciée des élèves"
 URL = "https://site.example/"

@@ -2,8 +2,9 @@
 
 import json
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import extract
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.rules import Rules
 
 URL = "https://site.example/section/one"

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import extract
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.items import columns
 from tests.extraction.pages import PARAGRAPHS, PROSE, URL, fields_of, framed, json_ld, subset
 

@@ -20,7 +20,8 @@ OBEDIENT = "tests.extraction.extractors.Obedient"
 PLAN = Plan(kind="custom", extractor=OBEDIENT)
 PARENT = """
 import asyncio, sys
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.document.fetched import Document
+from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.workers.pool import Pool
 
 async def main(kind, extractor, body):

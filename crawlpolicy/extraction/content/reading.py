@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 from turbohtml import Document as Tree
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.text import tokens_of
 from crawlpolicy.extraction.content.learned.models import Models, Prediction
 from crawlpolicy.extraction.content.likely_lines import is_all_content
@@ -15,7 +16,6 @@ from crawlpolicy.extraction.content.region import Region
 from crawlpolicy.extraction.page.outline import Line
 from crawlpolicy.extraction.page.schema import Thing
 from crawlpolicy.extraction.page.source import Source
-from crawlpolicy.extraction.plan import Document
 from crawlpolicy.extraction.values.dates import DateParser
 from crawlpolicy.extraction.values.language import language_of, language_tag
 

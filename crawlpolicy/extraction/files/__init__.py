@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.files.documents import read_document
 from crawlpolicy.extraction.files.transcript import Transcript
 from crawlpolicy.extraction.page.snippet import shortened
-from crawlpolicy.extraction.plan import Document, Extraction, is_pdf_or_office
+from crawlpolicy.extraction.plan import Extraction, is_pdf_or_office
 from crawlpolicy.extraction.values.language import language_of, language_tag
 
 

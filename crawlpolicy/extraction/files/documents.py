@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.formats import MAX_DOCUMENT_SIZE
 from crawlpolicy.extraction.files.transcript import Transcript
-from crawlpolicy.extraction.plan import Document
 
 # What programs write where the author gave no title.
 _NO_TITLE = re.compile(

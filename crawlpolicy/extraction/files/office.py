@@ -10,6 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 import anydoc
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.extraction.files.transcript import (
     DAMAGED,
@@ -18,7 +19,6 @@ from crawlpolicy.extraction.files.transcript import (
     Transcript,
     heading_of,
 )
-from crawlpolicy.extraction.plan import Document
 
 _PROPERTIES = ("docProps/core.xml", "meta.xml")
 _TITLE = re.compile(r"<dc:title(?: [^>]*)?>([^<]*)</")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from crawlpolicy.extraction.plan import Document
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.rules.induction.pages import Page
 from crawlpolicy.rules.induction.proposals import Target
 from crawlpolicy.rules.induction.values import Value, fold, quoted

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.extraction.plan import Document
 from crawlpolicy.rules import Rules
 from crawlpolicy.rules.induction.candidate import Candidate, Found
 from crawlpolicy.rules.induction.cuts import Replacement

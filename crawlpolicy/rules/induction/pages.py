@@ -5,8 +5,8 @@ from functools import cached_property, lru_cache
 
 from turbohtml import Element, Node, Text, parse
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.text import squeeze, text_of
-from crawlpolicy.extraction.plan import Document
 from crawlpolicy.rules import Rules
 
 UNREAD = frozenset({"script", "style", "template"})

@@ -6,8 +6,9 @@ from zipfile import ZipFile
 
 import pytest
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import run
-from crawlpolicy.extraction.plan import Document, Plan
+from crawlpolicy.extraction.plan import Plan
 from tests.extraction.pages import PARAGRAPHS, subset
 
 PLAN = Plan(kind="auto", include=frozenset({"markdown"}))
