@@ -16,7 +16,7 @@ from crawlpolicy.document.tree import parse_html
 from crawlpolicy.extraction.content.learned.layout import Layout
 from crawlpolicy.extraction.content.learned.line_features import line_columns
 from crawlpolicy.extraction.page.conventions import rewrite_conventions
-from crawlpolicy.extraction.page.source import Source
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 from tests.data import rows
 
 # The article set is small, and its labels are the stricter about captions and notices.
@@ -38,7 +38,7 @@ class Example:
     #: None if its labels do not tell.
     type: str | None
     text: str | None
-    source: Source
+    source: OutlinedPage
     layout: Layout
     columns: dict[str, bytes]
     #: For each line, the share of it that is in the reference. Empty if the page has no usable one.
@@ -70,7 +70,7 @@ def _with_copy(dataset: str, row: dict[str, Any], paragraphs: list[str]) -> Iter
     if dataset == "forums":
         texts = (text_of(parse_fragment(post["text"] or "")) for post in row["posts"])
         row = row | {"text": "\n".join(texts), "type": "discussion"}
-    original = _example(dataset, row, Source(_tree(row), row["url"]))
+    original = _example(dataset, row, OutlinedPage(_tree(row), row["url"]))
     if original is None:
         return
     yield original
@@ -87,7 +87,7 @@ def _with_copy(dataset: str, row: dict[str, Any], paragraphs: list[str]) -> Iter
     if random.random() < 0.7:
         make_old(tree, random)
         url = urljoin(url, random.choice(("/?p=1", "/index.php?id=1", "/1.html")))
-    if copy := _example(dataset, row | {"text": text}, Source(tree, url)):
+    if copy := _example(dataset, row | {"text": text}, OutlinedPage(tree, url)):
         copy.is_copy = True
         scale = _ARTICLE_COPY_WEIGHT if copy.type == "article" else _COPY_WEIGHT
         copy.weights = [weight * scale for weight in copy.weights]
@@ -100,7 +100,7 @@ def _tree(row: dict[str, Any]) -> Document:
     return tree
 
 
-def _example(dataset: str, row: dict[str, Any], source: Source) -> Example | None:
+def _example(dataset: str, row: dict[str, Any], source: OutlinedPage) -> Example | None:
     texts = [line.text for line in source.outline.lines]
     if not texts:
         return None
@@ -138,7 +138,7 @@ def _example(dataset: str, row: dict[str, Any], source: Source) -> Example | Non
     )
 
 
-def _passage_labels(source: Source, row: dict[str, Any]) -> tuple[list[float], list[float]]:
+def _passage_labels(source: OutlinedPage, row: dict[str, Any]) -> tuple[list[float], list[float]]:
     """Only the lines with a labelled passage count, and those of their kind between them."""
     lines, boxes = source.outline.lines, source.outline.boxes
     labels, weights = [0.0] * len(lines), [0.0] * len(lines)

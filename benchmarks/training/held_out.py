@@ -16,7 +16,7 @@ _SOURCES = (
     "crawlpolicy/extraction/page/outline.py",
     "crawlpolicy/document/tree.py",
     "crawlpolicy/extraction/page/roles.py",
-    "crawlpolicy/extraction/page/source.py",
+    "crawlpolicy/extraction/page/outlined.py",
     "crawlpolicy/document/text.py",
 )
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from turbohtml import Text
 
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.content.selection import Content
 from crawlpolicy.extraction.page import snippet
 from crawlpolicy.extraction.types.previews import picture_fields
 
 
-def typed(page: Reading) -> Reading:
+def typed(page: ScoredPage) -> ScoredPage:
     """The page with its type settled, and its content chosen for that type."""
     if page.kind not in ("auto", "article"):
         return page
@@ -25,14 +25,14 @@ def typed(page: Reading) -> Reading:
     end = None
     if kind == "article":
         end = article_end(page)
-    is_surprise = kind in ("article", "discussion") and page.judgement.types.get(kind, 0) <= 0.5
+    is_surprise = kind in ("article", "discussion") and page.prediction.types.get(kind, 0) <= 0.5
     if end is not None or (is_surprise and page.kind == "auto"):
         return page.as_kind(kind, end)
     page.kind = kind
     return page
 
 
-def automatic_fields(page: Reading, content: Content) -> dict[str, Any]:
+def automatic_fields(page: ScoredPage, content: Content) -> dict[str, Any]:
     kind = page.kind
     fields = {
         "type": kind,
@@ -45,15 +45,15 @@ def automatic_fields(page: Reading, content: Content) -> dict[str, Any]:
     return fields if kind == "page" else fields | reader_of(kind)(page)
 
 
-def reader_of(kind: str) -> Callable[[Reading], dict[str, Any]]:
+def reader_of(kind: str) -> Callable[[ScoredPage], dict[str, Any]]:
     """Imported on demand, so that a job pays only for the types it meets."""
     name = "records.listing" if kind == "list" else f"types.{kind}"
     module = import_module(f"crawlpolicy.extraction.{name}")
-    reader: Callable[[Reading], dict[str, Any]] = module.read
+    reader: Callable[[ScoredPage], dict[str, Any]] = module.read
     return reader
 
 
-def _snippet(page: Reading, content: Content) -> str | None:
+def _snippet(page: ScoredPage, content: Content) -> str | None:
     description = page.meta("description", "og:description", "twitter:description")
     marked = page.tree.select(snippet.MARKED)
     if not marked:

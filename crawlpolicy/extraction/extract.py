@@ -88,7 +88,7 @@ def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None
     from crawlpolicy.extraction.automatic import automatic_fields, typed
     from crawlpolicy.extraction.content import selection as contents
     from crawlpolicy.extraction.content.learned.models import packaged_models
-    from crawlpolicy.extraction.content.reading import Reading
+    from crawlpolicy.extraction.content.scored import ScoredPage
     from crawlpolicy.extraction.markdown import to_markdown
     from crawlpolicy.extraction.page.conventions import rewrite_conventions
 
@@ -96,7 +96,7 @@ def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None
     has_selector = plan.content not in ("auto", "all")
     roots = contents.select_roots(tree, plan.content) if has_selector else []
     rewrite_conventions(tree)
-    page = typed(Reading(tree, document, models or packaged_models(), plan.kind))
+    page = typed(ScoredPage(tree, document, models or packaged_models(), plan.kind))
     if roots:
         content = contents.selected_content(page, roots)
     elif plan.content == "all":

@@ -4,11 +4,11 @@ import re
 from itertools import groupby, pairwise
 
 from crawlpolicy.document.text import size_of
-from crawlpolicy.extraction.content.boilerplate import HEADINGS, UNSEEN, Shapes, is_link
+from crawlpolicy.extraction.content.boilerplate import HEADINGS, UNSEEN, BoxPredicates, is_link
 from crawlpolicy.extraction.content.learned.layout import has_date
 from crawlpolicy.extraction.content.learned.models import Prediction
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
-from crawlpolicy.extraction.page.source import Source
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 _EMPHASIS = int(Zone.STRONG | Zone.ITALIC)
 _LABEL = re.compile(r"[^:：]{4,35}[:：]\s*")
@@ -43,10 +43,12 @@ _LIKELY = 0.65
 class ArticleText:
     """Corrects the lines that the region gives an article."""
 
-    def __init__(self, source: Source, shapes: Shapes, prediction: Prediction, last: int) -> None:
-        self._source = source
-        self._lines = source.outline.lines
-        self._shapes = shapes
+    def __init__(
+        self, page: OutlinedPage, predicates: BoxPredicates, prediction: Prediction, last: int
+    ) -> None:
+        self._page = page
+        self._lines = page.outline.lines
+        self._predicates = predicates
         self._chances = prediction.lines
         self._may_be_list = prediction.types.get("list", 0) > 0.15
         #: The last line that the models take for text.
@@ -65,17 +67,17 @@ class ArticleText:
         return sorted({*self._summary(kept), *own}) or kept
 
     def _is_dated(self, kept: list[int]) -> bool:
-        source = self._source
-        if source.meta("article:published_time") or source.meta("og:type") == "article":
+        page = self._page
+        if page.meta("article:published_time") or page.meta("og:type") == "article":
             return True
-        top = source.headline or kept[0]
+        top = page.headline or kept[0]
         near = self._lines[max(0, top - 4) : top + 8]
         return any(len(line.text) < _LONGEST_STAMP and has_date(line.text) for line in near)
 
     def _summary(self, kept: list[int]) -> list[int]:
         """The paragraph under the headline that is named so, or given as the description."""
-        headline = self._source.headline
-        start = (self._source.meta("og:description", "description") or "\0")[:40]
+        headline = self._page.headline
+        start = (self._page.meta("og:description", "description") or "\0")[:40]
         if headline is None or any(start in self._lines[index].text for index in kept[:5]):
             return []
         for index in range(headline + 1, min(headline + 12, kept[-1])):
@@ -84,7 +86,7 @@ class ArticleText:
                 continue
             is_named = self._chances[index] > 0.3 and _SUMMARY_NAME.search(self._box(index).names)
             is_described = start in line.text and index < headline + 6
-            if (is_described or (is_named and index < kept[0])) and not self._shapes.is_caption(
+            if (is_described or (is_named and index < kept[0])) and not self._predicates.is_caption(
                 line
             ):
                 return [index]
@@ -124,7 +126,7 @@ class ArticleText:
 
     def _without_teasers(self, kept: list[int]) -> list[int]:
         """Leave out summaries of other pages, which follow their linked titles in another box."""
-        lines, boxes = self._lines, self._source.outline.boxes
+        lines, boxes = self._lines, self._page.outline.boxes
         prose = [
             index
             for index in range(kept[0], min(kept[-1] + 8, len(lines)))
@@ -167,12 +169,12 @@ class ArticleText:
     def _leads_into_site(self, line: Line) -> bool:
         parent = line.nodes[-1].parent
         link = parent and parent.closest("a[href]")
-        link = link or self._source.outline.boxes[line.box].element.select_one("a[href]")
+        link = link or self._page.outline.boxes[line.box].element.select_one("a[href]")
         reference = (link and link.attr("href")) or "#"
         if reference.startswith("#") or reference.endswith(".pdf") or "://" in line.text:
             return False
-        target = self._source.absolute(reference) or ""
-        hosts = self._source.address.netloc, self._source.url.split("/")[2]
+        target = self._page.absolute(reference) or ""
+        hosts = self._page.address.netloc, self._page.url.split("/")[2]
         return target.startswith(tuple(f"{s}://{h}/" for s in ("http", "https") for h in hosts))
 
     def _without_bare_labels(self, kept: list[int]) -> list[int]:
@@ -214,4 +216,4 @@ class ArticleText:
         return bool(is_notice and not line.zones & Zone.QUOTE and _APPEAL.search(line.text))
 
     def _box(self, index: int) -> Box:
-        return self._source.outline.boxes[self._lines[index].box]
+        return self._page.outline.boxes[self._lines[index].box]

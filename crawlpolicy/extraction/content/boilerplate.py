@@ -13,8 +13,8 @@ from turbohtml import Element
 
 from crawlpolicy.document.text import words
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 from crawlpolicy.extraction.page.roles import BYLINE, COMMENTS, NEVER_CONTENT, roles_of
-from crawlpolicy.extraction.page.source import Source
 
 HEADINGS = words("h1 h2 h3 h4 h5 h6")
 #: The elements that running text is written in, as opposed to those that lay a page out.
@@ -60,12 +60,12 @@ class Totals:
         return self._before[-1] - self._before[box.end]
 
 
-class Shapes:
+class BoxPredicates:
     """Answers questions about a page's boxes from their markup alone."""
 
-    def __init__(self, source: Source) -> None:
-        self._boxes, self._lines = source.outline.boxes, source.outline.lines
-        self._roles = source.roles
+    def __init__(self, page: OutlinedPage) -> None:
+        self._boxes, self._lines = page.outline.boxes, page.outline.lines
+        self._roles = page.roles
         self._length = Totals([len(line.text) for line in self._lines])
         self._linked = Totals([line.link_length for line in self._lines])
 

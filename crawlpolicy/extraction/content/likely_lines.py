@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from turbohtml import Element
 
 from crawlpolicy.document.text import size_of
-from crawlpolicy.extraction.content.boilerplate import Shapes
+from crawlpolicy.extraction.content.boilerplate import BoxPredicates
 from crawlpolicy.extraction.page.outline import Zone
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 from crawlpolicy.extraction.page.roles import BYLINE, COMMENTS, NEVER_CONTENT
-from crawlpolicy.extraction.page.source import Source
 
 _CONTENT = int(Zone.MAIN | Zone.ARTICLE)
 _FRAME = int(Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)
@@ -18,35 +18,37 @@ _RECALL_WEIGHTS = {"article": 0.85, "list": 1.7, "page": 1.3}
 _DOUBTFUL = NEVER_CONTENT | COMMENTS | BYLINE
 
 
-def is_all_content(source: Source) -> bool:
+def is_all_content(page: OutlinedPage) -> bool:
     """Whether a plain page's own tags leave no line in doubt, so that no model need be asked."""
-    roles = source.roles
-    return source.is_plain and all(
+    roles = page.roles
+    return page.is_plain and all(
         line.zones & _CONTENT and not (line.zones & _FRAME or roles[line.box] & _DOUBTFUL)
-        for line in source.outline.lines
+        for line in page.outline.lines
     )
 
 
-def likely_lines(source: Source, shapes: Shapes, chances: Sequence[float], kind: str) -> list[int]:
+def likely_lines(
+    page: OutlinedPage, predicates: BoxPredicates, chances: Sequence[float], kind: str
+) -> list[int]:
     is_article = kind == "article"
     if is_article:
-        chances = _without_extras(source, shapes, chances)
-    if source.is_plain:
-        plain = _plain_lines(source, chances, is_article)
+        chances = _without_extras(page, predicates, chances)
+    if page.is_plain:
+        plain = _plain_lines(page, chances, is_article)
         if plain:
             return plain
-    lengths = [size_of(line.text) for line in source.outline.lines]
+    lengths = [size_of(line.text) for line in page.outline.lines]
     least = _best_threshold(chances, lengths, _RECALL_WEIGHTS.get(kind, 1.0))
     return [index for index, chance in enumerate(chances) if chance >= least]
 
 
-def content_root(source: Source, kept: Sequence[int]) -> Element:
+def content_root(page: OutlinedPage, kept: Sequence[int]) -> Element:
     """The innermost element around the kept lines and the headline, with what illustrates them."""
-    boxes = source.outline.boxes
-    indexes = [*kept[:1], *kept[-1:], *([] if source.headline is None else [source.headline])]
+    boxes = page.outline.boxes
+    indexes = [*kept[:1], *kept[-1:], *([] if page.headline is None else [page.headline])]
     if not indexes:
         return boxes[0].element
-    box = boxes[source.outline.lines[min(indexes)].box]
+    box = boxes[page.outline.lines[min(indexes)].box]
     while box.end <= max(indexes):
         box = boxes[box.parent]
     # A picture often stands beside the box of the text, in a wrapper that adds no line.
@@ -58,15 +60,17 @@ def content_root(source: Source, kept: Sequence[int]) -> Element:
     return box.element
 
 
-def _without_extras(source: Source, shapes: Shapes, chances: Sequence[float]) -> list[float]:
+def _without_extras(
+    page: OutlinedPage, predicates: BoxPredicates, chances: Sequence[float]
+) -> list[float]:
     """Captions, comments and links to other stories stand amid an article but are not its text."""
-    boxes = source.outline.boxes
-    roles = source.roles
+    boxes = page.outline.boxes
+    roles = page.roles
     lowered = list(chances)
-    for index, line in enumerate(source.outline.lines):
+    for index, line in enumerate(page.outline.lines):
         if chances[index] < _NEGLIGIBLE:
             continue
-        if shapes.is_caption(line) or roles[line.box] & COMMENTS:
+        if predicates.is_caption(line) or roles[line.box] & COMMENTS:
             lowered[index] *= 0.3
         elif (
             line.link_length > len(line.text) * 0.85
@@ -94,9 +98,9 @@ def _best_threshold(
     return least
 
 
-def _plain_lines(source: Source, chances: Sequence[float], is_article: bool) -> list[int]:
-    lines = source.outline.lines
-    roles = source.roles
+def _plain_lines(page: OutlinedPage, chances: Sequence[float], is_article: bool) -> list[int]:
+    lines = page.outline.lines
+    roles = page.roles
     has_content_tag = any(line.zones & _CONTENT for line in lines)
     doubtful = _DOUBTFUL if is_article else NEVER_CONTENT
     kept = []

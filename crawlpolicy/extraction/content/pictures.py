@@ -8,7 +8,7 @@ from itertools import islice
 from turbohtml import Element
 
 from crawlpolicy.extraction.content.likely_lines import content_root
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _REAL_SOURCES = ("srcset", "data-srcset", *_LAZY_SOURCES)
@@ -35,12 +35,12 @@ class Picture:
     element: Element | None = None
 
 
-def content_pictures(page: Reading) -> list[Picture]:
+def content_pictures(page: ScoredPage) -> list[Picture]:
     images = content_root(page, page.kept).select("img")[:_MOST]
     return pictures_in(page, [image for image in images if not image.closest(_CHROME)])
 
 
-def pictures_in(page: Reading, images: list[Element]) -> list[Picture]:
+def pictures_in(page: ScoredPage, images: list[Element]) -> list[Picture]:
     """Those of the *images* that are neither decoration nor a placeholder for another."""
     pictures = []
     for element in images[:_MOST]:
@@ -56,7 +56,7 @@ def pictures_in(page: Reading, images: list[Element]) -> list[Picture]:
     return pictures
 
 
-def image_url(page: Reading, element: Element) -> str | None:
+def image_url(page: ScoredPage, element: Element) -> str | None:
     """Where an `img` loads from, looking past the placeholders of lazy loading."""
     for reference in filter(None, _references(element)):
         url = page.absolute(reference)

@@ -15,7 +15,7 @@ from crawlpolicy.extraction.content.boilerplate import (
     APART,
     FLOW,
     UNSEEN,
-    Shapes,
+    BoxPredicates,
     Totals,
     is_flow,
     is_link,
@@ -23,7 +23,7 @@ from crawlpolicy.extraction.content.boilerplate import (
 from crawlpolicy.extraction.content.learned.models import Prediction
 from crawlpolicy.extraction.content.likely_lines import likely_lines
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
-from crawlpolicy.extraction.page.source import Source
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 _HIDDEN, _HEADER, _LIST = int(Zone.HIDDEN), int(Zone.HEADER), int(Zone.LIST)
 _CONTINUING = ("h2", "h3", "pre", "dl")
@@ -55,13 +55,13 @@ class Place(IntEnum):
 class Region:
     """Finds the lines of a page's main content."""
 
-    def __init__(self, source: Source, prediction: Prediction, kind: str) -> None:
-        self._source = source
-        self._boxes, self._lines = source.outline.boxes, source.outline.lines
+    def __init__(self, page: OutlinedPage, prediction: Prediction, kind: str) -> None:
+        self._page = page
+        self._boxes, self._lines = page.outline.boxes, page.outline.lines
         self._prediction = prediction
         is_article = kind == "article" or prediction.types.get("article", 0) > 0.5
         self._is_article = is_article
-        self._shapes = Shapes(source)
+        self._predicates = BoxPredicates(page)
         if is_article:
             assumed = "article"
         elif kind in prediction.types and kind != "page":
@@ -69,7 +69,7 @@ class Region:
         else:
             others = prediction.types.keys() - {"article"}
             assumed = max(sorted(others), key=prediction.types.__getitem__)
-        self._likely = set(likely_lines(source, self._shapes, prediction.lines, assumed))
+        self._likely = set(likely_lines(page, self._predicates, prediction.lines, assumed))
         self._first, self._last = min(self._likely, default=0), max(self._likely, default=0)
         self._mass = Totals(
             [len(line.text) * (index in self._likely) for index, line in enumerate(self._lines)]
@@ -83,13 +83,13 @@ class Region:
     def lines(self) -> list[int]:
         """The indexes of the lines of `text`. An article's headline is not among them."""
         kept = [index for index, line in enumerate(self._lines) if self._is_kept(index, line)]
-        headline = self._source.headline
+        headline = self._page.headline
         if self._is_article and headline in kept and len(kept) > 1:
             kept.remove(headline)
-        if self._is_manual or self._source.is_plain:
+        if self._is_manual or self._page.is_plain:
             return kept
         if self._is_article:
-            text = ArticleText(self._source, self._shapes, self._prediction, self._last)
+            text = ArticleText(self._page, self._predicates, self._prediction, self._last)
             kept = text.corrected(kept)
         return self._without_copies(kept)
 
@@ -97,10 +97,10 @@ class Region:
         """The captions amid the content, which an article's `text` leaves out with the pictures."""
         return [
             index
-            for index in range(self._source.headline or self._first, self._last)
+            for index in range(self._page.headline or self._first, self._last)
             if self._places[self._lines[index].box] >= Place.LAYOUT
             and not self._lines[index].zones & UNSEEN
-            and self._shapes.is_caption(self._lines[index])
+            and self._predicates.is_caption(self._lines[index])
         ]
 
     def _find_root(self) -> int:
@@ -116,7 +116,7 @@ class Region:
         return root
 
     def _is_only_a_part(self, box: Box) -> bool:
-        headline = self._source.headline
+        headline = self._page.headline
         if headline is not None and not box.start <= headline < box.end:
             return True
         if _is_landmark(box):
@@ -147,26 +147,26 @@ class Region:
                     yield other
 
     def _continues(self, box: Box, other: Box) -> bool:
-        shapes = self._shapes
+        predicates = self._predicates
         if self._is_manual and other.tag in _CONTINUING:
             return True
         is_alike = other.tag == box.tag and _classes(other) == _classes(box)
-        if is_alike and shapes.has_heading(box):
-            return shapes.is_section(other)
+        if is_alike and predicates.has_heading(box):
+            return predicates.is_section(other)
         is_apart = other.zones & ~box.zones & APART
         if not self._is_manual or is_apart:
             return False
-        return shapes.is_section(other) and not shapes.is_widget(other)
+        return predicates.is_section(other) and not predicates.is_widget(other)
 
     def _is_subsection(self, box: Box) -> bool:
-        return box.start != self._source.headline and self._shapes.has_heading(box)
+        return box.start != self._page.headline and self._predicates.has_heading(box)
 
     def _looks_like_manual(self, types: dict[str, float], kind: str) -> bool:
         """Whether the root is one piece of writing, with no teasers or offers set amid it."""
-        source = self._source
+        page = self._page
         if kind in ("discussion", "product"):
             return False
-        relations = {(link.attr("rel") or "").lower() for link in source.tree.iter_elements("link")}
+        relations = {(link.attr("rel") or "").lower() for link in page.tree.iter_elements("link")}
         if "up" in relations:
             return True
         if max(types.get("discussion", 0), types.get("product", 0)) > 0.5:
@@ -177,11 +177,11 @@ class Region:
         headings = root.iter_elements(("h1", "h2", "h3", "h4"))
         if any(heading.select_one('a[href^="#"]') for heading in headings):
             return True
-        if self._is_article and not source.is_plain:
+        if self._is_article and not page.is_plain:
             return False
         if not relations.isdisjoint(("index", "contents")):
             return True
-        return not source.meta("og:image", "twitter:image") and len(source.tree.select("a img")) < 6
+        return not page.meta("og:image", "twitter:image") and len(page.tree.select("a img")) < 6
 
     def _find_bodies(self) -> set[int]:
         """The boxes of running text: those that hold its paragraphs, or its sections."""
@@ -240,55 +240,55 @@ class Region:
         return places
 
     def _place_in_layout(self, index: int) -> Place:
-        box, shapes = self._boxes[index], self._shapes
-        if shapes.is_suspect(index):
+        box, predicates = self._boxes[index], self._predicates
+        if predicates.is_suspect(index):
             return Place.SUSPECT
         is_later_section = box.tag == "section" and box.start > self._first
-        if is_later_section and shapes.is_section(box) and not shapes.is_widget(box):
+        if is_later_section and predicates.is_section(box) and not predicates.is_widget(box):
             return Place.TEXT
         return Place.LAYOUT
 
     def _place_in_text(self, index: int, around: Place) -> Place:
-        box, shapes = self._boxes[index], self._shapes
-        if shapes.is_suspect(index):
-            if shapes.is_authored(box):
+        box, predicates = self._boxes[index], self._predicates
+        if predicates.is_suspect(index):
+            if predicates.is_authored(box):
                 return Place.TEXT
             if self._is_manual:
                 return self._place_of_suspect(box)
             return Place.SUSPECT
         if self._is_manual or is_flow(box):
             return around
-        if around == Place.TEXT and shapes.has_heading(box):
+        if around == Place.TEXT and predicates.has_heading(box):
             return Place.TEXT
-        return Place.TEXT if shapes.is_authored(box) else Place.INSET
+        return Place.TEXT if predicates.is_authored(box) else Place.INSET
 
     def _place_of_suspect(self, box: Box) -> Place:
         """In a manual, a box goes only if its shape or its position bears out its name."""
-        shapes = self._shapes
+        predicates = self._predicates
         if box.zones & UNSEEN:
-            return Place.TEXT if shapes.is_folded(box) else Place.SUSPECT
-        is_named = shapes.is_classed(box) or box.tag not in FLOW
-        if is_named and shapes.is_widget(box):
+            return Place.TEXT if predicates.is_folded(box) else Place.SUSPECT
+        is_named = predicates.is_classed(box) or box.tag not in FLOW
+        if is_named and predicates.is_widget(box):
             # The posts may be what the page is for.
             is_most = self._mass[box] * 2 > self._mass[self._boxes[0]]
-            if shapes.is_thread(box):
+            if predicates.is_thread(box):
                 is_most = not (self._is_article or self._follows_article(box))
             return Place.EXCLUDED if self._is_at_edge(box) and not is_most else Place.SUSPECT
-        if not shapes.is_brief(box):
+        if not predicates.is_brief(box):
             return Place.TEXT
         if self._is_at_edge(box) and box.tag not in FLOW:
-            return Place.EXCLUDED if shapes.is_classed(box) else Place.SUSPECT
-        return Place.SUSPECT if shapes.is_classed(box) else Place.TEXT
+            return Place.EXCLUDED if predicates.is_classed(box) else Place.SUSPECT
+        return Place.SUSPECT if predicates.is_classed(box) else Place.TEXT
 
     def _follows_article(self, box: Box) -> bool:
-        headline = self._source.headline
+        headline = self._page.headline
         if headline is None or headline >= box.start:
             return False
         return bool(self._lines[headline].zones & Zone.ARTICLE)
 
     def _is_at_edge(self, box: Box) -> bool:
         """Whether it comes before the text begins, or hardly any likely text follows it."""
-        headline = self._source.headline
+        headline = self._page.headline
         if headline is not None and box.start <= headline < box.end:
             return False
         is_first = box.start <= max(self._first, (headline or 0) + 1)
@@ -298,7 +298,7 @@ class Region:
         place = self._places[line.box]
         if place == Place.SUSPECT and line.zones & _HIDDEN and self._is_hidden_for_good(line):
             return False
-        if self._is_article and self._shapes.is_in_gallery(line):
+        if self._is_article and self._predicates.is_in_gallery(line):
             return False
         if self._is_manual:
             return self._is_kept_in_manual(index, line, place)
@@ -307,7 +307,7 @@ class Region:
         if place < Place.INSET or line.zones & UNSEEN:
             return False
         tag = self._boxes[line.box].tag
-        if tag not in FLOW or (self._is_article and self._shapes.is_caption(line)):
+        if tag not in FLOW or (self._is_article and self._predicates.is_caption(line)):
             return False
         is_amid = self._first < index < self._last
         if not is_link(line):
@@ -327,7 +327,7 @@ class Region:
         return self._is_manual or not self._boxes[self._boxes[line.box].parent].zones & Zone.HIDDEN
 
     def _is_kept_in_manual(self, index: int, line: Line, place: Place) -> bool:
-        if place == Place.EXCLUDED or self._shapes.is_pager(line):
+        if place == Place.EXCLUDED or self._predicates.is_pager(line):
             return False
         if line.zones & _HEADER and line.zones & _LIST and is_link(line):
             return False  # A menu in the page's header.
@@ -336,7 +336,7 @@ class Region:
         if place < Place.INSET or line.zones & UNSEEN & ~self._boxes[line.box].zones:
             return False
         # Links above the headline lead around the site.
-        return index >= (self._source.headline or 0) or not is_link(line)
+        return index >= (self._page.headline or 0) or not is_link(line)
 
     def _without_copies(self, kept: Sequence[int]) -> list[int]:
         """Responsive pages hold a copy of their text for each size of screen."""
@@ -360,7 +360,7 @@ class Region:
             return False
         box = self._boxes[container]
         return container == self._container(original) or (
-            box.tag == "section" and self._shapes.has_heading(box)
+            box.tag == "section" and self._predicates.has_heading(box)
         )
 
 

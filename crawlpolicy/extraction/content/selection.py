@@ -7,7 +7,7 @@ from turbohtml import Document, Element
 from crawlpolicy.extraction.content.boilerplate import Totals
 from crawlpolicy.extraction.content.likely_lines import content_root
 from crawlpolicy.extraction.content.pictures import Picture, content_pictures, pictures_in
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Line, Outline, Zone
 
 
@@ -21,7 +21,7 @@ class Content:
     pictures: list[Picture]
 
 
-def automatic_content(page: Reading) -> Content:
+def automatic_content(page: ScoredPage) -> Content:
     lines = page.outline.lines
     return Content(
         text=page.text,
@@ -31,7 +31,7 @@ def automatic_content(page: Reading) -> Content:
     )
 
 
-def illustrated(page: Reading, content: Content) -> Content:
+def illustrated(page: ScoredPage, content: Content) -> Content:
     """The automatic content as Markdown shows it: with the headline, and pictures' captions."""
     lines = page.outline.lines
     shown = {*page.kept, *page.captions}
@@ -57,12 +57,12 @@ def illustrated(page: Reading, content: Content) -> Content:
     )
 
 
-def visible_content(page: Reading) -> Content:
+def visible_content(page: ScoredPage) -> Content:
     roots = [page.tree.select_one("body") or Element("body")]
     return _whole(page, roots, Outline(page.tree, roots, skip_hidden=True))
 
 
-def selected_content(page: Reading, roots: list[Element]) -> Content:
+def selected_content(page: ScoredPage, roots: list[Element]) -> Content:
     return _whole(page, roots, Outline(page.tree, roots))
 
 
@@ -84,7 +84,7 @@ def select_roots(tree: Document, selector: str) -> list[Element]:
     return roots
 
 
-def _whole(page: Reading, roots: list[Element], outline: Outline) -> Content:
+def _whole(page: ScoredPage, roots: list[Element], outline: Outline) -> Content:
     images = [image for root in roots for image in root.select("img") or [root]]
     return Content(
         text="\n".join([line.written for line in outline.lines]),

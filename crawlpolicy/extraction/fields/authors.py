@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from turbohtml import Element
 
 from crawlpolicy.document.text import squeeze, text_of, words
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.byline import Byline, names_around
 from crawlpolicy.extraction.page.outline import Line, Zone
 from crawlpolicy.extraction.page.schema import Thing
@@ -58,7 +58,7 @@ class Credit:
 _NOBODY = Credit([], 0)
 
 
-def authors(page: Reading, thing: Thing) -> list[str]:
+def authors(page: ScoredPage, thing: Thing) -> list[str]:
     stated = []
     declared = []
     for found in filter(None, _declared(page, thing)):
@@ -104,7 +104,7 @@ def _plausible(credits: list[Credit]) -> list[Credit]:
     return plausible
 
 
-def _is_whole_byline(page: Reading, declared: list[str]) -> bool:
+def _is_whole_byline(page: ScoredPage, declared: list[str]) -> bool:
     """Whether the names stand by the headline with none joined on, which spares a search."""
     last = declared[-1].lower()
     for line in page.around_headline(8, 20):
@@ -114,7 +114,7 @@ def _is_whole_byline(page: Reading, declared: list[str]) -> bool:
     return False
 
 
-def _declared(page: Reading, thing: Thing) -> Iterator[list[str]]:
+def _declared(page: ScoredPage, thing: Thing) -> Iterator[list[str]]:
     yield _of_thing(page, thing)
     for subject in page.schema.subjects[:10]:
         if not subject.types.isdisjoint(_WHOLE_PAGES):
@@ -128,7 +128,7 @@ def _declared(page: Reading, thing: Thing) -> Iterator[list[str]]:
         yield names.declared_names(page.meta("twitter:data1") or "", page.dates)
 
 
-def _of_thing(page: Reading, thing: Thing) -> list[str]:
+def _of_thing(page: ScoredPage, thing: Thing) -> list[str]:
     objects = thing.things("author")
     # Only a lone person's name may really be a whole byline.
     whole = [each.text("name") for each in objects if objects[1:] or _is_organisation(each)]
@@ -148,7 +148,7 @@ def _is_organisation(author: Thing) -> bool:
     return any(kind.endswith(("organization", "corporation")) for kind in author.types)
 
 
-def _is_site(page: Reading, found: list[str]) -> bool:
+def _is_site(page: ScoredPage, found: list[str]) -> bool:
     """Publishing systems give the site's own name where nobody has filled in an author's."""
     key = _key(found[0])
     host = max((page.address.hostname or "").split(".")[:-1], key=len, default="")
@@ -175,7 +175,7 @@ def _is_among(name: str, others: list[str]) -> bool:
     )
 
 
-def _credits(page: Reading, with_bare_names: bool) -> Iterator[Credit]:
+def _credits(page: ScoredPage, with_bare_names: bool) -> Iterator[Credit]:
     byline = page.view(Byline)
     for element in page.tree.select(_MARKED)[:25]:
         if element.tag not in ("body", "html", "article", "img", "meta", "link"):
@@ -195,7 +195,7 @@ def _credits(page: Reading, with_bare_names: bool) -> Iterator[Credit]:
             yield _in_line(page, byline, index) or _unsigned(page, byline, index)
 
 
-def _marked(page: Reading, byline: Byline, element: Element) -> Credit:
+def _marked(page: ScoredPage, byline: Byline, element: Element) -> Credit:
     """An element that its class or its link calls a byline."""
     own = (element.attr("class") or "").lower()
     if _OTHER_CREDIT.search(own) or element.closest("figcaption, blockquote"):
@@ -227,7 +227,7 @@ def _marked(page: Reading, byline: Byline, element: Element) -> Credit:
     return Credit(found, score, _are_joined(found, text))
 
 
-def _in_line(page: Reading, byline: Byline, index: int) -> Credit | None:
+def _in_line(page: ScoredPage, byline: Byline, index: int) -> Credit | None:
     """None if no word such as "By" announces a name."""
     line = page.outline.lines[index]
     element = page.outline.boxes[line.box].element
@@ -259,7 +259,7 @@ def _are_joined(found: list[str], text: str) -> bool:
     return is_listed or re.fullmatch(r",?\s*(?:&|\w{1,3})\s*", between) is not None
 
 
-def _signed(page: Reading, index: int) -> list[str]:
+def _signed(page: ScoredPage, index: int) -> list[str]:
     """The names after a word such as "By", which may stand on a line of its own."""
     lines = page.outline.lines
     text = lines[index].text
@@ -275,7 +275,7 @@ def _signed(page: Reading, index: int) -> list[str]:
     return [name for name in found if not (" " in name and name.islower())]
 
 
-def _unsigned(page: Reading, byline: Byline, index: int) -> Credit:
+def _unsigned(page: ScoredPage, byline: Byline, index: int) -> Credit:
     """A bare name. Any two words with capitals look like one, so more must speak for it."""
     line = page.outline.lines[index]
     is_near = -3 <= index - byline.top <= 8 or -1 <= index - byline.end <= 6
@@ -311,7 +311,7 @@ def _unsigned(page: Reading, byline: Byline, index: int) -> Credit:
     return _NOBODY
 
 
-def _has_portrait(page: Reading, line: Line, name: str) -> bool:
+def _has_portrait(page: ScoredPage, line: Line, name: str) -> bool:
     """Whether a picture beside the line is described by the name."""
     boxes = page.outline.boxes
     box = boxes[line.box]

@@ -1,14 +1,14 @@
 """The names on a page's breadcrumb trail."""
 
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.schema import Thing
 
 _TRAIL = '[class*="breadcrumb" i], [id*="breadcrumb" i], [aria-label*="breadcrumb" i]'
 _SEPARATORS = " >/»›|→·\\"
 
 
-def breadcrumbs(page: Reading) -> list[str]:
+def breadcrumbs(page: ScoredPage) -> list[str]:
     steps = page.schema.first(frozenset({"breadcrumblist"})).things("itemListElement")
     names = [
         step.text("name") or step.thing("item").text("name") for step in sorted(steps, key=_place)

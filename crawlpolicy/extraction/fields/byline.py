@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from turbohtml import Element, Node, Text
 
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Line, Zone
 
 _OTHER_TEXTS = re.compile(
@@ -21,7 +21,7 @@ _FAR = -1.0
 class Byline:
     """Tells how well a line is placed to be the page's own byline, from about -5 to 3."""
 
-    def __init__(self, page: Reading) -> None:
+    def __init__(self, page: ScoredPage) -> None:
         self._page = page
         lines = page.outline.lines
         paragraphs = [index for index in page.kept if len(lines[index].text) > _PARAGRAPH]

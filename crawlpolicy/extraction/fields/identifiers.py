@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from crawlpolicy.document.text import line_of
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Zone
 from crawlpolicy.extraction.page.schema import Thing
 
@@ -51,7 +51,7 @@ _DIGIT = re.compile(r"\d|[A-Z]-[A-Z]")
 
 
 def identifiers(
-    page: Reading, variant: Thing, product: Thing, offer: Thing
+    page: ScoredPage, variant: Thing, product: Thing, offer: Thing
 ) -> dict[str, str | None]:
     def declared(*names: str) -> str | None:
         return product.text(*names) or variant.text(*names) or offer.text(*names)
@@ -70,7 +70,7 @@ def identifiers(
     }
 
 
-def _sku(page: Reading, product: Thing, declared: str | None, texts: list[str]) -> str | None:
+def _sku(page: ScoredPage, product: Thing, declared: str | None, texts: list[str]) -> str | None:
     if declared and not _is_code(declared, page):
         declared = None
     if declared and any(declared in text for text in texts):
@@ -83,13 +83,13 @@ def _sku(page: Reading, product: Thing, declared: str | None, texts: list[str]) 
     return labelled or _marked(page) or (other and other.removeprefix("sku:")) or _from_url(page)
 
 
-def _is_code(text: str, page: Reading) -> bool:
+def _is_code(text: str, page: ScoredPage) -> bool:
     """Shops that have no code fill the property with the product's name or address."""
     is_name = " " in text and text.lower() == (page.title or "").lower()
     return not is_name and "://" not in text and text.strip("0- ") != ""
 
 
-def _short_texts(page: Reading) -> Iterator[str]:
+def _short_texts(page: ScoredPage) -> Iterator[str]:
     """The lines that may hold a code, each after the line before it, which may be its label."""
     lines = page.outline.lines
     anchor = page.headline or 0
@@ -109,7 +109,7 @@ def _labelled(pattern: re.Pattern[str], texts: list[str]) -> str | None:
     return None
 
 
-def _marked(page: Reading) -> str | None:
+def _marked(page: ScoredPage) -> str | None:
     for element in page.tree.select(_SKU_ELEMENTS)[:5]:
         text = element.attr("content") or line_of(element)
         if _WHOLE_CODE.fullmatch(text) and not element.closest("a"):
@@ -117,7 +117,7 @@ def _marked(page: Reading) -> str | None:
     return None
 
 
-def _from_url(page: Reading) -> str | None:
+def _from_url(page: ScoredPage) -> str | None:
     """A number in the URL, if the page uses it as a value of its own too."""
     url = page.address
     codes: list[str] = (

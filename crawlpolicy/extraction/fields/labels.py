@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from turbohtml import Element
 
 from crawlpolicy.document.text import line_of
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Zone
 
 _LABELLED = re.compile(r"([^:：]{2,40}?) ?[:：] ?(?!//)(.*)")
@@ -16,7 +16,7 @@ _LONGEST_LINE = 300
 class Labels:
     """Reads from just above the headline on, since what precedes it is the site's own."""
 
-    def __init__(self, page: Reading) -> None:
+    def __init__(self, page: ScoredPage) -> None:
         #: Label, value, and whether the markup itself pairs them.
         self.pairs = list(_pairs(page))
 
@@ -24,7 +24,7 @@ class Labels:
         return next((value for name, value, _ in self.pairs if label.fullmatch(name.lower())), None)
 
 
-def named_text(page: Reading, selector: str, longest: int = 200) -> str | None:
+def named_text(page: ScoredPage, selector: str, longest: int = 200) -> str | None:
     """The first short text among the matches that are not part of the site's frame."""
     for element in page.tree.select(selector)[:20]:
         if not element.closest("nav, footer") and 0 < len(text := line_of(element)) <= longest:
@@ -33,7 +33,7 @@ def named_text(page: Reading, selector: str, longest: int = 200) -> str | None:
     return None
 
 
-def _pairs(page: Reading) -> Iterator[tuple[str, str, bool]]:
+def _pairs(page: ScoredPage) -> Iterator[tuple[str, str, bool]]:
     lines, boxes = page.outline.lines, page.outline.boxes
     start = max(0, (page.headline or 0) - 3)
     for index in range(start, min(len(lines), start + 600)):

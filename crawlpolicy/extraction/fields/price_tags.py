@@ -10,7 +10,7 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Line, Zone
 from crawlpolicy.extraction.values.prices import (
     BARE_NUMBER,
@@ -84,7 +84,7 @@ class PriceTag:
         return Decimal(self.amount)
 
 
-def price_tags(page: Reading) -> list[PriceTag]:
+def price_tags(page: ScoredPage) -> list[PriceTag]:
     """The best first."""
     lines = page.outline.lines
     anchor = page.headline or 0
@@ -104,7 +104,7 @@ def price_tags(page: Reading) -> list[PriceTag]:
     return sorted((_among(tag, tags, echoed) for tag in tags), key=lambda tag: -tag.score)
 
 
-def _scripted(page: Reading) -> set[str]:
+def _scripted(page: ScoredPage) -> set[str]:
     """The first prices that the page hands to its scripts, such as those for analytics."""
     scripts = page.tree.select('script:not([src], [type*="ld+json"])')
     found = (match[1] for each in scripts for match in _IN_SCRIPT.finditer(each.text, 0, 20_000))
@@ -120,7 +120,7 @@ def _among(tag: PriceTag, tags: list[PriceTag], echoed: set[Decimal]) -> PriceTa
     return replace(tag, score=tag.score + 1) if tag.value in echoed and not tag.is_former else tag
 
 
-def _tags_in(page: Reading, index: int, place: float) -> Iterator[PriceTag]:
+def _tags_in(page: ScoredPage, index: int, place: float) -> Iterator[PriceTag]:
     line = page.outline.lines[index]
     box = page.outline.boxes[line.box]
     is_named = _PRICE_NAME.search(
@@ -156,7 +156,7 @@ def _tags_in(page: Reading, index: int, place: float) -> Iterator[PriceTag]:
         yield PriceTag(amount, sign, index, score - 2.0 * is_former, is_former, is_regular)
 
 
-def _label_above(page: Reading, index: int) -> str:
+def _label_above(page: ScoredPage, index: int) -> str:
     """The words that a line shares a box with, as a value does with its label."""
     lines, boxes = page.outline.lines, page.outline.boxes
     if not index or len(lines[index - 1].text) > 30 or _DIGIT.search(lines[index - 1].text):
@@ -237,7 +237,7 @@ def _is_card(element: Element) -> bool:
     return any(link.attr("href") in pictured or link.closest("h2, h3, h4") for link in worded)
 
 
-def _is_elsewhere(page: Reading, line: Line) -> bool:
+def _is_elsewhere(page: ScoredPage, line: Line) -> bool:
     """Whether the line is in a part about other products, which would not hold the headline."""
     box = page.outline.boxes[line.box]
     while box.parent and not box.start <= (page.headline or 0) < box.end:

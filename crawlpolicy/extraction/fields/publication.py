@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from turbohtml import Element
 
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.byline import Byline, names_around, spaced
 from crawlpolicy.extraction.page.outline import Line, Zone
 from crawlpolicy.extraction.page.schema import Thing
@@ -81,7 +81,7 @@ class ShownDate:
     style: str
 
 
-def date_published(page: Reading, thing: Thing) -> str | None:
+def date_published(page: ScoredPage, thing: Thing) -> str | None:
     metas = (
         values[0]
         for pattern in _PUBLISHED_METAS
@@ -112,7 +112,7 @@ def date_published(page: Reading, thing: Thing) -> str | None:
     return in_path or _only_date(candidates) or _scripted_date(page)
 
 
-def date_modified(page: Reading, thing: Thing) -> str | None:
+def date_modified(page: ScoredPage, thing: Thing) -> str | None:
     declared = thing.text("dateModified"), page.meta(*_MODIFIED_METAS)
     if found := _first_plausible(page, declared):
         return found
@@ -126,7 +126,7 @@ def date_modified(page: Reading, thing: Thing) -> str | None:
     return shown.value
 
 
-def is_plausible(page: Reading, value: str) -> bool:
+def is_plausible(page: ScoredPage, value: str) -> bool:
     """Whether something can have been written on that day."""
     if value.startswith(_PLACEHOLDERS):
         return False
@@ -135,13 +135,13 @@ def is_plausible(page: Reading, value: str) -> bool:
     return now is None or value[:10] <= (now + timedelta(1)).date().isoformat()
 
 
-def marked_date(page: Reading, element: Element) -> str | None:
+def marked_date(page: ScoredPage, element: Element) -> str | None:
     """The date that an element such as `time` gives to machines."""
     values = (element.attr(name) for name in ("datetime", "content", "title"))
     return _first_plausible(page, values)
 
 
-def _is_confirmed(page: Reading, declared: str) -> bool:
+def _is_confirmed(page: ScoredPage, declared: str) -> bool:
     """A quick look for the declared day beside the headline, which spares a search for others."""
     day, year = int(declared[8:10]), declared[:4]
     for line in page.around_headline(6, 16):
@@ -165,7 +165,7 @@ def _corrects(shown: str, declared: str) -> bool:
     return (days < 0 and not is_swapped) or is_next_day
 
 
-def _first_plausible(page: Reading, texts: Iterable[str | None]) -> str | None:
+def _first_plausible(page: ScoredPage, texts: Iterable[str | None]) -> str | None:
     values = (page.date(text) for text in texts if text)
     return next((value for value in values if value and is_plausible(page, value)), None)
 
@@ -178,7 +178,7 @@ def _only_date(dates: list[ShownDate]) -> str | None:
     return None
 
 
-def _scripted_date(page: Reading) -> str | None:
+def _scripted_date(page: ScoredPage) -> str | None:
     """The day that the page hands to its scripts, if it hands them only one."""
     scripts = page.tree.select("script:not([src])")
     found = [match[1] for each in scripts for match in _IN_SCRIPT.finditer(each.text, 0, 100_000)]
@@ -187,7 +187,7 @@ def _scripted_date(page: Reading) -> str | None:
     return None
 
 
-def _day_in_path(page: Reading) -> str | None:
+def _day_in_path(page: ScoredPage) -> str | None:
     match = _DAY_IN_PATH.search(page.address.path)
     if match is None:
         return None
@@ -199,7 +199,7 @@ def _best(dates: Iterable[ShownDate]) -> ShownDate | None:
     return max(plausible, key=lambda each: each.score, default=None)
 
 
-def _shown_dates(page: Reading) -> list[ShownDate]:
+def _shown_dates(page: ScoredPage) -> list[ShownDate]:
     byline = page.view(Byline)
     found = [*_in_elements(page, byline), *_in_lines(page, byline)]
     styles = Counter(style for style, _ in {(each.style, each.value[:10]) for each in found})
@@ -213,7 +213,7 @@ def _shown_dates(page: Reading) -> list[ShownDate]:
     return judged
 
 
-def _in_elements(page: Reading, byline: Byline) -> Iterator[ShownDate]:
+def _in_elements(page: ScoredPage, byline: Byline) -> Iterator[ShownDate]:
     for element in page.tree.select(_MARKED)[:30]:
         value = marked_date(page, element) or _first_plausible(page, [element.text])
         if value is None:
@@ -231,7 +231,7 @@ def _in_elements(page: Reading, byline: Byline) -> Iterator[ShownDate]:
         yield ShownDate(value, score, is_update, f"{element.tag} {own}")
 
 
-def _in_lines(page: Reading, byline: Byline) -> Iterator[ShownDate]:
+def _in_lines(page: ScoredPage, byline: Byline) -> Iterator[ShownDate]:
     lines, boxes = page.outline.lines, page.outline.boxes
     near = set(byline.indexes())
     for index, line in enumerate(lines[:1500]):
@@ -266,7 +266,7 @@ def _in_lines(page: Reading, byline: Byline) -> Iterator[ShownDate]:
             yield ShownDate(match.value, score, _is_update(label), f"{box.tag} {names}")
 
 
-def _is_today(page: Reading, value: str) -> bool:
+def _is_today(page: ScoredPage, value: str) -> bool:
     now = page.dates.now
     return now is not None and value[:10] >= (now - timedelta(hours=12)).date().isoformat()
 
@@ -281,7 +281,7 @@ def _prose(line: Line, text: str, match: DateMatch) -> float:
     return min(len(before) + len(after), 150) / 100 + 4.0 * is_sentence
 
 
-def _label(page: Reading, index: int, shown: str) -> str:
+def _label(page: ScoredPage, index: int, shown: str) -> str:
     """The words just before a date, which may stand on a line of their own."""
     lines = page.outline.lines
     before = lines[index].text.partition(shown or "\0")[0]

@@ -18,11 +18,11 @@ from crawlpolicy.extraction.markdown.cleanup import prune, simplify
 from crawlpolicy.extraction.markdown.footnotes import DEFINITION, REFERENCE, rewrite_footnotes
 from crawlpolicy.extraction.page.conventions.formulas import TEX
 from crawlpolicy.extraction.page.outline import is_exponent, raised
-from crawlpolicy.extraction.page.source import Source
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 _NOISE = (
     "script, style, template, svg, iframe, object, embed, select, textarea, canvas, video, audio, "
-    "source, head, input"
+    "page, head, input"
 )
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _UNSAFE_IN_URL = re.compile(r"[\s()<>\\|]")
@@ -68,7 +68,7 @@ _STYLE = Markdown(
 )
 
 
-def to_markdown(page: Source, content: Content) -> str:
+def to_markdown(page: OutlinedPage, content: Content) -> str:
     """Cut the page's tree down to the content, so nothing may read the tree afterwards."""
     wanted = {node for line in content.lines for node in line.nodes}
     for each in content.roots:
@@ -112,7 +112,7 @@ def _rewrite_images(root: Element, pictures: dict[Element | None, str]) -> None:
             image.replace_with(Element("img", {"src": _escaped(url), "alt": alt}))
 
 
-def _rewrite_links(page: Source, root: Element) -> None:
+def _rewrite_links(page: OutlinedPage, root: Element) -> None:
     for link in root.select("a"):
         url = page.absolute(link.attr("href"))
         is_anchor = (link.attr("href") or "").startswith("#") and link.closest(_HEADINGS)

@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from crawlpolicy.document.text import line_of
 from crawlpolicy.extraction.content.pictures import image_url
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.roles import NEVER_CONTENT
@@ -24,7 +24,7 @@ _CALL_TO_ACTION = re.compile(r"(?:read|learn|see|view|shop|more)\b.{0,10}|detail
 _LONGEST_ENTRY = 40
 
 
-def read(page: Reading) -> dict[str, Any]:
+def read(page: ScoredPage) -> dict[str, Any]:
     declared = _declared(page)
     shown = [entry for box in page.view(entry_boxes) if (entry := _entry(page, box))]
     by_url = {entry["url"]: entry for entry in reversed(shown)}
@@ -36,13 +36,13 @@ def read(page: Reading) -> dict[str, Any]:
     return {"items": [entry for entry in declared if entry["title"] or entry["url"]]}
 
 
-def entry_boxes(page: Reading) -> list[Box]:
+def entry_boxes(page: ScoredPage) -> list[Box]:
     """The repeated boxes that hold the most content and each lead somewhere of their own."""
     lines = page.outline.lines
     is_frame = [line.zones & _FRAME or page.roles[line.box] & NEVER_CONTENT for line in lines]
     worth = (
         min(len(line.text), 150) * (chance + (0.01 if framing else 0.15))
-        for line, chance, framing in zip(lines, page.judgement.lines, is_frame, strict=True)
+        for line, chance, framing in zip(lines, page.prediction.lines, is_frame, strict=True)
     )
     running = list(accumulate(worth, initial=0.0))
     linked = list(accumulate((line.link_length > 0 for line in lines), initial=0))
@@ -72,7 +72,7 @@ def entry_boxes(page: Reading) -> list[Box]:
     return best if best and checked(best) else []
 
 
-def is_entry(page: Reading, box: Box) -> bool:
+def is_entry(page: ScoredPage, box: Box) -> bool:
     """Whether the box leads somewhere by its title, unlike a paragraph with a link in it."""
     lines = page.outline.lines[box.start : box.end]
     leads = any(line.link_length * (4 if box.tag == "p" else 10) > len(line.text) for line in lines)
@@ -80,7 +80,7 @@ def is_entry(page: Reading, box: Box) -> bool:
     return leads and is_brief and not lines[0].zones & Zone.CODE and _entry(page, box) is not None
 
 
-def _declared(page: Reading) -> list[Entry]:
+def _declared(page: ScoredPage) -> list[Entry]:
     lists = [each.things("itemListElement") for each in page.schema.all(vocabulary.LIST)]
     entries = []
     for element in max(lists, key=len, default=[]):
@@ -96,7 +96,7 @@ def _declared(page: Reading) -> list[Entry]:
     return entries
 
 
-def _entry(page: Reading, box: Box) -> Entry | None:
+def _entry(page: ScoredPage, box: Box) -> Entry | None:
     element = box.element
     lines = page.outline.lines[box.start : box.end]
     heading = next(

@@ -15,7 +15,7 @@ from statistics import fmean
 from turbohtml import Element, Node
 
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.byline import elements_around, names_around, spaced
 from crawlpolicy.extraction.fields.publication import is_plausible, marked_date
 from crawlpolicy.extraction.page.outline import Line, Zone
@@ -67,7 +67,7 @@ class Candidate:
 class PostHeaders:
     """Finds the lines of a page that show a date or an author, and reads them."""
 
-    def __init__(self, page: Reading) -> None:
+    def __init__(self, page: ScoredPage) -> None:
         self._page = page
         self._lines = page.outline.lines
         # Most of a header's words are the same in every post.

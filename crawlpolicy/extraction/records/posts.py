@@ -12,7 +12,7 @@ from heapq import nlargest
 from itertools import accumulate
 
 from crawlpolicy.document.text import size_of
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.records.post_headers import PROFILE_LINKS, PostHeaders
 
@@ -30,7 +30,7 @@ _LONGEST_HEADER = 15
 class Thread:
     """The posts of one page."""
 
-    def __init__(self, page: Reading) -> None:
+    def __init__(self, page: ScoredPage) -> None:
         self._page = page
         self._lines = page.outline.lines
         self._boxes = page.outline.boxes
@@ -306,13 +306,13 @@ class Thread:
             elif self._repeats[index] > 1 and not line.zones & Zone.CODE:
                 worth.append(own * 0.2 - 4.0 * (len(line.text) < 60))
             else:
-                worth.append(own * (self._page.judgement.lines[index] + 0.25))
+                worth.append(own * (self._page.prediction.lines[index] + 0.25))
         return worth
 
     def _is_prose(self, index: int) -> bool:
         line = self._lines[index]
         is_plain = line.link_length * 2 < len(line.text) and not line.zones & Zone.HIDDEN
-        return is_plain and len(line.text) > 25 and self._page.judgement.lines[index] > 0.4
+        return is_plain and len(line.text) > 25 and self._page.prediction.lines[index] > 0.4
 
     def _is_subject(self, line: Line) -> bool:
         """Whether the line repeats the thread's title, as in "Re: Frozen harbour"."""

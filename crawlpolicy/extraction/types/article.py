@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from crawlpolicy.document.text import line_of
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.breadcrumbs import breadcrumbs
 from crawlpolicy.extraction.fields.publication import date_modified, date_published
@@ -16,7 +16,7 @@ _TAGS = "[rel~=tag], .tags, .post-tags, .article-tags, .entry-tags"
 _BETWEEN_TAGS = re.compile(r"[,;|，、；،]| #(?=\w)")
 
 
-def read(page: Reading) -> dict[str, Any]:
+def read(page: ScoredPage) -> dict[str, Any]:
     article = _own_article(page)
     return {
         "authors": authors(page, article),
@@ -28,7 +28,7 @@ def read(page: Reading) -> dict[str, Any]:
     }
 
 
-def _own_article(page: Reading) -> Thing:
+def _own_article(page: ScoredPage) -> Thing:
     """Some pages also declare the articles that they only link to, or only those."""
     articles = page.schema.all(vocabulary.ARTICLE)[:20]
     titles = {each.text("headline", "name") for each in articles}
@@ -38,7 +38,7 @@ def _own_article(page: Reading) -> Thing:
     return best
 
 
-def _tags(page: Reading, article: Thing) -> list[str]:
+def _tags(page: ScoredPage, article: Thing) -> list[str]:
     listed = (
         article.listed("keywords")
         or page.metas.get("article:tag")
@@ -50,7 +50,7 @@ def _tags(page: Reading, article: Thing) -> list[str]:
     return list(dict.fromkeys(filter(None, tags)))
 
 
-def _shown_tags(page: Reading) -> list[str]:
+def _shown_tags(page: ScoredPage) -> list[str]:
     holders = (each for each in page.tree.select(_TAGS)[:50] if not each.closest("aside, nav"))
     links = (link for each in holders for link in ([each] if each.tag == "a" else each.select("a")))
     return [line_of(link) for link in islice(links, 50)]

@@ -4,7 +4,7 @@ import re
 
 from crawlpolicy.document.text import size_of
 from crawlpolicy.extraction.content.boilerplate import HEADINGS, is_link
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.byline import spaced
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Box, Zone
@@ -32,23 +32,23 @@ _LONGEST_LABEL = 40
 _PARAGRAPH = 100
 
 
-def article_end(page: Reading) -> int | None:
+def article_end(page: ScoredPage) -> int | None:
     """The first line of its comments or of the next story, if those could pass for its text."""
     return _next_story_start(page) or comments_start(page)
 
 
-def comments_start(page: Reading) -> int | None:
+def comments_start(page: ScoredPage) -> int | None:
     """The first line of the comments under an article, if they could pass for its text."""
-    if page.judgement.types.get("discussion", 0) > 0.5 and _FORUM.search(page.address.geturl()):
+    if page.prediction.types.get("discussion", 0) > 0.5 and _FORUM.search(page.address.geturl()):
         return None
     return _announced_comments(page) or _thread_start(page)
 
 
-def _announced_comments(page: Reading) -> int | None:
+def _announced_comments(page: ScoredPage) -> int | None:
     """A label such as "12 comments" below the first paragraph, with a date stamp soon after it."""
     lines = page.outline.lines
     headline = page.headline or 0
-    is_discussion = page.judgement.types.get("discussion", 0) > 0.5
+    is_discussion = page.prediction.types.get("discussion", 0) > 0.5
     prose = 0
     for index in range(headline + 1, len(lines) if is_discussion else max(page.kept, default=0)):
         line = lines[index]
@@ -59,7 +59,7 @@ def _announced_comments(page: Reading) -> int | None:
     return None
 
 
-def _is_label(page: Reading, index: int) -> bool:
+def _is_label(page: ScoredPage, index: int) -> bool:
     line = page.outline.lines[index]
     is_named = _COUNTED.match(line.text) or _LABEL.fullmatch(line.text)
     if not is_named or is_link(line) or line.zones & (Zone.CODE | Zone.CONTROL):
@@ -71,14 +71,14 @@ def _is_label(page: Reading, index: int) -> bool:
     return page.outline.boxes[line.box].tag in HEADINGS or heads_comments
 
 
-def _has_stamp(page: Reading, index: int) -> bool:
+def _has_stamp(page: ScoredPage, index: int) -> bool:
     following = page.outline.lines[index + 1 : index + 7]
     return any(len(line.text) < 100 and page.dates.find(spaced(line)) for line in following)
 
 
-def _thread_start(page: Reading) -> int | None:
+def _thread_start(page: ScoredPage) -> int | None:
     """Comments that nothing announces are known by their shape, which takes longer to see."""
-    if page.judgement.types.get("discussion", 0) < _POSSIBLE and not page.is_plain:
+    if page.prediction.types.get("discussion", 0) < _POSSIBLE and not page.is_plain:
         return None
     thread = page.view(Thread)
     opening = thread.opening_length()
@@ -97,7 +97,7 @@ def _thread_start(page: Reading) -> int | None:
     return None
 
 
-def _next_story_start(page: Reading) -> int | None:
+def _next_story_start(page: ScoredPage) -> int | None:
     """A later heading that is marked up as the headline is, and has a date of its own like it."""
     if page.headline is None:
         return None
@@ -120,7 +120,7 @@ def _next_story_start(page: Reading) -> int | None:
     return None
 
 
-def _widest_without(page: Reading, box: Box, other: Box) -> Box:
+def _widest_without(page: ScoredPage, box: Box, other: Box) -> Box:
     boxes = page.outline.boxes
     while not boxes[box.parent].start <= other.start < boxes[box.parent].end:
         box = boxes[box.parent]
@@ -131,6 +131,6 @@ def _first_name(box: Box) -> str:
     return re.sub(r"\d+", "", box.names).partition(" ")[0]
 
 
-def _is_dated(page: Reading, heading: Box) -> bool:
+def _is_dated(page: ScoredPage, heading: Box) -> bool:
     nearby = page.outline.lines[max(0, heading.start - 2) : heading.end + 4]
     return any(len(line.text) < 100 and page.dates.find(line.text) for line in nearby)

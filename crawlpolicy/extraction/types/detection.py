@@ -3,7 +3,7 @@
 import re
 
 from crawlpolicy.extraction.content.pictures import content_pictures
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields import offers
 from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.price_tags import price_tags
@@ -37,8 +37,8 @@ _MANUAL_LINKS = 'link[rel=up], link[rel=index][href$=".html"], a.headerlink'
 _LONG_TEXT = 12_000
 
 
-def page_type(page: Reading) -> str:
-    chances = page.judgement.types
+def page_type(page: ScoredPage) -> str:
+    chances = page.prediction.types
     likeliest = max(chances, key=chances.__getitem__)
     counts = {
         name: len(
@@ -65,15 +65,15 @@ def page_type(page: Reading) -> str:
     return kind
 
 
-def _is_in_manual(page: Reading) -> bool:
+def _is_in_manual(page: ScoredPage) -> bool:
     """Whether it links to its chapter, index or headings as a manual does, and has no date."""
     if page.meta("article:published_time"):
         return False
     return page.tree.select_one(_MANUAL_LINKS) is not None and not date_published(page, NOTHING)
 
 
-def _learned_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
-    chances = page.judgement.types
+def _learned_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str:
+    chances = page.prediction.types
     for name in ("product", "discussion"):
         is_possible = counts[name] == 1 and (chances.get(name, 0) > 0.05 or not counts["article"])
         if name != likeliest and is_possible and _is_own(page, name):
@@ -89,7 +89,7 @@ def _learned_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
     return likeliest
 
 
-def _is_thread(page: Reading) -> bool:
+def _is_thread(page: ScoredPage) -> bool:
     """Whether signed posts make up most of the text, and are not teasers of other pages."""
     thread = page.view(Thread)
     signed = [post for post in thread.posts.values() if post["author"]]
@@ -98,7 +98,7 @@ def _is_thread(page: Reading) -> bool:
     return sum(len(post["text"] or "") for post in signed) * 2 > len(page.text)
 
 
-def _is_own(page: Reading, name: str) -> bool:
+def _is_own(page: ScoredPage, name: str) -> bool:
     """Whether the declared product or thread is the page's. Some sites declare one on all pages."""
     if not _is_named_after(
         page, _DECLARED[name] | (vocabulary.POST if name != "product" else set())
@@ -109,7 +109,7 @@ def _is_own(page: Reading, name: str) -> bool:
     )
 
 
-def _rare_type(page: Reading, counts: dict[str, int], likeliest: str) -> str | None:
+def _rare_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str | None:
     """The types of which there are no labelled pages to learn from."""
     # Search engines allow a JobPosting only on the job's own page.
     if counts["job"] == 1:
@@ -119,7 +119,7 @@ def _rare_type(page: Reading, counts: dict[str, int], likeliest: str) -> str | N
     if counts["product"] or counts["discussion"] or counts["job"] or counts["event"]:
         return None
     length = len(page.text)
-    if likeliest == "article" and page.judgement.types[likeliest] > 0.8 and length > _LONG_TEXT:
+    if likeliest == "article" and page.prediction.types[likeliest] > 0.8 and length > _LONG_TEXT:
         return None
     says_video = (page.meta("og:type") or "").startswith("video") and page.meta(
         "og:video", "og:video:url", "twitter:player"
@@ -139,11 +139,11 @@ def _rare_type(page: Reading, counts: dict[str, int], likeliest: str) -> str | N
     return undeclared_type(page) if likeliest != "list" or page.is_plain else None
 
 
-def _is_named_after(page: Reading, types: frozenset[str]) -> bool:
+def _is_named_after(page: ScoredPage, types: frozenset[str]) -> bool:
     return any(page.likeness(each) >= 0.5 for each in page.schema.subjects if each.types & types)
 
 
-def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
+def _plain_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str:
     """A plain page gives the model little to go on, and has few decoys for plain signs."""
     if counts["product"] > 2 or counts["event"] > 1 or counts["job"] > 1:
         return "list"
@@ -163,7 +163,7 @@ def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
             return "discussion"
     lengths = [len(line.text) for line in page.outline.lines]
     is_listed = sum(sum(lengths[box.start : box.end]) for box in entries) > len(page.text) * 0.6
-    is_story = page.judgement.types.get("article", 0) > 0.6 and len(page.text) > 1000
+    is_story = page.prediction.types.get("article", 0) > 0.6 and len(page.text) > 1000
     if is_listed and not is_story and sum(listing.is_entry(page, box) for box in entries[:10]) > 2:
         return "list"
     if _is_for_sale(page):
@@ -183,11 +183,11 @@ def _plain_type(page: Reading, counts: dict[str, int], likeliest: str) -> str:
     return likeliest if is_long and likeliest == "article" else "page"
 
 
-def _has_byline(page: Reading) -> bool:
+def _has_byline(page: ScoredPage) -> bool:
     return bool(date_published(page, NOTHING) or authors(page, NOTHING))
 
 
-def _is_for_sale(page: Reading) -> bool:
+def _is_for_sale(page: ScoredPage) -> bool:
     tags = page.view(price_tags)
     if not tags or page.headline is None:
         return False

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.publication import date_published
 from crawlpolicy.extraction.page import vocabulary
@@ -13,13 +13,13 @@ from crawlpolicy.extraction.records.posts import Post, Thread
 _MOST_POSTS = 5000
 
 
-def read(page: Reading) -> dict[str, Any]:
+def read(page: ScoredPage) -> dict[str, Any]:
     posts = _posts(page)
     names = (post["author"] for post in posts)
     return {"posts": posts, "participants": list(dict.fromkeys(filter(None, names)))}
 
 
-def _posts(page: Reading) -> list[Post]:
+def _posts(page: ScoredPage) -> list[Post]:
     declared = _declared(page)
     thread = page.view(Thread)
     shown = dict(thread.posts)
@@ -40,7 +40,7 @@ def _posts(page: Reading) -> list[Post]:
     return [shown[line] for line in sorted(shown)]
 
 
-def _lone_post(page: Reading) -> list[Post]:
+def _lone_post(page: ScoredPage) -> list[Post]:
     """A thread that nobody has answered has no repeated markup to go by."""
     author = next(iter(authors(page, NOTHING)), None)
     date = date_published(page, NOTHING)
@@ -49,7 +49,7 @@ def _lone_post(page: Reading) -> list[Post]:
     return [{"author": author, "date": date, "text": page.text}]
 
 
-def _declared(page: Reading) -> list[Post]:
+def _declared(page: ScoredPage) -> list[Post]:
     posts: list[Post] = []
     seen: set[tuple[str | None, ...]] = set()
     stack: list[Thing] = page.schema.all(vocabulary.POST)[:1]

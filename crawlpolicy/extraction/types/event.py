@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.labels import Labels, named_text
 from crawlpolicy.extraction.fields.places import address_of
 from crawlpolicy.extraction.page import vocabulary
@@ -21,7 +21,7 @@ _END = re.compile(r"ends?|end (?:date|time)|until|ende|fin")
 _ADDRESS = re.compile(r"address|adresse|dirección|indirizzo|endereço|adres|адрес")
 
 
-def read(page: Reading) -> dict[str, Any]:
+def read(page: ScoredPage) -> dict[str, Any]:
     event = page.schema.first(vocabulary.EVENT)
     places = event.things("location")
     labels = page.view(Labels)
@@ -43,7 +43,7 @@ def read(page: Reading) -> dict[str, Any]:
     }
 
 
-def _shown_times(page: Reading, labels: Labels) -> list[str]:
+def _shown_times(page: ScoredPage, labels: Labels) -> list[str]:
     times = [
         each for each in page.tree.select("time[datetime]") if not each.closest("aside, footer")
     ]

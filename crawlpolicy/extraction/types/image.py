@@ -4,12 +4,12 @@ from typing import Any
 
 from crawlpolicy.document.text import line_of, squeeze
 from crawlpolicy.extraction.content.pictures import Picture, content_pictures, size
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.schema import NOTHING
 
 
-def read(page: Reading) -> dict[str, Any]:
+def read(page: ScoredPage) -> dict[str, Any]:
     subjects = [each for each in page.schema.subjects if each.types & vocabulary.IMAGE]
     thing = max(subjects, key=page.likeness, default=NOTHING)
     if "logo" in (thing.text("contentUrl", "url") or ""):

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.labels import Labels, named_text
 from crawlpolicy.extraction.fields.places import address_of
 from crawlpolicy.extraction.fields.publication import date_published
@@ -32,7 +32,7 @@ _ANSWERS |= dict.fromkeys(("no", "nein", "non"), False)
 _NOT_REMOTE = re.compile(r"\b(?:no|not|non)[ -]remote|\bon-?site\b", re.IGNORECASE)
 
 
-def read(page: Reading) -> dict[str, Any]:
+def read(page: ScoredPage) -> dict[str, Any]:
     job = page.schema.first(vocabulary.JOB)
     labels = page.view(Labels)
     places = (address_of(place) or place.text("name") for place in job.things("jobLocation"))
@@ -63,7 +63,7 @@ def _remote(terms: str) -> bool | None:
     return False if _NOT_REMOTE.search(terms) else None
 
 
-def _shown_salary(page: Reading) -> str | None:
+def _shown_salary(page: ScoredPage) -> str | None:
     stated = _PAY.search(page.text)
     return named_text(page, '[class*="salary" i]') or (stated[1].rstrip(".,") if stated else None)
 

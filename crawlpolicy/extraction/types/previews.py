@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawlpolicy.extraction.content.pictures import Picture, size, source_set
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.types.product import main_product
 
 _SIZE_IN_NAME = re.compile(r"(?<!\d)(\d{2,4})x\d{2,4}(?!\d)")
@@ -13,7 +13,7 @@ _NOT_CONTENT = frozenset({"organization", "person", "website", "localbusiness", 
 _LARGEST_GALLERY = 200
 
 
-def picture_fields(page: Reading, shown: list[Picture]) -> dict[str, Any]:
+def picture_fields(page: ScoredPage, shown: list[Picture]) -> dict[str, Any]:
     declared = list(_declared(page))
     thumbnails = list(_thumbnails(page))
     offered = declared or (list(_renditions(page, shown[0])) if shown and not thumbnails else [])
@@ -37,7 +37,7 @@ def picture_fields(page: Reading, shown: list[Picture]) -> dict[str, Any]:
     }
 
 
-def _declared(page: Reading) -> Iterator[Picture]:
+def _declared(page: ScoredPage) -> Iterator[Picture]:
     found: list[tuple[str | None, int | None]] = []
     for tag in page.tree.select('meta[property^="og:image"], meta[name^="og:image"]'):
         name, value = tag.attr("property") or tag.attr("name"), tag.attr("content")
@@ -58,20 +58,20 @@ def _declared(page: Reading) -> Iterator[Picture]:
             yield Picture(url, width)
 
 
-def _gallery(page: Reading) -> list[str]:
+def _gallery(page: ScoredPage) -> list[str]:
     """A product's declared images, for a shop that shows them by script."""
     references = page.view(main_product).texts("image", inner="url")[:_LARGEST_GALLERY]
     return list(filter(None, map(page.absolute, references)))
 
 
-def _thumbnails(page: Reading) -> Iterator[str]:
+def _thumbnails(page: ScoredPage) -> Iterator[str]:
     references = [page.meta("thumbnail")]
     for thing in page.schema.subjects[:10]:
         references += thing.texts("thumbnailUrl")[:5] + thing.texts("thumbnail", inner="url")[:5]
     return filter(None, map(page.absolute, references))
 
 
-def _renditions(page: Reading, picture: Picture) -> Iterator[Picture]:
+def _renditions(page: ScoredPage, picture: Picture) -> Iterator[Picture]:
     assert picture.element is not None
     sized = [(page.absolute(each), width) for each, width in source_set(picture.element)]
     yield from [Picture(url, width) for url, width in sized if url] or [picture]

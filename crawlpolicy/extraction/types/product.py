@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields import offers
 from crawlpolicy.extraction.fields.breadcrumbs import breadcrumbs
 from crawlpolicy.extraction.fields.identifiers import identifiers
@@ -56,7 +56,7 @@ _OTHER_PRODUCTS = (
 _PLAUSIBLE = -2.5
 
 
-def read(page: Reading) -> dict[str, Any]:
+def read(page: ScoredPage) -> dict[str, Any]:
     product = page.view(main_product)
     variant = _chosen(page, product.things("hasVariant"))
     variants = [variant, *product.things("hasVariant")[:200]]
@@ -78,7 +78,7 @@ def read(page: Reading) -> dict[str, Any]:
     }
 
 
-def main_product(page: Reading) -> Thing:
+def main_product(page: ScoredPage) -> Thing:
     """Of the products in the structured data, the one that the page is named after."""
     title = set(re.findall(r"\w+", f"{page.title} {page.window_title}".lower()))
 
@@ -96,7 +96,7 @@ def main_product(page: Reading) -> Thing:
     return best if fit(best) > 0.55 else NOTHING
 
 
-def _brand(page: Reading, product: Thing, variant: Thing, labels: Labels) -> str | None:
+def _brand(page: ScoredPage, product: Thing, variant: Thing, labels: Labels) -> str | None:
     brand = (
         product.text("brand", "manufacturer")
         or variant.text("brand")
@@ -110,7 +110,7 @@ def _brand(page: Reading, product: Thing, variant: Thing, labels: Labels) -> str
     return brand
 
 
-def _chosen(page: Reading, things: list[Thing]) -> Thing:
+def _chosen(page: ScoredPage, things: list[Thing]) -> Thing:
     """The variant or offer that the URL selects, else the first."""
     if "?" in page.url:
         for thing in things:
@@ -119,7 +119,7 @@ def _chosen(page: Reading, things: list[Thing]) -> Thing:
     return things[0] if things else NOTHING
 
 
-def _prices(page: Reading, offer: Thing, others: list[Thing]) -> dict[str, str | None]:
+def _prices(page: ScoredPage, offer: Thing, others: list[Thing]) -> dict[str, str | None]:
     tags = page.view(price_tags)
     metas = ("product:sale_price:amount", "product:price:amount", "og:price:amount")
     marked = page.tree.select("[itemprop=price][content]")
@@ -176,7 +176,7 @@ def _settle(declared: list[str], alternatives: list[str], tags: list[PriceTag]) 
     return best.amount if best.value in confirmed and best.score > _PLAUSIBLE else declared[0]
 
 
-def _availability(page: Reading, offer: Thing, others: list[Thing]) -> str | None:
+def _availability(page: ScoredPage, offer: Thing, others: list[Thing]) -> str | None:
     is_selected = "?" in page.url and page.absolute(offer.text("url")) == page.url
     if not is_selected and "InStock" in map(offers.availability_of, others):
         return "InStock"

@@ -2,7 +2,7 @@
 
 import re
 
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.labels import Labels
 from crawlpolicy.extraction.types import event, job
 
@@ -20,12 +20,12 @@ _EVENT_PATH = re.compile(r"/(?:events?|veranstaltung\w*|concerts?|[ée]v[ée]nem
 _EVENT_NAME = re.compile(r"(?<![a-z])event(?![a-z])")
 
 
-def undeclared_type(page: Reading) -> str | None:
+def undeclared_type(page: ScoredPage) -> str | None:
     short = [line.text.lower().rstrip(":") for line in page.outline.lines if len(line.text) < 30]
     return "job" if _is_job(page, short) else "event" if _is_event(page, short) else None
 
 
-def _is_job(page: Reading, short: list[str]) -> bool:
+def _is_job(page: ScoredPage, short: list[str]) -> bool:
     sections = len(set(filter(_JOB_SECTION.fullmatch, short)))
     clues = min(sections, 2) + bool(_JOB_PATH.search(page.address.geturl()))
     if not clues and not page.is_plain:
@@ -35,7 +35,7 @@ def _is_job(page: Reading, short: list[str]) -> bool:
     return clues + sum(map(bool, stated)) >= 3
 
 
-def _is_event(page: Reading, short: list[str]) -> bool:
+def _is_event(page: ScoredPage, short: list[str]) -> bool:
     if (page.meta("og:type") or "").endswith("event"):
         return True
     top, boxes = page.around_headline(2, 10), page.outline.boxes

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from crawlpolicy.extraction.content.reading import Reading
+from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.labels import Labels, named_text
 from crawlpolicy.extraction.fields.publication import date_published
@@ -16,7 +16,7 @@ _DURATION = re.compile(r"duration|length|running time|dauer|länge|durée|duraci
 _MEDIA_FILE = re.compile(r"\.(?:mp4|m4v|webm|ogv|mov|m3u8|mpd)(?:$|[?#])", re.IGNORECASE)
 
 
-def read(page: Reading) -> dict[str, Any]:
+def read(page: ScoredPage) -> dict[str, Any]:
     video = page.schema.first(vocabulary.VIDEO)
     file, player = shown_video(page)
     offered = page.meta("og:video:secure_url", "og:video:url", "og:video")
@@ -40,7 +40,7 @@ def read(page: Reading) -> dict[str, Any]:
     }
 
 
-def shown_video(page: Reading) -> tuple[str | None, str | None]:
+def shown_video(page: ScoredPage) -> tuple[str | None, str | None]:
     """The first video file and the first embedded player. A looping backdrop is neither."""
     files = page.tree.select(f"{_PLAYED}[src], {_PLAYED} source[src]")
     frames = (each.attr("src") or each.attr("data-src") for each in page.tree.select("iframe"))

@@ -15,8 +15,8 @@ from crawlpolicy.extraction.content.learned.layout import (
 )
 from crawlpolicy.extraction.content.learned.lexicon import Lexicon
 from crawlpolicy.extraction.page.outline import Outline, Zone
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 from crawlpolicy.extraction.page.roles import ROLE_NAMES
-from crawlpolicy.extraction.page.source import Source
 
 _TAGS = (
     "div",
@@ -41,16 +41,16 @@ _ENDINGS |= {":": 2, "：": 2, "…": 0}
 _BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(8)]
 
 
-def line_columns(source: Source, layout: Layout) -> dict[str, bytes]:
+def line_columns(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
     """The features that need no lexicon."""
-    columns = _own(source, layout) | _zones(source.outline) | _surroundings(layout)
-    columns |= _position(source, layout)
-    roles = spread(bytes(source.roles), layout.boxes)
+    columns = _own(page, layout) | _zones(page.outline) | _surroundings(layout)
+    columns |= _position(page, layout)
+    roles = spread(bytes(page.roles), layout.boxes)
     for name, bit in zip(ROLE_NAMES, _BITS, strict=True):
         columns[f"role {name}"] = roles.translate(bit)
-    declared = [name for thing in source.schema.subjects for name in thing.types]
+    declared = [name for thing in page.schema.subjects for name in thing.types]
     is_news = any(name.endswith("newsarticle") for name in declared)
-    columns["is news"] = bytes([is_news + bool(source.meta("news_keywords"))]) * len(roles)
+    columns["is news"] = bytes([is_news + bool(page.meta("news_keywords"))]) * len(roles)
     for name in ("length", "linked", "tag", "ending", "stamp"):
         columns[f"previous {name}"] = shifted(columns[name], -1)
         columns[f"next {name}"] = shifted(columns[name], 1)
@@ -94,18 +94,18 @@ def _name_columns(outline: Outline, lexicon: Lexicon) -> dict[str, bytes]:
     return columns | {"inline names": b"".join(map(codes.__getitem__, inline))}
 
 
-def _own(source: Source, layout: Layout) -> dict[str, bytes]:
-    boxes = source.outline.boxes
-    texts = [line.text for line in source.outline.lines]
+def _own(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
+    boxes = page.outline.boxes
+    texts = [line.text for line in page.outline.lines]
     repeats = Counter(texts)
     first = {text: index for index, text in reversed(list(enumerate(texts)))}
-    description = (source.meta("description", "og:description") or "\0")[:50]
+    description = (page.meta("description", "og:description") or "\0")[:50]
     depths = [0]
     for box in boxes[1:]:
         depths.append(depths[box.parent] + 1)
     # A heading that is a link leads to another page, and what stands under it is a teaser.
     under_link, is_teaser = bytearray(), False
-    for line in source.outline.lines:
+    for line in page.outline.lines:
         if _TAG_CODES.get(boxes[line.box].tag, 1) >= _HEADING:
             is_teaser = line.link_length * 2 > len(line.text)
         under_link.append(is_teaser)
@@ -113,13 +113,13 @@ def _own(source: Source, layout: Layout) -> dict[str, bytes]:
         "under a link": bytes(under_link),
         "length": counts(layout.lengths),
         "linked": shares([a / b for a, b in zip(layout.links, layout.lengths, strict=True)]),
-        "pieces": counts([len(line.nodes) for line in source.outline.lines]),
+        "pieces": counts([len(line.nodes) for line in page.outline.lines]),
         "tag": spread(bytes([_TAG_CODES.get(box.tag, 1) for box in boxes]), layout.boxes),
         "depth": spread(counts(depths), layout.boxes),
         "box lines": spread(counts([box.end - box.start for box in boxes]), layout.boxes),
         "named": spread(counts([len(box.names) for box in boxes]), layout.boxes),
         "ending": bytes([0 if t.endswith("...") else _ENDINGS.get(t[-1], 1) for t in texts]),
-        "images": counts([line.images for line in source.outline.lines]),
+        "images": counts([line.images for line in page.outline.lines]),
         "commas": counts([text.count(", ") or text.count("，") for text in texts]),
         "stamp": bytes(layout.stamps),
         "repeats": counts([repeats[text] for text in texts]),
@@ -175,11 +175,11 @@ def _surroundings(layout: Layout) -> dict[str, bytes]:
     return columns
 
 
-def _position(source: Source, layout: Layout) -> dict[str, bytes]:
+def _position(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
     count = len(layout.lengths)
     before = list(accumulate(layout.prose, initial=0))
     total = before[-1] + 1
-    headline = source.headline or 0
+    headline = page.headline or 0
     sums = layout.region_sums(layout.prose)
     direct = [0.0] * len(layout.spans)
     for region, prose in zip(layout.rings["near"], layout.prose, strict=True):
@@ -191,7 +191,7 @@ def _position(source: Source, layout: Layout) -> dict[str, bytes]:
         reach.append(prose_sum / total if start <= headline < end else reach[outer])
     distance = counts(range(count + 1))
     titled = bytearray(count)
-    if source.headline is not None:
+    if page.headline is not None:
         titled[headline] = 1
     return {
         "is headline": bytes(titled),
@@ -199,7 +199,7 @@ def _position(source: Source, layout: Layout) -> dict[str, bytes]:
         "prose before": shares([each / total for each in before[:-1]]),
         "before headline": distance[headline:0:-1].ljust(count, b"\0"),
         "after headline": bytes(headline) + distance[: count - headline],
-        "has headline": bytes([source.headline is not None]) * count,
+        "has headline": bytes([page.headline is not None]) * count,
         "reach": spread(shares(reach), layout.rings["near"]),
         "densest side": layout.sides(direct.index(max(direct))),
         "prose side": layout.sides(layout.holder(sums, 0.6)),

@@ -14,7 +14,7 @@ from crawlpolicy.extraction.content.learned.layout import Layout
 from crawlpolicy.extraction.content.learned.lexicon import Lexicon
 from crawlpolicy.extraction.content.learned.line_features import lexicon_columns, line_columns
 from crawlpolicy.extraction.content.learned.page_features import page_features, type_chances
-from crawlpolicy.extraction.page.source import Source
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,20 +38,20 @@ class Models:
         self._type_names = data["types"]["names"]
         self._type_weights = data["types"]["weights"]
 
-    def judge(self, source: Source, kind: str = "auto") -> Prediction:
+    def predict(self, page: OutlinedPage, kind: str = "auto") -> Prediction:
         """If *kind* is a page type, the lines are scored as those of such a page."""
-        if not source.outline.lines:
+        if not page.outline.lines:
             return Prediction([], {"page": 1.0})
-        layout = Layout(source.outline)
-        columns = line_columns(source, layout)
-        columns |= lexicon_columns(source.outline, layout, self._lexicon)
+        layout = Layout(page.outline)
+        columns = line_columns(page, layout)
+        columns |= lexicon_columns(page.outline, layout, self._lexicon)
         chances = self._first.predict(columns)
-        features = page_features(source, layout, chances)
+        features = page_features(page, layout, chances)
         types = type_chances(features, self._type_names, self._type_weights)
         assumed = types
         if kind in types and kind != "page":
             assumed = {name: 0.1 * chance + 0.9 * (name == kind) for name, chance in types.items()}
-        columns |= context_columns(layout, chances, assumed, source.headline or 0)
+        columns |= context_columns(layout, chances, assumed, page.headline or 0)
         return Prediction(self._second_pass(columns, assumed["article"]), types)
 
     def _second_pass(self, columns: Columns, article: float) -> list[float]:

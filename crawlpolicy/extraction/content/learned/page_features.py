@@ -10,8 +10,8 @@ from urllib.parse import SplitResult
 
 from crawlpolicy.extraction.content.learned.layout import Layout, has_date
 from crawlpolicy.extraction.page.outline import Zone
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 from crawlpolicy.extraction.page.roles import name_tokens
-from crawlpolicy.extraction.page.source import Source
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|kr|zł|руб|USD|EUR)")
@@ -27,30 +27,30 @@ _MEASURE_WEIGHT = 0.35
 _NO_STORY = {"list": 2.5, "product": 2.5, "page": 0.7}
 
 
-def page_features(source: Source, layout: Layout, chances: Sequence[float]) -> dict[str, float]:
-    lines, boxes = source.outline.lines, source.outline.boxes
+def page_features(page: OutlinedPage, layout: Layout, chances: Sequence[float]) -> dict[str, float]:
+    lines, boxes = page.outline.lines, page.outline.boxes
     kept = [index for index, chance in enumerate(chances) if chance > 0.4]
-    headline = source.headline or 0
+    headline = page.headline or 0
     top = lines[max(0, headline - 3) : headline + 25]
     labels = " ".join(
         [line.text for line in lines[headline : headline + 300] if len(line.text) < 30]
     )
     families = {
-        "path": _WORD.findall(source.address.path.lower()),
-        "title": _WORD.findall(source.window_title.lower()),
+        "path": _WORD.findall(page.address.path.lower()),
+        "title": _WORD.findall(page.window_title.lower()),
         "label": _WORD.findall(labels.lower()),
         "top": _WORD.findall(" ".join([line.text[:60] for line in top]).lower()),
         "body": name_tokens(boxes[0].element.attr("class") or ""),
-        "meta": list(source.metas),
+        "meta": list(page.metas),
     }
     features: dict[str, float] = {}
     for family, tokens in families.items():
         distinct = dict.fromkeys(tokens)
         weight = _FAMILY_WEIGHT * _EMPHASIS.get(family, 1) / (len(distinct) + 3) ** 0.5
         features |= {f"{family} {token}": weight for token in distinct}
-    features |= dict.fromkeys(_declared(source), 1.0)
-    features |= {f"path {each}": _EMPHASIS["path"] for each in _shape(source.address)}
-    measures = _measures(source, layout, kept) | _story_measures(source, layout, chances)
+    features |= dict.fromkeys(_declared(page), 1.0)
+    features |= {f"path {each}": _EMPHASIS["path"] for each in _shape(page.address)}
+    measures = _measures(page, layout, kept) | _story_measures(page, layout, chances)
     for name, value in measures.items():
         features[name] = value * _MEASURE_WEIGHT
         features[f"{name} ~{int(value * 2)}"] = 0.5 * _MEASURE_WEIGHT
@@ -88,20 +88,20 @@ def _subdomain(host: str) -> str:
     return "www" if is_bare else labels[0]
 
 
-def _declared(source: Source) -> list[str]:
+def _declared(page: OutlinedPage) -> list[str]:
     # Every page has the feature "page", which is the model's intercept.
-    declared = ["page", f"og {(source.meta('og:type') or '').lower()}"]
-    declared += [f"generator {each}" for each in name_tokens(source.meta("generator") or "")[:1]]
-    subjects = Counter(name for thing in source.schema.subjects for name in sorted(thing.types))
+    declared = ["page", f"og {(page.meta('og:type') or '').lower()}"]
+    declared += [f"generator {each}" for each in name_tokens(page.meta("generator") or "")[:1]]
+    subjects = Counter(name for thing in page.schema.subjects for name in sorted(thing.types))
     declared += [f"subject {name} {count > 2}" for name, count in subjects.items()]
     if any(name.endswith(("article", "blogposting")) for name in subjects):
         declared.append("subject is an article")
     return declared
 
 
-def _prose_measures(source: Source, layout: Layout) -> dict[str, float]:
+def _prose_measures(page: OutlinedPage, layout: Layout) -> dict[str, float]:
     """What follows the headline, and the longest stretch of prose. No model has a say in these."""
-    headline = source.headline or 0
+    headline = page.headline or 0
     after = slice(headline + 1, headline + 16)
     following = sum(layout.lengths[after]) + 1
     run = longest = start = best_start = 0
@@ -120,10 +120,12 @@ def _prose_measures(source: Source, layout: Layout) -> dict[str, float]:
     }
 
 
-def _story_measures(source: Source, layout: Layout, chances: Sequence[float]) -> dict[str, float]:
+def _story_measures(
+    page: OutlinedPage, layout: Layout, chances: Sequence[float]
+) -> dict[str, float]:
     """How far the page opens as a story does: a headline, a date, and then sure paragraphs."""
-    lines = source.outline.lines
-    headline = source.headline or 0
+    lines = page.outline.lines
+    headline = page.headline or 0
     sure = [i for i, chance in enumerate(chances) if chance > 0.6 and layout.prose[i] > 40]
     first = next((index for index in sure if index > headline), len(lines))
     opening = 0
@@ -135,7 +137,7 @@ def _story_measures(source: Source, layout: Layout, chances: Sequence[float]) ->
         len(line.text) < 100 and has_date(line.text)
         for line in lines[max(0, headline - 2) : min(first, headline + 8)]
     )
-    is_titled = layout.lengths[headline] > 25 and lines[headline].text[:25] in source.window_title
+    is_titled = layout.lengths[headline] > 25 and lines[headline].text[:25] in page.window_title
     is_story = is_titled and first - headline < 12 and opening > 100
     # Stamps that alternate with prose are those of posts, and linked lines those of teasers.
     stamped = sum([any(layout.stamps[max(0, i - 3) : i]) for i in sure[:40]])
@@ -153,11 +155,11 @@ def _story_measures(source: Source, layout: Layout, chances: Sequence[float]) ->
     }
 
 
-def _measures(source: Source, layout: Layout, kept: list[int]) -> dict[str, float]:
+def _measures(page: OutlinedPage, layout: Layout, kept: list[int]) -> dict[str, float]:
     """Each is about 0 to 2."""
-    lines, boxes = source.outline.lines, source.outline.boxes
+    lines, boxes = page.outline.lines, page.outline.boxes
     size = sum([layout.lengths[index] for index in kept]) + 1
-    headline = source.headline or 0
+    headline = page.headline or 0
     short = [(i, line.text) for i, line in enumerate(lines) if len(line.text) < 70]
     # Most lines have no digit, which is quicker to see than that they have no price.
     prices = [index for index, text in short if _DIGIT.search(text) and _PRICE.search(text)]
@@ -187,7 +189,7 @@ def _measures(source: Source, layout: Layout, kept: list[int]) -> dict[str, floa
     measures["kept"] = 2 * size / (sum(layout.lengths) + 1)
     measures["linked"] = 2 * sum(layout.links) / (sum(layout.lengths) + 1)
     measures["one region"] = 2 * max(regions.values(), default=0) / size
-    measures |= _prose_measures(source, layout)
+    measures |= _prose_measures(page, layout)
     for zone in _ZONES:
         inside = sum([length for bits, length in zones.items() if bits & zone])
         measures[f"in {zone.name}"] = 2 * inside / size

@@ -16,7 +16,7 @@ _HOME = re.compile(r"(?:https?://[^/]+|[./]+|(?:https?://[^/]+)?[./]*index\.\w+)
 _HEADING_BONUS = {"h1": 0.6, "h2": 0.1, "h3": 0.05}
 
 
-class Source:
+class OutlinedPage:
     """A parsed page, before any model has read it."""
 
     def __init__(self, tree: Document, url: str) -> None:

@@ -14,8 +14,8 @@ from crawlpolicy.extraction.content.learned.models import Models, Prediction
 from crawlpolicy.extraction.content.likely_lines import is_all_content
 from crawlpolicy.extraction.content.region import Region
 from crawlpolicy.extraction.page.outline import Line
+from crawlpolicy.extraction.page.outlined import OutlinedPage
 from crawlpolicy.extraction.page.schema import Thing
-from crawlpolicy.extraction.page.source import Source
 from crawlpolicy.extraction.values.dates import DateParser
 from crawlpolicy.extraction.values.language import language_of, language_tag
 
@@ -26,7 +26,7 @@ _SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
 _LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$")
 
 
-class Reading(Source):
+class ScoredPage(OutlinedPage):
     """A page with what the models make of it, and the fields that every type builds on."""
 
     def __init__(self, tree: Tree, document: Document, models: Models, kind: str) -> None:
@@ -39,7 +39,7 @@ class Reading(Source):
         self._end: int | None = None
         self._views: dict[Callable[..., Any], Any] = {}
 
-    def view(self, make: Callable[["Reading"], View]) -> View:
+    def view(self, make: Callable[["ScoredPage"], View]) -> View:
         """What *make* gives for this page, worked out once for all the fields that ask."""
         if make not in self._views:
             self._views[make] = make(self)
@@ -49,24 +49,26 @@ class Reading(Source):
         """Its views refer back to it, and would keep the tree until a garbage collection."""
         vars(self).clear()
 
-    def as_kind(self, kind: str, end: int | None = None) -> "Reading":
+    def as_kind(self, kind: str, end: int | None = None) -> "ScoredPage":
         """Its successor, with the content chosen for that type, from the lines before *end*."""
-        other = Reading(self.tree, self._document, self._models, kind)
+        other = ScoredPage(self.tree, self._document, self._models, kind)
         other._end = end
-        if (self.judgement.types.get(kind, 0) > 0.85 or kind == self.kind) and end is not None:
+        if (self.prediction.types.get(kind, 0) > 0.85 or kind == self.kind) and end is not None:
             # The models would say the same again.
-            lines = self.judgement.lines
-            other.judgement = replace(self.judgement, lines=lines[:end] + [0.0] * len(lines[end:]))
+            lines = self.prediction.lines
+            other.prediction = replace(
+                self.prediction, lines=lines[:end] + [0.0] * len(lines[end:])
+            )
         # What does not depend on the content need not be worked out again.
         vars(other).update(
-            {name: value for name, value in vars(self).items() if name in vars(Source)}
+            {name: value for name, value in vars(self).items() if name in vars(OutlinedPage)}
         )
         self.close()
         return other
 
     @cached_property
-    def judgement(self) -> Prediction:
-        prediction = self._models.judge(self, self.kind)
+    def prediction(self) -> Prediction:
+        prediction = self._models.predict(self, self.kind)
         if self._end is not None:
             prediction.lines[self._end :] = [0.0] * (len(prediction.lines) - self._end)
         return prediction
@@ -88,7 +90,7 @@ class Reading(Source):
         """None where there is nothing to choose."""
         if not self.outline.lines or (self.kind == "page" and is_all_content(self)):
             return None
-        return Region(self, self.judgement, self.kind)
+        return Region(self, self.prediction, self.kind)
 
     @cached_property
     def text(self) -> str:
