@@ -88,6 +88,7 @@ _SITE_DEFAULTS: dict[str, Any] = {
 _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
         "crawlpolicy.middlewares.outage.OutageMiddleware": 25,
+        "crawlpolicy.middlewares.session_ids.SessionIdMiddleware": 30,
         "crawlpolicy.middlewares.real_pages.RenderedRealPagesMiddleware": 625,
         "crawlpolicy.middlewares.rendering.RenderedMiddleware": 630,
         "crawlpolicy.middlewares.warc.WarcMiddleware": 635,

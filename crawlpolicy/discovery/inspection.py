@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from crawlpolicy.discovery.novelty import Novelty
 from crawlpolicy.discovery.repeats import echoes
-from crawlpolicy.discovery.shapes import handed_out, is_neighbour, is_plain, without_session
+from crawlpolicy.discovery.shapes import is_neighbour, is_plain
 
 # Until a near-duplicate is seen, only pages with many new links, and a sample, are compared.
 _MANY_LINKS = 8
@@ -12,7 +12,6 @@ _SAMPLE = 8
 _ALERT_FOR = 200
 #: From this hop on, a numbered page that only leads to the next number may be counting for ever.
 _DEEP = 50
-_MOST_SESSION_URLS = 100_000
 
 
 def is_suspect(url: str, hop: int, new_links: Sequence[str]) -> bool:
@@ -28,7 +27,6 @@ class Inspector:
         self._novelty = Novelty()
         self._pages = 0
         self._alert_until = _ALERT_FOR
-        self._sessionless: dict[str, str] = {}
 
     def is_due(self, new_links: Sequence[str]) -> bool:
         """Whether a page is worth a closer look, which may cost as much as its scan."""
@@ -45,14 +43,3 @@ class Inspector:
         if near_duplicate := not self._novelty.is_new(host, url, passages, links):
             self._alert_until = self._pages + _ALERT_FOR
         return near_duplicate
-
-    def session_copies(self, url: str, links: Sequence[str]) -> set[str]:
-        """The links of a page that differ from an earlier one only in their session id."""
-        if len(self._sessionless) > _MOST_SESSION_URLS:
-            self._sessionless = {}
-        token, session_copies = handed_out(url, links), set()
-        for link in links:
-            key = without_session(link.replace(token, "") if token else link)
-            if key != link and self._sessionless.setdefault(key, link) != link:
-                session_copies.add(link)
-        return session_copies

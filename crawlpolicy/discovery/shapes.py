@@ -1,7 +1,6 @@
 """What a URL's spelling says about the kind of page behind it."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -21,11 +20,6 @@ _DATED = re.compile(
 _PLAIN = re.compile(r"([^?;,+=:|]*)(?:\?(?!\w*(?:sid|sess))(?:\w*id|item|product|p)=\d+)?", re.I)
 _ENDS_IN_ID = re.compile(r"(?<!page[/-])(?<!\d)\d+/?$")
 _TOKEN = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{12}", re.I)
-_SESSION = re.compile(
-    r"(?<=[?&;])((?:sid|\w*sess(?:ion)?_?(?:id)?|oscsid|zenid|cftoken)=)[\w.%-]{6,}", re.I
-)
-# In the first folder, or as the value of a parameter.
-_ID = re.compile(r"(?:^/|=)((?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{8,})(?![^/?&])", re.I)
 _LONGEST_PART = 30
 _MOST_KEYS = 2
 
@@ -127,18 +121,6 @@ def is_neighbour(url: str, other: str, reach: int = 10) -> bool:
         and _NUMBER.sub("#", url) == _NUMBER.sub("#", other)
         and abs(int(ours[-1][-18:]) - int(theirs[-1][-18:])) <= reach
     )
-
-
-def without_session(url: str) -> str:
-    return _SESSION.sub(r"\1", url) if "=" in url else url
-
-
-def handed_out(url: str, links: Sequence[str]) -> str | None:
-    """A token that is new with this page and on most of its links: a session id by any name."""
-    for token in _ID.findall(target_of(links[len(links) // 2])) if len(links) > 2 else ():
-        if token not in url and sum(token in link for link in links) > max(2, len(links) / 2):
-            return str(token)
-    return None
 
 
 def _filters(parameters: list[str]) -> set[str]:

@@ -13,12 +13,8 @@ from crawlpolicy.discovery.lanes import Lanes
 from crawlpolicy.discovery.repeats import echoes, repeated_part
 from crawlpolicy.discovery.shapes import endless_set_of, is_plain
 
-#: URLs that differ from an earlier one only in their session id.
-SESSIONS = f"{lanes.DOUBTED}sessions"
-
 _OTHERS = f"{lanes.DOUBTED}others"
 _MOST_FAMILIES = 64
-_DOUBTFUL_RUN = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,13 +70,9 @@ class Traps:
         if family not in host or not (run := host[family].notes.get("cut")):
             return None
         name = family.removeprefix(lanes.DOUBTED)
-        what = (
-            "differs from an earlier URL only in its session id"
-            if family == SESSIONS
-            else f"is one of an endless set ({name})"
-        )
         return (
-            f"{what}: {run:,} such pages in a row had nothing new and led to nothing wanted "
+            f"is one of an endless set ({name}): "
+            f"{run:,} such pages in a row had nothing new and led to nothing wanted "
             f"(CRAWLPOLICY_TRAP_PAGES={self.pages})"
         )
 
@@ -92,15 +84,13 @@ class Traps:
             return
         notes = host.edit(family).notes
         run = notes["run"] = notes.get("run", 0) + 1
-        if run >= _DOUBTFUL_RUN:
+        if run >= self.pages / 50:
             notes["doubted"] = True
-        if "cut" not in notes and run >= self._longest_run(host, family, url):
+        if "cut" not in notes and run >= self._longest_run(host, url):
             notes.update(cut=run, doubted=True)
             host.edit(lanes.TO_CUT).notes[family] = True
 
-    def _longest_run(self, host: Lanes, family: str, url: str) -> float:
-        if family == SESSIONS:
-            return self.pages / 10
+    def _longest_run(self, host: Lanes, url: str) -> float:
         if is_plain(url):
             # Nothing in such a URL speaks of a trap, so the pages must say it for longer.
             return self.pages * 2.5

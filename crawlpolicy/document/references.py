@@ -5,7 +5,7 @@ import re
 from ada_url import join_url
 from turbohtml import Document
 
-from crawlpolicy.document.urls import WEB_SCHEMES, without_credentials
+from crawlpolicy.document.urls import WEB_SCHEMES, without_credentials, without_session
 
 # What the parser, which is slow to call, would give back unchanged. Most images' URLs are so.
 _ALREADY_ABSOLUTE = re.compile(
@@ -15,16 +15,16 @@ _ALREADY_ABSOLUTE = re.compile(
 
 
 def absolute(base: str, reference: str | None) -> str | None:
-    """Resolve *reference* as a browser does; None unless that gives an http(s) URL."""
+    """Resolve *reference* as a browser does, less any session id. None unless it is http(s)."""
     if not reference or reference.isspace() or reference.startswith("data:"):
         return None
     if _ALREADY_ABSOLUTE.fullmatch(reference):
-        return reference
+        return without_session(reference)
     try:
         url = join_url(base, reference)
     except ValueError:
         return None
-    return without_credentials(url) if url.startswith(WEB_SCHEMES) else None
+    return without_session(without_credentials(url)) if url.startswith(WEB_SCHEMES) else None
 
 
 def base_of(tree: Document, url: str) -> str:

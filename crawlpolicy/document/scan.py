@@ -12,7 +12,7 @@ from crawlpolicy.document.encoding import decode
 from crawlpolicy.document.headings import HeadingLinks
 from crawlpolicy.document.places import anchor_text_of, place_of
 from crawlpolicy.document.tree import flattened, needs_flattening, parse_html
-from crawlpolicy.document.urls import LONGEST_URL, Resolver, fit_to_show, without_route
+from crawlpolicy.document.urls import LONGEST_URL, Resolver, fit_to_show, resolve, without_route
 
 _READ = ("a", "area", "iframe", "link", "meta")
 _REFRESH = re.compile(
@@ -71,7 +71,8 @@ def scan(
     markup = decode(body, encoding)
     is_flat = needs_flattening(markup)
     tree = parse_html(flattened(markup) if is_flat else markup)
-    resolve = Resolver(_base_of(tree, url), encoding, routes=routes).resolve
+    base = _base_of(tree, url)
+    url_of = Resolver(base, encoding, routes=routes).resolve
     headings = HeadingLinks(tree, url) if routes else None
     links: dict[str, Element] = {}
     nofollow: dict[str, None] = {}
@@ -90,7 +91,7 @@ def scan(
             href = element.attr("href")
             if canonical is None and href and "canonical" in relations:
                 with suppress(ValueError):
-                    canonical = resolve(href)
+                    canonical = url_of(href)
             if "next" not in relations:
                 continue
         elif tag == "meta":
@@ -106,7 +107,7 @@ def scan(
             continue
 
         try:
-            target = resolve(href)
+            target = url_of(href)
         except ValueError:
             broken[fit_to_show(href)[:_LONGEST_BROKEN]] = None
             room -= _LINK_OVERHEAD
@@ -120,8 +121,10 @@ def scan(
                 broken[start] = None
                 room -= _LONGEST_BROKEN + _LINK_OVERHEAD
             continue
-        if tag == "meta" and is_immediate and refresh is None and _leaves(target, url):
-            refresh = target
+        if tag == "meta" and is_immediate and refresh is None:
+            # A session id stays, if it is all that the refresh adds.
+            ways = target, resolve(href, base) or target
+            refresh = next((each for each in ways if _leaves(each, url)), None)
         if obeys_nofollow and "nofollow" in relations:
             if target not in nofollow:
                 nofollow[target] = None

@@ -14,7 +14,7 @@ from io import BytesIO
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from crawlpolicy.document.urls import fit_to_show, resolve
+from crawlpolicy.document.urls import fit_to_show, resolve, resolve_page
 
 MAX_SIZE = 50 * 1024 * 1024
 
@@ -125,7 +125,7 @@ def read_sitemap(
             if "\ufffd" in location:
                 # It was not in UTF-8, and fetching what is left would ask for another URL.
                 yield fit_to_show(location)
-            elif target := resolve(location, url, routes):
+            elif target := resolve_page(location, url, routes):
                 yield Entry(target, is_sitemap, lastmod)
         except ValueError:
             yield fit_to_show(location)

@@ -20,6 +20,18 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CHARACTER_REFERENCE = re.compile(rb"&#(\d+);")
 _LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^",<])*)')
 _LINK_PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^;]*))')
+_SESSION_ID = re.compile(
+    r"""(?:\w*phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|xtcsid|modsid|cftoken)=[^&;/?]*
+    | cfid=\d+(?=&cftoken=) | aspxautodetectcookiesupport=1
+    # Stories and conference talks have ids of these names too: shorter ones, or UUIDs.
+    | (?:force_)?sid=(?=[a-z]*\d)[a-z\d]{26,}
+    | \w*sess(?:ion)?_?(?:id)?=(?=[a-z]*\d)(?![\da-f]{24}\b|\d{1,25}\b)[a-z\d]{16,}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SESSION_IN_PATH = re.compile(
+    rf"/\((?:[A-Z]\([\w-]+\))+\)(?=/)|;(?:{_SESSION_ID.pattern})(?![^;/])", _SESSION_ID.flags
+)
+_SESSION_IN_QUERY = re.compile(rf"[&;](?:{_SESSION_ID.pattern})(?![^&;])", _SESSION_ID.flags)
 
 # Together these keep the cache of resolved links within some 20 MB, and usually a third of that.
 _CACHED_LINKS = 20_000
@@ -46,6 +58,12 @@ def resolve(href: str, base: str | None = None, routes: bool = False) -> str | N
     return without_credentials(url)
 
 
+def resolve_page(href: str, base: str | None = None, routes: bool = False) -> str | None:
+    """As `resolve`, but the URL that names the page, and so without a session id."""
+    url = resolve(href, base, routes)
+    return url and without_session(url)
+
+
 def with_route(document: str, fragment: str) -> str:
     """A fragment that starts with `/` or `!` is a route: a page that scripts show."""
     route = fragment.partition("#")[0]
@@ -61,6 +79,18 @@ def without_route(url: str) -> str:
 
 def without_credentials(url: str) -> str:
     return _USER.sub(r"\1", url) if "@" in url else url
+
+
+def without_session(url: str) -> str:
+    """Drop session ids, such as `;jsessionid=…`, `PHPSESSID=…` and ASP.NET's `/(S(…))/`."""
+    if "=" not in url and "/(" not in url:
+        return url
+    document, hash_sign, fragment = url.partition("#")
+    path, mark, query = document.partition("?")
+    rest, count = _SESSION_IN_QUERY.subn("", f"&{query}")
+    if count and not rest[1:]:
+        mark = ""
+    return _SESSION_IN_PATH.sub("", path) + mark + rest[1:] + hash_sign + fragment
 
 
 def fit_to_show(href: str) -> str:
@@ -99,7 +129,7 @@ def canonical_from_link_header(values: Iterable[str], url: str) -> str | None:
             for name, quoted, bare in _LINK_PARAMETER.findall(parameters):
                 if name.lower() == "rel" and "canonical" in (quoted or bare).lower().split():
                     try:
-                        return resolve(target, url)
+                        return resolve_page(target, url)
                     except ValueError:
                         break
     return None
@@ -124,7 +154,7 @@ class Resolver:
             href = _with_encoded_query(href, self._legacy_encoding)
         if "#" in href:
             if self._routes:
-                return resolve(href, self._base, routes=True)
+                return resolve_page(href, self._base, routes=True)
             href = href[: href.index("#") + 1]
         # The less of the base is in the cache's key, the more pages share the entry.
         first = href[:1]
@@ -133,13 +163,13 @@ class Resolver:
         elif (first.isalnum() or first == ".") and ":" not in href:
             base = self._folder
         else:
-            return resolve(href, self._base)
+            return resolve_page(href, self._base)
         if len(href) + len(base) > _LONGEST_CACHED:
-            return resolve(href, base)
+            return resolve_page(href, base)
         return _resolve_cached(href, base)
 
 
-_resolve_cached = lru_cache(maxsize=_CACHED_LINKS)(resolve)
+_resolve_cached = lru_cache(maxsize=_CACHED_LINKS)(resolve_page)
 
 
 def _with_encoded_query(href: str, encoding: str) -> str:

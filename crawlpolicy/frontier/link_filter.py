@@ -72,7 +72,6 @@ class LinkFilter:
             near_duplicate,
             *self._judged(page, new, near_duplicate=bool(near_duplicate)),
             self._traps.echoing(task.url, new, near_duplicate=bool(near_duplicate)),
-            self._inspector.session_copies(task.url, new) if self._traps.pages else (),
         )
 
     def _is_near_duplicate(self, page: Page, new: list[str], *, compare: bool) -> bool | None:

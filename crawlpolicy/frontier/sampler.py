@@ -16,7 +16,7 @@ from crawlpolicy.discovery.shapes import is_plain
 from crawlpolicy.discovery.starts import sitemaps_of
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
-from crawlpolicy.document.urls import host_of, origin_of, without_credentials
+from crawlpolicy.document.urls import host_of, origin_of, without_credentials, without_session
 from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.frontier.fetcher import PAGE, Fetched, OffQueueFetcher
 from crawlpolicy.frontier.page import Page
@@ -74,7 +74,7 @@ class Sampler:
         self._tried: set[str] = set()
         self._sitemaps: dict[str, None] = {}
         lines = islice(job.starts(), _MOST_STARTS)
-        self._starts = [without_credentials(line.url) for line in lines if line.url]
+        self._starts = [_page_of(line.url) for line in lines if line.url]
         # Among many seeds, one host that is down must not hold the job up.
         self._needed_hosts = {host_of(url) for url in job.like or self._starts}
         if not job.like and len(self._needed_hosts) > 1:
@@ -82,7 +82,7 @@ class Sampler:
 
     async def read_example(self, url: str) -> str:
         """Return the URL that the page turns out to have."""
-        url = without_credentials(url)
+        url = _page_of(url)
         fetched = await self._read(url, PAGE | Flag.START)
         if fetched.page is None:
             raise SampleError(url, fetched.verdict)
@@ -206,6 +206,10 @@ class Sampler:
         if hop:
             self._hops[url] = min(hop, self._hops.get(url, hop))
         return True
+
+
+def _page_of(typed: str) -> str:
+    return without_session(without_credentials(typed))
 
 
 def _entries(page: Page) -> Iterator[Entry]:

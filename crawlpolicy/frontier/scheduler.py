@@ -59,7 +59,7 @@ class Scheduler(BaseScheduler):
         if request is self._offered:
             if state or request.callback:
                 self._outbox.append(request)
-        elif state and state.url == request.url:
+        elif state and state.sent_url == request.url:
             self._frontier.retry(state, request)
         elif state and state in self._frontier.buffers.in_flight:
             verdict = Verdict(Outcome.REDIRECTED, "a downloader middleware replaced its URL")

@@ -12,7 +12,7 @@ from scrapy.http import Response
 
 from crawlpolicy.document.formats import MAX_DOCUMENT_SIZE, is_document
 from crawlpolicy.document.sitemaps import MAX_SIZE
-from crawlpolicy.document.urls import without_route
+from crawlpolicy.document.urls import without_route, without_session
 from crawlpolicy.ledger.messages import CrawlTask, TaskDone
 from crawlpolicy.network.requests import META_KEY, BodyLimit, Refused, RequestState
 from crawlpolicy.network.responses import media_type_of, redirect_target
@@ -106,6 +106,8 @@ class TaskState(RequestState):
         details.setdefault("fetched_at", timestamp() if self.status else None)
         if self.stand_in and verdict == self.failure:
             details["marks"] = _MARK_OF.get(self.stand_in, 0)
+        if location := details.get("location"):
+            details["location"] = without_session(location)
         details["is_counted"] = self.is_counted
         return TaskDone(self.task, verdict, self.attempts, self.status, note=self.note, **details)
 

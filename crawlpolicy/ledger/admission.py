@@ -6,7 +6,14 @@ from operator import methodcaller
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.order import NO_CONTEXT, Candidate, LinkContext
-from crawlpolicy.document.urls import authority_of, host_of, is_host_name, origin_of, resolve
+from crawlpolicy.document.urls import (
+    authority_of,
+    host_of,
+    is_host_name,
+    origin_of,
+    resolve,
+    without_session,
+)
 from crawlpolicy.ledger.items import ItemGate
 from crawlpolicy.ledger.states import UrlState, state_of
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
@@ -45,6 +52,7 @@ class Admission:
         self, url: str, way: LinkOrigin, inherited: int = 0, context: LinkContext = NO_CONTEXT
     ) -> Row:
         """Record a URL, or what is new about it, and queue it if it has a role."""
+        url = without_session(url)
         if len(url) > self._config.longest_url:
             return self.reject(url, way, f"is longer than {self._config.longest_url} characters")
         row = self._work.get(url)

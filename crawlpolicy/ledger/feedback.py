@@ -3,7 +3,6 @@
 from crawlpolicy.discovery import lanes, shapes
 from crawlpolicy.discovery.order import NO_CONTEXT, LinkContext
 from crawlpolicy.discovery.traits import Origin
-from crawlpolicy.discovery.traps import SESSIONS
 from crawlpolicy.document.urls import host_of
 from crawlpolicy.ledger.families import count_links, family_in
 from crawlpolicy.ledger.messages import Links
@@ -19,9 +18,7 @@ class PageFeedback:
         self._config, self._work, self._row, self._links = work.config, work, row, links
         self._host = work.queues.lanes(row.host)
         self._lane = lane
-        found = [
-            url for url in links.wanted if url not in links.session_copies and is_new(work, url)
-        ]
+        found = [url for url in links.wanted if is_new(work, url)]
         self._found = len(found)
         self._near_duplicate = bool(links.near_duplicate) and not (
             any(map(self._is_protected, found)) or self._leads_on()
@@ -37,9 +34,7 @@ class PageFeedback:
         if not (row.flags & Flag.PROCESS and family_in(work, row).is_paying):
             urls = filter(None, (*links.followed, links.canonical))
             self._unmet = [url for url in urls if _is_unmet(work, url)]
-        self._is_usual = not (
-            self._near_duplicate or links.contexts or links.echoes or links.session_copies
-        )
+        self._is_usual = not (self._near_duplicate or links.contexts or links.echoes)
 
     def learn(self) -> None:
         config, row, lane = self._config, self._row, self._lane
@@ -62,8 +57,6 @@ class PageFeedback:
             return usual
         if url in links.echoes:
             return LinkContext(trap=traps.echo_reason())
-        if url in links.session_copies:
-            return LinkContext(doubt=SESSIONS)
         if self._near_duplicate and self._is_own(url) and not self._is_protected(url):
             family = traps.family(self._host, url)
             if traps.is_doubted(self._host, family):
@@ -96,9 +89,7 @@ class PageFeedback:
             and not shapes.is_neighbour(url, self._row.url)
             and (shapes.is_plain(url) or traps.has_content(host, family))
             for url in self._links.followed
-            if self._is_own(url)
-            and url not in self._links.session_copies
-            and not self._work.get(url)
+            if self._is_own(url) and not self._work.get(url)
         )
 
     def _is_own(self, url: str) -> bool:

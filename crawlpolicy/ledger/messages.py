@@ -30,9 +30,8 @@ class Links(NamedTuple):
     wanted: Collection[str] = ()
     #: The place on the page, and the anchor text, of those that the order has to rank.
     contexts: Mapping[str, tuple[str, str]] = {}
-    #: Those that repeat the page's own folders, and those that only have a new session id.
+    #: Those that repeat the page's own folders.
     echoes: Collection[str] = ()
-    session_copies: Collection[str] = ()
 
     @property
     def size(self) -> int:

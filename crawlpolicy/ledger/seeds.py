@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from crawlpolicy.document.urls import host_of, resolve
+from crawlpolicy.document.urls import host_of, resolve_page
 from crawlpolicy.job import Job, SeedLine
 from crawlpolicy.ledger.admission import Admission
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
@@ -23,10 +23,7 @@ class SeedLoader:
     def add_some(self, work: UnitOfWork, admission: Admission) -> None:
         counts = work.counts
         chunk = self._chunk_at(counts.starts)
-        urls = [
-            line.url and (resolve(line.url, routes=True) if "@" in line.url else line.url)
-            for line in chunk
-        ]
+        urls = [line.url and resolve_page(line.url, routes=True) for line in chunk]
         work.load(url for url in urls if url)
         work.queues.load(host_of(url) for url in urls if url)
         for line, url in zip(chunk, urls, strict=True):

@@ -78,9 +78,9 @@ class RobotsMiddleware(Middleware):
         site = known or await self._learn(state, Kind.ROBOTS)
         if site.failure:
             raise Refused(site.failure)
-        verdict = site.robots.judge_quickly(state.url)
+        verdict = site.robots.judge_quickly(state.sent_url)
         if verdict is None:
-            verdict = await self._judging.run(lambda: site.robots.judge(state.url))
+            verdict = await self._judging.run(lambda: site.robots.judge(state.sent_url))
         if not verdict.ok:
             raise Refused(verdict)
         if self.network.purpose and site.load_tdmrep is None and state.kind is Kind.PAGE:

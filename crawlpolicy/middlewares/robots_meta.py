@@ -11,7 +11,7 @@ from scrapy.http import Response
 from w3lib.url import canonicalize_url
 
 from crawlpolicy.document.scan import Scan
-from crawlpolicy.document.urls import resolve
+from crawlpolicy.document.urls import resolve, without_session
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.middlewares.outcomes import count_outcome
 from crawlpolicy.network.requests import META_KEY
@@ -52,7 +52,7 @@ class RobotsMetaMiddleware(Middleware):
             elif not isinstance(each, Request):
                 if not is_item(each) or self._may_keep(ItemAdapter(each), response, info):
                     yield each
-            elif info.directives.nofollow or (nofollow and canonicalize_url(each.url) in nofollow):
+            elif info.directives.nofollow or (nofollow and _page_of(each) in nofollow):
                 count_outcome(self.crawler, Outcome.META_BLOCKED)
                 logger.info("Refused %s: %s has it under nofollow", each, response.url)
             else:
@@ -81,6 +81,10 @@ def _only_nofollow(scan: Scan) -> set[str]:
     if not scan.nofollow:
         return set()
     return set(map(canonicalize_url, scan.nofollow)) - set(map(canonicalize_url, scan.links))
+
+
+def _page_of(request: Request) -> str:
+    return canonicalize_url(without_session(request.url))
 
 
 def _normalised(request: Request) -> str | None:

@@ -30,13 +30,13 @@ class SampleMiddleware:
 
     def process_request(self, request: Request) -> Response | None:
         state = task_state(request)
-        if state is None or state.url not in self._responses:
+        if state is None or request.url not in self._responses:
             return None
         state.attempts += 1
         if state.task.lane == OFF_QUEUE:
-            return self._responses[state.url].replace()
+            return self._responses[request.url].replace()
         state.is_counted = True
-        return self._responses.pop(state.url)
+        return self._responses.pop(request.url)
 
     def process_response(self, request: Request, response: Response) -> Response:
         state = task_state(request)
@@ -44,7 +44,7 @@ class SampleMiddleware:
             return response
         is_final = response.status < 400 or response.status in _LASTING_ERRORS
         if is_final and not {"internal", "truncated", "sampled"} & {*response.flags}:
-            self._keep(state.url, response)
+            self._keep(request.url, response)
         return response
 
     def _keep(self, url: str, response: Response) -> None:

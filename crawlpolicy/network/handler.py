@@ -111,8 +111,8 @@ class Handler:
     async def _download(self, request: Request, state: RequestState, body: Body) -> _Head:
         started = monotonic()
         options = self._options(request, state)
-        url = URL(state.url, encoded=True)
-        if state.url.endswith("?") and not url.raw_query_string:
+        url = URL(state.sent_url, encoded=True)
+        if state.sent_url.endswith("?") and not url.raw_query_string:
             # yarl drops an empty query, which would request another URL than robots.txt allowed.
             url = url.with_path(f"{url.raw_path}?", encoded=True)
         async with self._session(request).request(request.method, url, **options) as answer:

@@ -87,12 +87,18 @@ class RequestState:
     #: What the page said when it was last downloaded, which a 304 confirms.
     remembered: RobotsTags | None = None
     info: ResponseInfo | None = None
+    #: Its URL with a session id, each time that the site has redirected it so.
+    session_urls: tuple[str, ...] = ()
     host: str = field(init=False)
     origin: str = field(init=False)
 
     def __post_init__(self) -> None:
         self.host = host_of(self.url).rstrip(".")
         self.origin = origin_of(self.url)
+
+    @property
+    def sent_url(self) -> str:
+        return self.session_urls[-1] if self.session_urls else self.url
 
     def rule(self, status: int, *, wait_on_503: bool) -> Ruling:
         """What the last answer asks of the crawler."""
@@ -137,7 +143,7 @@ class RequestState:
 def state_of(request: Request) -> RequestState:
     """The request's state. Another spider's request gets one here, as does each redirect."""
     state: RequestState | None = request.meta.get(META_KEY)
-    if state is not None and state.url == request.url:
+    if state is not None and state.sent_url == request.url:
         return state
     try:
         url = resolve(request.url)

@@ -58,16 +58,3 @@ def test_plain_urls(path, plain):
 )
 def test_variants(path, parent, variant):
     assert shapes.is_variant(SITE + path, SITE + parent) is variant
-
-
-@pytest.mark.parametrize(
-    ("path", "expected"),
-    [
-        ("/a?PHPSESSID=3f9a0c77&b=1", "/a?PHPSESSID=&b=1"),
-        ("/a;jsessionid=3F9A0C77.n1?b=1", "/a;jsessionid=?b=1"),
-        ("/story?sid=123", "/story?sid=123"),
-        ("/a?newsid=12345678", "/a?newsid=12345678"),
-    ],
-)
-def test_session_ids(path, expected):
-    assert shapes.without_session(SITE + path) == SITE + expected

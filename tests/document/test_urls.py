@@ -8,6 +8,7 @@ from crawlpolicy.document.urls import (
     host_of,
     origin_of,
     resolve,
+    without_session,
 )
 
 BASE = "https://x.test/a/b?q=1"
@@ -88,3 +89,37 @@ def attempt(function, *args):
 def test_the_cache_never_changes_an_answer(pieces, base):
     href = "".join(pieces)
     assert attempt(Resolver(base, "utf-8").resolve, href) == attempt(resolve, href, base)
+
+
+HEX = "3f9a0c77b2e14d56" * 2
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/a?PHPSESSID=3f9a0c77&b=1", "/a?b=1"),
+        ("/a?b=1&PHPSESSID=x#top", "/a?b=1#top"),
+        ("/a?PHPSESSID=", "/a"),
+        (f"/index.php?PHPSESSID={HEX};topic=3.0", "/index.php?topic=3.0"),
+        ("/a;jsessionid=3F9A0C77.n1?b=1", "/a?b=1"),
+        ("/a;JSESSIONID=3F9A!-17;v=2/b", "/a;v=2/b"),
+        (f"/viewtopic.php?f=2&sid={HEX}&t=5", "/viewtopic.php?f=2&t=5"),
+        ("/?osCsid=a1&zenid=b2", "/"),
+        ("/a.cfm?CFID=12&CFTOKEN=9f-1&id=3", "/a.cfm?id=3"),
+        ("/(S(lit3py55t21z5v55vlm25s55))/a.aspx", "/a.aspx"),
+        ("/shop/(X(1)S(lit3py55))/?AspxAutoDetectCookieSupport=1", "/shop/"),
+        ("/a?session_id=3f9a0c77b2e14d56", "/a"),
+        ("/story?sid=123", None),
+        ("/story?sid=5f3a9c0e7b1d2a4c6e8f0a1b", None),
+        (f"/a?newsid={HEX}&id={HEX}", None),
+        ("/talk?sessionid=123456&session=2019-2020", None),
+        ("/talk?session=openingkeynoteaddress", None),
+        ("/talk?sessionId=5f3a9c0e7b1d2a4c6e8f0a1b", None),
+        ("/talk?session_id=3f9a0c77-b2e1-4d56-3f9a-0c77b2e14d56", None),
+        ("/field?cfid=12", None),
+        ("/search?q=PHPSESSID=1&&", None),
+        ("/wiki/(S)/a=b?", None),
+    ],
+)
+def test_session_ids(path, expected):
+    assert without_session(f"https://x.test{path}") == f"https://x.test{expected or path}"
