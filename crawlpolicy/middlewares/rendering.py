@@ -18,11 +18,11 @@ from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import META_KEY, Refused
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.rendering.automatic import AutomaticRenderer
+from crawlpolicy.rendering.auto.renderer import AutomaticRenderer
+from crawlpolicy.rendering.auto.signature import Source
 from crawlpolicy.rendering.documents import Documents
 from crawlpolicy.rendering.errors import NoBrowser
 from crawlpolicy.rendering.installed import HOW_TO_INSTALL
-from crawlpolicy.rendering.js_detection import Source
 from crawlpolicy.rendering.loader import ABANDONED, Loader, Resource
 from crawlpolicy.rendering.renderer import Renderer, Rendering
 from crawlpolicy.rendering.resources import Resources

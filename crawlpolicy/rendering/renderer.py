@@ -13,10 +13,10 @@ from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Refused
 from crawlpolicy.network.responses import ResponseInfo
+from crawlpolicy.rendering.additions import additions, changes_directives
 from crawlpolicy.rendering.errors import BrowserLost, RenderFailed
-from crawlpolicy.rendering.js_detection import has_scripts
 from crawlpolicy.rendering.loader import Loader
-from crawlpolicy.rendering.render_diff import additions, changes_directives
+from crawlpolicy.rendering.shells import has_scripts
 from crawlpolicy.rendering.snapshot import Snapshot, reread
 
 if TYPE_CHECKING:

@@ -29,7 +29,7 @@ PRELOADED = [
     "crawlpolicy.frontier.sampler",
     "crawlpolicy.ledger.writer",
     "crawlpolicy.network.handler",
-    "crawlpolicy.rendering.automatic",
+    "crawlpolicy.rendering.auto.renderer",
     "crawlpolicy.reporting.files",
     "crawlpolicy.reporting.progress",
     "crawlpolicy.store.location",

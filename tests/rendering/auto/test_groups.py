@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from crawlpolicy.rendering.js_detection import Signs
-from crawlpolicy.rendering.kinds import Kinds
+from crawlpolicy.rendering.auto.groups import Kinds
+from crawlpolicy.rendering.auto.signature import Signs
 
 
 def signs(script=0, *, gap=False, shell=False):

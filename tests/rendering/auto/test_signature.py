@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlpolicy.rendering.js_detection import Script, Source
+from crawlpolicy.rendering.auto.signature import Script, Source
 from tests.harness import prose
 
 URL = "https://shop.test/offers/7"

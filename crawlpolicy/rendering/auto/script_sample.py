@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from crawlpolicy.discovery.families import family_of
-from crawlpolicy.rendering.js_detection import Source
+from crawlpolicy.rendering.auto.signature import Source
 
 # Scripts that are read in vain, as shares of the host's pages: for the sample, and in all.
 _SAMPLE, _MOST_WASTE = 0.03, 0.08

@@ -151,11 +151,6 @@ class Source:
         return Signs(identities, frozenset(hooks), frozenset(gaps), is_shell)
 
 
-def has_scripts(body: bytes) -> bool:
-    markup = body.lower()
-    return b"<script" in markup or b"onload" in markup
-
-
 def _is_tracker(script: str, page: str) -> bool:
     return host_of(script) != host_of(page) and bool(_TRACKER.search(script))
 

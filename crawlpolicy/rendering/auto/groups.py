@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from crawlpolicy.rendering.js_detection import Signs
+from crawlpolicy.rendering.auto.signature import Signs
 
 #: The share of a host's pages that may be rendered in vain.
 _WASTE = 0.05

@@ -12,13 +12,14 @@ from scrapy.http import HtmlResponse
 
 from crawlpolicy.discovery.families import family_of
 from crawlpolicy.network.responses import ResponseInfo
-from crawlpolicy.rendering.js_detection import Script, Source, has_scripts
-from crawlpolicy.rendering.kinds import Kind, Kinds
+from crawlpolicy.rendering.additions import additions
+from crawlpolicy.rendering.auto.groups import Kind, Kinds
+from crawlpolicy.rendering.auto.script_sample import ScriptSample
+from crawlpolicy.rendering.auto.signature import Script, Source
 from crawlpolicy.rendering.loader import Loader
-from crawlpolicy.rendering.render_diff import additions
 from crawlpolicy.rendering.renderer import Renderer, Rendering
 from crawlpolicy.rendering.resources import ResourceRequest
-from crawlpolicy.rendering.script_sample import ScriptSample
+from crawlpolicy.rendering.shells import has_scripts
 
 _MOST_HOSTS = 5000
 #: Of all hosts' samples together, at some 250 bytes each.

@@ -5,8 +5,8 @@ from string import ascii_lowercase
 
 import pytest
 
-from crawlpolicy.rendering.js_detection import Source
-from crawlpolicy.rendering.script_sample import ScriptSample
+from crawlpolicy.rendering.auto.script_sample import ScriptSample
+from crawlpolicy.rendering.auto.signature import Source
 from tests.harness import prose
 
 # Each is a page's path, its script's and its markup.

@@ -1,0 +1,1 @@
+"""`render=auto`: which pages need a browser."""
