@@ -19,7 +19,7 @@ from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import META_KEY, Refused
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.rendering.auto.renderer import AutomaticRenderer
-from crawlpolicy.rendering.auto.signature import Source
+from crawlpolicy.rendering.auto.signature import ServedPage
 from crawlpolicy.rendering.documents import Documents
 from crawlpolicy.rendering.errors import NoBrowser
 from crawlpolicy.rendering.installed import HOW_TO_INSTALL
@@ -89,7 +89,7 @@ class RenderingMiddleware(Middleware):
             rendering = rendering._replace(note=None)
         state.info, state.note = rendering.info, rendering.note
         state.is_half_loaded = (
-            loader.may_do_better and Source.of(response.text, state.url).is_shell()
+            loader.may_do_better and ServedPage.of(response.text, state.url).is_shell()
         )
         # What a browser adds can change while the HTML stays the same.
         is_plain = rendering.response is response and not rendering.is_doubtful
@@ -103,7 +103,7 @@ class RenderingMiddleware(Middleware):
             return True
         if state.task.was_rendered is not False or "#" in state.url:
             return False
-        return not Source.of(plain.text, state.url).is_shell()
+        return not ServedPage.of(plain.text, state.url).is_shell()
 
     def _give_up(self, error: NoBrowser) -> None:
         """Plain pages in place of every rendered one would pass for a finished round."""

@@ -1,24 +1,23 @@
-"""What `render=auto` learns of one host: on which kinds of page a browser adds something."""
+"""What `render=auto` learns of one host: on which groups of pages a browser adds something."""
 
 from dataclasses import dataclass, field
 
-from crawlpolicy.rendering.auto.signature import Signs
+from crawlpolicy.rendering.auto.budget import Trial, TrialBudget
+from crawlpolicy.rendering.auto.signature import ScriptSignature
 
-#: The share of a host's pages that may be rendered in vain.
-_WASTE = 0.05
-#: On a small site that share is too little to try each new kind of page, so this many always may.
-_FREE_TRIALS = 8
-#: After so many pages that gained something of their own, a kind is always rendered.
+#: After so many pages that gained something of their own, a group is always rendered.
 _PROOF = 2
-#: A kind that gained nothing is tried again when it has this many times more pages.
+#: A group that gained nothing is tried again when it has this many times more pages.
 _BACK_OFF = 3
 _MOST_FAILURES = 2
-_MOST_KINDS = 2000
+_MOST_GROUPS = 2000
 _MOST_ADDITIONS = 200
 
 
 @dataclass(slots=True)
 class Tally:
+    """How the trials of some pages have ended."""
+
     pages: int = 0
     gains: int = 0
     misses: int = 0
@@ -31,10 +30,10 @@ class Tally:
 
 
 @dataclass(slots=True)
-class Kind:
-    """Pages with the same signs. Those that also share a URL shape have a tally of their own."""
+class PageGroup:
+    """Pages with the same signature. Each URL shape among them has a tally of its own."""
 
-    signs: Signs
+    signature: ScriptSignature
     whole: Tally = field(default_factory=Tally)
     shapes: dict[str, Tally] = field(default_factory=dict)
     failures: int = 0
@@ -43,54 +42,54 @@ class Kind:
     @property
     def tries(self) -> int:
         """How many pages in vain end its trial, once it has shown promise."""
-        return 4 if self.signs.are_strong or self.loads_data or self.whole.is_proven else 2
+        return 4 if self.signature.is_strong or self.loads_data or self.whole.is_proven else 2
 
     def tally(self, shape: str) -> Tally:
-        crowded = shape not in self.shapes and len(self.shapes) >= _MOST_KINDS
+        crowded = shape not in self.shapes and len(self.shapes) >= _MOST_GROUPS
         return self.shapes.setdefault("" if crowded else shape, Tally())
 
     def is_proven(self, shape: str) -> bool:
-        return self.tally(shape).is_proven or (self.signs.is_shell and self.whole.gains > 0)
+        return self.tally(shape).is_proven or (self.signature.is_shell and self.whole.gains > 0)
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether a page of this kind that was left plain may yet have needed a browser."""
-        return self.signs.are_strong or self.whole.is_proven or self.failures > 0
+        """Whether a page of this group that was left plain may yet have needed a browser."""
+        return self.signature.is_strong or self.whole.is_proven or self.failures > 0
 
 
-class Kinds:
-    def __init__(self) -> None:
-        #: Every HTML page of the host, with or without scripts.
-        self.pages = 0
-        self._wasted = 0
-        self._kinds: dict[Signs, Kind] = {}
+class PageGroups:
+    """Sorts one host's pages into groups, and decides which of them are rendered."""
+
+    def __init__(self, budget: TrialBudget) -> None:
+        self._budget = budget
+        self._groups: dict[ScriptSignature, PageGroup] = {}
         self._added: list[int] = []
 
-    def of(self, signs: Signs) -> Kind:
-        if signs not in self._kinds and len(self._kinds) >= _MOST_KINDS:
-            del self._kinds[min(self._kinds, key=lambda each: self._kinds[each].whole.pages)]
-        return self._kinds.setdefault(signs, Kind(signs))
+    def of(self, signature: ScriptSignature) -> PageGroup:
+        if signature not in self._groups and len(self._groups) >= _MOST_GROUPS:
+            del self._groups[min(self._groups, key=lambda each: self._groups[each].whole.pages)]
+        return self._groups.setdefault(signature, PageGroup(signature))
 
-    def wants(self, kind: Kind, shape: str) -> bool:
+    def wants(self, group: PageGroup, shape: str) -> bool:
         """Count a page, and say whether to render it."""
-        whole, tally = kind.whole, kind.tally(shape)
+        whole, tally = group.whole, group.tally(shape)
         whole.pages += 1
         tally.pages += 1
         is_new = not (whole.gains or whole.misses)
-        if kind.is_proven(shape) or (is_new and kind.signs.is_shell):
+        if group.is_proven(shape) or (is_new and group.signature.is_shell):
             return True
-        if whole.gains and (tally if tally.gains or whole.is_proven else whole).misses < kind.tries:
+        if (
+            whole.gains
+            and (tally if tally.gains or whole.is_proven else whole).misses < group.tries
+        ):
             return True
-        # One is kept in hand for the first sight of a cookie notice, which passes for a gain.
-        left = max(_FREE_TRIALS, int(_WASTE * self.pages) - 1) - self._wasted
         if is_new:
-            return left > (-_FREE_TRIALS if kind.signs.are_strong else 0)
+            return self._budget.allows_new(Trial.RENDER, is_promising=group.signature.is_strong)
         # Where data is loaded for an empty element, the pages so far may just have had none.
-        if kind.loads_data and kind.signs.are_strong and tally.misses < kind.tries:
-            return left > 0
-        # Half of the share is kept for the kinds that are still to come.
+        if group.loads_data and group.signature.is_strong and tally.misses < group.tries:
+            return self._budget.allows_new(Trial.RENDER)
         is_due = tally.pages >= _BACK_OFF * tally.missed_at
-        return is_due and self._wasted + 1 <= _WASTE / 2 * self.pages
+        return is_due and self._budget.allows_repeat(Trial.RENDER)
 
     def is_news(self, added: frozenset[str]) -> bool:
         """What scripts add to every page alike, such as a cookie notice, counts only once."""
@@ -99,15 +98,15 @@ class Kinds:
         self._added = [*self._added[1 - _MOST_ADDITIONS :], digest]
         return True
 
-    def fail(self, kind: Kind, shape: str) -> None:
-        """A trial that went wrong proves nothing, but a kind must not be tried for ever."""
-        kind.failures += 1
-        if kind.failures > _MOST_FAILURES:
-            self.learn(kind, shape, gained=False)
+    def fail(self, group: PageGroup, shape: str) -> None:
+        """A trial that went wrong proves nothing, but a group must not be tried for ever."""
+        group.failures += 1
+        if group.failures > _MOST_FAILURES:
+            self.learn(group, shape, gained=False)
 
-    def learn(self, kind: Kind, shape: str, *, gained: bool) -> None:
-        self._wasted += not (gained or kind.is_proven(shape))
-        for tally in kind.whole, kind.tally(shape):
+    def learn(self, group: PageGroup, shape: str, *, gained: bool) -> None:
+        self._budget.wasted[Trial.RENDER] += not (gained or group.is_proven(shape))
+        for tally in group.whole, group.tally(shape):
             tally.gains += gained
             if not gained:
                 tally.misses += 1

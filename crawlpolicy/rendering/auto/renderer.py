@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Hashable
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -13,9 +12,10 @@ from scrapy.http import HtmlResponse
 from crawlpolicy.discovery.families import family_of
 from crawlpolicy.network.responses import ResponseInfo
 from crawlpolicy.rendering.additions import additions
-from crawlpolicy.rendering.auto.groups import Kind, Kinds
+from crawlpolicy.rendering.auto.budget import TrialBudget
+from crawlpolicy.rendering.auto.groups import PageGroup, PageGroups
 from crawlpolicy.rendering.auto.script_sample import ScriptSample
-from crawlpolicy.rendering.auto.signature import Script, Source
+from crawlpolicy.rendering.auto.signature import Script, ServedPage
 from crawlpolicy.rendering.loader import Loader
 from crawlpolicy.rendering.renderer import Renderer, Rendering
 from crawlpolicy.rendering.resources import ResourceRequest
@@ -26,12 +26,13 @@ _MOST_HOSTS = 5000
 _MOST_TRAITS = 200_000
 
 
-@dataclass(slots=True)
 class _Host:
     """What has been learned of one host."""
 
-    kinds: Kinds = field(default_factory=Kinds)
-    sample: ScriptSample = field(default_factory=ScriptSample)
+    def __init__(self) -> None:
+        self.budget = TrialBudget()
+        self.groups = PageGroups(self.budget)
+        self.sample = ScriptSample(self.budget)
 
 
 class _Choice(NamedTuple):
@@ -54,34 +55,34 @@ class AutomaticRenderer(Renderer):
         host = self._hosts[page.host] = self._hosts.pop(page.host, _Host())
         while len(self._hosts) > _MOST_HOSTS or (self._traits > _MOST_TRAITS and self._hosts):
             self._traits -= self._hosts.pop(next(iter(self._hosts))).sample.size
-        host.kinds.pages += 1
+        host.budget.pages += 1
         # The HTML says nothing of a route. A page that a browser added to must not lose that.
         if "#" in page.url or (loader.was_rendered and has_scripts(plain.body)):
             return await super().render(plain, info, loader)
         if not has_scripts(plain.body):
             return Rendering(plain, info)
-        source, sample = Source.of(plain.text, page.url), host.sample
-        choose = partial(self._choose, plain, info, loader, host.kinds, source)
-        own, pages = sample.own_scripts(source.linked), host.kinds.pages
+        served, sample = ServedPage.of(plain.text, page.url), host.sample
+        choose = partial(self._choose, plain, info, loader, host.groups, served)
+        own = sample.own_scripts(served.linked)
         if not own:
-            return (await choose(source.linked)).rendering
+            return (await choose(served.linked)).rendering
         before = sample.size
-        traits = sample.traits(page.url, source, own, pages)
+        traits = sample.traits(page.url, served, own)
         if page.host in self._hosts:
             self._traits += sample.size - before
 
         async def read_all() -> Rendering:
-            choice = await choose(source.linked)
+            choice = await choose(served.linked)
             sample.learn(traits, own, gained=choice.gained)
             return choice.rendering
 
         async with self._turn(page.host, ScriptSample):
             is_proven = sample.is_proven(traits)
-            if not is_proven and sample.wants(traits, own, pages):
+            if not is_proven and sample.wants(traits, own):
                 return await read_all()
         if is_proven:
             return await read_all()
-        rendering = (await choose([url for url in source.linked if url not in own])).rendering
+        rendering = (await choose([url for url in served.linked if url not in own])).rendering
         return rendering._replace(is_doubtful=rendering.is_doubtful or sample.has_gained(traits))
 
     def _turn(self, host: str, group: Hashable) -> asyncio.Lock:
@@ -93,45 +94,50 @@ class AutomaticRenderer(Renderer):
         plain: HtmlResponse,
         info: ResponseInfo,
         loader: Loader,
-        kinds: Kinds,
-        source: Source,
+        groups: PageGroups,
+        served: ServedPage,
         scripts: list[str],
     ) -> _Choice:
-        """Read the *scripts*, and render the page if its kind calls for that."""
-        signs = source.signs(await _read(scripts, loader))
-        if signs is None:
+        """Read the *scripts*, and render the page if its group calls for that."""
+        signature = served.signature(await _read(scripts, loader))
+        if signature is None:
             return _Choice(Rendering(plain, info, is_doubtful=loader.may_do_better))
-        kind, shape = kinds.of(signs), family_of(loader.page.url)
-        async with self._turn(loader.page.host, signs):
-            if not kinds.wants(kind, shape):
-                return _Choice(Rendering(plain, info, is_doubtful=kind.is_doubtful))
-            if not kind.is_proven(shape):
-                gains = kind.whole.gains
-                rendering = await self._try(plain, info, loader, kinds, kind)
-                return _Choice(rendering, kind.whole.gains > gains)
+        group, shape = groups.of(signature), family_of(loader.page.url)
+        async with self._turn(loader.page.host, signature):
+            if not groups.wants(group, shape):
+                return _Choice(Rendering(plain, info, is_doubtful=group.is_doubtful))
+            if not group.is_proven(shape):
+                gains = group.whole.gains
+                rendering = await self._try(plain, info, loader, groups, group)
+                return _Choice(rendering, group.whole.gains > gains)
         return _Choice(await super().render(plain, info, loader), gained=True)
 
     async def _try(
-        self, plain: HtmlResponse, info: ResponseInfo, loader: Loader, kinds: Kinds, kind: Kind
+        self,
+        plain: HtmlResponse,
+        info: ResponseInfo,
+        loader: Loader,
+        groups: PageGroups,
+        group: PageGroup,
     ) -> Rendering:
         rendering = await super().render(plain, info, loader)
         response, shape = rendering.response, family_of(loader.page.url)
-        kind.loads_data |= loader.has_data
+        group.loads_data |= loader.has_data
         if response is plain:
-            kinds.fail(kind, shape)
+            groups.fail(group, shape)
             return rendering
         if rendering.overrules(info):
-            kinds.learn(kind, shape, gained=True)
+            groups.learn(group, shape, gained=True)
             return rendering
         added = additions((plain.text, info), (response.text, rendering.info))
         if added or not loader.may_do_better:
-            kinds.learn(kind, shape, gained=kinds.is_news(added))
+            groups.learn(group, shape, gained=groups.is_news(added))
         else:
-            kinds.fail(kind, shape)
+            groups.fail(group, shape)
         if added:
             return rendering
         note = f"{rendering.note}, which added nothing"
-        return Rendering(plain, info, note, kind.is_doubtful or loader.may_do_better)
+        return Rendering(plain, info, note, group.is_doubtful or loader.may_do_better)
 
 
 async def _read(scripts: list[str], loader: Loader) -> list[Script]:

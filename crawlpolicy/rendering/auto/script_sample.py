@@ -9,14 +9,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from crawlpolicy.discovery.families import family_of
-from crawlpolicy.rendering.auto.signature import Source
+from crawlpolicy.rendering.auto.budget import Trial, TrialBudget
+from crawlpolicy.rendering.auto.signature import ServedPage
 
-# Scripts that are read in vain, as shares of the host's pages: for the sample, and in all.
-_SAMPLE, _MOST_WASTE = 0.03, 0.08
-#: A small site may have this many, whatever the share.
-_FREE_READS = 6
-#: A new trait is unusual while few pages have had a new one of its sort: this many, and a sample.
-_FEW = 3
+#: A new trait is unusual while few pages have had a new one of its sort: this many, and a share.
+_FEW, _RARE = 3, 0.03
 #: How many pages an empty element, or each gain, may have read in vain.
 _TRIES = 3
 _MOST_TRIES = 12
@@ -49,7 +46,8 @@ class _Record:
 class ScriptSample:
     """Decides for one host's pages whether the scripts that no earlier page had are read."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: TrialBudget) -> None:
+        self._budget = budget
         self._met: set[int] = set()
         #: The scripts that were read in vain, and that no second page has had.
         self._wasted: set[int] = set()
@@ -69,27 +67,28 @@ class ScriptSample:
             self._met.clear()
         self._met.update(map(hash, scripts))
         self._wasted.difference_update(map(hash, scripts))
+        self._budget.wasted[Trial.READ_SCRIPT] = len(self._wasted)
         return own
 
-    def traits(self, url: str, source: Source, own: list[str], pages: int) -> set[Trait]:
-        """Note a page's traits and return them. The host has had so many *pages*."""
-        empty = source.gaps()
+    def traits(self, url: str, served: ServedPage, own: list[str]) -> set[Trait]:
+        """Note a page's traits and return them."""
+        empty = served.gaps()
         gaps = {Trait("gap", name) for _, name in empty}
         traits = {Trait("url", family_of(url)), *gaps}
         traits.update(Trait("script", family_of(each)) for each in own)
-        traits.update(Trait("id", name) for name in source.names("id"))
-        traits.update(Trait("class", name) for name in source.names("class"))
+        traits.update(Trait("id", name) for name in served.names("id"))
+        traits.update(Trait("class", name) for name in served.names("class"))
         traits.update(Trait("empty tag", tag) for tag, _ in empty)
         # Where each page has empty elements of its own, only one that comes again stands out.
         traits.update(Trait("repeated gap", gap.name) for gap in gaps if gap in self._records)
-        if source.is_shell():
+        if served.is_shell():
             traits.add(Trait("shell", family_of(url)))
         if len(self._records) > _MOST_REMEMBERED:
             self._records = {trait: each for trait, each in self._records.items() if each.gains}
         new = traits - self._records.keys()
         self._novelties.update({trait.sort for trait in new})
         for trait in new:
-            self._records[trait] = _Record(self._first_tries(trait, pages))
+            self._records[trait] = _Record(self._first_tries(trait))
         return traits
 
     def has_gained(self, traits: set[Trait]) -> bool:
@@ -98,19 +97,20 @@ class ScriptSample:
     def is_proven(self, traits: set[Trait]) -> bool:
         return any(each.gains >= _PROOF and each.tries > 0 for each in self._known(traits).values())
 
-    def wants(self, traits: set[Trait], own: list[str], pages: int) -> bool:
+    def wants(self, traits: set[Trait], own: list[str]) -> bool:
         """Whether to read a page's *own* scripts."""
         live = {trait: each for trait, each in self._known(traits).items() if each.tries > 0}
         if any(each.gains or trait.sort == "shell" for trait, each in live.items()):
             return True
         if live:
-            return len(self._wasted) < max(_FREE_READS, _MOST_WASTE * pages)
-        return len(self._wasted) + len(own) <= _SAMPLE * pages
+            return self._budget.allows_new(Trial.READ_SCRIPT)
+        return self._budget.allows_repeat(Trial.READ_SCRIPT, len(own))
 
     def learn(self, traits: set[Trait], own: list[str], *, gained: bool) -> None:
         records = self._known(traits).values()
         if not gained:
             self._wasted.update(map(hash, own))
+            self._budget.wasted[Trial.READ_SCRIPT] = len(self._wasted)
             for record in records:
                 record.misses, record.tries = record.misses + 1, record.tries - 1
             return
@@ -122,10 +122,10 @@ class ScriptSample:
             if record.success == best:
                 record.tries = min(_TRIES * record.gains, _MOST_TRIES)
 
-    def _first_tries(self, trait: Trait, pages: int) -> int:
+    def _first_tries(self, trait: Trait) -> int:
         if trait.sort == "shell":
             return _TRIES
-        if self._novelties[trait.sort] > _FEW + _SAMPLE * pages:
+        if self._novelties[trait.sort] > _FEW + _RARE * self._budget.pages:
             return 0
         return _TRIES - 1 if trait.sort == "repeated gap" else 1
 

@@ -60,8 +60,8 @@ class Script(NamedTuple):
         return cls(identity, bool(writes), frozenset(_NAME.findall(code)))
 
 
-class Signs(NamedTuple):
-    """Pages with equal signs run the same scripts on the same elements."""
+class ScriptSignature(NamedTuple):
+    """Pages with an equal signature run the same scripts on the same elements."""
 
     scripts: frozenset[int]
     #: What scripts name of the page's elements and its folder, and which of those are empty.
@@ -70,12 +70,12 @@ class Signs(NamedTuple):
     is_shell: bool
 
     @property
-    def are_strong(self) -> bool:
+    def is_strong(self) -> bool:
         return self.is_shell or bool(self.gaps)
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ServedPage:
     """A page as it was served."""
 
     inline: list[str]
@@ -128,7 +128,7 @@ class Source:
             for name in _names_of(each) or [each.tag]
         }
 
-    def signs(self, linked: Iterable[Script]) -> Signs | None:
+    def signature(self, linked: Iterable[Script]) -> ScriptSignature | None:
         """None if no script could change what the page says."""
         scripts = [*map(Script.of, self.inline), *linked]
         body = self._body
@@ -148,7 +148,7 @@ class Source:
                     gaps.update([name] if is_empty else ())
         # A script that only passes a page's data to a library is part of what runs, too.
         identities = frozenset(each.identity for each in scripts)
-        return Signs(identities, frozenset(hooks), frozenset(gaps), is_shell)
+        return ScriptSignature(identities, frozenset(hooks), frozenset(gaps), is_shell)
 
 
 def _is_tracker(script: str, page: str) -> bool:

@@ -5,8 +5,9 @@ from string import ascii_lowercase
 
 import pytest
 
+from crawlpolicy.rendering.auto.budget import TrialBudget
 from crawlpolicy.rendering.auto.script_sample import ScriptSample
-from crawlpolicy.rendering.auto.signature import Source
+from crawlpolicy.rendering.auto.signature import ServedPage
 from tests.harness import prose
 
 # Each is a page's path, its script's and its markup.
@@ -21,15 +22,17 @@ PRICED = ("/shop/{n}", "/js/{n}.js", "<p class=price>Price:")
 
 def crawl(pages):
     """Which of the pages have their scripts read. Each is a template, and whether it gains."""
-    sample, random, read = ScriptSample(), Random(0), []
+    budget = TrialBudget()
+    sample, random, read = ScriptSample(budget), Random(0), []
     for n, (template, gains) in enumerate(pages, 1):
         word = "".join(random.choices(ascii_lowercase, k=8))
         path, script, markup = (each.format(n=n, word=word, section=word[0]) for each in template)
         url = f"https://a.test{path}"
-        source = Source.of(f"<p>{prose(n)}</p>{markup}<script src='{script}'></script>", url)
-        own = sample.own_scripts(source.linked)
-        traits = sample.traits(url, source, own, n)
-        read.append(sample.wants(traits, own, n))
+        served = ServedPage.of(f"<p>{prose(n)}</p>{markup}<script src='{script}'></script>", url)
+        budget.pages = n
+        own = sample.own_scripts(served.linked)
+        traits = sample.traits(url, served, own)
+        read.append(sample.wants(traits, own))
         if read[-1]:
             sample.learn(traits, own, gained=gains)
     return read

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlpolicy.rendering.auto.signature import Script, Source
+from crawlpolicy.rendering.auto.signature import Script, ServedPage
 from tests.harness import prose
 
 URL = "https://shop.test/offers/7"
@@ -10,8 +10,8 @@ TEXT = f"<p>{prose(1)}</p>"
 FILLS = "document.getElementById('list').innerHTML = rows"
 
 
-def signs(body, *linked, url=URL):
-    return Source.of(f"<html><body>{body}</body></html>", url).signs(map(Script.of, linked))
+def signature(body, *linked, url=URL):
+    return ServedPage.of(f"<html><body>{body}</body></html>", url).signature(map(Script.of, linked))
 
 
 @pytest.mark.parametrize(
@@ -26,8 +26,8 @@ def signs(body, *linked, url=URL):
     ],
 )
 def test_counters_and_menus_need_no_browser(code):
-    assert signs(f"{TEXT}<script>{code}</script>") is None
-    assert signs(TEXT, code) is None
+    assert signature(f"{TEXT}<script>{code}</script>") is None
+    assert signature(TEXT, code) is None
 
 
 @pytest.mark.parametrize(
@@ -46,8 +46,8 @@ def test_counters_and_menus_need_no_browser(code):
     ],
 )
 def test_scripts_that_can_change_a_page(code):
-    assert signs(f"{TEXT}<script>{code}</script>")
-    assert signs(f'{TEXT}<script type="text/template">{code}</script>') is None
+    assert signature(f"{TEXT}<script>{code}</script>")
+    assert signature(f'{TEXT}<script type="text/template">{code}</script>') is None
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_scripts_that_can_change_a_page(code):
     ],
 )
 def test_a_shell_or_an_empty_element_that_a_script_names_is_a_strong_sign(body, is_strong):
-    assert signs(body, FILLS).are_strong is is_strong
+    assert signature(body, FILLS).is_strong is is_strong
 
 
 def test_a_kind_is_its_scripts_and_what_they_name_but_not_their_data():
@@ -70,9 +70,9 @@ def test_a_kind_is_its_scripts_and_what_they_name_but_not_their_data():
 
     routes = f"if (location.pathname.startsWith('/offers/')) {FILLS}"
 
-    assert signs(inline(1)) == signs(inline(22))
-    assert signs(inline(1)) != signs(inline(1) + '<ul id="list"><li>One</li></ul>')
-    assert signs(TEXT, routes) != signs(TEXT, routes, url="https://shop.test/help/7")
+    assert signature(inline(1)) == signature(inline(22))
+    assert signature(inline(1)) != signature(inline(1) + '<ul id="list"><li>One</li></ul>')
+    assert signature(TEXT, routes) != signature(TEXT, routes, url="https://shop.test/help/7")
 
 
 def test_scripts_to_read_are_those_that_would_run_but_for_other_sites_counters():
@@ -83,4 +83,4 @@ def test_scripts_to_read_are_those_that_would_run_but_for_other_sites_counters()
     """
     linked = ["https://shop.test/v2/app.js", "https://shop.test/analytics.js"]
 
-    assert Source.of(markup, URL).linked == linked
+    assert ServedPage.of(markup, URL).linked == linked
