@@ -7,13 +7,13 @@ import argparse
 from pathlib import Path
 
 from benchmarks.sites import kinds, waste
-from benchmarks.sites.catalog import SITES
+from benchmarks.sites.catalog import CACHE, SITES
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.sites", description=__doc__)
     parser.add_argument("what", choices=["like", "types", "survey", "waste"])
-    parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/crawlpolicy-sites")
+    parser.add_argument("--cache", type=Path, default=CACHE)
     parser.add_argument("--only", default="", help="take the sites whose name holds this")
     parser.add_argument("--examples", type=int, default=3, help="of each kind, for like")
     options = parser.parse_args()

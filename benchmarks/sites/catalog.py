@@ -12,6 +12,8 @@ from benchmarks.manuals.building import unpack
 from benchmarks.sites import blogs, shops, wikis
 from benchmarks.sites.serving import Recording, Serve, files
 
+CACHE = Path.home() / ".cache/crawlpolicy-sites"
+
 
 class Kind(NamedTuple):
     name: str

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 #: Modules of this package. The `cases(every)` of each yields a name and a dict of JSON values.
-SUBJECTS = ("extraction",)
+SUBJECTS = ("extraction", "order")
 
 
 def save(path: Path, subjects: list[str], every: int) -> None:
