@@ -125,5 +125,5 @@ def _read_file(document: Document, plan: Plan) -> Extraction:
 
     file = read_file(document, plan.kind, with_markdown="markdown" in plan.include)
     if plan.kind == "custom":
-        return Extraction(fields={"markdown": file.fields["markdown"]}, note=file.note)
+        return replace(file, fields={"markdown": file.fields["markdown"]})
     return file

@@ -61,6 +61,9 @@ class Extraction:
     fields: dict[str, Any]
     #: A phrase for the document's row in the ledger, such as why it has no text.
     note: str | None = None
+    #: It is a document that is empty, cut short, damaged, encrypted or too large, so the fields
+    #: say nothing of its content. A scanned one was read, and has no text.
+    is_unread: bool = False
     #: The rules that found something here, and `content` if its selector did.
     matched: frozenset[str] = frozenset()
     #: What `without_relative_dates` leaves out, so that it does not count as a change.

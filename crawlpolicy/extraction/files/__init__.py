@@ -38,7 +38,7 @@ def read_file(document: Document, kind: str, *, with_markdown: bool) -> Extracti
         fields["video_url"] = document.url
     if with_markdown:
         fields["markdown"] = transcript.markdown
-    return Extraction(fields=fields, note=transcript.note)
+    return Extraction(fields=fields, note=transcript.note, is_unread=transcript.is_unread)
 
 
 def _dimensions(body: bytes) -> tuple[int | None, int | None]:

@@ -12,13 +12,7 @@ import anydoc
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.extraction.files.transcript import (
-    DAMAGED,
-    ENCRYPTED,
-    SCANNED,
-    Transcript,
-    heading_of,
-)
+from crawlpolicy.extraction.files.transcript import SCANNED, Transcript, heading_of, unread
 
 _PROPERTIES = ("docProps/core.xml", "meta.xml")
 _TITLE = re.compile(r"<dc:title(?: [^>]*)?>([^<]*)</")
@@ -35,11 +29,11 @@ def read_office(document: Document, with_markdown: bool) -> Transcript:
         if with_markdown:
             markdown = anydoc.to_markdown_bytes(body, kind, ocr="reject").strip()
     except anydoc.EncryptedError:
-        return Transcript(note=ENCRYPTED)
+        return unread("encrypted")
     except anydoc.ResourceLimitError:
-        return Transcript(note="the document is too large when unpacked")
+        return unread("too large when unpacked")
     except anydoc.ConvertError:
-        return Transcript(note=DAMAGED)
+        return unread("damaged")
     notes = [block for note in parsed.notes for block in note.blocks]
     text = "\n".join(filter(None, _lines([*parsed.blocks, *notes])))
     if not text:

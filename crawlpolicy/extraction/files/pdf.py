@@ -9,13 +9,7 @@ from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw  # type: ignore[imp
 from turbohtml import Element
 
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.extraction.files.transcript import (
-    DAMAGED,
-    ENCRYPTED,
-    SCANNED,
-    Transcript,
-    heading_of,
-)
+from crawlpolicy.extraction.files.transcript import SCANNED, Transcript, heading_of, unread
 
 #: A paragraph, or a heading with its level.
 Block = tuple[int, str]
@@ -37,7 +31,7 @@ def read_pdf(body: bytes, with_markdown: bool) -> Transcript:
             bookmarks = _bookmarks(pdf)
     except PdfiumError as error:
         is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
-        return Transcript(note=ENCRYPTED if is_locked else DAMAGED)
+        return unread("encrypted" if is_locked else "damaged")
     blocks = [
         each for n, lines in enumerate(pages) for each in _blocks(lines, bookmarks.get(n, {}))
     ]

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-DAMAGED = "the document is damaged"
-ENCRYPTED = "the document is encrypted"
 SCANNED = "the document is scanned: it has pictures and no text"
 
 
@@ -18,6 +16,11 @@ class Transcript:
     text: str | None = None
     markdown: str | None = None
     note: str | None = None
+    is_unread: bool = False
+
+
+def unread(cause: str) -> Transcript:
+    return Transcript(note=f"the document is {cause}", is_unread=True)
 
 
 def heading_of(text: str) -> str | None:

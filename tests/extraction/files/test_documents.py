@@ -118,6 +118,11 @@ LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ({'o' * 32}) /U ({'u' 
         (file(pdf(PICTURE)), "scanned"),
         (file(pdf(text_page("Secret"), trailer=LOCK)), "encrypted"),
         (file(pdf(text_page("Cut"))[:60]), "damaged"),
+        (file(pdf(text_page("One"), text_page("Two")).partition(b"xref")[0]), "cut short"),
+        (file(pdf(text_page("Revised")) + b"\n9 0 obj\n<< /Len"), "cut short"),
+        (file(rb"{\rtf1 {\b One} two {\i three}", "application/rtf"), "cut short"),
+        (file(docx("Cut")[:-30], DOCX), "damaged"),
+        (file(b"", "application/vnd.ms-excel", "a.csv"), "empty"),
         (file(b"<p>Not found", name="a.pdf"), "damaged"),
         (file(b""), "damaged"),
         (file(docx("Cut")[:200], DOCX), "damaged"),
@@ -129,3 +134,10 @@ def test_an_unreadable_document_gives_its_item_and_the_cause(document, cause):
     expected = {"type": "page", "text": None, "markdown": None}
     assert subset(result.fields, expected) == expected
     assert cause in result.note
+    assert result.is_unread == (cause != "scanned")
+    assert run(document, replace(PLAN, kind="custom")).is_unread == result.is_unread
+
+
+def test_what_a_server_adds_after_a_pdf_does_no_harm():
+    result = run(file(pdf(text_page("Winter")) + b"\n<!-- cached -->" + bytes(5000)), PLAN)
+    assert (result.fields["text"], result.is_unread) == ("Winter", False)
