@@ -38,11 +38,12 @@ class Command(ScrapyCommand):
         lookup.add_output_option(parser, "write the rules to this .json file, not to stdout")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawlpolicy.frontier.sampler import SampleError
         from crawlpolicy.job import parse_job
         from crawlpolicy.job.examples import read_examples
         from crawlpolicy.rules.induction import ExampleError, learn
-        from crawlpolicy.standalone.examples import fetch_examples
+        from crawlpolicy.sampling.examples import fetch_examples
+        from crawlpolicy.sampling.sampler import SampleError
+        from crawlpolicy.standalone.session import run_standalone
 
         assert self.settings is not None
         with lookup.one_line_errors(SampleError):
@@ -52,7 +53,9 @@ class Command(ScrapyCommand):
             values = read_examples(arguments.pop("examples", None))
             job, _ = parse_job(arguments | {"like": list(values)})
             try:
-                examples, others = fetch_examples(self.settings, job, values)
+                examples, others = run_standalone(
+                    self.settings, job, lambda session: fetch_examples(session.sampler, values)
+                )
                 learned = learn(examples, others)
             except ExampleError as error:
                 for line in str(error).splitlines():

@@ -31,11 +31,12 @@ class Command(ScrapyCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawlpolicy.frontier.sampler import SampleError
         from crawlpolicy.job import parse_job
         from crawlpolicy.reporting.survey import as_dict, job_file, show_survey
         from crawlpolicy.reporting.terminal import console
-        from crawlpolicy.standalone.survey import survey
+        from crawlpolicy.sampling.sampler import SampleError
+        from crawlpolicy.sampling.survey import survey
+        from crawlpolicy.standalone.session import run_standalone
 
         assert self.settings is not None
         with lookup.one_line_errors(SampleError):
@@ -46,7 +47,7 @@ class Command(ScrapyCommand):
                 output = lookup.read_output(opts.output, "toml")
             arguments = {"sitemaps": "true"} | lookup.read_arguments(opts) | {"seeds": args}
             job, _ = parse_job(arguments)
-            found = survey(self.settings, job)
+            found = run_standalone(self.settings, job, lambda session: survey(session.sampler))
             if opts.json:
                 for kind in found.kinds:
                     print(json.dumps(as_dict(kind)))

@@ -6,7 +6,7 @@ from scrapy.utils.misc import load_object
 from scrapy.utils.python import global_object_name
 
 from crawlpolicy import __version__
-from crawlpolicy.discovery.traps import Traps
+from crawlpolicy.discovery.waste.traps import Traps
 from crawlpolicy.document.urls import LONGEST_URL
 from crawlpolicy.job import Job
 from crawlpolicy.ledger.config import RunConfig

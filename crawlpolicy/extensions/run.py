@@ -18,9 +18,7 @@ from crawlpolicy.export.folder import Folder
 from crawlpolicy.extensions.config import run_config
 from crawlpolicy.extensions.feeds import Feeds, has_feeds
 from crawlpolicy.extensions.replay import replay
-from crawlpolicy.extensions.sampling import Sampling
 from crawlpolicy.frontier.frontier import Frontier
-from crawlpolicy.frontier.sampler import SampleError
 from crawlpolicy.frontier.scheduler import FrontierOwner
 from crawlpolicy.job import Job
 from crawlpolicy.ledger.thread import LedgerThread
@@ -33,6 +31,8 @@ from crawlpolicy.reporting.selectors import SelectorTally
 from crawlpolicy.reporting.snapshot import HostWait, Snapshot, pages_left
 from crawlpolicy.reporting.summary import Resumed, Summary, summarise, why_no_items
 from crawlpolicy.reporting.webhook import notify
+from crawlpolicy.sampling.before_crawl import Sampling
+from crawlpolicy.sampling.sampler import SampleError
 from crawlpolicy.store.database import StoreError, StoreFull, StoreUnavailable
 from crawlpolicy.store.items import Fields
 from crawlpolicy.store.location import find_state

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from scrapy.http import TextResponse
 
-from crawlpolicy.discovery.inspection import Inspector, is_suspect
-from crawlpolicy.discovery.traps import Traps
+from crawlpolicy.discovery.waste.inspection import Inspector, is_suspect
+from crawlpolicy.discovery.waste.traps import Traps
 from crawlpolicy.document.places import passages_of
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from operator import methodcaller
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.order import NO_CONTEXT, Candidate, LinkContext
+from crawlpolicy.discovery.order.ordering import NO_CONTEXT, Candidate, LinkContext
 from crawlpolicy.document.urls import (
     authority_of,
     host_of,

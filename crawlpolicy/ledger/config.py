@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from crawlpolicy.discovery.order import Order
-from crawlpolicy.discovery.shapes import folders_of
-from crawlpolicy.discovery.traps import Traps
+from crawlpolicy.discovery.order.ordering import Order
+from crawlpolicy.discovery.urls.shapes import folders_of
+from crawlpolicy.discovery.waste.traps import Traps
 from crawlpolicy.document.urls import LONGEST_URL
 from crawlpolicy.job import Job
 from crawlpolicy.policy.kinds import LearnedKinds

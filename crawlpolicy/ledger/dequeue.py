@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crawlpolicy.discovery.payoff import always_fails
+from crawlpolicy.discovery.waste.payoff import always_fails
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.families import screen
 from crawlpolicy.ledger.limits import Budget

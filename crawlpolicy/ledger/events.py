@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from operator import methodcaller
 
 from crawlpolicy.discovery import lanes, starts
-from crawlpolicy.discovery.order import LinkContext
-from crawlpolicy.discovery.payoff import count_failure
+from crawlpolicy.discovery.order.ordering import LinkContext
+from crawlpolicy.discovery.waste.payoff import count_failure
 from crawlpolicy.document.scan import is_shortened
 from crawlpolicy.document.urls import LONGEST_URL, authority_of, origin_of
 from crawlpolicy.ledger.admission import LATER, Admission

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.payoff import Family, IdlePage
+from crawlpolicy.discovery.waste.payoff import Family, IdlePage
 from crawlpolicy.ledger.messages import TaskDone
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome

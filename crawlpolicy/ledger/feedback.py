@@ -1,8 +1,9 @@
 """What a fetched page teaches the order and the traps, and how it shows each of its links."""
 
-from crawlpolicy.discovery import lanes, shapes
-from crawlpolicy.discovery.order import NO_CONTEXT, LinkContext
-from crawlpolicy.discovery.traits import Origin
+from crawlpolicy.discovery import lanes
+from crawlpolicy.discovery.order.ordering import NO_CONTEXT, LinkContext
+from crawlpolicy.discovery.order.traits import Origin
+from crawlpolicy.discovery.urls import shapes
 from crawlpolicy.document.urls import host_of
 from crawlpolicy.ledger.families import count_links, family_in
 from crawlpolicy.ledger.messages import Links

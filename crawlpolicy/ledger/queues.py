@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from crawlpolicy.discovery.lanes import Lane, Lanes
-from crawlpolicy.discovery.order import Order, Room
-from crawlpolicy.discovery.payoff import spread
+from crawlpolicy.discovery.order.ordering import Order, Room
+from crawlpolicy.discovery.waste.payoff import spread
 from crawlpolicy.ledger.messages import RefillRequest
 from crawlpolicy.store.packing import from_json, to_json
 from crawlpolicy.store.records import Counts, Queue, Row

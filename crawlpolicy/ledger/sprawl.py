@@ -4,8 +4,8 @@ import json
 import shlex
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.payoff import may_soon_be_cut
-from crawlpolicy.discovery.sprawl import Sprawl, find_sprawl
+from crawlpolicy.discovery.waste.payoff import may_soon_be_cut
+from crawlpolicy.discovery.waste.sprawl import Sprawl, find_sprawl
 from crawlpolicy.document.urls import origin_of
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.unit_of_work import UnitOfWork

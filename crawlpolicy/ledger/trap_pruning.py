@@ -1,7 +1,7 @@
 """Taking the URLs of a trap out of the queue."""
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.shapes import is_variant
+from crawlpolicy.discovery.urls.shapes import is_variant
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.messages import RefillRequest
 from crawlpolicy.ledger.unit_of_work import UnitOfWork

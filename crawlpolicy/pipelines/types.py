@@ -3,12 +3,12 @@
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.frontier.page import Page
-from crawlpolicy.frontier.sampler import type_pool
 from crawlpolicy.job import Job
 from crawlpolicy.network.responses import document_of
 from crawlpolicy.pipelines.context import Withheld
 from crawlpolicy.policy.kinds import KindRules
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.sampling.sampler import type_pool
 from crawlpolicy.store.items import Fields
 from crawlpolicy.workers.pool import ExtractionError
 

@@ -14,6 +14,7 @@ from crawlpolicy.job import Job
 from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.reporting.logs import quieten
+from crawlpolicy.sampling.sampler import Sampler
 from crawlpolicy.spiders.setup import configure
 from crawlpolicy.store.database import StoreMissing
 from crawlpolicy.store.leases import Rests, resting_hosts
@@ -30,6 +31,7 @@ class Session:
     network: Network
     roles: Roles
     settings: BaseSettings
+    sampler: Sampler
 
 
 def run_standalone(settings: Settings, job: Job, work: Callable[[Session], Awaitable[T]]) -> T:
@@ -57,7 +59,9 @@ def run_standalone(settings: Settings, job: Job, work: Callable[[Session], Await
         async def start(self) -> AsyncIterator[Any]:
             roles, network = job.roles(), Network.of(self.crawler)
             network.trust.add_job(job, roles.scope)
-            session = Session(OffQueueFetcher(self.crawler, rests), network, roles, self.settings)
+            fetcher = OffQueueFetcher(self.crawler, rests)
+            sampler = Sampler(fetcher, network, job, roles, self.settings)
+            session = Session(fetcher, network, roles, self.settings, sampler)
             try:
                 results.append(await work(session))
             except Exception as error:

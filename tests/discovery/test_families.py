@@ -1,8 +1,8 @@
 import pytest
 
-from crawlpolicy.discovery.families import family_of
-from crawlpolicy.discovery.sprawl import find_sprawl
-from crawlpolicy.discovery.views import is_pagination, view_of
+from crawlpolicy.discovery.urls.families import family_of
+from crawlpolicy.discovery.urls.views import is_pagination, view_of
+from crawlpolicy.discovery.waste.sprawl import find_sprawl
 
 SITE = "https://x.test"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawlpolicy.discovery.novelty import Novelty
+from crawlpolicy.discovery.waste.novelty import Novelty
 from crawlpolicy.document.places import passages_of
 
 TEMPLATE = "<h1>The corner shop</h1><p>{}</p><footer>Open every day</footer>"

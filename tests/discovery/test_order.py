@@ -6,7 +6,7 @@ import pytest
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lane, Lanes
-from crawlpolicy.discovery.order import Candidate, LinkContext, Order, Room
+from crawlpolicy.discovery.order.ordering import Candidate, LinkContext, Order, Room
 
 SITE = "https://x.test"
 

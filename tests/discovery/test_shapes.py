@@ -1,6 +1,6 @@
 import pytest
 
-from crawlpolicy.discovery import shapes
+from crawlpolicy.discovery.urls import shapes
 
 SITE = "https://x.test"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.traps import Traps
+from crawlpolicy.discovery.waste.traps import Traps
 
 SITE = "https://x.test"
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple, Self
 
-from crawlpolicy.discovery.families import namespace_of
-from crawlpolicy.discovery.shapes import ROUTING, split
-from crawlpolicy.discovery.views import is_paged
+from crawlpolicy.discovery.urls.families import namespace_of
+from crawlpolicy.discovery.urls.shapes import ROUTING, split
+from crawlpolicy.discovery.urls.views import is_paged
 from crawlpolicy.document.urls import authority_of
 
 NUMBER = "#"

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 
-from crawlpolicy.discovery.families import family_of
 from crawlpolicy.discovery.kinds.addresses import (
     NAME,
     NUMBER,
@@ -14,7 +13,8 @@ from crawlpolicy.discovery.kinds.addresses import (
     is_numeric,
     prefix_of,
 )
-from crawlpolicy.discovery.views import is_paged
+from crawlpolicy.discovery.urls.families import family_of
+from crawlpolicy.discovery.urls.views import is_paged
 
 Path = tuple[str, ...]
 

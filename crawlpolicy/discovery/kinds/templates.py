@@ -8,7 +8,7 @@ from itertools import combinations, islice
 
 from turbohtml import Document, Element
 
-from crawlpolicy.discovery.shapes import split
+from crawlpolicy.discovery.urls.shapes import split
 from crawlpolicy.document.tree import build_tree
 
 Features = frozenset[str]

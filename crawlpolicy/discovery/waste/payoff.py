@@ -17,11 +17,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.families import family_of
 from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.shapes import is_dated, is_plain
-from crawlpolicy.discovery.traits import fixed_words, learn_word
-from crawlpolicy.discovery.views import is_paged, is_pagination, view_of
+from crawlpolicy.discovery.urls.families import family_of
+from crawlpolicy.discovery.urls.shapes import is_dated, is_plain
+from crawlpolicy.discovery.urls.views import is_paged, is_pagination, view_of
+from crawlpolicy.discovery.urls.words import fixed_words, learn_word
 
 Notes = Mapping[str, Any]
 

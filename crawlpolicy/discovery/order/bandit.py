@@ -13,7 +13,7 @@ from typing import Any
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.traits import Traits
+from crawlpolicy.discovery.order.traits import Traits
 
 #: The weight of the latest try in a lane's recent mean.
 _RECENCY = 0.4

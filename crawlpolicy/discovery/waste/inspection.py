@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from crawlpolicy.discovery.novelty import Novelty
-from crawlpolicy.discovery.repeats import echoes
-from crawlpolicy.discovery.shapes import is_neighbour, is_plain
+from crawlpolicy.discovery.urls.shapes import is_neighbour, is_plain
+from crawlpolicy.discovery.waste.novelty import Novelty
+from crawlpolicy.discovery.waste.repeats import echoes
 
 # Until a near-duplicate is seen, only pages with many new links, and a sample, are compared.
 _MANY_LINKS = 8

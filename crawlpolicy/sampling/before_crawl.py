@@ -10,12 +10,12 @@ from scrapy.crawler import Crawler
 from crawlpolicy.discovery.kinds import Kinds, Sample
 from crawlpolicy.frontier.fetcher import OffQueueFetcher
 from crawlpolicy.frontier.frontier import Frontier
-from crawlpolicy.frontier.sampler import Sampler, type_pool
 from crawlpolicy.job import Job
 from crawlpolicy.ledger.messages import SampleRead
 from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.roles import Roles
+from crawlpolicy.sampling.sampler import Sampler
 
 logger = logging.getLogger(__name__)
 
@@ -71,18 +71,8 @@ async def _read_sample(crawler: Crawler, job: Job, roles: Roles) -> SampleRead:
             "from them. To try a job out, max_process is the better limit.",
             most,
         )
-    pool = None
-    if job.types:
-        pool = type_pool(crawler.settings)
-    sampler = Sampler(OffQueueFetcher(crawler), Network.of(crawler), job, roles, pool)
-    try:
-        for url in job.like:
-            await sampler.read_example(url)
-        await sampler.read_starts(most)
-        await sampler.explore(most)
-    finally:
-        if pool:
-            await pool.close()
+    sampler = Sampler(OffQueueFetcher(crawler), Network.of(crawler), job, roles, crawler.settings)
+    await sampler.read_site(most, detect_types=bool(job.types))
     return SampleRead(await asyncio.to_thread(_learn, sampler.sample, job), sampler.pages)
 
 

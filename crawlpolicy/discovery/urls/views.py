@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote_plus
 
-from crawlpolicy.discovery.shapes import ROUTING, is_paging, split, target_of
+from crawlpolicy.discovery.urls.shapes import ROUTING, is_paging, split, target_of
 
 _SEPARATORS = re.compile(r"[\W_]+")
 _EXTENSION = re.compile(r"\.\w{2,5}$")

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from crawlpolicy.discovery import bandit, lanes, payoff
-from crawlpolicy.discovery.bandit import Bandit
+from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.payoff import SetAside
-from crawlpolicy.discovery.traits import Describer, Origin, Traits
+from crawlpolicy.discovery.order import bandit
+from crawlpolicy.discovery.order.bandit import Bandit
+from crawlpolicy.discovery.order.traits import Describer, Origin, Traits
+from crawlpolicy.discovery.waste import payoff
+from crawlpolicy.discovery.waste.payoff import SetAside
 
 _FIRST = (lanes.NEXT, lanes.HIGH, lanes.STARTS, lanes.SITEMAPS)
 _LAST = (lanes.LOW, lanes.RETURNED)

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.repeats import echoes, repeated_part
-from crawlpolicy.discovery.shapes import endless_set_of, is_plain
+from crawlpolicy.discovery.urls.shapes import endless_set_of, is_plain
+from crawlpolicy.discovery.waste.repeats import echoes, repeated_part
 
 _OTHERS = f"{lanes.DOUBTED}others"
 _MOST_FAMILIES = 64

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from crawlpolicy.discovery.shapes import ROUTING, split
-from crawlpolicy.discovery.views import is_paged
+from crawlpolicy.discovery.urls.shapes import ROUTING, split
+from crawlpolicy.discovery.urls.views import is_paged
 
 _NAMESPACE = re.compile(r"[A-Z]\w+:")
 _FEWEST_FETCHED = 8

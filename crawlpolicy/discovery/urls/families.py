@@ -7,7 +7,7 @@ import re
 from collections.abc import Container
 from functools import lru_cache
 
-from crawlpolicy.discovery.shapes import ROUTING, is_paging, is_plain, split
+from crawlpolicy.discovery.urls.shapes import ROUTING, is_paging, is_plain, split
 
 _NAMESPACE = re.compile(r"[^:=]{2,30}?(?::|%3A)(?=[^/_ ])", re.I)
 _WORD = re.compile(r"[A-Za-z]{1,15}(?:[-_.][A-Za-z]{1,15})?")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from crawlpolicy.discovery.shapes import numbers_of, target_of, words_of
+from crawlpolicy.discovery.urls.shapes import numbers_of, target_of, words_of
 
 # Letters that touch a digit are part of a token or a code.
 _WORD = re.compile(r"\b[^\W\d_]{2,}\b")

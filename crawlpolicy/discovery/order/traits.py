@@ -2,13 +2,14 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple, Self
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.shapes import query_form, section_of, split, target_of, words_of
+from crawlpolicy.discovery.urls.shapes import query_form, section_of, split, target_of, words_of
+from crawlpolicy.discovery.urls.words import path_form
 
 
 class Origin(IntEnum):
@@ -41,9 +42,6 @@ _PROMISE_OF_FILTER = 0.4
 _NO_HINTS = frozenset({"htm", "html", "php", "aspx", "www", "http", "https", "com", "org", "xml"})
 _MOST_LIKENESS = 3
 _SHORTEST_STEM = 4
-_TEMPLATE_WORD = re.compile(r"[a-z]{1,12}(?:[-_][a-z]{1,12})?(?:\.\w{2,4})?", re.I)
-_MOST_CANDIDATES = 200
-_MOST_FIXED = 50
 
 
 class Traits(NamedTuple):
@@ -99,7 +97,7 @@ class Describer:
         anchor = anchor.lower()
         return Traits(
             section_of(segments).replace("|", ""),
-            (_path_form(host, segments) + query_form(parameters)).replace("|", ""),
+            (path_form(host, segments) + query_form(parameters)).replace("|", ""),
             f"{zlib.crc32(place.encode(errors='replace')):x}",
             "next" if place.endswith("[next]") else _cue(anchor, segments),
             self._likeness(target_of(url), segments[-1], anchor),
@@ -138,44 +136,3 @@ def _cue(anchor: str, segments: list[str]) -> str:
         if words.search(text) or (cue in ("index", "chore") and words.search(name)):
             return cue
     return "chore" if _CUES["chore"].fullmatch(segments[0]) else ""
-
-
-def _path_form(host: Lanes, segments: list[str]) -> str:
-    form = ["#" if segment.isdigit() else "*" for segment in segments]
-    last = len(form) - 1 - (form[-1] == "#")
-    if last > 0 and form[last] == "*" and _is_fixed(host, segments[last], segments[last - 1]):
-        form[last] = segments[last]
-    return "/".join(form[-5:])
-
-
-def fixed_words(host: Lanes) -> Sequence[str]:
-    """The last segments that are known to be part of a template, and no page's own name."""
-    if lanes.WORDS not in host:
-        return ()
-    words: Sequence[str] = host[lanes.WORDS].notes.get("fixed", ())
-    return words
-
-
-def learn_word(host: Lanes, url: str) -> None:
-    """Note the URL's last segment, which may turn out to be fixed."""
-    _path_form(host, split(url)[0])
-
-
-def _is_fixed(host: Lanes, word: str, before: str) -> bool:
-    """Whether a segment is part of a template, as `commits` is once two folders have had it."""
-    if not _TEMPLATE_WORD.fullmatch(word):
-        return False
-    notes = host[lanes.WORDS].notes if lanes.WORDS in host else {}
-    if word in notes.get("fixed", ()):
-        return True
-    if len(notes.get("fixed", ())) >= _MOST_FIXED or notes.get("met", {}).get(word) == before[:12]:
-        return False
-    notes = host.edit(lanes.WORDS).notes
-    met = notes.setdefault("met", {})
-    if met.pop(word, None) is not None:
-        notes.setdefault("fixed", []).append(word)
-        return True
-    met[word] = before[:12]
-    if len(met) > _MOST_CANDIDATES:
-        del met[next(iter(met))]
-    return False

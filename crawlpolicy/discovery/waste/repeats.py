@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from crawlpolicy.discovery.shapes import target_of
+from crawlpolicy.discovery.urls.shapes import target_of
 
 _PARTS = re.compile(r"[^/?&;]+")
 # Numbers recur by chance, as in `/2001/01/01/01`.

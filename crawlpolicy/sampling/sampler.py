@@ -12,8 +12,8 @@ from scrapy.http import TextResponse
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.discovery.kinds import Sample, SampledPage, features_of
-from crawlpolicy.discovery.shapes import is_plain
 from crawlpolicy.discovery.starts import sitemaps_of
+from crawlpolicy.discovery.urls.shapes import is_plain
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
 from crawlpolicy.document.urls import host_of, origin_of, without_credentials, without_session
@@ -58,9 +58,8 @@ class Sampler:
         network: Network,
         job: Job,
         roles: Roles,
-        pool: Pool | None = None,
+        settings: BaseSettings,
     ) -> None:
-        """With a *pool*, each page's type is detected."""
         self.sample = Sample()
         #: How many pages each host has given.
         self.pages: Counter[str] = Counter()
@@ -68,8 +67,9 @@ class Sampler:
         self.documents: dict[str, Document] | None = None
         #: Why the last start that failed did so.
         self.failure: SampleError | None = None
-        self._fetcher, self._network, self._pool = fetcher, network, pool
-        self._job, self._roles = job, roles
+        self.job, self.network = job, network
+        self._fetcher, self._roles, self._settings = fetcher, roles, settings
+        self._pool: Pool | None = None
         self._hops: dict[str, int] = {}
         self._tried: set[str] = set()
         self._sitemaps: dict[str, None] = {}
@@ -79,6 +79,19 @@ class Sampler:
         self._needed_hosts = {host_of(url) for url in job.like or self._starts}
         if not job.like and len(self._needed_hosts) > 1:
             self._needed_hosts.clear()
+
+    async def read_site(self, most: int, *, detect_types: bool) -> None:
+        """The job's examples, starts and sitemaps, and then up to *most* pages in all."""
+        if detect_types:
+            self._pool = type_pool(self._settings)
+        try:
+            for url in self.job.like:
+                await self.read_example(url)
+            await self.read_starts(most)
+            await self.explore(most)
+        finally:
+            if self._pool:
+                await self._pool.close()
 
     async def read_example(self, url: str) -> str:
         """Return the URL that the page turns out to have."""
@@ -98,9 +111,9 @@ class Sampler:
                 fetched = await self._read(url, PAGE | Flag.START)
                 if fetched.page is None:
                     self.failure = SampleError(url, fetched.verdict)
-        if self._job.sitemaps != "false":
+        if self.job.sitemaps != "false":
             for origin in dict.fromkeys(map(origin_of, self.sample.pages)):
-                rules = self._network.origins.get(origin)
+                rules = self.network.origins.get(origin)
                 named = rules.robots.sitemaps if rules else ()
                 self._sitemaps |= dict.fromkeys(sitemaps_of(origin, named))
         read: Counter[str] = Counter()
@@ -160,14 +173,14 @@ class Sampler:
     async def _add_page(self, page: Page, hop: int, *, is_start: bool) -> None:
         url, scan, response = page.state.url, page.info.scan, page.response
         document = document_of(response, url)
-        if self.documents is not None and page.info.judge(self._network.purpose).ok:
+        if self.documents is not None and page.info.judge(self.network.purpose).ok:
             self.documents[url] = document
         features: frozenset[str] = frozenset()
         links: list[tuple[str, str]] = []
         if scan and isinstance(response, TextResponse):
             features = features_of(response.text, url)
             is_crawled = is_start or self._roles.judge(url, hop).crawl
-            if is_crawled and page.cached.follow and self._job.sitemaps != "only":
+            if is_crawled and page.cached.follow and self.job.sitemaps != "only":
                 urls = [link for link in scan.links if self._admits(link, hop + 1)]
                 places = (place for place, _ in scan.contexts(urls))
                 links = list(zip(urls, places, strict=True))
@@ -200,7 +213,7 @@ class Sampler:
     def _admits(self, url: str, hop: int) -> bool:
         if self._roles.judge(url, hop).outcome is not Outcome.OK:
             return False
-        rules = self._network.origins.get(origin_of(url))
+        rules = self.network.origins.get(origin_of(url))
         if rules and (verdict := rules.robots.judge_quickly(url)) and not verdict.ok:
             return False
         if hop:

@@ -1,0 +1,1 @@
+"""Which URL a crawl fetches next."""

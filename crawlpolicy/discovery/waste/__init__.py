@@ -1,0 +1,1 @@
+"""URLs that only cost time: endless spaces, and views of other pages that give nothing."""
