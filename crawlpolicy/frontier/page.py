@@ -125,8 +125,11 @@ class Page:
                 body_digest = digest(body)
         if not self.state.is_confirmable:
             cached = cached._replace(etag=None, modified=None, lastmod=None)
+        if self.state.partial and not stored:
+            cached = self._partial(cached)
         return self.state.done(
             verdict,
+            partial=cached.partial,
             fetched_at=self.fetched_at,
             page=StoredPage(self.state.url, body_digest, fingerprint, pack(cached), item),
             is_sitemap=cached.is_sitemap,
@@ -137,6 +140,14 @@ class Page:
             | Flag.NOINDEX * directives.noindex
             | Flag.NEAR_DUPLICATE * bool(cached.near_duplicate),
         )
+
+    def _partial(self, cached: CachedPage) -> CachedPage:
+        unseen: set[str] = set()
+        if stored := self.state.task.stored:
+            earlier = CachedPage.of(stored)
+            unseen = {*earlier.links, *earlier.unseen}.difference(cached.links)
+        causes = [cause.name for cause in self.state.partial]
+        return cached._replace(partial=causes, unseen=sorted(unseen))
 
     def _fingerprint(self, fields: Fields) -> str:
         stored = self.confirmed

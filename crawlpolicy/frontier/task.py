@@ -17,6 +17,7 @@ from crawlpolicy.ledger.messages import CrawlTask, TaskDone
 from crawlpolicy.network.requests import META_KEY, BodyLimit, Refused, RequestState
 from crawlpolicy.network.responses import media_type_of, redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.partial import Partial
 from crawlpolicy.policy.real_pages import CHALLENGE, SIGN_IN_FORM, SOFT_404
 from crawlpolicy.store.records import Flag
 
@@ -47,6 +48,8 @@ class TaskState(RequestState):
     retry: Request | None = None
     #: Something to add to its row's reason.
     note: str | None = None
+    #: Why its page held more than was read, if it did.
+    partial: tuple[Partial, ...] = ()
     #: Whether a later round may take the page on trust after a 304.
     is_confirmable: bool = True
     #: As in `TaskDone`.
@@ -74,6 +77,10 @@ class TaskState(RequestState):
 
     def add_note(self, note: str) -> None:
         self.note = f"{self.note}; {note}" if self.note else note
+
+    def mark_partial(self, cause: Partial) -> None:
+        if cause not in self.partial:
+            self.partial += (cause,)
 
     def gives_way(self, wait: float) -> bool:
         return self.is_scheduled and (wait > LONG_WAIT or not self.is_reserved)

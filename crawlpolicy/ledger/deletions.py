@@ -38,7 +38,7 @@ class Deletions:
             return
         for rows in self._tables.unread_rows():
             past = self._past(row.url for row in rows)
-            unknown = [row.url for row in rows if row.url in past and not self._is_gone(row, past)]
+            unknown = [row.url for row in rows if row.url in past and self._is_unknown(row, past)]
             history.spare(self._database, self._job, unknown)
         history.spare_unknown(self._database, self._job)
         catalog = self._tables.catalog
@@ -59,6 +59,9 @@ class Deletions:
             elif not past.get(url, PastUrl()).spared:
                 unlinked.append(url)
         return gone, unlinked
+
+    def _is_unknown(self, row: Row, past: dict[str, PastUrl]) -> bool:
+        return bool(row.flags & Flag.PARTIAL) or not self._is_gone(row, past)
 
     def _is_gone(self, row: Row, past: dict[str, PastUrl]) -> bool:
         """Whether a URL that gave no item has shown why."""
@@ -99,7 +102,7 @@ class Deletions:
         for page in self._tables.pages(urls).values():
             cached = CachedPage.of(page)
             links = cached.to_follow(crawl=True)
-            yield from filter(None, [*links.followed, links.canonical])
+            yield from filter(None, [*links.followed, *cached.unseen, links.canonical])
             if cached.is_sitemap and page.item:
                 with suppress(SitemapTooLarge):
                     entries = read_sitemap(decompress(page.item), page.url, routes=True)

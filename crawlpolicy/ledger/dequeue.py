@@ -99,7 +99,7 @@ def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
         provenance=provenance(row, work.get, config.job.extract),
         requested_url=redirect_chain(row, work.get)[-1].url,
         request=row.request,
-        stored=stored if cached else None,
+        stored=stored,
         cached=cached,
         unrequested=unrequested,
         was_rendered=earlier.was_rendered if earlier else False,

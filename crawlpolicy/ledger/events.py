@@ -28,6 +28,7 @@ from crawlpolicy.ledger.messages import (
 from crawlpolicy.ledger.sprawl import watch_queue
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.policy.partial import Partial
 from crawlpolicy.policy.real_pages import SIGN_IN_FORM
 from crawlpolicy.store.records import Flag, LinkOrigin, Row, Source
 from crawlpolicy.store.tables import Tables
@@ -244,6 +245,8 @@ class Events:
         outcome, reason = verdict or (Outcome.OK, self._admission.reason(row))
         if done.note:
             reason = f"{reason}; {done.note}"
+        if done.partial:
+            reason = f"{reason}; {self._count_partial(row, done.partial)}"
         if (
             row.source == Source.GUESS
             and outcome is Outcome.HTTP_ERROR
@@ -267,6 +270,16 @@ class Events:
             gained &= ~Flag.PROCESS
         if gained or row.hop < task.hop:
             self._admission.revisit(row, gained, row.hop < task.hop)
+
+    def _count_partial(self, row: Row, causes: Sequence[str]) -> str:
+        """Return what the row says of it."""
+        counts = self._work.counts
+        if not row.flags & Flag.PARTIAL:
+            row.flags |= Flag.PARTIAL
+            counts.partial += 1
+            for name in causes:
+                counts.partial_causes[name] = counts.partial_causes.get(name, 0) + 1
+        return "it is partial: " + ", and ".join(Partial[name].cause for name in causes)
 
     def _redirected(self, row: Row, done: TaskDone, location: str) -> None:
         work, lane = self._work, done.task.lane

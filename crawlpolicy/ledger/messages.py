@@ -75,6 +75,10 @@ class CachedPage(NamedTuple):
     is_document: bool = False
     #: It was read as a browser showed it. None in a page stored before that was noted.
     is_rendered: bool | None = None
+    #: The names of the causes for which it is `Partial`.
+    partial: Sequence[str] = ()
+    #: Links that it had before, and may still have in the part that was not read.
+    unseen: Sequence[str] = ()
 
     @classmethod
     def of(cls, page: StoredPage) -> Self:
@@ -113,7 +117,7 @@ class CrawlTask(NamedTuple):
     requested_url: str | None = None
     #: As in `Row.request`.
     request: str | None = None
-    #: What an earlier round left of it, packed and unpacked.
+    #: What an earlier round left of it, and that unpacked if a 304 could stand on it.
     stored: StoredPage | None = None
     cached: CachedPage | None = None
     #: Why it needs no request, if it needs none.
@@ -196,6 +200,8 @@ class TaskDone(NamedTuple):
     forget: bool = False
     #: Bits for `Row.flags` that say what the answer was.
     marks: int = 0
+    #: As in `CachedPage`.
+    partial: Sequence[str] = ()
     #: It was fetched, and counted, as part of the sample.
     is_counted: bool = False
 

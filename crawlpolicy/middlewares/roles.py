@@ -30,6 +30,7 @@ from crawlpolicy.pipelines.context import PendingItem
 from crawlpolicy.pipelines.manager import PipelineManager
 from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.partial import Partial
 from crawlpolicy.policy.responses import too_large
 from crawlpolicy.store.database import StoreError
 from crawlpolicy.store.items import joined
@@ -213,9 +214,8 @@ class RolesMiddleware(Middleware):
         if scan:
             scan.release(keep_tree=page.is_wanted)
             if scan.is_cut and page.crawled:
-                state.add_note(
-                    f"it has too many links; only the first {len(scan.links):,} were read"
-                )
+                state.add_note(f"only its first {len(scan.links):,} links were read")
+                state.mark_partial(Partial.LINKS)
 
     async def _read_sitemap(self, page: Page) -> TaskDone:
         state = page.state

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.policy.partial import Partial
 from crawlpolicy.reporting.diagnosis import why_no_items
 from crawlpolicy.reporting.wording import counted, duration, program, timestamp
 from crawlpolicy.store.reader import JobReader
@@ -89,6 +90,7 @@ class Summary:
             "changed": counts.changed,
             "unchanged": counts.unchanged,
             "vanished": counts.vanished,
+            "partial": counts.partial,
             "denied": self.outcomes.get(Outcome.ACCESS_DENIED, 0),
             "stopped_hosts": self.stopped_hosts,
             "limits_met": self.limits_met,
@@ -126,6 +128,10 @@ class Summary:
         if self.directives_ignored:
             notes.append(Note(DIRECTIVES_IGNORED, warning=True))
         notes += [Note(text, warning=True) for text in self.unmatched.values()]
+        for name, count in self.counts.partial_causes.items():
+            why = Partial[name]
+            text = f"Partial, on {counted(count, 'page')}: {why.cause}. To read more, {why.advice}."
+            notes.append(Note(text, warning=True))
         if denied := self.outcomes.get(Outcome.ACCESS_DENIED):
             later = (
                 "Without credentials, later rounds skip those that answered 401 or 403, seeds "

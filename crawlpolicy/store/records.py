@@ -3,53 +3,60 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from itertools import count
 from typing import Any, Final, NamedTuple, Self
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.database import Database
 from crawlpolicy.store.packing import from_json
 
+# States hold these bits, so a new flag goes last.
+_bits = (1 << place for place in count())
+
 
 class Flag:
     """The bits of `Row.flags`. They are plain integers, being tested for every link."""
 
-    # What the URL is to be used for.
-    CRAWL: Final = 1
-    PROCESS: Final = 2
-    SITEMAP: Final = 4
-    ROLES: Final = CRAWL | PROCESS | SITEMAP
-    # How it was met.
-    START: Final = 8
-    FOLLOWED: Final = 16
-    ON_START_PAGE: Final = 32
-    PLAIN_HTTP: Final = 64
-    UPGRADED: Final = 128
+    #: What the URL is to be used for.
+    CRAWL: Final = next(_bits)
+    PROCESS: Final = next(_bits)
+    SITEMAP: Final = next(_bits)
+    #: How it was met.
+    START: Final = next(_bits)
+    FOLLOWED: Final = next(_bits)
+    ON_START_PAGE: Final = next(_bits)
+    PLAIN_HTTP: Final = next(_bits)
+    UPGRADED: Final = next(_bits)
+    #: What happened.
+    FETCHED: Final = next(_bits)
+    CRAWLED: Final = next(_bits)
+    PROCESSED: Final = next(_bits)
+    #: It has had its turn, whatever came of it.
+    VISITED: Final = next(_bits)
+    #: Its item exists, but a limit left no room for it.
+    SURPLUS: Final = next(_bits)
+    #: A limit left no room for one of its extra items, so it must be fetched again.
+    CUT_SHORT: Final = next(_bits)
+    #: What the answer was.
+    CHALLENGE: Final = next(_bits)
+    #: A sign-in form, or a redirect loop that sets a cookie.
+    SIGN_IN: Final = next(_bits)
+    SOFT_404: Final = next(_bits)
+    SET_COOKIE: Final = next(_bits)
+    NOARCHIVE: Final = next(_bits)
+    NOINDEX: Final = next(_bits)
+    #: It says nothing that its host had not said before.
+    NEAR_DUPLICATE: Final = next(_bits)
+    #: It showed a new wanted URL.
+    FRUITFUL: Final = next(_bits)
     #: robots.txt takes long to apply to it, so that is left to its task.
-    UNJUDGED: Final = 524288
+    UNJUDGED: Final = next(_bits)
+    #: It held more than was read.
+    PARTIAL: Final = next(_bits)
+
+    ROLES: Final = CRAWL | PROCESS | SITEMAP
     #: Even where only URLs are wanted, these give their items through a task.
     NOT_ON_SIGHT: Final = START | UNJUDGED
-    # What happened.
-    FETCHED: Final = 256
-    CRAWLED: Final = 512
-    PROCESSED: Final = 1024
-    #: It has had its turn, whatever came of it.
-    VISITED: Final = 2048
-    #: Its item exists, but a limit left no room for it.
-    SURPLUS: Final = 4096
-    #: A limit left no room for one of its extra items, so it must be fetched again.
-    CUT_SHORT: Final = 8192
-    # What the answer was.
-    CHALLENGE: Final = 16384
-    #: A sign-in form, or a redirect loop that sets a cookie.
-    SIGN_IN: Final = 32768
-    SOFT_404: Final = 65536
-    SET_COOKIE: Final = 131072
-    NOARCHIVE: Final = 262144
-    NOINDEX: Final = 524288
-    #: It says nothing that its host had not said before.
-    NEAR_DUPLICATE: Final = 1048576
-    #: It showed a new wanted URL.
-    FRUITFUL: Final = 2097152
 
 
 class Source(StrEnum):
@@ -177,6 +184,9 @@ class Counts:
     changed: int = 0
     unchanged: int = 0
     vanished: int = 0
+    #: Pages that held more than was read, in all and by the name of the cause.
+    partial: int = 0
+    partial_causes: dict[str, int] = field(default_factory=dict)
     #: Starts that are stored so far, and whether that is all of them.
     starts: int = 0
     seeded: bool = False
@@ -204,15 +214,17 @@ class Counts:
         return self._summed(other, -1)
 
     def _summed(self, other: Self, sign: int) -> Self:
-        outcomes = dict(self.outcomes)
-        for outcome, count in other.outcomes.items():
-            outcomes[outcome] = outcomes.get(outcome, 0) + sign * count
-        totals = {name: getattr(self, name) + sign * getattr(other, name) for name in _TOTALS}
-        return replace(self, outcomes=outcomes, **totals)
+        sums = {name: getattr(self, name) + sign * getattr(other, name) for name in _TOTALS}
+        for name in _TALLIES:
+            tally = sums[name] = dict(getattr(self, name))
+            for key, number in getattr(other, name).items():
+                tally[key] = tally.get(key, 0) + sign * number
+        return replace(self, **sums)
 
 
-_TOTALS = ("pages", "sitemaps", "hosts", "items", "held", "new", "changed", "unchanged")
-_NOT_TOTALS = tuple(each.name for each in fields(Counts) if each.name not in ("outcomes", *_TOTALS))
+_TOTALS = ("pages", "sitemaps", "hosts", "items", "held", "new", "changed", "unchanged", "partial")
+_TALLIES = ("outcomes", "partial_causes")
+_NOT_TOTALS = tuple(each.name for each in fields(Counts) if each.name not in _TALLIES + _TOTALS)
 
 
 @dataclass(slots=True)

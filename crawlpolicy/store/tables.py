@@ -50,9 +50,9 @@ class Tables:
         return self.rows("twin = ANY(?)", twins, index="urls_twin")
 
     def unread_rows(self) -> Iterator[list[Row]]:
-        """The URLs that had a role and were not read as pages, some at a time."""
+        """The URLs that had a role and were not read whole as pages, some at a time."""
         unread = f"flags & {Flag.FETCHED} = 0 AND flags & {Flag.ROLES} <> 0"
-        return self.scan(f"({unread} OR outcome = 'LIMIT_REACHED')")
+        return self.scan(f"({unread} OR flags & {Flag.PARTIAL} <> 0 OR outcome = 'LIMIT_REACHED')")
 
     def rows_redirected_to_walls(self) -> list[Row]:
         return self.rows(f"""outcome = 'REDIRECTED' AND EXISTS (
