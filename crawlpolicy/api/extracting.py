@@ -6,7 +6,9 @@ from typing import Any
 
 from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.document.fetched import Document
-from crawlpolicy.extraction.standalone import item_of
+from crawlpolicy.document.scan import scan
+from crawlpolicy.extraction.item import extract_item
+from crawlpolicy.extraction.plan import ResponseFacts
 from crawlpolicy.job import ArgumentError, parse_job
 from crawlpolicy.job.errors import quoted
 from crawlpolicy.job.urls import absolute_url
@@ -37,4 +39,6 @@ def extract(
     else:
         body, encoding = html, encoding_of(None, html, address)
     document = Document(url=address, body=body, encoding=encoding, media_type="text/html")
-    return item_of(document, job.plan(), job.bot_name)
+    page = scan(body, address, encoding)
+    facts = ResponseFacts.of_markup(page, job.bot_name)
+    return extract_item(document, facts, job.plan(), page.take_tree(body)).fields

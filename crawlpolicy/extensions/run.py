@@ -38,7 +38,7 @@ from crawlpolicy.store.items import Fields
 from crawlpolicy.store.location import find_state
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import RoundState
-from crawlpolicy.workers.process import WorkerUnavailable
+from crawlpolicy.workers.messages import MissingLibrary, WorkerUnavailable
 
 logger = logging.getLogger(__name__)
 
@@ -173,7 +173,9 @@ class Run(FrontierOwner):
     def _sample_failed(self, error: Exception) -> None:
         if isinstance(error, SampleError) and not error.is_temporary:
             self.fail(StoreError(f"like: {error}"))
-        elif isinstance(error, SampleError | WorkerUnavailable):
+        elif (
+            isinstance(error, SampleError | WorkerUnavailable) and type(error) is not MissingLibrary
+        ):
             self.fail(Interruption(f"The sample is unfinished, since {error}"))
         else:
             self.fail(error)
@@ -181,7 +183,7 @@ class Run(FrontierOwner):
     def fail(self, error: Exception) -> None:
         if self.error is None:
             self.error = error
-            is_foreseen = isinstance(error, StoreError | Interruption)
+            is_foreseen = isinstance(error, StoreError | Interruption | MissingLibrary)
             logger.error("%s", error, exc_info=None if is_foreseen else error)
             if not Network.of(self._crawler).hosts.closed:
                 closing = self._crawler.engine.close_spider_async(reason="failed")

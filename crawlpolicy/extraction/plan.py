@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.formats import has_signature, is_document, is_vague
+from crawlpolicy.policy.directives import Directives
+from crawlpolicy.policy.outcomes import Verdict
+from crawlpolicy.policy.usage import usage_of
 
 if TYPE_CHECKING:
+    from crawlpolicy.document.scan import Scan
     from crawlpolicy.extraction.values.relative_dates import RelativeDates
     from crawlpolicy.rules import Rules
 
@@ -32,6 +36,33 @@ class Plan:
         if self.kind != "custom" or self.extractor or "markdown" in self.include:
             return False
         return self.rules is not None and self.rules.are_light
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ResponseFacts:
+    """What an item takes from the response and its site, and not from the content."""
+
+    directives: Directives = field(default_factory=Directives)
+    usage: dict[str, bool] = field(default_factory=dict)
+    canonical_url: str | None = None
+    #: Needed only if the plan includes `links`.
+    links: tuple[str, ...] = ()
+
+    @classmethod
+    def of_markup(cls, scan: Scan, bot: str) -> Self:
+        """For a page that came with no headers and no robots.txt."""
+        directives = Directives.parse(scan.meta, (), bot)
+        usage = usage_of(
+            robots={},
+            content_usage=(),
+            content_signal=(),
+            tdm_header=None,
+            meta=scan.meta,
+            tdmrep=None,
+            noai=directives.noai,
+        )
+        links = (*scan.links, *scan.nofollow)
+        return cls(directives=directives, usage=usage, canonical_url=scan.canonical, links=links)
 
 
 def is_pdf_or_office(document: Document) -> bool:
@@ -68,8 +99,16 @@ class Extraction:
     matched: frozenset[str] = frozenset()
     #: What `without_relative_dates` leaves out, so that it does not count as a change.
     relative_dates: RelativeDates | None = None
+    #: Why the page's directives forbid this item altogether.
+    refusal: Verdict | None = None
+
+
+class ExtractionError(Exception):
+    """One page could not be extracted. The message is a line for the ledger."""
 
 
 def reason_of(error: Exception) -> str:
     """A failure as a line for the ledger."""
+    if isinstance(error, ExtractionError):
+        return str(error)
     return " ".join(f"{type(error).__name__}: {error}".split())[:300]

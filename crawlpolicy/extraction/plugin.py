@@ -1,7 +1,8 @@
 """The user's own extractor class, named by the setting CRAWLPOLICY_EXTRACTOR."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, time
 from decimal import Decimal
 from functools import cache
@@ -9,6 +10,7 @@ from pkgutil import resolve_name
 from typing import Any, Protocol
 
 from crawlpolicy.document.fetched import Document
+from crawlpolicy.extraction.plan import ExtractionError, reason_of
 
 
 class Extractor(Protocol):
@@ -28,16 +30,27 @@ def check_extractor(path: str) -> tuple[str, ...]:
 
 @cache
 def load_extractor(path: str) -> Extractor:
-    return _extractor_class(path)()
+    with _own_imports():
+        return _extractor_class(path)()
 
 
 def run_extractor(path: str, document: Document, fields: Mapping[str, Any]) -> dict[str, Any]:
-    added = load_extractor(path).extract(document, fields)
+    with _own_imports():
+        added = load_extractor(path).extract(document, fields)
     # Items are stored as JSON, so a value that cannot be must fail here, on its own page.
     plain: dict[str, Any] = json.loads(
         json.dumps(dict(added or {}), default=_as_text, allow_nan=False)
     )
     return plain
+
+
+@contextmanager
+def _own_imports() -> Iterator[None]:
+    """A module that the user's code lacks is its failure, and no sign of a broken installation."""
+    try:
+        yield
+    except ImportError as error:
+        raise ExtractionError(reason_of(error)) from error
 
 
 def _extractor_class(path: str) -> type[Extractor]:

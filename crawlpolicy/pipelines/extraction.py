@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.extensions.run import Interruption, Run
+from crawlpolicy.extraction.plan import Extraction, ResponseFacts
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.items import make_item
 from crawlpolicy.job import Job
@@ -18,9 +19,9 @@ from crawlpolicy.pipelines.context import Withheld, current_item
 from crawlpolicy.pipelines.types import TypeFilter
 from crawlpolicy.policy.kinds import KindRules
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.store.items import Fields, joined, own_fields
-from crawlpolicy.workers.pool import ExtractionError, Pool
-from crawlpolicy.workers.process import WorkerUnavailable
+from crawlpolicy.store.items import joined, own_fields
+from crawlpolicy.workers.messages import MissingLibrary
+from crawlpolicy.workers.pool import ExtractionError, Pool, WorkerUnavailable
 
 
 def pool_for(job: Job, settings: BaseSettings) -> Pool:
@@ -30,28 +31,8 @@ def pool_for(job: Job, settings: BaseSettings) -> Pool:
     return Pool(plan, workers, settings.getfloat("CRAWLPOLICY_EXTRACT_TIMEOUT"))
 
 
-async def extract_fields(page: Page, job: Job, pool: Pool, page_type: str | None) -> Fields:
-    if job.extract == "url":
-        return {}
-    state, scan = page.state, page.info.scan
-    document = replace(document_of(page.response, state.url, page.fetched_at), type=page_type)
-    try:
-        extraction = await pool.run(document, scan.take_tree(document.body) if scan else None)
-    except ExtractionError as error:
-        raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None
-    fields, page.matched = extraction.fields, extraction.matched
-    page.relative_dates = extraction.relative_dates
-    if extraction.note:
-        state.add_note(extraction.note)
-    if "links" in job.include:
-        fields.setdefault("links", [*page.cached.links, *page.cached.nofollow])
-    if job.extract != "custom":
-        fields.setdefault("canonical_url", page.cached.canonical)
-    return fields
-
-
 class PageExtractor:
-    """Gives a page's fields, or raises `Withheld`."""
+    """Has a worker make a page's item, and withholds it if the job or the site rules it out."""
 
     def __init__(self, job: Job, kinds: KindRules, settings: BaseSettings) -> None:
         self._job, self._kinds = job, kinds
@@ -61,15 +42,40 @@ class PageExtractor:
     def start(self) -> None:
         self._pool.start()
 
-    async def fields_of(self, page: Page) -> Fields:
-        page_type = self._kinds.type_of(page.state.url)
-        fields = await extract_fields(page, self._job, self._pool, page_type)
-        await self._types.check(page, fields)
-        return fields
+    async def extract(self, page: Page) -> Extraction:
+        """Raise `Withheld` if the page gives no item, and `WorkerUnavailable` if none can."""
+        extraction = Extraction(fields={"url": page.state.url})
+        if self._job.extract != "url":
+            extraction = await self._run(page)
+        if extraction.note:
+            page.state.add_note(extraction.note)
+        page.matched, page.relative_dates = extraction.matched, extraction.relative_dates
+        await self._types.check(page, extraction.fields)
+        if extraction.refusal:
+            raise Withheld(extraction.refusal)
+        return extraction
 
     async def close(self) -> None:
         await self._pool.close()
         await self._types.close()
+
+    async def _run(self, page: Page) -> Extraction:
+        url, info, cached = page.state.url, page.info, page.cached
+        document = document_of(page.response, url, page.fetched_at)
+        if page_type := self._kinds.type_of(url):
+            document = replace(document, type=page_type)
+        facts = ResponseFacts(
+            directives=info.directives,
+            usage=info.usage,
+            canonical_url=cached.canonical,
+            links=(*cached.links, *cached.nofollow) if "links" in self._job.include else (),
+        )
+        try:
+            return await self._pool.run(
+                document, facts, info.scan.take_tree(document.body) if info.scan else None
+            )
+        except ExtractionError as error:
+            raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None
 
 
 class ExtractionPipeline:
@@ -98,11 +104,12 @@ class ExtractionPipeline:
             return item
         origin = pending.page.provenance()
         try:
-            fields = await self._extractor.fields_of(pending.page)
+            extraction = await self._extractor.extract(pending.page)
         except WorkerUnavailable as error:
             # That is no fault of the page's, so it stays in the queue for the next run.
-            self._run.fail(Interruption(f"The crawl cannot go on: {error}"))
+            failure = MissingLibrary if isinstance(error, MissingLibrary) else Interruption
+            self._run.fail(failure(f"The crawl cannot go on: {error}"))
             raise Withheld(INTERRUPTED) from None
         if pending.page.info.scan:
             self._run.selectors.note(pending.page.matched)
-        return make_item(joined(origin | fields, own_fields(ItemAdapter(item), origin)))
+        return make_item(joined(origin | extraction.fields, own_fields(ItemAdapter(item), origin)))

@@ -16,7 +16,7 @@ from crawlpolicy.policy.restrictions import judge_item, restrict
 
 
 def restrict_fields(fields: MutableMapping[str, Any], info: ResponseInfo, job: Job) -> Verdict:
-    """For a page's own item."""
+    """For a page's own item, which the spider may have added to, or which a 304 has confirmed."""
     verdict = judge_item(fields, info.directives)
     restrict(fields, info.directives, keep=job.rules.names if job.rules else ())
     if job.extract not in ("url", "custom"):

@@ -5,10 +5,11 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.document.scan import scan
+from crawlpolicy.extraction.plan import ResponseFacts
 from crawlpolicy.items import make_item
 from crawlpolicy.job import Job
 from crawlpolicy.network.responses import document_of
@@ -21,13 +22,16 @@ def is_preview(crawler: Crawler) -> bool:
 
 def preview(response: Response, job: Job, settings: BaseSettings) -> Iterator[Any]:
     """The page's item, and a request for each link that the rules give a role."""
-    from crawlpolicy.extraction.standalone import item_of
+    from crawlpolicy.extraction.item import extract_item
 
     document = document_of(response, response.url)
-    yield make_item(item_of(document, job.plan(settings["CRAWLPOLICY_EXTRACTOR"]), job.bot_name))
-    if isinstance(response, HtmlResponse):
-        roles = job.roles()
+    page = scan(document.body if document.is_html else b"", document.url, document.encoding)
+    facts = ResponseFacts.of_markup(page, job.bot_name)
+    plan = job.plan(settings["CRAWLPOLICY_EXTRACTOR"])
+    yield make_item(extract_item(document, facts, plan).fields)
+    roles = job.roles()
+    if page.links:
         roles.scope.open(response.url)
-        for url in scan(document.body, document.url, document.encoding).links:
-            if roles.judge(url, 1).outcome == "OK":
-                yield Request(url)
+    for url in page.links:
+        if roles.judge(url, 1).outcome == "OK":
+            yield Request(url)

@@ -11,7 +11,6 @@ from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job
 from crawlpolicy.pipelines.context import Withheld
 from crawlpolicy.pipelines.extraction import PageExtractor
-from crawlpolicy.pipelines.restrictions import restrict_fields
 from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.standalone.session import Session, run_standalone
@@ -34,7 +33,7 @@ def probe(
         extractor = PageExtractor(job, session.roles.kinds, session.settings)
         try:
             for answer in answers:
-                answer["outcome"], answer["reason"] = await _fetch(session, job, answer, extractor)
+                answer["outcome"], answer["reason"] = await _fetch(session, answer, extractor)
         finally:
             await extractor.close()
 
@@ -43,7 +42,7 @@ def probe(
     return answers
 
 
-async def _fetch(session: Session, job: Job, answer: Answer, extractor: PageExtractor) -> Verdict:
+async def _fetch(session: Session, answer: Answer, extractor: PageExtractor) -> Verdict:
     # A URL that the user typed is trusted like a seed.
     session.roles.scope.open(answer["url"])
     state, page, verdict, answer["redirected_to"] = await session.fetcher.fetch(answer["url"])
@@ -53,14 +52,14 @@ async def _fetch(session: Session, job: Job, answer: Answer, extractor: PageExtr
         answer["robots"] = {"allowed": robots.ok, "reason": robots.reason}
     if page is None:
         return verdict
-    verdict = await _process(session, job, page, answer, extractor)
+    verdict = await _process(session, page, answer, extractor)
     if state.note:
         return Verdict(verdict.outcome, f"{verdict.reason}; {state.note}")
     return verdict
 
 
 async def _process(
-    session: Session, job: Job, page: Page, answer: Answer, extractor: PageExtractor
+    session: Session, page: Page, answer: Answer, extractor: PageExtractor
 ) -> Verdict:
     info, response = page.info, page.response
     answer.update(directives=info.directives.as_dict(), usage=info.usage)
@@ -72,12 +71,9 @@ async def _process(
     if not verdict.ok:
         return verdict
     try:
-        fields = await extractor.fields_of(page)
+        answer["item"] = (await extractor.extract(page)).fields
     except Withheld as withheld:
         return withheld.verdict
     except WorkerUnavailable as error:
         return Verdict(Outcome.PENDING, str(error))
-    verdict = restrict_fields(fields, info, job)
-    if verdict.ok:
-        answer["item"] = {"url": page.state.url, **fields}
     return verdict

@@ -9,8 +9,15 @@ from collections import deque
 from typing import TYPE_CHECKING, Any
 
 from crawlpolicy.document.fetched import Document
-from crawlpolicy.extraction.plan import Extraction, Plan, reason_of, time_limit
-from crawlpolicy.workers.process import ExtractionError, Process, Task, WorkerUnavailable
+from crawlpolicy.extraction.plan import (
+    Extraction,
+    ExtractionError,
+    Plan,
+    ResponseFacts,
+    time_limit,
+)
+from crawlpolicy.workers.messages import Request, Setup, WorkerUnavailable, failure_of
+from crawlpolicy.workers.process import Process, Task
 
 if TYPE_CHECKING:
     from turbohtml import Document as Tree
@@ -49,20 +56,22 @@ class Pool:
             self._grow()
 
     async def extract(self, document: Document) -> dict[str, Any]:
-        """Just the fields of `run`."""
-        return (await self.run(document)).fields
+        """Just the fields, for a caller that gives no item out and so has no use for the facts."""
+        return (await self.run(document, ResponseFacts())).fields
 
-    async def run(self, document: Document, tree: Tree | None = None) -> Extraction:
-        """Raise ExtractionError if the document is at fault, WorkerUnavailable if it is not.
+    async def run(
+        self, document: Document, facts: ResponseFacts, tree: Tree | None = None
+    ) -> Extraction:
+        """`extract_item`. Raise ExtractionError if the page is at fault, else WorkerUnavailable.
 
         Given the document's *tree*, a light plan is run here: that costs less than a hand-over.
         """
         if self._closed:
             raise ExtractionError("the extraction pool is closed")
         if self._is_light and tree is not None:
-            return self._run_here(document, tree)
+            return self._run_here(document, facts, tree)
         del tree  # It takes many times the size of the page, which may have long to wait.
-        task = Task(document, asyncio.get_running_loop().create_future())
+        task = Task(Request(document, facts), asyncio.get_running_loop().create_future())
         self._waiting.append(task)
         self._dispatch()
         return await task.result
@@ -80,19 +89,17 @@ class Pool:
         for process in processes:
             await process.wait_closed()
 
-    def _run_here(self, document: Document, tree: Tree) -> Extraction:
-        from crawlpolicy.extraction import (
-            extract as page,  # Other plans need it only in the workers.
-        )
+    def _run_here(self, document: Document, facts: ResponseFacts, tree: Tree) -> Extraction:
+        from crawlpolicy.extraction.item import extract_item  # Else only workers need it.
 
         # A collection of the whole crawl's objects would look like a slow rule.
         was_collecting = gc.isenabled()
         gc.disable()
         started = time.thread_time()
         try:
-            return page.run(document, self._plan, tree=tree)
+            return extract_item(document, facts, self._plan, tree)
         except Exception as error:
-            raise ExtractionError(reason_of(error)) from None
+            raise failure_of(error) from None
         finally:
             self._is_light = time.thread_time() - started < _LONGEST_HERE
             if was_collecting:
@@ -127,7 +134,7 @@ class Pool:
     def _check(self, process: Process, seconds: float) -> None:
         limit = self._timeout
         if process.tasks:
-            limit = time_limit(process.tasks[0].document, limit)
+            limit = time_limit(process.tasks[0].request.document, limit)
         if not process.ready and seconds > _START_TIMEOUT:
             process.stop("it took too long")
         elif process.tasks and seconds > limit:
@@ -139,7 +146,7 @@ class Pool:
 
     def _grow(self) -> None:
         try:
-            process = Process(self._plan, self._timeout, self._dispatch, self._replace)
+            process = Process(Setup(self._plan, self._timeout), self._dispatch, self._replace)
         except OSError as error:
             self._fail_waiting(WorkerUnavailable(f"the extraction worker did not start: {error}"))
         else:
@@ -160,8 +167,9 @@ class Pool:
             self._killed_starts += 1
         elif not (process.ready or self._closed):
             # Without this, a worker that can never start would be restarted for ever.
-            failure = ExtractionError if process.is_misconfigured else WorkerUnavailable
-            self._fail_waiting(failure(f"the extraction worker did not start: {reason}"))
+            self._fail_waiting(
+                process.start_failure(f"the extraction worker did not start: {reason}")
+            )
         if not self._closed:
             self._dispatch()
 

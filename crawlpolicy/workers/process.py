@@ -1,7 +1,6 @@
 """One worker process, as the pool sees it."""
 
 import asyncio
-import json
 import os
 import signal
 import socket
@@ -11,12 +10,10 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import cast
 
-from crawlpolicy.document.fetched import Document
-from crawlpolicy.extraction.plan import Extraction, Plan
-from crawlpolicy.extraction.values.relative_dates import RelativeDates
-from crawlpolicy.workers import frames
+from crawlpolicy.extraction.plan import Extraction
+from crawlpolicy.workers.messages import Request, Setup, WorkerUnavailable, pack, take
 
 # A zipped egg has no files to run, and multiprocessing would import Scrapy's __main__ again.
 _PROGRAM = (
@@ -32,19 +29,11 @@ _CRASHES = {
 }
 
 
-class ExtractionError(Exception):
-    """One page could not be extracted. The message is a line for the ledger."""
-
-
-class WorkerUnavailable(Exception):
-    """No worker could be started, as for lack of file descriptors. The page is not at fault."""
-
-
 @dataclass(slots=True)
 class Task:
-    """A document, and the future that its caller waits for."""
+    """A page, and the future that its caller waits for."""
 
-    document: Document
+    request: Request
     result: asyncio.Future[Extraction]
     #: How many workers were killed while they had it.
     kills: int = 0
@@ -63,8 +52,7 @@ class Process(asyncio.Protocol):
 
     def __init__(
         self,
-        plan: Plan,
-        timeout: float,
+        setup: Setup,
         on_room: Callable[[], None],
         on_exit: Callable[["Process", str], None],
     ) -> None:
@@ -72,8 +60,8 @@ class Process(asyncio.Protocol):
         self.ready = False
         #: Its queued pages have been offered to other workers.
         self.is_slow = False
-        #: It could not load the plan, as when the user's extractor raises on being built.
-        self.is_misconfigured = False
+        #: Whose fault it is if it ends before it is ready.
+        self.start_failure: type[Exception] = WorkerUnavailable
         #: It was ended from outside, as by a person or for the machine's lack of memory.
         self.was_killed = False
         #: How long it has run on the first task, or to load.
@@ -85,9 +73,7 @@ class Process(asyncio.Protocol):
         self._stopped = False
         self._transport: asyncio.Transport | None = None
         self._loop = asyncio.get_running_loop()
-        rules = None if plan.rules is None else json.dumps(plan.rules.source)
-        settings = str(plan.kind), [*map(str, plan.include)], rules, plan.extractor, plan.content
-        self._settings = settings, timeout
+        self._setup = setup
         self._channel = self._spawn()
         self._counted_until = self._loop.time()
         self._is_paused = False
@@ -102,20 +88,8 @@ class Process(asyncio.Protocol):
         self.tasks.append(task)
         if len(self.tasks) == 1:
             self._reset_time()
-        page = task.document
-        fetched = page.fetched_at and page.fetched_at.isoformat()
-        message = (
-            page.url,
-            page.body,
-            page.encoding,
-            page.media_type,
-            page.language,
-            page.truncated,
-            fetched,
-            page.type,
-        )
         if not self._transport.is_closing():  # Otherwise connection_lost() is about to be called.
-            self._transport.write(frames.pack(message))
+            self._transport.write(pack(task.request))
 
     def count_time(self, now: float, at_most: float) -> None:
         """Add the time since the last count to `busy_seconds`, unless a signal has stopped it."""
@@ -150,16 +124,17 @@ class Process(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._buffer += data
-        answers = frames.take(self._buffer)
+        answers = take(self._buffer)
         if not answers:
             return
-        for answer, seconds in answers:
+        for result, seconds in answers:
             if self.ready:
-                self.tasks.popleft().settle(_unpacked(answer))
+                assert result is not None
+                self.tasks.popleft().settle(result)
                 self._batch = _QUICK_BATCH if seconds < _QUICK_SECONDS else _BATCH
-            elif isinstance(answer, str):
-                self.is_misconfigured = not answer.startswith(("OSError", "MemoryError"))
-                self.stop(answer)
+            elif isinstance(result, Exception):
+                self.start_failure = type(result)
+                self.stop(str(result))
                 return
             self.ready = True
         self._reset_time()
@@ -171,7 +146,7 @@ class Process(asyncio.Protocol):
         if self._stopped:
             self._transport.abort()
         else:
-            self._transport.write(frames.pack(self._settings))
+            self._transport.write(pack(self._setup))
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.stop()
@@ -209,12 +184,3 @@ class Process(asyncio.Protocol):
 
     async def _connect(self) -> None:
         await self._loop.create_unix_connection(lambda: self, sock=self._channel)
-
-
-def _unpacked(
-    answer: tuple[dict[str, Any], str | None, frozenset[str], RelativeDates | None] | str,
-) -> Extraction | Exception:
-    if isinstance(answer, str):
-        return ExtractionError(answer)
-    fields, note, matched, relative = answer
-    return Extraction(fields=fields, note=note, matched=matched, relative_dates=relative)

@@ -1,23 +1,15 @@
-"""The process that extracts: it reads a plan, then answers documents one by one.
-
-Each answer is (an extraction's parts or the reason for its failure, seconds spent). The first says
-that the worker is ready.
-"""
+"""The process that extracts: it reads a plan, then answers documents one by one."""
 
 import fcntl
 import gc
-import json
 import os
 import signal
 import socket
 import time
 from contextlib import suppress
-from datetime import datetime
-from typing import Any
 
-from crawlpolicy.document.fetched import Document
-from crawlpolicy.extraction.plan import Plan, reason_of, time_limit
-from crawlpolicy.workers import frames
+from crawlpolicy.extraction.plan import Extraction, ExtractionError, reason_of, time_limit
+from crawlpolicy.workers.messages import Answer, WorkerUnavailable, failure_of, pack, read
 
 
 def serve(channel_fd: int, lifeline_fd: int) -> None:
@@ -33,55 +25,36 @@ def serve(channel_fd: int, lifeline_fd: int) -> None:
 
 def _answer(channel: socket.socket) -> None:
     stream = os.fdopen(channel.fileno(), "rb", 1 << 18, closefd=False)
-    settings, timeout = frames.read(stream)
     cores = os.cpu_count() or 1  # Each thread's CPU time counts.
     gc.disable()  # Start-up makes many objects and no garbage.
     try:
-        from crawlpolicy.extraction.extract import prepare, run
+        from crawlpolicy.extraction.extract import prepare
+        from crawlpolicy.extraction.item import extract_item
 
-        plan = _plan(*settings)
+        plan, timeout = read(stream)
         prepare(plan)
+    except (OSError, MemoryError) as error:
+        channel.sendall(pack(Answer(WorkerUnavailable(reason_of(error)))))
+        return
     except Exception as error:
-        channel.sendall(frames.pack((reason_of(error), 0.0)))
+        channel.sendall(pack(Answer(failure_of(error))))
         return
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
-    channel.sendall(frames.pack(({}, 0.0)))
+    channel.sendall(pack(Answer(None)))
     while True:
-        url, body, encoding, media_type, language, truncated, fetched, type_ = frames.read(stream)
-        document = Document(
-            url=url,
-            body=body,
-            encoding=encoding,
-            media_type=media_type,
-            language=language,
-            type=type_,
-            truncated=truncated,
-            fetched_at=fetched and datetime.fromisoformat(fetched),
-        )
+        document, facts = read(stream)
         # The pool enforces the limit. This ends a spinning orphan where SIGIO is ignored (macOS).
         signal.setitimer(signal.ITIMER_PROF, (time_limit(document, timeout) + 5) * cores)
         started = time.perf_counter()
-        answer: tuple[Any, ...] | str
+        result: Extraction | ExtractionError | WorkerUnavailable
         try:
-            result = run(document, plan)
-            answer = result.fields, result.note, result.matched, result.relative_dates
+            result = extract_item(document, facts, plan)
         except Exception as error:
-            answer = reason_of(error)
+            result = failure_of(error)
         signal.setitimer(signal.ITIMER_PROF, 0)
-        channel.sendall(frames.pack((answer, time.perf_counter() - started)))
-
-
-def _plan(
-    kind: str, include: list[str], source: str | None, extractor: str | None, content: str
-) -> Plan:
-    from crawlpolicy.rules import Rules
-
-    rules = None if source is None else Rules.parse(json.loads(source))
-    return Plan(
-        kind=kind, include=frozenset(include), rules=rules, extractor=extractor, content=content
-    )
+        channel.sendall(pack(Answer(result, time.perf_counter() - started)))
 
 
 def _die_with_parent(lifeline_fd: int) -> None:

@@ -4,10 +4,11 @@ import crawlpolicy
 from tests.harness import prose
 
 URL = "https://shop.example/product/7"
-HTML = f"""<html lang="fr"><meta charset="windows-1252"><meta name="robots" content="max-snippet:9">
+HTML = f"""<html lang="fr"><meta charset="windows-1252">
+<meta name="robots" content="max-snippet:9,noai">
 <title>Crème</title><main><h1>Crème</h1><p>{prose(1)}</p><b class="sku">K-7</b>
 <img src="/k.jpg" width="800" height="600"><a href="../more">more</a></main>"""
-PROVENANCE = {"requested_url", "seed", "parent_url", "hop", "status", "fetched_at", "usage"}
+PROVENANCE = {"requested_url", "seed", "parent_url", "hop", "status", "fetched_at"}
 
 
 def test_it_gives_what_a_crawl_gives(serve, crawl):
@@ -18,6 +19,7 @@ def test_it_gives_what_a_crawl_gives(serve, crawl):
     fields = crawlpolicy.extract(HTML, url=item["url"], **options)
     assert fields == {name: item[name] for name in item.keys() - PROVENANCE}
     assert (fields["sku"], fields["links"]) == ("K-7", [site.url("/more")])
+    assert fields["usage"]["ai-train"] is False
     assert 0 < len(fields["snippet"]) <= 9
 
 

@@ -4,6 +4,9 @@ import csv
 import json
 import struct
 
+import pytest
+
+from tests.extraction.files.test_documents import pdf, text_page
 from tests.extraction.pages import PARAGRAPHS, framed, subset
 from tests.extraction.types.test_types import CASES
 from tests.harness import ROOT, Response, page
@@ -104,3 +107,16 @@ def test_a_page_that_breaks_a_plugged_in_extractor_costs_only_itself(serve, craw
     }
     rows = {row["url"]: row for row in csv.DictReader(table.open(encoding="utf-8-sig"))}
     assert subset(rows[site.url("/fine")], ["text", "echo"]) == {"text": "fine", "echo": "fine"}
+
+
+@pytest.mark.parametrize("library", ["price_parser", "pypdfium2"])
+def test_a_library_that_is_missing_stops_the_run_and_keeps_the_round(
+    serve, crawl, tmp_path, library
+):
+    """The first is imported as a worker starts, and the second when a PDF needs it."""
+    (tmp_path / "lacking").mkdir()
+    (tmp_path / f"lacking/{library}.py").write_text(f"raise ModuleNotFoundError('no {library}')")
+    site = serve({"/a.pdf": Response(pdf(text_page("Prices")), content_type="application/pdf")})
+    run = crawl(seeds=site.url("/a.pdf"), env={"PYTHONPATH": str(tmp_path / "lacking")}, code=1)
+    assert f"no {library}" in run.stderr
+    assert [item["text"] for item in crawl(seeds=site.url("/a.pdf")).items] == ["Prices"]

@@ -229,3 +229,20 @@ def test_any_markup_gives_declared_json_fields(pieces, schema_type, data):
         fields = fields_of(markup, kind, include=["markdown"])
         assert json.loads(json.dumps(fields, ensure_ascii=False).encode()) == fields
         assert fields.keys() <= {*columns(fields["type"], ["markdown"]), "thumbnail"}
+
+
+def test_no_list_is_cut_short():
+    def each(template, count):
+        return "".join(template.format(n) for n in range(count))
+
+    photos = each('<img src="/{}.jpg" class="preview">', 1200)
+    assert len(fields_of(framed(f"<h1>Ice</h1>{PROSE}{photos}"))["images"]) == 1200
+    tags = each('<a rel="tag" href="/t">Tag {}</a>', 70)
+    assert len(fields_of(framed(f"<h1>Ice</h1>{PROSE}{tags}"), "article")["tags"]) == 70
+    comments = [{"@type": "Comment", "text": f"Reply {n}"} for n in range(6000)]
+    thread = json_ld({"@type": "DiscussionForumPosting", "text": "Why?", "comment": comments})
+    assert len(fields_of(thread, "discussion")["posts"]) == 6001
+    kettle = json_ld({"@type": "Product", "image": [f"/{n}.jpg" for n in range(300)]})
+    rows = each("<tr><th>Part {}<td>steel", 700)
+    product = fields_of(framed(f"<h1>Kettle</h1><table>{rows}</table>", kettle), "product")
+    assert (len(product["images"]), len(product["specs"])) == (300, 700)

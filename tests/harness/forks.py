@@ -23,7 +23,7 @@ PRELOADED = [
     "crawlpolicy.discovery.waste.inspection",
     "crawlpolicy.export.csv",
     "crawlpolicy.export.folder",
-    "crawlpolicy.extraction.extract",
+    "crawlpolicy.extraction.item",
     "crawlpolicy.workers.pool",
     "crawlpolicy.rules",
     "crawlpolicy.sampling.sampler",

@@ -4,7 +4,7 @@ import pytest
 
 from crawlpolicy.document.scan import scan
 from crawlpolicy.extraction.extract import extract
-from crawlpolicy.extraction.plan import Plan
+from crawlpolicy.extraction.plan import Plan, ResponseFacts
 from crawlpolicy.rules import Rules
 from tests.extraction.pages import document
 from tests.workers.test_pool import run
@@ -25,12 +25,12 @@ def test_no_worker_is_started():
     plan, page = plan_of({"prefilters": [".ad"], "rules": RULES}), document(BODY)
 
     async def scenario(pool):
-        extraction = await pool.run(page, tree_of(page))
+        extraction = await pool.run(page, ResponseFacts(), tree_of(page))
         assert not pool._processes
         return extraction.fields
 
     fields = run(scenario, plan)
-    assert fields == extract(page, plan)
+    assert fields == {"url": page.url} | extract(page, plan)
     assert fields["cost"] == "€9"
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from crawlpolicy.extraction.plan import Plan
+from crawlpolicy.extraction.plan import Plan, ResponseFacts
 from crawlpolicy.rules import Rules
 from crawlpolicy.workers.pool import WorkerUnavailable
 from tests.extraction.pages import document
@@ -19,7 +19,10 @@ from tests.workers.test_pool import all_of, run
 def test_the_note_and_the_matched_rules_cross_from_the_worker():
     async def scenario(pool):
         big = replace(document(""), media_type="application/pdf", truncated=True)
-        return [await pool.run(each) for each in (document("<p>A<h2>B"), document("<b>C"), big)]
+        return [
+            await pool.run(each, ResponseFacts())
+            for each in (document("<p>A<h2>B"), document("<b>C"), big)
+        ]
 
     plan = Plan(kind="page", content="h2", rules=Rules.parse({"a": "p", "b": "table"}))
     found, missed, big = run(scenario, plan)

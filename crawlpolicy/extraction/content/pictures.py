@@ -20,7 +20,6 @@ _DECORATION = re.compile(
 )
 _CHROME = "nav, aside, footer, [role=navigation], [role=complementary], body > header"
 _SIZE = re.compile(r"\s*(\d{1,5})(?:\.\d+)?\s*(?:px)?\s*")
-_MOST = 1000
 # From this size on, an image is content whatever its name.
 _PHOTO = 600
 
@@ -36,14 +35,14 @@ class Picture:
 
 
 def content_pictures(page: ScoredPage) -> list[Picture]:
-    images = content_root(page, page.kept).select("img")[:_MOST]
+    images = content_root(page, page.kept).select("img")
     return pictures_in(page, [image for image in images if not image.closest(_CHROME)])
 
 
 def pictures_in(page: ScoredPage, images: list[Element]) -> list[Picture]:
     """Those of the *images* that are neither decoration nor a placeholder for another."""
     pictures = []
-    for element in images[:_MOST]:
+    for element in images:
         width, height = size(element.attr("width")), size(element.attr("height"))
         if (width or 100) < 50 or (height or 100) < 30 or _is_placeholder(element):
             continue
@@ -85,7 +84,7 @@ def _is_placeholder(image: Element) -> bool:
         return False
     marks = _placeholder_marks(image)
     for around in islice(image.ancestors, 2 if marks else 0):
-        others = [each for each in around.select("img") if each != image]
+        others = [each for each in islice(around.iter_elements("img"), 4) if each != image]
         if others:
             # Two images of a gallery may both be called previews.
             twins = [each for each in others if not _placeholder_marks(each) >= marks]

@@ -36,7 +36,7 @@ def named_text(page: ScoredPage, selector: str, longest: int = 200) -> str | Non
 def _pairs(page: ScoredPage) -> Iterator[tuple[str, str, bool]]:
     lines, boxes = page.outline.lines, page.outline.boxes
     start = max(0, (page.headline or 0) - 3)
-    for index in range(start, min(len(lines), start + 600)):
+    for index in range(start, len(lines)):
         line = lines[index]
         box = boxes[line.box]
         if len(line.text) > _LONGEST_LINE or index == page.headline:

@@ -1,7 +1,6 @@
 """News stories and blog posts."""
 
 import re
-from itertools import islice
 from typing import Any
 
 from crawlpolicy.document.text import line_of
@@ -51,6 +50,6 @@ def _tags(page: ScoredPage, article: Thing) -> list[str]:
 
 
 def _shown_tags(page: ScoredPage) -> list[str]:
-    holders = (each for each in page.tree.select(_TAGS)[:50] if not each.closest("aside, nav"))
+    holders = (each for each in page.tree.select(_TAGS) if not each.closest("aside, nav"))
     links = (link for each in holders for link in ([each] if each.tag == "a" else each.select("a")))
-    return [line_of(link) for link in islice(links, 50)]
+    return [line_of(link) for link in links]

@@ -10,8 +10,6 @@ from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.schema import NOTHING, Thing
 from crawlpolicy.extraction.records.posts import Post, Thread
 
-_MOST_POSTS = 5000
-
 
 def read(page: ScoredPage) -> dict[str, Any]:
     posts = _posts(page)
@@ -29,11 +27,14 @@ def _posts(page: ScoredPage) -> list[Post]:
     if len(declared) >= len(shown) and _length(declared) >= 0.8 * _length(shown.values()):
         return declared
     # The question and its answers may be marked up unlike the comments on them.
-    starts = [_letters(line.text[:200])[:30] for line in page.outline.lines if declared]
-    for post in declared[:100]:
+    lines = list(enumerate(page.outline.lines)) if declared else []
+    starts = {_letters(line.text[:200])[:30]: index for index, line in reversed(lines)}
+    known = set(map(_start, shown.values()))
+    for post in declared:
         start = _letters((post["text"] or "").partition("\n")[0][:200])[:30]
-        if start and start in starts and not any(_is_same(post, each) for each in shown.values()):
-            shown.setdefault(starts.index(start), post)
+        is_new = start and start in starts and _start(post) not in known
+        if is_new and not any(_is_same(post, each) for each in shown.values()):
+            shown.setdefault(starts[start], post)
     # The posts of an article are its comments.
     if min(shown) == min(thread.posts) and not page.schema.all(vocabulary.ARTICLE):
         shown |= thread.opening_post()
@@ -54,7 +55,7 @@ def _declared(page: ScoredPage) -> list[Post]:
     seen: set[tuple[str | None, ...]] = set()
     stack: list[Thing] = page.schema.all(vocabulary.POST)[:1]
     stack = stack or page.schema.all(frozenset({"comment"}))[::-1]
-    while stack and len(seen) < _MOST_POSTS:
+    while stack:
         thing = stack.pop()
         author = thing.text("author", "creator") or thing.thing("author").text("alternateName")
         date = page.date(thing.text("datePublished", "dateCreated"))

@@ -10,7 +10,6 @@ from crawlpolicy.extraction.types.product import main_product
 
 _SIZE_IN_NAME = re.compile(r"(?<!\d)(\d{2,4})x\d{2,4}(?!\d)")
 _NOT_CONTENT = frozenset({"organization", "person", "website", "localbusiness", "breadcrumblist"})
-_LARGEST_GALLERY = 200
 
 
 def picture_fields(page: ScoredPage, shown: list[Picture]) -> dict[str, Any]:
@@ -60,7 +59,7 @@ def _declared(page: ScoredPage) -> Iterator[Picture]:
 
 def _gallery(page: ScoredPage) -> list[str]:
     """A product's declared images, for a shop that shows them by script."""
-    references = page.view(main_product).texts("image", inner="url")[:_LARGEST_GALLERY]
+    references = page.view(main_product).texts("image", inner="url")
     return list(filter(None, map(page.absolute, references)))
 
 

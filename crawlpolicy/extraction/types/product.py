@@ -59,7 +59,7 @@ _PLAUSIBLE = -2.5
 def read(page: ScoredPage) -> dict[str, Any]:
     product = page.view(main_product)
     variant = _chosen(page, product.things("hasVariant"))
-    variants = [variant, *product.things("hasVariant")[:200]]
+    variants = [variant, *product.things("hasVariant")]
     candidates = [offer for each in (*variants, product) for offer in offers.offers_of(each)]
     if not product and len(loose := page.schema.all(frozenset({"offer"}))) == 1:
         candidates = loose

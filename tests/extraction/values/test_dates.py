@@ -9,7 +9,8 @@ from random import Random
 import pytest
 
 from crawlpolicy.extraction.extract import run
-from crawlpolicy.extraction.plan import Plan
+from crawlpolicy.extraction.item import extract_item
+from crawlpolicy.extraction.plan import Plan, ResponseFacts
 from crawlpolicy.extraction.values.calendars import from_persian
 from crawlpolicy.extraction.values.dates import DateParser
 from crawlpolicy.extraction.values.relative_dates import without_relative_dates
@@ -199,13 +200,15 @@ def test_the_time_of_the_fetch_reaches_a_worker():
     async def extracted():
         pool = Pool(Plan(kind="article"), 1)
         try:
-            return await pool.run(replace(document(article(3)), fetched_at=NOW))
+            return await pool.run(replace(document(article(3)), fetched_at=NOW), ResponseFacts())
         finally:
             await pool.close()
 
     with ThreadPoolExecutor() as thread_of_its_own:
         result = thread_of_its_own.submit(asyncio.run, extracted()).result()
-    assert result == fetched(article(3), "article")
+    page = replace(document(article(3)), fetched_at=NOW)
+    assert result == extract_item(page, ResponseFacts(), Plan(kind="article"))
+    assert result.relative_dates == fetched(article(3), "article").relative_dates
     assert result.relative_dates["values"] == [(["date_published"], "2024-03-28")]
 
 

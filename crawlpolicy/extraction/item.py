@@ -1,0 +1,32 @@
+"""The one way in which a page becomes an item, in a crawl or outside one."""
+
+from dataclasses import replace
+
+from turbohtml import Document as Tree
+
+from crawlpolicy.document.fetched import Document
+from crawlpolicy.extraction.extract import run
+from crawlpolicy.extraction.plan import Extraction, Plan, ResponseFacts
+from crawlpolicy.policy.restrictions import judge_item, restrict
+
+
+def extract_item(
+    document: Document, facts: ResponseFacts, plan: Plan, tree: Tree | None = None
+) -> Extraction:
+    """Every field but those that tell how a crawl found the page, as its directives allow them.
+
+    *tree* is the document's, if the caller has parsed it and has no more use for it.
+    """
+    if plan.kind == "url":
+        return Extraction(fields={"url": document.url})
+    found = run(document, plan, tree=tree)
+    fields = {"url": document.url} | found.fields
+    if "links" in plan.include:
+        fields.setdefault("links", list(facts.links))
+    if plan.kind != "custom":
+        fields.setdefault("canonical_url", facts.canonical_url)
+    verdict = judge_item(fields, facts.directives)
+    restrict(fields, facts.directives, keep=plan.rules.names if plan.rules else ())
+    if plan.kind != "custom":
+        fields["usage"] = facts.usage
+    return replace(found, fields=fields, refusal=None if verdict.ok else verdict)
