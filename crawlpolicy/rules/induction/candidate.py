@@ -5,15 +5,15 @@ from typing import Literal
 
 from turbohtml import Element
 
-from crawlpolicy.rules.induction.cuts import Replacement
-from crawlpolicy.rules.induction.pages import Page
+from crawlpolicy.rules.induction.regions import Region
+from crawlpolicy.rules.induction.substrings import Replacement
 
 #: What a rule finds on a page: nothing, one text, or a list's items.
-Found = tuple[str, ...]
+Texts = tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Candidate:
+class CandidateRule:
     """A selector with its filters, and how likely it is to fail before any page is asked."""
 
     selector: str
@@ -26,7 +26,7 @@ class Candidate:
     #: The example's element that it was made for. Candidates for one element are near copies.
     origin: Element | None = None
 
-    def find(self, page: Page) -> Found:
+    def find(self, page: Region) -> Texts:
         """What the rule would give. The selector runs once, however many candidates share it."""
         texts = page.read(self.selector)
         if self.shape == "first":

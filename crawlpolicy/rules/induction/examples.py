@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from crawlpolicy.document.fetched import Document
-from crawlpolicy.rules.induction.pages import Page
-from crawlpolicy.rules.induction.proposals import Target
-from crawlpolicy.rules.induction.values import Value, fold, quoted
+from crawlpolicy.rules.induction.proposals import FieldExample
+from crawlpolicy.rules.induction.regions import Region
+from crawlpolicy.rules.induction.values import ExampleValue, fold, quoted
 
 _LONG_AGREEMENT = 60
 
@@ -30,16 +30,16 @@ def check_examples(examples: list[Example]) -> None:
     read_targets(examples)
 
 
-def read_targets(examples: list[Example]) -> dict[str, list[Target]]:
+def read_targets(examples: list[Example]) -> dict[str, list[FieldExample]]:
     """Each field's targets. Raises ExampleError."""
     mistakes = []
-    targets: dict[str, list[Target]] = {}
+    targets: dict[str, list[FieldExample]] = {}
     for example in examples:
         url = example.document.url
         if not example.document.is_html:
             mistakes.append(f"{url} is not an HTML page")
             continue
-        page = Page(example.document)
+        page = Region(example.document)
         for name, typed in example.values.items():
             is_list = any(isinstance(each.values.get(name), list) for each in examples)
             try:
@@ -58,7 +58,7 @@ def read_targets(examples: list[Example]) -> dict[str, list[Target]]:
     return targets
 
 
-def _target(page: Page, name: str, typed: object, *, is_list: bool) -> Target:
+def _target(page: Region, name: str, typed: object, *, is_list: bool) -> FieldExample:
     if not name:
         raise ExampleError("a field needs a name")
     values = []
@@ -68,22 +68,22 @@ def _target(page: Page, name: str, typed: object, *, is_list: bool) -> Target:
         is_number = type(item) is int or (type(item) is float and math.isfinite(item))
         if not isinstance(item, str | int | float) or not (is_number or isinstance(item, str)):
             raise ExampleError(f"expected text, a number or a list of them, not {quoted(item)}")
-        values.append(Value(item))
-    target = Target(page, name, values, is_list=is_list)
+        values.append(ExampleValue(item))
+    target = FieldExample(page, name, values, is_list=is_list)
     for value, ways in zip(values, target.shown, strict=True):
         if not ways:
             raise ExampleError(f"{quoted(value.text)} is not on the page; {_hint(page, value)}")
     return target
 
 
-def _hint(page: Page, value: Value) -> str:
+def _hint(page: Region, value: ExampleValue) -> str:
     texts = [*page.lines, *page.read("meta::attr(content)")]
     if value.text.startswith(("http:", "https:", "/")):
         texts += page.read("[src]::attr(src)") + page.read("[href]::attr(href)")
     if not texts:
         return "the page has no text, and may need rendering"
-    _, rest = value.spread_over(page.lines)
+    _, rest = value.matching_lines(page.lines)
     if len(value.text) - len(rest) > _LONG_AGREEMENT:
-        nearest = quoted(Value(rest).nearest(texts))
+        nearest = quoted(ExampleValue(rest).nearest(texts))
         return f"it differs at {quoted(rest)}, where the nearest text is {nearest}"
     return f"the nearest text is {quoted(value.nearest(texts))}"

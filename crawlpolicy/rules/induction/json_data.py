@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from crawlpolicy.rules.induction.candidate import Candidate
-from crawlpolicy.rules.induction.pages import Page
-from crawlpolicy.rules.induction.steps import Hints
-from crawlpolicy.rules.induction.values import Value, fold
+from crawlpolicy.rules.induction.candidate import CandidateRule
+from crawlpolicy.rules.induction.regions import Region
+from crawlpolicy.rules.induction.steps import NameHints
+from crawlpolicy.rules.induction.values import ExampleValue, fold
 from crawlpolicy.rules.json_path import entries_of, objects_in
 
 _SCRIPTS = {"script[type='application/ld+json']": 1.5, "script[type='application/json']": 2.6}
@@ -16,7 +16,9 @@ _BARE_KEY_COST = 0.3
 _STEP = re.compile(r"[^.()\s]+")
 
 
-def json_candidates(page: Page, value: Value, hints: Hints) -> Iterator[tuple[str, Candidate]]:
+def json_candidates(
+    page: Region, value: ExampleValue, hints: NameHints
+) -> Iterator[tuple[str, CandidateRule]]:
     """Each candidate, after the text that it should find."""
     for scripts, base_cost in _SCRIPTS.items():
         members = (
@@ -33,7 +35,9 @@ def json_candidates(page: Page, value: Value, hints: Hints) -> Iterator[tuple[st
                 selector, cost = f"{scripts}::json({path})", base_cost + hints.adjustment(key)
                 yield (
                     text,
-                    Candidate(selector=selector, shape="first", cost=cost + extra, basis="json"),
+                    CandidateRule(
+                        selector=selector, shape="first", cost=cost + extra, basis="json"
+                    ),
                 )
 
 

@@ -8,9 +8,9 @@ from turbohtml import Element, Text
 
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.rules.induction.occurrences import Occurrence
-from crawlpolicy.rules.induction.pages import Page, lineage, parent_of
-from crawlpolicy.rules.induction.paths import Path, descents, is_filled_text
-from crawlpolicy.rules.induction.steps import Hints, literal, position_of, tag_of
+from crawlpolicy.rules.induction.paths import SelectorPath, descents, is_filled_text
+from crawlpolicy.rules.induction.regions import Region, ancestors_of, parent_of
+from crawlpolicy.rules.induction.steps import NameHints, literal, position_of, tag_of
 
 _MAX_LENGTH = 50
 _LABEL_TAGS = "th, dt, label, legend, summary, [class*=label i]"
@@ -38,19 +38,19 @@ class _Label:
 class LabelFinder:
     """Proposes paths by label on one example. The other pages show which texts are fixed."""
 
-    def __init__(self, page: Page, others: Sequence[Page], hints: Hints) -> None:
+    def __init__(self, page: Region, others: Sequence[Region], hints: NameHints) -> None:
         self._page = page
         self._others = others
         self._hints = hints
 
-    def paths(self, occurrence: Occurrence) -> Iterator[Path]:
+    def paths(self, occurrence: Occurrence) -> Iterator[SelectorPath]:
         """Where the occurrence is a piece of text, these lead to that piece."""
         target = occurrence.text_node or occurrence.element
         before, after = self._neighbours(target)
         for skipped, label in enumerate(before):
-            yield from _beside(label, target, "following", 0.9 * skipped)
+            yield from _paths_from_label(label, target, "following", 0.9 * skipped)
         for label in after:
-            yield from _beside(label, target, "preceding", 1.4)
+            yield from _paths_from_label(label, target, "preceding", 1.4)
         if occurrence.attribute is None:
             yield from self._by_own_words(occurrence)
         if occurrence.text_node is None:
@@ -62,7 +62,7 @@ class LabelFinder:
         return bool(before) and before[0].cost < 1.4
 
     def _neighbours(self, target: Element | Text) -> tuple[list[_Label], list[_Label]]:
-        before, after = self._page.words_around(target)
+        before, after = self._page.text_nodes_around(target)
         return list(map(self._label, before[:-4:-1])), list(map(self._label, after[:1]))
 
     def _label(self, node: Text) -> _Label:
@@ -79,7 +79,7 @@ class LabelFinder:
             cost += 2.0  # More likely another value than a label.
         return _Label(node, cost + self._hints.adjustment(text))
 
-    def _by_own_words(self, occurrence: Occurrence) -> Iterator[Path]:
+    def _by_own_words(self, occurrence: Occurrence) -> Iterator[SelectorPath]:
         """For a label that shares its text with the value."""
         tag = tag_of(occurrence.element)
         sides = (
@@ -93,16 +93,20 @@ class LabelFinder:
             cost += self._hints.adjustment(words) - 0.8 * words.endswith((":", "："))
             test = f"[contains(., {literal(words)})]"
             if occurrence.text_node is not None:
-                yield Path(xpath=f"//{tag}/text(){test}", cost=cost, basis="label")
+                yield SelectorPath(xpath=f"//{tag}/text(){test}", cost=cost, basis="label")
             else:
-                yield Path(xpath=f"//{tag}{test}[not(.//{tag}{test})]", cost=cost, basis="label")
+                yield SelectorPath(
+                    xpath=f"//{tag}{test}[not(.//{tag}{test})]", cost=cost, basis="label"
+                )
 
 
-def _beside(label: _Label, target: Element | Text, side: str, extra: float) -> Iterator[Path]:
+def _paths_from_label(
+    label: _Label, target: Element | Text, side: str, extra: float
+) -> Iterator[SelectorPath]:
     if len(squeeze(label.node.data)) > _MAX_LENGTH:
         return
-    around = lineage(target)
-    own: list[Element | Text] = [label.node, *lineage(label.node)]
+    around = ancestors_of(target)
+    own: list[Element | Text] = [label.node, *ancestors_of(label.node)]
     level = next(level for level, each in enumerate(own) if each in around)
     # These two are siblings: one holds the label and the other the value.
     start = own[level - 1]
@@ -115,18 +119,20 @@ def _beside(label: _Label, target: Element | Text, side: str, extra: float) -> I
         else:
             origin = f"//{tag_of(parent_of(label.node))}/text(){test}" + "/.." * (level - 1)
             cost += 0.15 * level
-        for hop, hop_cost in _hops(start, end, side, test):
+        for hop, hop_cost in _sibling_steps(start, end, side, test):
             for below in _down_to(end, target):
                 xpath = f"{origin}/{side}-sibling::{hop}{below.xpath}"
-                yield Path(xpath=xpath, cost=cost + extra + hop_cost + below.cost, basis="label")
+                yield SelectorPath(
+                    xpath=xpath, cost=cost + extra + hop_cost + below.cost, basis="label"
+                )
         if isinstance(target, Element):
             xpath = f"{origin}/{side}::{tag_of(target)}[1]"
         else:
             xpath = f"{origin}/{side}::text()[normalize-space()][1]"
-        yield Path(xpath=xpath, cost=cost + extra + 1.2, basis="label")
+        yield SelectorPath(xpath=xpath, cost=cost + extra + 1.2, basis="label")
 
 
-def _hops(
+def _sibling_steps(
     start: Element | Text, end: Element | Text, side: str, test: str
 ) -> Iterator[tuple[str, float]]:
     """Steps from *start* to its sibling *end*: to that one alone, and to all that it heads."""
@@ -147,9 +153,9 @@ def _hops(
             yield f"{tag}[preceding-sibling::{tag_of(start)}[1]{test}]", 0.1
 
 
-def _down_to(top: Element | Text, target: Element | Text) -> Iterator[Path]:
+def _down_to(top: Element | Text, target: Element | Text) -> Iterator[SelectorPath]:
     if top == target or isinstance(top, Text):
-        yield Path(xpath="", cost=0, basis="name")
+        yield SelectorPath(xpath="", cost=0, basis="name")
     elif isinstance(target, Element):
         yield from descents(top, target)
     else:
@@ -157,7 +163,7 @@ def _down_to(top: Element | Text, target: Element | Text) -> Iterator[Path]:
             yield path.to_text(target)
 
 
-def _by_column(element: Element) -> Iterator[Path]:
+def _by_column(element: Element) -> Iterator[SelectorPath]:
     """For a cell under a heading, wherever that column stands."""
     cell = element.closest("td")
     table = element.closest("table")
@@ -171,4 +177,4 @@ def _by_column(element: Element) -> Iterator[Path]:
     number = f"count((//{heading})[1]/preceding-sibling::*) + 1"
     for below in descents(cell, element):
         xpath = f"//{heading}/ancestor::table[1]/tbody/tr[td]/*[{number}]{below.xpath}"
-        yield Path(xpath=xpath, cost=0.8 + below.cost, basis="label")
+        yield SelectorPath(xpath=xpath, cost=0.8 + below.cost, basis="label")

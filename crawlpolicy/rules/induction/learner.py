@@ -9,12 +9,12 @@ from typing import Any
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.rules import Rules
-from crawlpolicy.rules.induction.candidate import Candidate, Found
-from crawlpolicy.rules.induction.cuts import Replacement
+from crawlpolicy.rules.induction.candidate import CandidateRule, Texts
 from crawlpolicy.rules.induction.examples import Example, ExampleError, read_targets
-from crawlpolicy.rules.induction.pages import Page
-from crawlpolicy.rules.induction.proposals import Target
+from crawlpolicy.rules.induction.proposals import FieldExample
 from crawlpolicy.rules.induction.ranking import Ranking
+from crawlpolicy.rules.induction.regions import Region
+from crawlpolicy.rules.induction.substrings import Replacement
 from crawlpolicy.rules.induction.values import quoted
 
 _MIN_PRESENCE = 0.5
@@ -43,13 +43,15 @@ def learn(examples: Iterable[Example], others: Iterable[Document] = ()) -> Learn
     known = {page.url for page in labelled}
     by_url = {document.url: document for document in others if document.url not in known}
     # Sorted, so that the order of responses cannot change the rules.
-    unlabelled = [Page(by_url[url]) for url in sorted(by_url)]
+    unlabelled = [Region(by_url[url]) for url in sorted(by_url)]
     pages = labelled + unlabelled
     rankings = {name: Ranking(each, pages) for name, each in targets.items()}
     peers = [page for page in unlabelled if _is_peer(page, labelled, rankings.values())]
     chosen = {}
     for name, ranking in rankings.items():
-        chosen[name] = [_tidied(each, labelled + peers) for each in ranking.choose(peers)]
+        chosen[name] = [
+            _with_collapsed_space(each, labelled + peers) for each in ranking.choose(peers)
+        ]
         if not chosen[name]:
             raise ExampleError(f"field {quoted(name)}: the value is there, but no rule can read it")
     source = _as_json(chosen)
@@ -67,7 +69,7 @@ def learn(examples: Iterable[Example], others: Iterable[Document] = ()) -> Learn
     )
 
 
-def _is_peer(page: Page, examples: Sequence[Page], rankings: Iterable[Ranking]) -> bool:
+def _is_peer(page: Region, examples: Sequence[Region], rankings: Iterable[Ranking]) -> bool:
     """Whether *page* is of the examples' kind: it is built as they are, or has their fields."""
     for example in examples:
         shared = len(page.structure & example.structure)
@@ -76,7 +78,7 @@ def _is_peer(page: Page, examples: Sequence[Page], rankings: Iterable[Ranking]) 
     return fmean(ranking.presence(page) for ranking in rankings) > _MIN_PRESENCE
 
 
-def _tidied(candidate: Candidate, pages: Sequence[Page]) -> Candidate:
+def _with_collapsed_space(candidate: CandidateRule, pages: Sequence[Region]) -> CandidateRule:
     """A bare piece of text keeps the source's white space, unless a filter collapses it."""
     if candidate.shape == "list" or not re.search(r"::text|text\(\)", candidate.selector):
         return candidate
@@ -88,7 +90,7 @@ def _tidied(candidate: Candidate, pages: Sequence[Page]) -> Candidate:
     return candidate
 
 
-def _as_json(chosen: dict[str, list[Candidate]]) -> Any:
+def _as_json(chosen: dict[str, list[CandidateRule]]) -> Any:
     """The short form where it will do. Fallbacks go in earlier sets, because the last rule wins."""
     sets = [
         {name: each[rank].as_json() for name, each in chosen.items() if rank < len(each)}
@@ -100,7 +102,7 @@ def _as_json(chosen: dict[str, list[Candidate]]) -> Any:
 
 
 def _warnings(
-    targets: Sequence[Target], others: Sequence[Page], found: dict[str, dict[str, Any]]
+    targets: Sequence[FieldExample], others: Sequence[Region], found: dict[str, dict[str, Any]]
 ) -> Iterator[str]:
     name = targets[0].field
     for target in targets:
@@ -115,7 +117,7 @@ def _warnings(
         yield f"the rules find nothing on {missed} of {len(others)} other pages"
 
 
-def _items(value: str | list[str] | None) -> Found:
+def _items(value: str | list[str] | None) -> Texts:
     if isinstance(value, str):
         return (value,)
     return tuple(value or ())

@@ -9,8 +9,8 @@ from turbohtml import Element, Text
 
 from crawlpolicy.document.references import absolute, base_of
 from crawlpolicy.document.text import squeeze, text_of
-from crawlpolicy.rules.induction.pages import UNREAD, Page, is_unread
-from crawlpolicy.rules.induction.values import Value, fold
+from crawlpolicy.rules.induction.regions import UNREAD, Region, is_unread
+from crawlpolicy.rules.induction.values import ExampleValue, fold
 
 _MAX_OCCURRENCES = 30
 _MAX_SURROUNDING_TEXT = 400
@@ -39,7 +39,7 @@ class Occurrence:
     def is_part(self) -> bool:
         return bool(self.before or self.after)
 
-    def cost(self, value: Value) -> float:
+    def cost(self, value: ExampleValue) -> float:
         """How unlikely it is that this is the place that the user meant."""
         cost = 0.0
         if self.is_part:
@@ -57,17 +57,17 @@ class Occurrence:
         return cost
 
 
-def find_occurrences(page: Page, value: Value) -> list[Occurrence]:
+def find_occurrences(page: Region, value: ExampleValue) -> list[Occurrence]:
     """The likeliest places of *value*, the best first."""
     found = [*_in_text(page, value), *_in_paragraphs(page, value), *_in_attributes(page, value)]
     return sorted(found, key=lambda each: each.cost(value))[:_MAX_OCCURRENCES]
 
 
-def _in_text(page: Page, value: Value) -> Iterator[Occurrence]:
+def _in_text(page: Region, value: ExampleValue) -> Iterator[Occurrence]:
     pending = page.tree.select(":root")
     while pending:
         element = pending.pop()
-        if element.tag in UNREAD or not value.may_be_in(_run_together(element)):
+        if element.tag in UNREAD or not value.may_be_in(_raw_text(element)):
             continue
         children = [child for child in element if isinstance(child, Element)]
         pending += reversed(children)
@@ -84,22 +84,22 @@ def _in_text(page: Page, value: Value) -> Iterator[Occurrence]:
                     )
 
 
-def _run_together(element: Element) -> str:
+def _raw_text(element: Element) -> str:
     if element.select_one(", ".join(UNREAD)):
         return text_of(element)
     return element.text
 
 
-def _in_paragraphs(page: Page, value: Value) -> Iterator[Occurrence]:
+def _in_paragraphs(page: Region, value: ExampleValue) -> Iterator[Occurrence]:
     """The first of several lines that make up the value, perhaps with adverts between them."""
-    lines, rest = value.spread_over(page.lines)
+    lines, rest = value.matching_lines(page.lines)
     if len(lines) > 1 and not rest and len(value.text.split()) >= _MIN_PASSAGE_WORDS:
-        for each in _in_text(page, Value(lines[0])):
+        for each in _in_text(page, ExampleValue(lines[0])):
             if each.text_node is None and not each.before:
                 yield Occurrence(element=each.element, shown="\n".join(lines), is_joined=True)
 
 
-def _in_attributes(page: Page, value: Value) -> Iterator[Occurrence]:
+def _in_attributes(page: Region, value: ExampleValue) -> Iterator[Occurrence]:
     base = base_of(page.tree, page.url)
     address = None
     if re.search(r"[/.?]", value.text):
@@ -123,7 +123,7 @@ def _in_attributes(page: Page, value: Value) -> Iterator[Occurrence]:
                     )
 
 
-def _splits(text: str, value: Value) -> Iterator[tuple[str, str, str]]:
+def _splits(text: str, value: ExampleValue) -> Iterator[tuple[str, str, str]]:
     for start, end in islice(value.spans(text), 2):
         if fold(text[:start] + text[end:]):
             yield text[:start], text[start:end], text[end:]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from turbohtml import Element, Node, Text
 
-from crawlpolicy.rules.induction.pages import lineage
-from crawlpolicy.rules.induction.steps import Hints, position_of, steps_for, tag_of
+from crawlpolicy.rules.induction.regions import ancestors_of
+from crawlpolicy.rules.induction.steps import NameHints, position_of, steps_for, tag_of
 
 _STEP_COST = 0.25
 _POSITION_COST = 0.9
@@ -14,7 +14,7 @@ _MAX_ANCHORS = 5
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Path:
+class SelectorPath:
     """A way to an element, or to a piece of text."""
 
     xpath: str
@@ -24,23 +24,23 @@ class Path:
     #: What it relies on: a `name`, a `label` or a `position`.
     basis: str
 
-    def to_text(self, node: Text) -> "Path":
+    def to_text(self, node: Text) -> "SelectorPath":
         """Go on from an element to *node*, a piece of its own text."""
         earlier = sum(map(is_filled_text, node.previous_siblings))
         if not earlier:
             css = self.css and f"{self.css}::text"
             return replace(self, css=css, xpath=f"{self.xpath}/text()[normalize-space()]")
         xpath = f"{self.xpath}/text()[normalize-space()][{earlier + 1}]"
-        return Path(xpath=xpath, cost=self.cost + _POSITION_COST, basis="position")
+        return SelectorPath(xpath=xpath, cost=self.cost + _POSITION_COST, basis="position")
 
 
-def structural_paths(element: Element, hints: Hints) -> Iterator[Path]:
+def structural_paths(element: Element, hints: NameHints) -> Iterator[SelectorPath]:
     own = steps_for(element, hints)
     for step in own:
-        yield Path(css=step.css, xpath=f"//{step.xpath}", cost=step.cost, basis="name")
+        yield SelectorPath(css=step.css, xpath=f"//{step.xpath}", cost=step.cost, basis="name")
     yield from _after_sibling(element, hints)
     anchors = 0
-    for distance, ancestor in enumerate(lineage(element), 1):
+    for distance, ancestor in enumerate(ancestors_of(element), 1):
         steps = steps_for(ancestor, hints)
         is_named = len(steps) > 1 or ancestor.tag in ("main", "article", "body", "head", "h1")
         anchors += is_named
@@ -51,14 +51,14 @@ def structural_paths(element: Element, hints: Hints) -> Iterator[Path]:
             continue
         for anchor in sorted(steps, key=lambda step: step.cost)[:2]:
             for step in own:
-                yield Path(
+                yield SelectorPath(
                     css=f"{anchor.css} {step.css}",
                     xpath=f"//{anchor.xpath}//{step.xpath}",
                     cost=0.3 + 0.4 * anchor.cost + 0.6 * step.cost + 0.1 * distance,
                     basis="name",
                 )
             for below in descents(ancestor, element):
-                yield Path(
+                yield SelectorPath(
                     css=anchor.css + below.css,
                     xpath=f"//{anchor.xpath}{below.xpath}",
                     cost=max(anchor.cost, 0.4) + below.cost,
@@ -66,21 +66,21 @@ def structural_paths(element: Element, hints: Hints) -> Iterator[Path]:
                 )
 
 
-def descents(top: Element, element: Element) -> Iterator[Path]:
+def descents(top: Element, element: Element) -> Iterator[SelectorPath]:
     """The way down from *top*: with no positions, then with one more at a time."""
-    chain = [element, *lineage(element)]
+    chain = [element, *ancestors_of(element)]
     chain = chain[: chain.index(top)][::-1]
     css = [f" > {tag_of(each)}" for each in chain]
     xpath = [f"/{tag_of(each)}" for each in chain]
     cost = _STEP_COST * len(chain)
-    yield Path(css="".join(css), xpath="".join(xpath), cost=cost, basis="name")
+    yield SelectorPath(css="".join(css), xpath="".join(xpath), cost=cost, basis="name")
     for level, each in enumerate(chain):
         position = position_of(each)
         if position is not None:
             css[level] += f":nth-of-type({position})"
             xpath[level] += f"[{position}]"
             cost += _POSITION_COST + 0.05 * min(position, 10)
-            yield Path(css="".join(css), xpath="".join(xpath), cost=cost, basis="position")
+            yield SelectorPath(css="".join(css), xpath="".join(xpath), cost=cost, basis="position")
 
 
 def is_filled_text(node: Node) -> bool:
@@ -88,13 +88,13 @@ def is_filled_text(node: Node) -> bool:
     return isinstance(node, Text) and bool(node.data.strip(" \t\r\n"))
 
 
-def _after_sibling(element: Element, hints: Hints) -> Iterator[Path]:
+def _after_sibling(element: Element, hints: NameHints) -> Iterator[SelectorPath]:
     sibling = next((each for each in element.previous_siblings if isinstance(each, Element)), None)
     if sibling is None:
         return
     tag = tag_of(element)
     for step in steps_for(sibling, hints):
-        yield Path(
+        yield SelectorPath(
             css=f"{step.css} + {tag}",
             xpath=f"//{step.xpath}/following-sibling::*[1][self::{tag}]",
             cost=max(step.cost, 0.8) + 1.4,

@@ -10,15 +10,15 @@ from turbohtml import parse
 
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.rules import Rules
-from crawlpolicy.rules.induction.candidate import Candidate, Found
-from crawlpolicy.rules.induction.cuts import cuts
+from crawlpolicy.rules.induction.candidate import CandidateRule, Texts
 from crawlpolicy.rules.induction.json_data import json_candidates
 from crawlpolicy.rules.induction.labels import LabelFinder
 from crawlpolicy.rules.induction.occurrences import Occurrence, find_occurrences
-from crawlpolicy.rules.induction.pages import Page
-from crawlpolicy.rules.induction.paths import Path, structural_paths
-from crawlpolicy.rules.induction.steps import Hints
-from crawlpolicy.rules.induction.values import Value, fold
+from crawlpolicy.rules.induction.paths import SelectorPath, structural_paths
+from crawlpolicy.rules.induction.regions import Region
+from crawlpolicy.rules.induction.steps import NameHints
+from crawlpolicy.rules.induction.substrings import substring_filters
+from crawlpolicy.rules.induction.values import ExampleValue, fold
 from crawlpolicy.rules.selector import Selector
 
 _PATHS_PER_BASIS = 8
@@ -30,10 +30,12 @@ _MAX_MATCHES = 40
 _MAX_LIST_MATCHES = 2000
 
 
-class Target:
+class FieldExample:
     """What one field should be on one example. With no values, it should be absent."""
 
-    def __init__(self, page: Page, field: str, values: Sequence[Value], *, is_list: bool) -> None:
+    def __init__(
+        self, page: Region, field: str, values: Sequence[ExampleValue], *, is_list: bool
+    ) -> None:
         self.page = page
         self.field = field
         self.values = values
@@ -48,7 +50,7 @@ class Target:
             for value, occurrences in zip(self.values, self._occurrences, strict=True)
         ]
 
-    def fit(self, found: Found) -> float:
+    def fit(self, found: Texts) -> float:
         """1 for just the values, less for a list or a passage that comes close, else 0."""
         if not found or not self.values:
             return float(not found and not self.values)
@@ -70,11 +72,11 @@ class Target:
             return 0.5 * overlap
         return 0.0
 
-    def candidates(self, others: Sequence[Page]) -> Iterator[Candidate]:
+    def candidates(self, others: Sequence[Region]) -> Iterator[CandidateRule]:
         if not self.values:
             return
         value = self.values[0]
-        hints = Hints(self.field, value.text)
+        hints = NameHints(self.field, value.text)
         labels = LabelFinder(self.page, others, hints)
         for occurrence in self._occurrences[0]:
             for candidate in self._candidates_at(occurrence, labels, hints):
@@ -94,12 +96,12 @@ class Target:
     def _spellings(self) -> list[set[str]]:
         return [set(map(fold, texts)) for texts in self.shown]
 
-    def _in_json(self, value: Value) -> Iterator[tuple[str, Candidate]]:
-        return json_candidates(self.page, value, Hints(self.field, value.text))
+    def _in_json(self, value: ExampleValue) -> Iterator[tuple[str, CandidateRule]]:
+        return json_candidates(self.page, value, NameHints(self.field, value.text))
 
     def _candidates_at(
-        self, occurrence: Occurrence, labels: LabelFinder, hints: Hints
-    ) -> Iterator[Candidate]:
+        self, occurrence: Occurrence, labels: LabelFinder, hints: NameHints
+    ) -> Iterator[CandidateRule]:
         paths = list(structural_paths(occurrence.element, hints))
         if occurrence.text_node is not None:
             paths = [path.to_text(occurrence.text_node) for path in paths]
@@ -109,7 +111,7 @@ class Target:
         limit, filters = _PATHS_PER_BASIS, []
         if is_cut:
             limit = _PATHS_TO_CUT_PER_BASIS
-            ways = cuts(occurrence.before, occurrence.shown, occurrence.after)
+            ways = substring_filters(occurrence.before, occurrence.shown, occurrence.after)
             filters = sorted(dict(ways).items(), key=lambda way: way[1])[:_MAX_CUTS]
         is_labelled = labels.is_labelled(occurrence)
         taken: Counter[str] = Counter()
@@ -120,7 +122,7 @@ class Target:
             if not self._leads_to(path, occurrence):
                 continue
             tried[path.basis] += 1
-            whole = self._whole(path, occurrence)
+            whole = self._unfiltered(path, occurrence)
             if is_labelled and whole.basis == "position":
                 # Where a page lacks this row, the next row takes its position.
                 whole = replace(whole, cost=whole.cost + 1.5)
@@ -135,7 +137,7 @@ class Target:
             taken[path.basis] += 1 in fits
             yield from (option for option, fit in zip(options, fits, strict=True) if fit)
 
-    def _leads_to(self, path: Path, occurrence: Occurrence) -> bool:
+    def _leads_to(self, path: SelectorPath, occurrence: Occurrence) -> bool:
         """A quick test, which saves reading the text of a thousand `div`s."""
         matches = Selector(path.css or path.xpath).find(self.page.tree)
         target = occurrence.element if occurrence.text_node is None else occurrence.text_node.data
@@ -143,7 +145,7 @@ class Target:
             return target in matches and len(matches) <= _MAX_LIST_MATCHES
         return target in matches and len(matches) <= _MAX_MATCHES
 
-    def _whole(self, path: Path, occurrence: Occurrence) -> Candidate:
+    def _unfiltered(self, path: SelectorPath, occurrence: Occurrence) -> CandidateRule:
         """The rule for all the text that *path* leads to."""
         selector = path.css or path.xpath
         if occurrence.attribute and path.css:
@@ -154,17 +156,17 @@ class Target:
             source = occurrence.text_node.data.strip()
             if occurrence.is_part or source != squeeze(source):
                 selector = f"normalize-space({path.xpath})"
-        candidate = Candidate(selector=selector, cost=path.cost, basis=path.basis)
+        candidate = CandidateRule(selector=selector, cost=path.cost, basis=path.basis)
         if self.is_list:
             # On an example with one item, a path to just the first is right by chance.
             is_single = re.search(r"\[\d+\]$", path.xpath) is not None
             return replace(candidate, shape="list", cost=path.cost + 1.5 * is_single)
         if occurrence.is_joined:
             return candidate
-        rivals = len(set(self.page.read(selector))) - 1
-        if rivals > 0:
+        other_matches = len(set(self.page.read(selector))) - 1
+        if other_matches > 0:
             # To be the first of several matches is a position too.
-            candidate = replace(candidate, cost=path.cost + 0.5 + 0.15 * min(rivals, 8))
+            candidate = replace(candidate, cost=path.cost + 0.5 + 0.15 * min(other_matches, 8))
             if path.basis == "name":
                 candidate = replace(candidate, basis="position")
         return replace(candidate, shape="first")

@@ -8,16 +8,16 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from statistics import fmean
 
-from crawlpolicy.rules.induction.candidate import Candidate, Found
-from crawlpolicy.rules.induction.pages import Page
-from crawlpolicy.rules.induction.proposals import Target
+from crawlpolicy.rules.induction.candidate import CandidateRule, Texts
+from crawlpolicy.rules.induction.proposals import FieldExample
+from crawlpolicy.rules.induction.regions import Region
 
 _MAX_CANDIDATES = 300
 _FIT_WEIGHT = 20.0
-_LIKENESS_WEIGHT = 5.0
+_SIMILARITY_WEIGHT = 5.0
 _AGREEMENT_WEIGHT = 2.5
 _OUTLIER_WEIGHT = 2.0
-_RIVAL_COST = 0.6
+_AMBIGUITY_COST = 0.6
 _CONSTANT_COST = 2.0
 _MAX_FALLBACK_COST = 2.5
 
@@ -25,10 +25,10 @@ _MAX_FALLBACK_COST = 2.5
 class Ranking:
     """One field's candidates, from all its examples."""
 
-    def __init__(self, targets: Sequence[Target], pages: Sequence[Page]) -> None:
+    def __init__(self, targets: Sequence[FieldExample], pages: Sequence[Region]) -> None:
         self._targets = targets
         self._shown = [ways[0] for target in targets for ways in target.shown]
-        cheapest: dict[object, Candidate] = {}
+        cheapest: dict[object, CandidateRule] = {}
         for target in targets:
             others = [page for page in pages if page is not target.page]
             for candidate in target.candidates(others):
@@ -39,13 +39,13 @@ class Ranking:
         best = sorted(priors, key=priors.__getitem__, reverse=True)[:_MAX_CANDIDATES]
         self._priors = {each: priors[each] for each in best}
 
-    def presence(self, page: Page) -> float:
+    def presence(self, page: Region) -> float:
         """From 0 to 1, how far *page* has what the likelier candidates look for."""
         weights = _weights(self._priors)
         found = sum(weight for each, weight in weights.items() if each.find(page))
         return found / (sum(weights.values()) or 1)
 
-    def choose(self, peers: Sequence[Page]) -> list[Candidate]:
+    def choose(self, peers: Sequence[Region]) -> list[CandidateRule]:
         """The best candidate, then any that are needed where it finds nothing."""
         scores = self._scores(peers)
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
@@ -66,27 +66,27 @@ class Ranking:
             return chosen[-1:]
         return chosen
 
-    def _fit(self, rules: Sequence[Candidate]) -> float:
+    def _fit(self, rules: Sequence[CandidateRule]) -> float:
         return fmean(target.fit(_first_found(rules, target.page)) for target in self._targets)
 
-    def _scores(self, peers: Sequence[Page]) -> dict[Candidate, float]:
+    def _scores(self, peers: Sequence[Region]) -> dict[CandidateRule, float]:
         if not peers:
             return self._priors
         found = {each: [each.find(page) for page in peers] for each in self._priors}
         trust = len(peers) / (len(peers) + 1)
         scores = {}
         for candidate, results in found.items():
-            evidence = _LIKENESS_WEIGHT * fmean(map(self._likeness, results))
+            evidence = _SIMILARITY_WEIGHT * fmean(map(self._similarity, results))
             # One value of quite another form shows that the rule can land in the wrong place.
             # A miss is less of a sign, but to find little must not be a way to look consistent.
-            worst = min(map(self._likeness, filter(None, results)), default=1)
+            worst = min(map(self._similarity, filter(None, results)), default=1)
             if not all(results):
                 worst = min(worst, 0.6)
             evidence -= _OUTLIER_WEIGHT * (1 - worst)
             if candidate.shape == "first" and candidate.basis != "position":
                 # It may be the only match on the example by chance.
-                rivalled = fmean(len(set(page.read(candidate.selector))) > 1 for page in peers)
-                evidence -= _RIVAL_COST * rivalled
+                ambiguous = fmean(len(set(page.read(candidate.selector))) > 1 for page in peers)
+                evidence -= _AMBIGUITY_COST * ambiguous
             # A menu may hold the example's value on every page.
             own = [candidate.find(target.page) for target in self._targets]
             if len(set(filter(None, results + own))) == 1:
@@ -99,14 +99,14 @@ class Ranking:
                 scores[candidate] += trust * _AGREEMENT_WEIGHT * shares[results[index]] / len(peers)
         return scores
 
-    def _likeness(self, found: Found) -> float:
+    def _similarity(self, found: Texts) -> float:
         """From 0 to 1, how much *found* is written like the examples' values."""
         if not found:
             return 0.2
-        return fmean(max(_likeness(text, each) for each in self._shown[:5]) for text in found[:5])
+        return fmean(max(_similarity(text, each) for each in self._shown[:5]) for text in found[:5])
 
     def _fills_gaps(
-        self, candidate: Candidate, chosen: Sequence[Candidate], peers: Sequence[Page]
+        self, candidate: CandidateRule, chosen: Sequence[CandidateRule], peers: Sequence[Region]
     ) -> bool:
         """Whether a sound candidate agrees with the chosen ones, and finds what they miss."""
         if candidate.basis == "position" or candidate.cost > _MAX_FALLBACK_COST:
@@ -116,33 +116,35 @@ class Ranking:
         pairs = [(candidate.find(page), _first_found(chosen, page)) for page in peers]
         gained = [own for own, known in pairs if own and not known]
         agrees = all(own == known for own, known in pairs if own and known)
-        return agrees and bool(gained) and min(map(self._likeness, gained)) > 0.6
+        return agrees and bool(gained) and min(map(self._similarity, gained)) > 0.6
 
 
-def _first_found(rules: Sequence[Candidate], page: Page) -> Found:
+def _first_found(rules: Sequence[CandidateRule], page: Region) -> Texts:
     return next(filter(None, (rule.find(page) for rule in rules)), ())
 
 
-def _weights(scores: dict[Candidate, float]) -> dict[Candidate, float]:
+def _weights(scores: dict[CandidateRule, float]) -> dict[CandidateRule, float]:
     top = max(scores.values(), default=0)
     return {candidate: math.exp(score - top) for candidate, score in scores.items()}
 
 
-def _vote(found: dict[Candidate, Found], weights: dict[Candidate, float]) -> dict[Found, float]:
+def _vote(
+    found: dict[CandidateRule, Texts], weights: dict[CandidateRule, float]
+) -> dict[Texts, float]:
     """Each answer's share. Each element of the examples votes once, by its best candidate."""
-    best: dict[tuple[Found, object], float] = defaultdict(float)
+    best: dict[tuple[Texts, object], float] = defaultdict(float)
     for candidate, answer in found.items():
         key = answer, candidate.origin
         best[key] = max(best[key], math.sqrt(weights[candidate]))
     total = sum(best.values())
-    shares: dict[Found, float] = defaultdict(float)
+    shares: dict[Texts, float] = defaultdict(float)
     for (answer, _), weight in best.items():
         shares[answer] += weight / total
     return shares
 
 
 @lru_cache(maxsize=8192)
-def _likeness(text: str, example: str) -> float:
+def _similarity(text: str, example: str) -> float:
     form = SequenceMatcher(a=_form(text), b=_form(example), autojunk=False).ratio()
     short, long = sorted((len(text) + 8, len(example) + 8))
     flaws = ("\n" in text) != ("\n" in example)

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from turbohtml import Element
 
-from crawlpolicy.rules.induction.pages import parent_of
+from crawlpolicy.rules.induction.regions import parent_of
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*")
 _PLAIN_VALUE = re.compile(r"[\w :./#@+-]{1,60}")
@@ -40,7 +40,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Hints:
+class NameHints:
     """What the user has told us about a field, to judge the names around its value."""
 
     field: str
@@ -57,7 +57,7 @@ class Hints:
         return 0.0
 
 
-def steps_for(element: Element, hints: Hints) -> list[Step]:
+def steps_for(element: Element, hints: NameHints) -> list[Step]:
     """The best few tests that *element* passes. The last is its bare tag."""
     named = sorted(_named_steps(element, hints), key=lambda step: step.cost)
     tag = tag_of(element)
@@ -89,7 +89,7 @@ def literal(text: str) -> str:
     return 'concat("' + '", \'"\', "'.join(text.split('"')) + '")'
 
 
-def _named_steps(element: Element, hints: Hints) -> Iterator[Step]:
+def _named_steps(element: Element, hints: NameHints) -> Iterator[Step]:
     tag = tag_of(element)
     yield from _class_steps(element, hints)
     for name in element.attrs:
@@ -113,7 +113,7 @@ def _named_steps(element: Element, hints: Hints) -> Iterator[Step]:
                 yield Step(f"{tag}[{name}]", f"{tag}[@{name}]", 1.8 + hints.adjustment(name))
 
 
-def _class_steps(element: Element, hints: Hints) -> Iterator[Step]:
+def _class_steps(element: Element, hints: NameHints) -> Iterator[Step]:
     tag = tag_of(element)
     costs = {}
     for name in filter(_IDENTIFIER.fullmatch, (element.attr("class") or "").split()[:12]):

@@ -24,7 +24,7 @@ _SHOWN_LENGTH = 100
 _MAX_STARTS = 20
 
 
-class Value:
+class ExampleValue:
     """One string or number that an example gives."""
 
     def __init__(self, typed: str | int | float) -> None:
@@ -61,7 +61,7 @@ class Value:
         folded = fold(text)
         return any(spelling in folded for spelling in self._spellings)
 
-    def spread_over(self, lines: Sequence[str]) -> tuple[list[str], str]:
+    def matching_lines(self, lines: Sequence[str]) -> tuple[list[str], str]:
         """The whole lines that spell most of the value, in order, and the words left after them."""
         wanted, folded = fold(self.text), list(map(fold, lines))
         best: list[str] = []

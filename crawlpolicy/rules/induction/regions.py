@@ -12,7 +12,7 @@ from crawlpolicy.rules import Rules
 UNREAD = frozenset({"script", "style", "template"})
 
 
-class Page:
+class Region:
     """An example or an unlabelled page, parsed as the crawl will parse it."""
 
     def __init__(self, document: Document) -> None:
@@ -30,21 +30,21 @@ class Page:
             self._found[selector] = fields["matches"] or []
         return self._found[selector]
 
-    def words_around(self, target: Element | Text) -> tuple[list[Text], list[Text]]:
+    def text_nodes_around(self, target: Element | Text) -> tuple[list[Text], list[Text]]:
         """The pieces of text before *target* and after it, apart from bare punctuation."""
         last: Node = target
         if isinstance(target, Element):
             *_, last = target, *target.descendants
-        start = bisect_left(self._worded, self._order[target], key=self._order.__getitem__)
-        end = bisect_right(self._worded, self._order[last], key=self._order.__getitem__)
-        return self._worded[:start], self._worded[end:]
+        start = bisect_left(self._text_nodes, self._order[target], key=self._order.__getitem__)
+        end = bisect_right(self._text_nodes, self._order[last], key=self._order.__getitem__)
+        return self._text_nodes[:start], self._text_nodes[end:]
 
     @cached_property
     def _order(self) -> dict[Node, int]:
         return {node: index for index, node in enumerate(self.tree.descendants)}
 
     @cached_property
-    def _worded(self) -> list[Text]:
+    def _text_nodes(self) -> list[Text]:
         return [
             node
             for node in self.tree.descendants
@@ -57,7 +57,7 @@ class Page:
 
     @cached_property
     def texts(self) -> frozenset[str]:
-        return frozenset(squeeze(node.data) for node in self._worded)
+        return frozenset(squeeze(node.data) for node in self._text_nodes)
 
     @cached_property
     def structure(self) -> frozenset[tuple[str, str, str | None]]:
@@ -68,13 +68,13 @@ class Page:
         )
 
 
-def lineage(node: Node) -> list[Element]:
+def ancestors_of(node: Node) -> list[Element]:
     """The elements around *node*, the nearest first."""
     return [each for each in node.ancestors if isinstance(each, Element)]
 
 
 def is_unread(node: Node) -> bool:
-    return any(each.tag in UNREAD for each in lineage(node))
+    return any(each.tag in UNREAD for each in ancestors_of(node))
 
 
 def parent_of(node: Node) -> Element:

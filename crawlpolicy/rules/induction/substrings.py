@@ -34,7 +34,7 @@ def keep_group(pattern: str) -> Replacement:
     return Replacement(f"(?ms).*?{pattern}.*|.+", "$1")
 
 
-def cuts(before: str, value: str, after: str) -> Iterator[tuple[Replacement, float]]:
+def substring_filters(before: str, value: str, after: str) -> Iterator[tuple[Replacement, float]]:
     """Each way to get *value* from between *before* and *after*, with its cost."""
     anything = r"[^\n]+?"
     if "\n" in value:
