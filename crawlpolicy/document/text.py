@@ -17,7 +17,8 @@ BLOCKS = words(
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p
     pre section summary table tbody tfoot thead tr ul"""
 )
-_UNREAD = frozenset({"script", "style", "template"})
+#: Elements whose text a reader does not see.
+UNREAD = frozenset({"script", "style", "template"})
 # Chinese and Japanese, which have no spaces and say in a character what takes others about three.
 _DENSE = "\u3040-\u30ff\u3400-\u9fff"
 _DENSE_RUN = re.compile(f"[{_DENSE}\uac00-\ud7a3]+")
@@ -76,7 +77,7 @@ def _collect(node: Node, pieces: list[str]) -> None:
     for child in node:
         if type(child) is Text:
             pieces.append(child.data)
-        elif type(child) is Element and (tag := child.tag) not in _UNREAD:
+        elif type(child) is Element and (tag := child.tag) not in UNREAD:
             gap = "\0" if tag in BLOCKS or tag == "br" else " " if tag in ("td", "th") else ""
             pieces.append(gap)
             _collect(child, pieces)

@@ -11,8 +11,10 @@ from crawlpolicy.rules.selector import Selector
 if TYPE_CHECKING:
     from regex import Pattern
 
-# A rule that overrides one of these keeps the field a list.
-_LIST_FIELDS = frozenset({"images", "authors", "tags", "participants", "locations"})
+#: A rule that overrides one of these keeps the field a list.
+LIST_FIELDS = frozenset({"images", "authors", "tags", "participants", "locations"})
+#: An object with one of these is a rule set, and with none it is the short form.
+RULE_SET_KEYS = frozenset({"rules", "urlPattern", "prefilters"})
 _TEMPLATE_PART = re.compile(r"\$(\d)|\$\{(\w+)\}|\\(.)|\\", re.DOTALL)
 
 
@@ -26,7 +28,7 @@ def read_rule_sets(value: object) -> tuple[RuleSet, ...]:
 
 
 def _rule_set(source: dict[str, Any]) -> RuleSet:
-    if not source.keys() & {"rules", "urlPattern", "prefilters"}:
+    if not source.keys() & RULE_SET_KEYS:
         return RuleSet(rules=_rules(source))
     if not source.keys() & {"rules", "prefilters"}:
         raise ValueError('a rule set with a urlPattern needs "rules"')
@@ -66,7 +68,7 @@ def _short(name: str, body: object) -> Rule:
     if isinstance(body, list) and len(body) == 1:
         return Rule(name=name, selector=Selector(body[0]), shape="list")
     return Rule(
-        name=name, selector=Selector(body), shape="list" if name in _LIST_FIELDS else "first"
+        name=name, selector=Selector(body), shape="list" if name in LIST_FIELDS else "first"
     )
 
 
@@ -94,7 +96,7 @@ def _full_rule(name: str, body: dict[str, Any]) -> Rule:
         exclusions=tuple(exclusions),
         replacements=tuple(replacements),
         rules=_rules(body.get("rules") or []),
-        shape="list" if name in _LIST_FIELDS else "first" if attribute else "lines",
+        shape="list" if name in LIST_FIELDS else "first" if attribute else "lines",
     )
 
 

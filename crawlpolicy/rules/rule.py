@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from turbohtml import Document, Element, Node
 
@@ -15,7 +15,10 @@ from crawlpolicy.rules.selector import Selector
 if TYPE_CHECKING:
     from regex import Pattern
 
-_URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src"})
+#: Their values are made absolute.
+URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src"})
+#: What several matches become: the first, lines of one text, or a list.
+Shape = Literal["first", "lines", "list"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -29,8 +32,7 @@ class Rule:
     exclusions: tuple[Selector, ...] = ()
     replacements: tuple[tuple[Pattern[str], str], ...] = ()
     rules: tuple[Rule, ...] = ()
-    #: What several matches become: the `first`, a `list`, or `lines` of one text.
-    shape: str = "first"
+    shape: Shape = "first"
 
     @property
     def is_light(self) -> bool:
@@ -62,7 +64,7 @@ class Rule:
             text = (match.attr(self.attribute) or "").strip()
         else:
             text = text_of(self._trimmed(match))
-        if text and (self.attribute or self.selector.attribute) in _URL_ATTRIBUTES:
+        if text and (self.attribute or self.selector.attribute) in URL_ATTRIBUTES:
             # Imported late: most rules read only text, and a worker then starts sooner.
             from crawlpolicy.document.references import absolute, base_of
 

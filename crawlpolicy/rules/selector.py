@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -127,7 +127,7 @@ class Selector:
         return [str(result).removesuffix(".0") if isinstance(result, float) else result]
 
 
-@cache
+@lru_cache(maxsize=4096)
 def compiled(expression: str) -> Selector:
     return Selector(expression)
 

@@ -1,12 +1,13 @@
 """A possible rule for one field."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from turbohtml import Element
 
+from crawlpolicy.rules.induction.paths import Basis
 from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.substrings import Replacement
+from crawlpolicy.rules.rule import Shape
 
 #: What a rule finds on a page: nothing, one text, or a list's items.
 Texts = tuple[str, ...]
@@ -18,11 +19,10 @@ class CandidateRule:
 
     selector: str
     filters: tuple[Replacement, ...] = ()
-    #: What several matches become. A rule with filters never takes only the first.
-    shape: Literal["first", "lines", "list"] = "lines"
+    #: A rule with filters never takes only the first.
+    shape: Shape = "lines"
     cost: float
-    #: What it relies on: a `name`, a `label`, a `position` or `json`.
-    basis: str
+    basis: Basis
     #: The example's element that it was made for. Candidates for one element are near copies.
     origin: Element | None = None
 

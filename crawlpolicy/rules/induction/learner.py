@@ -16,6 +16,7 @@ from crawlpolicy.rules.induction.ranking import Ranking
 from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.substrings import Replacement
 from crawlpolicy.rules.induction.values import quoted
+from crawlpolicy.rules.parser import RULE_SET_KEYS
 
 _MIN_PRESENCE = 0.5
 _MIN_SHARED_STRUCTURE = 0.9
@@ -96,7 +97,7 @@ def _as_json(chosen: dict[str, list[CandidateRule]]) -> Any:
         {name: each[rank].as_json() for name, each in chosen.items() if rank < len(each)}
         for rank in reversed(range(max(map(len, chosen.values()))))
     ]
-    if len(sets) == 1 and not chosen.keys() & {"rules", "urlPattern", "prefilters"}:
+    if len(sets) == 1 and not chosen.keys() & RULE_SET_KEYS:
         return sets[0]
     return [{"rules": each} for each in sets]
 

@@ -8,14 +8,14 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from crawlpolicy.document.references import absolute, base_of
-from crawlpolicy.document.text import squeeze, text_of
-from crawlpolicy.rules.induction.regions import UNREAD, Region, is_unread
+from crawlpolicy.document.text import UNREAD, squeeze, text_of
+from crawlpolicy.rules.induction.regions import Region, is_unread
 from crawlpolicy.rules.induction.values import ExampleValue, fold
+from crawlpolicy.rules.rule import URL_ATTRIBUTES
 
 _MAX_OCCURRENCES = 30
 _MAX_SURROUNDING_TEXT = 400
 _MIN_PASSAGE_WORDS = 4
-_URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src"})
 _ATTRIBUTE_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _PRESENTATION = re.compile(r"style|width|height|sizes?|border|tabindex|\w+span|on\w+")
 _ASIDE = 'nav, footer, aside, select, [hidden], [style*="display:none"], [style*="display: none"]'
@@ -46,7 +46,7 @@ class Occurrence:
             cost += 1.3 + min(1.5, len(self.before + self.after) / 100)
         if self.text_node is not None or self.is_joined:
             cost += 0.3
-        if self.attribute and self.attribute not in _URL_ATTRIBUTES:
+        if self.attribute and self.attribute not in URL_ATTRIBUTES:
             cost += 0.4 + 0.8 * (self.attribute not in ("content", "datetime"))
         if self.attribute and self.is_part:
             cost += 1.2
@@ -111,9 +111,9 @@ def _in_attributes(page: Region, value: ExampleValue) -> Iterator[Occurrence]:
             text = (element.attr(name) or "").strip()
             if _PRESENTATION.fullmatch(name) or len(text) > 2000:
                 continue
-            if name in _URL_ATTRIBUTES:
+            if name in URL_ATTRIBUTES:
                 text = absolute(base, text) or text
-            if text == address and name in _URL_ATTRIBUTES:
+            if text == address and name in URL_ATTRIBUTES:
                 yield Occurrence(element=element, attribute=name, shown=text)
                 continue
             for before, shown, after in _splits(text, value):

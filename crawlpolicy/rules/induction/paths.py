@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from turbohtml import Element, Node, Text
 
@@ -11,6 +12,8 @@ from crawlpolicy.rules.induction.steps import NameHints, position_of, steps_for,
 _STEP_COST = 0.25
 _POSITION_COST = 0.9
 _MAX_ANCHORS = 5
+#: What a selector relies on.
+Basis = Literal["name", "label", "position", "json"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -21,8 +24,7 @@ class SelectorPath:
     #: Empty where only XPath can say it.
     css: str = ""
     cost: float
-    #: What it relies on: a `name`, a `label` or a `position`.
-    basis: str
+    basis: Basis
 
     def to_text(self, node: Text) -> "SelectorPath":
         """Go on from an element to *node*, a piece of its own text."""

@@ -6,10 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from turbohtml import parse
-
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.rules import Rules
 from crawlpolicy.rules.induction.candidate import CandidateRule, Texts
 from crawlpolicy.rules.induction.json_data import json_candidates
 from crawlpolicy.rules.induction.labels import LabelFinder
@@ -19,7 +16,8 @@ from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.steps import NameHints
 from crawlpolicy.rules.induction.substrings import substring_filters
 from crawlpolicy.rules.induction.values import ExampleValue, fold
-from crawlpolicy.rules.selector import Selector
+from crawlpolicy.rules.parser import LIST_FIELDS
+from crawlpolicy.rules.selector import compiled
 
 _PATHS_PER_BASIS = 8
 _PATHS_TO_CUT_PER_BASIS = 3
@@ -39,8 +37,7 @@ class FieldExample:
         self.page = page
         self.field = field
         self.values = values
-        self._is_always_list = _is_always_list(field)
-        self.is_list = is_list or self._is_always_list
+        self.is_list = is_list or field in LIST_FIELDS
 
     @cached_property
     def shown(self) -> list[list[str]]:
@@ -83,7 +80,7 @@ class FieldExample:
                 cost = candidate.cost + occurrence.cost(value)
                 yield replace(candidate, cost=cost, origin=occurrence.element)
         for _, candidate in self._in_json(value):
-            if self._is_always_list or self.is_list:
+            if self.is_list:
                 yield replace(candidate, shape="list")
             else:
                 yield candidate
@@ -107,7 +104,7 @@ class FieldExample:
             paths = [path.to_text(occurrence.text_node) for path in paths]
         paths += labels.paths(occurrence)
         # The format has no filters for other lists than those of the built-in fields.
-        is_cut = occurrence.is_part and (self._is_always_list or not self.is_list)
+        is_cut = occurrence.is_part and (self.field in LIST_FIELDS or not self.is_list)
         limit, filters = _PATHS_PER_BASIS, []
         if is_cut:
             limit = _PATHS_TO_CUT_PER_BASIS
@@ -139,7 +136,7 @@ class FieldExample:
 
     def _leads_to(self, path: SelectorPath, occurrence: Occurrence) -> bool:
         """A quick test, which saves reading the text of a thousand `div`s."""
-        matches = Selector(path.css or path.xpath).find(self.page.tree)
+        matches = compiled(path.css or path.xpath).find(self.page.tree)
         target = occurrence.element if occurrence.text_node is None else occurrence.text_node.data
         if self.is_list or occurrence.is_joined:
             return target in matches and len(matches) <= _MAX_LIST_MATCHES
@@ -170,9 +167,3 @@ class FieldExample:
             if path.basis == "name":
                 candidate = replace(candidate, basis="position")
         return replace(candidate, shape="first")
-
-
-def _is_always_list(field: str) -> bool:
-    """Whether the rules give this field as a list, whatever their form."""
-    found = Rules.parse({"rules": {field: "string(1)"}}).apply(parse(""), "")
-    return isinstance(found[field], list)

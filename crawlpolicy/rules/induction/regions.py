@@ -1,15 +1,15 @@
 """A parsed page that remembers what each selector finds on it."""
 
 from bisect import bisect_left, bisect_right
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from turbohtml import Element, Node, Text, parse
+from turbohtml import Element, Node, Text
 
 from crawlpolicy.document.fetched import Document
-from crawlpolicy.document.text import squeeze, text_of
-from crawlpolicy.rules import Rules
-
-UNREAD = frozenset({"script", "style", "template"})
+from crawlpolicy.document.text import UNREAD, squeeze, text_of
+from crawlpolicy.document.tree import parse_html
+from crawlpolicy.rules.rule import Rule
+from crawlpolicy.rules.selector import compiled
 
 
 class Region:
@@ -17,17 +17,14 @@ class Region:
 
     def __init__(self, document: Document) -> None:
         self.url = document.url
-        markup = ""
-        if document.is_html:
-            markup = document.text
-        self.tree = parse(markup, positions=False, allow_declarative_shadow_roots=False)
+        self.tree = parse_html(document.text if document.is_html else "")
         self._found: dict[str, list[str]] = {}
 
     def read(self, selector: str) -> list[str]:
         """The text of every match, as a rule would give it."""
         if selector not in self._found:
-            fields = _every_match(selector).apply(self.tree, self.url)
-            self._found[selector] = fields["matches"] or []
+            rule = Rule(name="", selector=compiled(selector), shape="list")
+            self._found[selector] = rule.find(self.tree, self.tree, self.url) or []
         return self._found[selector]
 
     def text_nodes_around(self, target: Element | Text) -> tuple[list[Text], list[Text]]:
@@ -83,8 +80,3 @@ def parent_of(node: Node) -> Element:
     if isinstance(parent, Element):
         return parent
     return Element("template")
-
-
-@lru_cache(maxsize=4096)
-def _every_match(selector: str) -> Rules:
-    return Rules.parse({"matches": [selector]})
