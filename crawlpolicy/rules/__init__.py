@@ -7,6 +7,7 @@ from turbohtml import Document
 
 from crawlpolicy.rules.parser import read_rule_sets
 from crawlpolicy.rules.rule import RuleSet, apply_rules
+from crawlpolicy.rules.selector import Record
 
 __all__ = ["Rules"]
 
@@ -30,6 +31,11 @@ class Rules:
         return tuple(dict.fromkeys(rule.name for each in self.sets for rule in each.rules))
 
     @property
+    def rows(self) -> str | None:
+        """The rule sets' own `rows`, on which they all agree."""
+        return next((each.rows for each in self.sets if each.rows), None)
+
+    @property
     def are_light(self) -> bool:
         """Whether they run no regex, and no search of the page for each element."""
         return all(each.is_light for each in self.sets)
@@ -41,10 +47,10 @@ class Rules:
                 for selector in each.prefilters:
                     selector.remove(tree)
 
-    def apply(self, tree: Document, url: str) -> dict[str, Any]:
-        """The fields of the rule sets for *url*; None for a field that was not found."""
+    def apply(self, tree: Document, url: str, record: Record | None = None) -> dict[str, Any]:
+        """The fields of the page, or of one *record* of it; None for one that was not found."""
         rules = [rule for each in self.sets if each.covers(url) for rule in each.rules]
-        return apply_rules(rules, tree, tree, url)
+        return apply_rules(rules, tree if record is None else record, tree, url)
 
     def __hash__(self) -> int:
         return hash(self.names)

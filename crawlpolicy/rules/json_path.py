@@ -1,30 +1,39 @@
 """`::json(offers.price)`: values from the JSON that an element holds, such as a page's JSON-LD."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+#: A JSON object.
+Entry = dict[str, Any]
 #: An object, and the key under which it lies.
-Member = tuple[str, dict[str, Any]]
+Member = tuple[str, Entry]
 
 
-def values_at(text: str, path: Sequence[str]) -> Iterator[str]:
+def values_at(objects: Iterable[Member], path: Sequence[str]) -> Iterator[Entry | str]:
     """In document order. The path may begin at any depth, with a key or an object's `@type`."""
-    for _, holder in objects_in(text):
-        yield from _below(holder, path)
+    for _, holder in objects:
+        yield from values_below(holder, path)
         if path[1:] and path[0] in entries_of(holder.get("@type")):
-            yield from _below(holder, path[1:])
+            yield from values_below(holder, path[1:])
 
 
 @lru_cache(maxsize=32)
 def objects_in(text: str) -> list[Member]:
     """Numbers keep their spelling, so that `4.50` stays a price."""
+    return objects_of(decoded(text, number=str))
+
+
+def decoded(text: str, number: type[str] | None = None) -> object:
     try:
-        pending = [("", json.loads(text, parse_float=str, parse_int=str, strict=False))]
+        return json.loads(text, parse_float=number, parse_int=number, strict=False)
     except (ValueError, RecursionError):
-        return []
-    found = []
+        return None
+
+
+def objects_of(data: object) -> list[Member]:
+    pending, found = [("", data)], []
     while pending:
         key, value = pending.pop()
         if isinstance(value, list):
@@ -42,13 +51,16 @@ def entries_of(value: object) -> list[Any]:
     return [value]
 
 
-def _below(holder: dict[str, Any], path: Sequence[str]) -> Iterator[str]:
+def values_below(holder: Entry, path: Sequence[str]) -> Iterator[Entry | str]:
+    """The objects at *path*, and the other values as text."""
     values: list[Any] = [holder]
     for key in path:
         objects = (each for each in values if isinstance(each, dict))
         values = [entry for each in objects for entry in entries_of(each.get(key))]
     for value in values:
-        if isinstance(value, bool):
+        if isinstance(value, dict):
+            yield value
+        elif isinstance(value, int | float):
             yield json.dumps(value)
         elif isinstance(value, str):
             # An escape may stand for half a character, which no feed could write.

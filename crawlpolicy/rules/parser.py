@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from crawlpolicy.rules.rule import Rule, RuleSet
-from crawlpolicy.rules.selector import Selector
+from crawlpolicy.rules.selector import Selector, check_rows
 
 if TYPE_CHECKING:
     from regex import Pattern
@@ -24,7 +26,12 @@ def read_rule_sets(value: object) -> tuple[RuleSet, ...]:
         raise ValueError('expected a rule set such as {"price": ".price::text"}, or a list of them')
     if isinstance(value, list) and all({"name", "selector"} <= each.keys() for each in sets):
         sets = [{"rules": sets}]
-    return tuple(map(_rule_set, sets))
+    found = tuple(map(_rule_set, sets))
+    if len({each.rows for each in found} - {None}) > 1:
+        raise ValueError(
+            'the rule sets differ in "rows"; give one selector, with commas if need be'
+        )
+    return found
 
 
 def _rule_set(source: dict[str, Any]) -> RuleSet:
@@ -32,17 +39,15 @@ def _rule_set(source: dict[str, Any]) -> RuleSet:
         return RuleSet(rules=_rules(source))
     if not source.keys() & {"rules", "prefilters"}:
         raise ValueError('a rule set with a urlPattern needs "rules"')
-    pattern = source.get("urlPattern")
-    try:
+    pattern, rows = source.get("urlPattern"), source.get("rows")
+    with _blaming("urlPattern"):
         url_pattern = _regex(pattern) if pattern else None
-    except ValueError as error:
-        raise ValueError(f"urlPattern: {error}") from None
-    try:
+    with _blaming("prefilters"):
         prefilters = tuple(map(Selector, _listed(source.get("prefilters"))))
-    except ValueError as error:
-        raise ValueError(f"prefilters: {error}") from None
+    with _blaming("rows"):
+        rows = None if rows in (None, "") else check_rows(rows)
     rules = _rules(source.get("rules", []))
-    return RuleSet(rules=rules, url_pattern=url_pattern, prefilters=prefilters)
+    return RuleSet(rules=rules, url_pattern=url_pattern, prefilters=prefilters, rows=rows)
 
 
 def _rules(source: object) -> tuple[Rule, ...]:
@@ -57,10 +62,8 @@ def _rules(source: object) -> tuple[Rule, ...]:
         if not isinstance(name, str) or not name.strip():
             raise ValueError(f"rule {position} has no name")
         name = name.strip()
-        try:
+        with _blaming(f"rule {name!r}"):
             rules.append(_full_rule(name, body) if isinstance(body, dict) else _short(name, body))
-        except ValueError as error:
-            raise ValueError(f"rule {name!r}: {error}") from None
     return tuple(rules)
 
 
@@ -137,6 +140,14 @@ def _regex(expression: object) -> Pattern[str]:
         return regex.compile(expression)
     except regex.error as error:
         raise ValueError(f"bad regex {expression!r}: {error}") from None
+
+
+@contextmanager
+def _blaming(part: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{part}: {error}") from None
 
 
 def _listed(value: object) -> list[Any]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from turbohtml import Document, Element, Node
 
 from crawlpolicy.document.text import text_of
-from crawlpolicy.rules.selector import Selector
+from crawlpolicy.rules.json_path import Entry
+from crawlpolicy.rules.selector import Record, Selector
 
 if TYPE_CHECKING:
     from regex import Pattern
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src"})
 #: What several matches become: the first, lines of one text, or a list.
 Shape = Literal["first", "lines", "list"]
+_Record = TypeVar("_Record", bound=Record)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -41,14 +43,14 @@ class Rule:
             return False
         return all(rule.is_light for rule in self.rules)
 
-    def find(self, scope: Node, tree: Document, url: str) -> Any:
+    def find(self, scope: Node | Entry, tree: Document, url: str) -> Any:
         if self.selector is None:
             return self.value
         matches = self.selector.matches(scope)
         if self.value is not None:
             return None if next(matches, None) is None else self.value
         if self.rules:
-            scopes = (self._trimmed(match) for match in matches if isinstance(match, Element))
+            scopes = (self._trimmed(match) for match in matches if not isinstance(match, str))
             return [apply_rules(self.rules, each, tree, url) for each in scopes] or None
         values = filter(None, (self._read(match, tree, url) for match in matches))
         if self.shape == "list":
@@ -56,8 +58,10 @@ class Rule:
         found = "\n".join(values) if self.shape == "lines" else next(values, "")
         return (found and self._replaced(found)) or None
 
-    def _read(self, match: Element | str, tree: Document, url: str) -> str:
+    def _read(self, match: Record | str, tree: Document, url: str) -> str:
         assert self.selector is not None
+        if isinstance(match, dict):
+            return ""
         if isinstance(match, str):
             text = match.strip()
         elif self.attribute:
@@ -71,8 +75,8 @@ class Rule:
             return absolute(base_of(tree, url), text) or text
         return text
 
-    def _trimmed(self, element: Element) -> Element:
-        if self.exclusions:
+    def _trimmed(self, element: _Record) -> _Record:
+        if self.exclusions and isinstance(element, Element):
             element = copy.deepcopy(element)  # Other rules must still see what this one excludes.
             for selector in self.exclusions:
                 selector.remove(element)
@@ -91,6 +95,8 @@ class RuleSet:
     rules: tuple[Rule, ...]
     url_pattern: Pattern[str] | None = None
     prefilters: tuple[Selector, ...] = ()
+    #: What the rules start from, as the argument `rows` says it.
+    rows: str | None = None
 
     @property
     def is_light(self) -> bool:
@@ -102,7 +108,9 @@ class RuleSet:
         return self.url_pattern is None or self.url_pattern.search(url) is not None
 
 
-def apply_rules(rules: Iterable[Rule], scope: Node, tree: Document, url: str) -> dict[str, Any]:
+def apply_rules(
+    rules: Iterable[Rule], scope: Node | Entry, tree: Document, url: str
+) -> dict[str, Any]:
     """Of several rules for one field, the last that finds something wins."""
     fields: dict[str, Any] = {}
     for rule in rules:

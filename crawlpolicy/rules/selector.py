@@ -9,13 +9,28 @@ from typing import Any
 from turbohtml import Element, Node, Text, parse
 
 from crawlpolicy.rules.dialect import standard_css
-from crawlpolicy.rules.json_path import values_at
+from crawlpolicy.rules.json_path import (
+    Entry,
+    decoded,
+    objects_in,
+    objects_of,
+    values_at,
+    values_below,
+)
+
+#: What `rows` may be in place of a selector.
+ROW_KINDS = ("auto", "posts", "variants", "sections")
+#: What a page's row or a nested rule starts from.
+Record = Element | Entry
 
 _XPATH = re.compile(
     r"\.{0,2}/|\.{1,2}$|[(@]|[a-z-]+\(|(?:[a-z]+-[a-z-]+|ancestor|descendant|self)::(?!text$|attr\()"
 )
 _PSEUDO_ELEMENT = re.compile(r"(.*?)::(?:text|attr\(\s*['\"]?([\w:.-]+)['\"]?\s*\))", re.DOTALL)
-_JSON = re.compile(r"(.+)::json\(([^()]*)\)", re.DOTALL)
+_JSON = re.compile(r"(.*)::json\(([^()]*)\)", re.DOTALL)
+_KEYS = re.compile(r"[\w-]+(?:\.[\w-]+)*")
+# A literal, or a `//` with which a path begins.
+_FROM_ROOT = re.compile(r"(\"[^\"]*\"|'[^']*')|(^|[(|,]\s*)//")
 _LAST_ATTRIBUTE = re.compile(r"@([\w-]+)$")
 _POSITION = re.compile(r"(.*\S):(first|last)", re.DOTALL)
 _ROW_STEP = re.compile(r"(?<=[\w\])])(/|\s*>\s*)(?=tr\b)")
@@ -36,7 +51,7 @@ class Selector:
             raise ValueError(f"expected a CSS or XPath selector, not {expression!r}")
         #: The attribute that the expression itself reads, if any.
         self.attribute: str | None = None
-        self._css = self._xpath = ""
+        self._css = self._xpath = self._relative_xpath = ""
         self._own_text = False
         self._slice = slice(None)
         self._within_tbody: Selector | None = None
@@ -47,6 +62,9 @@ class Selector:
         except (ValueError, TypeError, NotImplementedError) as error:
             cause = " ".join(str(error).split())
             raise ValueError(f"bad selector {expression!r}: {cause}") from None
+        self._entry_path = self._json_path
+        if _KEYS.fullmatch(expression):
+            self._entry_path = expression.split(".")
         # Browsers, and our parser, put rows in a tbody. Scrapy's parser does not.
         if "tbody" not in expression and _ROW_STEP.search(expression):
             self._within_tbody = Selector(_ROW_STEP.sub(r"\1tbody\1", expression))
@@ -55,18 +73,38 @@ class Selector:
     def is_light(self) -> bool:
         return not _HEAVY.search(_LITERAL.sub("''", self._xpath))
 
-    def find(self, scope: Node) -> list[Element | str]:
-        return list(self.matches(scope))
+    @property
+    def finds_records(self) -> bool:
+        reads_text = self.attribute or self._own_text or self._xpath.endswith("text()")
+        return bool(self._json_path) or not reads_text
 
-    def matches(self, scope: Node) -> Iterator[Element | str]:
+    def find(self, scope: Node) -> list[Element | str]:
+        return [each for each in self.matches(scope) if not isinstance(each, dict)]
+
+    def matches(self, scope: Node | Entry) -> Iterator[Record | str]:
         """One at a time, since most rules read only the first."""
-        found = iter(self._by_css(scope) if self._css else self._by_xpath(scope))
+        if isinstance(scope, dict):
+            # Never from any depth: a product with no name would get that of its brand.
+            return values_below(scope, self._entry_path) if self._entry_path else iter(())
+        found: Iterator[Record | str]
         if self._json_path:
-            texts = (each if isinstance(each, str) else each.text for each in found)
-            found = chain.from_iterable(values_at(text, self._json_path) for text in texts)
+            objects = chain.from_iterable(map(objects_in, self._texts(scope)))
+            found = values_at(objects, self._json_path)
+        else:
+            found = self._in_markup(scope)
         if (first := next(found, None)) is not None:
             return chain([first], found)
         return self._within_tbody.matches(scope) if self._within_tbody else found
+
+    def records(self, start: object) -> list[Record]:
+        """The rows of a tree or of a decoded JSON answer. Their numbers stay numbers."""
+        found: Iterable[Record | str] = ()
+        if isinstance(start, Node) and not self._json_path:
+            found = self.matches(start)
+        elif self._entry_path:
+            data = list(map(decoded, self._texts(start))) if isinstance(start, Node) else start
+            found = values_at(objects_of(data), self._entry_path)
+        return [each for each in found if not isinstance(each, str)]
 
     def remove(self, scope: Node) -> None:
         for match in self.find(scope):
@@ -80,7 +118,7 @@ class Selector:
         self._json_path = pseudo[2].strip().split(".")
         if not all(self._json_path):
             raise ValueError("::json needs keys with dots between them, as in ::json(offers.price)")
-        return pseudo[1]
+        return pseudo[1] or "script"
 
     def _compile(self, expression: str) -> None:
         if _XPATH.match(expression):
@@ -105,8 +143,16 @@ class Selector:
 
     def _use_xpath(self, expression: str) -> None:
         self._xpath = expression
+        # From a record, `//` would give every record the first one's value.
+        self._relative_xpath = _FROM_ROOT.sub(lambda m: m[1] or f"{m[2]}.//", expression)
         if last := _LAST_ATTRIBUTE.search(expression):
             self.attribute = last[1]
+
+    def _in_markup(self, scope: Node) -> Iterator[Element | str]:
+        return iter(self._by_css(scope) if self._css else self._by_xpath(scope))
+
+    def _texts(self, scope: Node) -> Iterator[str]:
+        return (each if isinstance(each, str) else each.text for each in self._in_markup(scope))
 
     def _by_css(self, scope: Node) -> Iterable[Element | str]:
         elements = scope.select(self._css)[self._slice]
@@ -119,7 +165,8 @@ class Selector:
         return elements
 
     def _by_xpath(self, scope: Node) -> list[Element | str]:
-        result = scope.xpath(self._xpath, extensions={(None, "has-class"): _has_class})
+        xpath = self._relative_xpath if isinstance(scope, Element) else self._xpath
+        result = scope.xpath(xpath, extensions={(None, "has-class"): _has_class})
         if isinstance(result, list):
             return [m if isinstance(m, Element | str) else m.text for m in result[self._slice]]
         if isinstance(result, bool):
@@ -130,6 +177,15 @@ class Selector:
 @lru_cache(maxsize=4096)
 def compiled(expression: str) -> Selector:
     return Selector(expression)
+
+
+def check_rows(rows: object) -> str:
+    """Raise ValueError, naming the cause, unless *rows* can say what a page's records are."""
+    if not isinstance(rows, str) or not rows.strip():
+        raise ValueError(f"expected {', '.join(ROW_KINDS)} or a selector, not {rows!r}")
+    if rows.strip() not in ROW_KINDS and not compiled(rows).finds_records:
+        raise ValueError(f"{rows!r} selects text, but a row is an element or a JSON object")
+    return rows.strip()
 
 
 def _check_names(xpath: str) -> None:
