@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from benchmarks.extraction_metrics import FOLDS
 from benchmarks.training.boosting import fit_forest
 from benchmarks.training.examples import Example
+from benchmarks.training.feature_means import feature_means
 from benchmarks.training.linear import LexiconTrainer, fit_types
 from crawlpolicy.extraction.content.learned.context_features import context_columns
 from crawlpolicy.extraction.content.learned.forest import Forest
@@ -72,6 +73,7 @@ def train(examples: Sequence[Example]) -> dict[int | None, dict[str, Any]]:
 
     stages = {"lexicon": lexicon, "first": first, "types": types}
     stages |= {"articles": fit_each(fit_articles), "others": fit_each(fit_others)}
+    stages["means"] = {fold: feature_means(Lexicon(lexicon[fold])) for fold in first}
     return {
         fold: {"credit": CREDIT} | {name: fitted[fold] for name, fitted in stages.items()}
         for fold in first

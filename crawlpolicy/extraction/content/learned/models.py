@@ -66,5 +66,9 @@ class Models:
 
 @cache
 def packaged_models() -> Models:
+    return Models(packaged_data())
+
+
+def packaged_data() -> Any:
     packed = files("crawlpolicy.extraction.content.learned").joinpath("models.json.gz").read_bytes()
-    return Models(json.loads(gzip.decompress(packed)))
+    return json.loads(gzip.decompress(packed))
