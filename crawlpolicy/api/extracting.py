@@ -6,6 +6,7 @@ from typing import Any
 
 from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.document.fetched import Document
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.scan import scan
 from crawlpolicy.extraction.item import extract_item
 from crawlpolicy.extraction.plan import ResponseFacts
@@ -39,6 +40,6 @@ def extract(
     else:
         body, encoding = html, encoding_of(None, html, address)
     document = Document(url=address, body=body, encoding=encoding, media_type="text/html")
-    page = scan(body, address, encoding)
-    facts = ResponseFacts.of_markup(page, job.bot_name)
+    page = ParsedPage(body, address, encoding)
+    facts = ResponseFacts.of_markup(scan(page), job.bot_name)
     return extract_item(document, facts, job.plan(), page.take_tree(body)).fields

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from turbohtml import Element
 
-from crawlpolicy.document.tree import build_tree
+from crawlpolicy.document.parsed import ParsedPage
 
 _ANCESTORS = 4
 _WORDS_PER_ELEMENT = 3
@@ -44,11 +44,9 @@ def anchor_text_of(link: Element) -> str:
     return " ".join((text or "")[: 10 * _LONGEST_TEXT].split())[:_LONGEST_TEXT]
 
 
-def passages_of(markup: str) -> list[str]:
+def passages_of(page: ParsedPage) -> list[str]:
     """Return each run of text that the page shows."""
-    tree = build_tree(markup)
-    tree.remove("script, style")
-    return list(tree.stripped_strings)
+    return list(page.copy_of_tree().remove("script, style").stripped_strings)
 
 
 def _label(element: Element) -> str:

@@ -1,11 +1,12 @@
 """URLs found in a page, made absolute."""
 
 import re
+from contextlib import suppress
 
 from ada_url import join_url
 from turbohtml import Document
 
-from crawlpolicy.document.urls import WEB_SCHEMES, without_credentials, without_session
+from crawlpolicy.document.urls import LONGEST_URL, WEB_SCHEMES, without_credentials, without_session
 
 # What the parser, which is slow to call, would give back unchanged. Most images' URLs are so.
 _ALREADY_ABSOLUTE = re.compile(
@@ -28,5 +29,22 @@ def absolute(base: str, reference: str | None) -> str | None:
 
 
 def base_of(tree: Document, url: str) -> str:
-    base = tree.select_one("base[href]")
-    return (base and absolute(url, base.attr("href"))) or url
+    """What the references of the page at *url* are relative to."""
+    for element in tree.iter_elements("base"):
+        if (reference := element.attr("href")) is None or element.closest("template"):
+            continue
+        with suppress(ValueError):
+            base = join_url(url, reference)
+            if not base.startswith(("data:", "javascript:")):
+                return _shortened(base) if len(base) > LONGEST_URL else base
+        break
+    return url
+
+
+def _shortened(base: str) -> str:
+    """A base that is quick to resolve against. What it made too long stays too long."""
+    path, mark, query = base.partition("#")[0].partition("?")
+    path = "/".join(segment[:LONGEST_URL] for segment in path.split("/"))
+    if len(path) > 4 * LONGEST_URL:
+        path = path[: 4 * LONGEST_URL] + "/"
+    return path + mark + query[:LONGEST_URL]

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ada_url import join_url
-from turbohtml import Document, Element
+from turbohtml import Element
 
-from crawlpolicy.document.encoding import decode
 from crawlpolicy.document.headings import HeadingLinks
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.places import anchor_text_of, place_of
-from crawlpolicy.document.tree import flattened, needs_flattening, parse_html
+from crawlpolicy.document.references import base_of
+from crawlpolicy.document.text import title_of
 from crawlpolicy.document.urls import LONGEST_URL, Resolver, fit_to_show, resolve, without_route
 
 _READ = ("a", "area", "iframe", "link", "meta")
@@ -44,8 +44,8 @@ class Scan:
     """Where a meta refresh leads at once, if that is another URL. It is among the links too."""
     is_cut: bool
     """The page has so many links that the last ones were not read."""
+    page: ParsedPage = field(repr=False, compare=False)
     _elements: dict[str, Element] = field(repr=False, compare=False)
-    _parsed: tuple[bytes, Document] | None = field(repr=False, compare=False)
 
     def contexts(self, urls: Iterable[str]) -> list[tuple[str, str]]:
         """Return the place and the anchor text of each URL; both are empty if it is no link."""
@@ -55,24 +55,15 @@ class Scan:
     def release(self, *, keep_tree: bool = False) -> None:
         """Let go of the links' contexts, and of the tree unless it is yet to be taken."""
         self._elements.clear()
-        if not keep_tree:
-            self._parsed = None
-
-    def take_tree(self, body: bytes) -> Document | None:
-        """Hand the tree over, if it is all of this very body."""
-        parsed, self._parsed = self._parsed, None
-        return parsed[1] if parsed and parsed[0] == body else None
+        if not keep_tree or len(self.page.body) > _LARGEST_KEPT:
+            self.page.release()
 
 
-def scan(
-    body: bytes, url: str, encoding: str, *, obeys_nofollow: bool = True, routes: bool = False
-) -> Scan:
+def scan(page: ParsedPage, *, obeys_nofollow: bool = True, routes: bool = False) -> Scan:
     """With *routes*, a link keeps a fragment that starts with `/` or `!`."""
-    markup = decode(body, encoding)
-    is_flat = needs_flattening(markup)
-    tree = parse_html(flattened(markup) if is_flat else markup)
-    base = _base_of(tree, url)
-    url_of = Resolver(base, encoding, routes=routes).resolve
+    tree, url = page.tree, page.url
+    base = base_of(tree, url)
+    url_of = Resolver(base, page.encoding, routes=routes).resolve
     headings = HeadingLinks(tree, url) if routes else None
     links: dict[str, Element] = {}
     nofollow: dict[str, None] = {}
@@ -141,11 +132,11 @@ def scan(
         broken=list(broken),
         canonical=canonical,
         meta=meta,
-        title=_title_of(tree),
+        title=title_of(tree),
         refresh=refresh,
         is_cut=is_cut,
         _elements=links,
-        _parsed=None if is_flat or len(body) > _LARGEST_KEPT else (body, tree),
+        page=page,
     )
 
 
@@ -156,31 +147,6 @@ def _leaves(target: str, url: str) -> bool:
 def is_shortened(broken: str) -> bool:
     """Whether one of a scan's broken links is the start of an overlong one."""
     return len(broken) > _LONGEST_BROKEN
-
-
-def _base_of(tree: Document, url: str) -> str:
-    if element := tree.select_one("base[href]:not(template base)"):
-        with suppress(ValueError):
-            base = join_url(url, element.attr("href") or "")
-            if not base.startswith(("data:", "javascript:")):
-                return _shortened(base) if len(base) > LONGEST_URL else base
-    return url
-
-
-def _shortened(base: str) -> str:
-    """A base that is quick to resolve against. What it made too long stays too long."""
-    path, mark, query = base.partition("#")[0].partition("?")
-    path = "/".join(segment[:LONGEST_URL] for segment in path.split("/"))
-    if len(path) > 4 * LONGEST_URL:
-        path = path[: 4 * LONGEST_URL] + "/"
-    return path + mark + query[:LONGEST_URL]
-
-
-def _title_of(tree: Document) -> str:
-    for title in tree.iter_elements("title"):
-        if not title.closest("svg, template"):
-            return " ".join(title.text.split())
-    return ""
 
 
 def _refresh_of(meta: Element) -> tuple[str | None, bool]:

@@ -49,6 +49,14 @@ def squeeze(text: str | None) -> str:
     return " ".join(text.split())
 
 
+def title_of(tree: Node) -> str:
+    """The title of the browser's window."""
+    for title in tree.iter_elements("title"):
+        if not title.closest("svg, template"):
+            return squeeze(title.text)
+    return ""
+
+
 def text_of(node: Node) -> str:
     """The node's text, with a line for each block."""
     pieces: list[str] = []

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from scrapy.http import TextResponse
-
 from crawlpolicy.discovery.waste.inspection import Inspector, is_suspect
 from crawlpolicy.discovery.waste.traps import Traps
 from crawlpolicy.document.places import passages_of
@@ -80,11 +78,11 @@ class LinkFilter:
         if not (self._traps.pages and page.crawled):
             return None
         compare = compare and len(response.body) <= _LARGEST_COMPARED
-        if compare and scan and isinstance(response, TextResponse) and self._inspector.is_due(new):
+        if compare and scan and self._inspector.is_due(new):
             near_duplicate = is_suspect(
                 task.url, task.hop, new
             ) and self._inspector.is_near_duplicate(
-                task.host, task.url, passages_of(response.text), scan.links
+                task.host, task.url, passages_of(scan.page), scan.links
             )
             page.cached = page.cached._replace(near_duplicate=near_duplicate)
         return page.cached.near_duplicate

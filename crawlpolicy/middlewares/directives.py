@@ -14,7 +14,7 @@ from crawlpolicy.network.requests import Kind, state_of
 from crawlpolicy.network.responses import (
     ResponseInfo,
     RobotsTags,
-    markup_of,
+    parsed_page,
     refresh_target,
     with_encoding,
 )
@@ -61,8 +61,8 @@ class DirectivesMiddleware(Middleware):
         return self._read(request, response, self._scan(response, state_of(request).url))
 
     def _scan(self, response: HtmlResponse, url: str) -> Scan:
-        body, obeys = markup_of(response), self.network.obeys_directives
-        return scan(body, url, response.encoding, obeys_nofollow=obeys, routes=self._renders)
+        obeys = self.network.obeys_directives
+        return scan(parsed_page(response, url), obeys_nofollow=obeys, routes=self._renders)
 
     def _read(self, request: Request, response: Response, page: Scan | None) -> Response:
         state, bot = state_of(request), self.network.bot

@@ -8,13 +8,14 @@ from datetime import UTC, datetime
 from string import punctuation
 from typing import NamedTuple, Self
 from urllib.parse import quote_from_bytes
-from weakref import ref
+from weakref import WeakKeyDictionary, ref
 
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
 from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.formats import is_document
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.scan import Scan, read_refresh
 from crawlpolicy.document.urls import resolve, without_route
 from crawlpolicy.policy.directives import Directives
@@ -25,6 +26,7 @@ from crawlpolicy.policy.usage import judge_usage, usage_of
 _HEADERS = (b"X-Robots-Tag", b"Content-Usage", b"Content-Signal", b"Tdm-Reservation")
 _SELF_CLOSED = re.compile(rb"<(script|style|title|iframe|textarea)(\s[^<>]*)?/>")
 _PACKING = re.compile(r"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
+_PARSED: WeakKeyDictionary[Response, ParsedPage] = WeakKeyDictionary()
 _TYPE_END = re.compile(r"[;,\s]")
 _HTML_START = re.compile(
     rb"(?:\xef\xbb\xbf|\s|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|meta|title)\b",
@@ -119,6 +121,14 @@ def markup_of(response: Response) -> bytes:
     if media_type_of(header(response, b"Content-Type")).endswith("xml"):
         return _SELF_CLOSED.sub(rb"<\1\2></\1>", response.body)
     return response.body
+
+
+def parsed_page(response: TextResponse, url: str) -> ParsedPage:
+    """The same one for all who ask about this response, which came from *url*."""
+    page = _PARSED.get(response)
+    if page is None or page.url != url:
+        page = _PARSED[response] = ParsedPage(markup_of(response), url, response.encoding)
+    return page
 
 
 def is_pdf_or_office(response: Response, url: str) -> bool:

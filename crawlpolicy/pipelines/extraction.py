@@ -72,7 +72,7 @@ class PageExtractor:
         )
         try:
             return await self._pool.run(
-                document, facts, info.scan.take_tree(document.body) if info.scan else None
+                document, facts, info.scan.page.take_tree(document.body) if info.scan else None
             )
         except ExtractionError as error:
             raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None

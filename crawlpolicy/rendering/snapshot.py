@@ -7,7 +7,7 @@ from scrapy.http import HtmlResponse, Response
 from crawlpolicy.document.scan import scan
 from crawlpolicy.document.urls import without_route
 from crawlpolicy.network.extension import Network
-from crawlpolicy.network.responses import ResponseInfo, RobotsTags
+from crawlpolicy.network.responses import ResponseInfo, RobotsTags, parsed_page
 from crawlpolicy.policy.usage import combined
 
 FLAG = "rendered"
@@ -38,7 +38,7 @@ class Snapshot:
 def reread(plain: ResponseInfo, response: HtmlResponse, url: str, network: Network) -> ResponseInfo:
     """Read the rendered page. A script can add to the site's wishes, but never take one back."""
     bot, obeys = network.bot, network.obeys_directives
-    page = scan(response.body, url, response.encoding, obeys_nofollow=obeys, routes=True)
+    page = scan(parsed_page(response, url), obeys_nofollow=obeys, routes=True)
     if plain.scan:
         # A link that lost its rel=nofollow is one such wish.
         marked = set(plain.scan.nofollow).intersection(page.links)

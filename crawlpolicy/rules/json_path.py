@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from crawlpolicy.document.json_ld import entries_of, objects_of, read_json
+
 #: A JSON object.
 Entry = dict[str, Any]
 #: An object, and the key under which it lies.
@@ -22,33 +24,14 @@ def values_at(objects: Iterable[Member], path: Sequence[str]) -> Iterator[Entry 
 @lru_cache(maxsize=32)
 def objects_in(text: str) -> list[Member]:
     """Numbers keep their spelling, so that `4.50` stays a price."""
-    return objects_of(decoded(text, number=str))
+    return objects_of(read_json(text))
 
 
-def decoded(text: str, number: type[str] | None = None) -> object:
+def decoded(text: str) -> object:
     try:
-        return json.loads(text, parse_float=number, parse_int=number, strict=False)
+        return json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return None
-
-
-def objects_of(data: object) -> list[Member]:
-    pending, found = [("", data)], []
-    while pending:
-        key, value = pending.pop()
-        if isinstance(value, list):
-            pending += [(key, each) for each in reversed(value)]
-        elif isinstance(value, dict):
-            found.append((key, value))
-            pending += reversed(value.items())
-    return found
-
-
-def entries_of(value: object) -> list[Any]:
-    """JSON-LD may give a list wherever one value could stand."""
-    if isinstance(value, list):
-        return value
-    return [value]
 
 
 def values_below(holder: Entry, path: Sequence[str]) -> Iterator[Entry | str]:

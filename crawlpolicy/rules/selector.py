@@ -8,12 +8,12 @@ from typing import Any
 
 from turbohtml import Element, Node, Text, parse
 
+from crawlpolicy.document.json_ld import objects_of
 from crawlpolicy.rules.dialect import standard_css
 from crawlpolicy.rules.json_path import (
     Entry,
     decoded,
     objects_in,
-    objects_of,
     values_at,
     values_below,
 )

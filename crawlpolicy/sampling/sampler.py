@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from scrapy.http import TextResponse
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.discovery.kinds import Sample, SampledPage, features_of
@@ -177,8 +176,8 @@ class Sampler:
             self.documents[url] = document
         features: frozenset[str] = frozenset()
         links: list[tuple[str, str]] = []
-        if scan and isinstance(response, TextResponse):
-            features = features_of(response.text, url)
+        if scan:
+            features = features_of(scan.page)
             is_crawled = is_start or self._roles.judge(url, hop).crawl
             if is_crawled and page.cached.follow and self.job.sitemaps != "only":
                 urls = [link for link in scan.links if self._admits(link, hop + 1)]

@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.scan import scan
 from crawlpolicy.extraction.plan import ResponseFacts
 from crawlpolicy.items import make_item
@@ -25,7 +26,8 @@ def preview(response: Response, job: Job, settings: BaseSettings) -> Iterator[An
     from crawlpolicy.extraction.item import extract_item
 
     document = document_of(response, response.url)
-    page = scan(document.body if document.is_html else b"", document.url, document.encoding)
+    markup = document.body if document.is_html else b""
+    page = scan(ParsedPage(markup, document.url, document.encoding))
     facts = ResponseFacts.of_markup(page, job.bot_name)
     plan = job.plan(settings["CRAWLPOLICY_EXTRACTOR"])
     yield make_item(extract_item(document, facts, plan).fields)

@@ -34,9 +34,6 @@ class SiteSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
-        job = inspect.signature(cls.__init__).parameters.get("job")
-        if job and job.default is job.empty and not args:
-            args, arguments = (read_job(arguments),), {}
         spider = super().from_crawler(crawler, *args, **arguments)
         spider._is_preview = is_preview(crawler)
         spider.job = spider._read_job().rendering_by_default(crawler.settings["CRAWLPOLICY_RENDER"])

@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 import pytest
 
 from crawlpolicy.discovery.kinds import Kinds, Sample, SampledPage, features_of
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.scan import scan
 from tests.harness import prose
 from tests.harness.pages import WORDS
@@ -103,9 +104,9 @@ def sampled(pages, *examples, detect=lambda path: {}):
     while urls:
         for url in urls:
             markup = pages[url.removeprefix(SITE)]
-            found = scan(markup.encode(), url, "utf-8")
+            found = scan(ParsedPage(markup.encode(), url, "utf-8"))
             places = (place for place, _ in found.contexts(found.links))
-            page = SampledPage(features=features_of(markup, url), **detect(url.removeprefix(SITE)))
+            page = SampledPage(features=features_of(found.page), **detect(url.removeprefix(SITE)))
             sample.add_page(url, page, zip(found.links, places, strict=True))
         urls = sample.next_urls(min(4, 60 - len(sample.pages)))
     return sample

@@ -1,13 +1,19 @@
 import pytest
 
 from crawlpolicy.discovery.waste.novelty import Novelty
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.places import passages_of
 
 TEMPLATE = "<h1>The corner shop</h1><p>{}</p><footer>Open every day</footer>"
 
 
 def is_new(novelty, path, text, host="x.test"):
-    return novelty.is_new(host, f"https://{host}{path}", passages_of(TEMPLATE.format(text)), [])
+    return novelty.is_new(
+        host,
+        f"https://{host}{path}",
+        passages_of(ParsedPage(TEMPLATE.format(text).encode(), path)),
+        [],
+    )
 
 
 @pytest.mark.parametrize(

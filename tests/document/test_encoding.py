@@ -2,6 +2,7 @@ import pytest
 
 from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.document.fetched import Document
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.scan import scan
 
 FRENCH = "Crème brûlée à la française, très appréciée des élèves"
@@ -22,7 +23,10 @@ def test_links_and_items_read_what_a_browser_does(header, title, text):
     body = b"<title>" + title + b"</title>"
     encoding = encoding_of(header, body)
     document = Document(url=URL, body=body, encoding=encoding, media_type="text/html")
-    assert (scan(body, URL, encoding).title, document.text) == (text, f"<title>{text}</title>")
+    assert (scan(ParsedPage(body, URL, encoding)).title, document.text) == (
+        text,
+        f"<title>{text}</title>",
+    )
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])

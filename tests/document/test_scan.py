@@ -1,12 +1,13 @@
 import pytest
 
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.scan import scan
 
 SITE = "https://x.test"
 
 
 def scanned(markup, encoding="utf-8"):
-    return scan(markup.encode(encoding), f"{SITE}/dir/page", encoding)
+    return scan(ParsedPage(markup.encode(encoding), f"{SITE}/dir/page", encoding))
 
 
 def paths(urls):
@@ -149,7 +150,7 @@ def test_a_long_base_is_not_held_for_each_link():
 def test_a_huge_base_is_not_repeated_in_every_link():
     links = "".join(f"<a href={n}>x</a>" for n in range(10_000))
     markup = f"<base href=/{'a' * 50_000}/>{links}<a href=/short>x</a>"
-    found = scan(markup.encode(), "https://a.test/", "utf-8")
+    found = scan(ParsedPage(markup.encode(), "https://a.test/", "utf-8"))
 
     assert found.links == ["https://a.test/short"]
     assert 0 < sum(map(len, found.broken)) < 10_000
@@ -158,7 +159,7 @@ def test_a_huge_base_is_not_repeated_in_every_link():
 def test_routes_are_links_but_their_headings_are_not():
     def links(markup, **options):
         markup += "<a href='#/b?id=usage'></a><a href='#!/c#top'></a><a href='#top'></a>"
-        return scan(markup.encode(), "https://a.test/#/a", "utf-8", **options).links
+        return scan(ParsedPage(markup.encode(), "https://a.test/#/a", "utf-8"), **options).links
 
     heading = "<h2 id=setup><a href='#/a?id=setup'>Setup</a></h2>"
     paths = [url.removeprefix("https://a.test/") for url in links(heading, routes=True)]
@@ -170,7 +171,7 @@ def test_routes_are_links_but_their_headings_are_not():
 def test_a_page_with_too_many_links_is_cut_but_for_its_meta_tags():
     links = "".join(f"<a href={n}></a>" for n in range(20_000))
     markup = f"<base href=/{'x' * 2000}/>{links}<meta name=robots content=noindex>"
-    page = scan(markup.encode(), "https://x.test/", "utf-8")
+    page = scan(ParsedPage(markup.encode(), "https://x.test/", "utf-8"))
 
     assert page.is_cut
     assert 15_000 < len(page.links) < 20_000
@@ -189,7 +190,7 @@ def test_a_page_with_too_many_links_is_cut_but_for_its_meta_tags():
 )
 def test_an_overlong_base_costs_only_the_links_that_repeat_it(base, links):
     markup = f"<base href={base}><a href=near></a><a href=../up></a><a href=/root></a><a href=''>"
-    page = scan(markup.encode(), "https://x.test/", "utf-8")
+    page = scan(ParsedPage(markup.encode(), "https://x.test/", "utf-8"))
 
     assert page.links == [f"https://x.test{path}" for path in links]
     assert page.broken == [f"https://x.test{base}"[:2000] + "…"]

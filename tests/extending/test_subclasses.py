@@ -62,12 +62,6 @@ def test_a_constructor_may_work_out_the_arguments(serve, subclass, constructor):
     assert subclass(constructor, where=serve(fan(1)).url()).wait().paths == ["/", "/p/0"]
 
 
-def test_a_constructor_may_take_the_job(serve, subclass):
-    body = "def __init__(self, job):\n    super().__init__(job)\n    assert self.job.max_crawl == 1"
-    run = subclass(body, seeds=serve(fan(1)).url(), max_crawl=1, delay=0).wait()
-    assert run.paths == ["/"]
-
-
 def test_its_requests_are_judged_like_links(serve, subclass):
     far = serve({"*": page()}, address="127.0.0.2")
     site = serve({"*": page(), "/robots.txt": robots("User-agent: *", "Disallow: /private")})

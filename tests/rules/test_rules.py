@@ -174,3 +174,8 @@ def test_values_in_json(selector, expected):
 def test_a_json_path_has_no_empty_key():
     with pytest.raises(ValueError, match=r"::json\(offers.price\)"):
         Rules.parse({"x": "script::json(offers..price)"})
+
+
+def test_json_is_read_as_forgivingly_as_the_automatic_fields_read_it():
+    script = '<script type="application/ld+json">{"@type": "Offer", "price": 4.50,}</script>'
+    assert fields_of(script, "custom", rules={"cost": "script::json(price)"}) == {"cost": "4.50"}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.scan import scan
 from crawlpolicy.extraction.extract import extract
 from crawlpolicy.extraction.plan import Plan, ResponseFacts
@@ -18,7 +19,7 @@ def plan_of(rules, kind="custom", **more):
 
 
 def tree_of(page, body=None):
-    return scan(page.body, page.url, page.encoding).take_tree(body or page.body)
+    return scan(ParsedPage(page.body, page.url, page.encoding)).page.take_tree(body or page.body)
 
 
 def test_no_worker_is_started():

@@ -9,13 +9,13 @@ from itertools import combinations, islice
 from turbohtml import Document, Element
 
 from crawlpolicy.discovery.urls.shapes import split
-from crawlpolicy.document.tree import build_tree
+from crawlpolicy.document.json_ld import entries_of, json_ld_of, objects_of
+from crawlpolicy.document.parsed import ParsedPage
 
 Features = frozenset[str]
 
 _MOST_ELEMENTS = 10_000
 _DIGITS = re.compile(r"\d+")
-_DECLARED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"')
 # What an author puts into running text tells nothing about the template around it.
 _PROSE = "script, style, svg, pre *, code, p > :not([class], [id], [itemprop], time)"
 #: Pages that differ in less than this share of their weighted features have one template.
@@ -45,13 +45,13 @@ _SITEWIDE = 0.75
 _FITTING = 0.5
 
 
-def features_of(markup: str, url: str) -> Features:
+def features_of(page: ParsedPage) -> Features:
     """The names, the nesting and the declared types that a page is made of."""
-    tree = build_tree(markup)
+    tree, url = page.copy_of_tree(), page.url
     found: set[str] = set()
     title = " ".join(each.text for each in tree.select("head > title"))
-    for script in tree.select('script[type="application/ld+json"]'):
-        found.update(f"@{name}" for name in _DECLARED_TYPE.findall(script.text))
+    for _, each in objects_of(json_ld_of(tree)):
+        found.update(f"@{name}" for name in entries_of(each.get("@type"))[:1] if name)
     found.update(f"@{meta.attr('content')}" for meta in tree.select('meta[property="og:type"]'))
     found.update(_frame_of(tree, title))
     tree.remove(_PROSE)

@@ -7,7 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 from turbohtml import Document
 
 from crawlpolicy.document.references import absolute, base_of
-from crawlpolicy.document.text import squeeze, tokens_of
+from crawlpolicy.document.text import squeeze, title_of, tokens_of
 from crawlpolicy.extraction.page.outline import Box, Outline, Zone
 from crawlpolicy.extraction.page.roles import roles_by_box
 from crawlpolicy.extraction.page.schema import Schema
@@ -61,8 +61,7 @@ class OutlinedPage:
 
     @cached_property
     def window_title(self) -> str:
-        title = self.tree.select_one("title:not(svg title)")
-        return squeeze(title.text) if title else ""
+        return title_of(self.tree)
 
     @cached_property
     def headline(self) -> int | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from html import unescape
@@ -10,18 +9,9 @@ from typing import Any
 
 from turbohtml import Document, Element, parse_fragment
 
+from crawlpolicy.document.json_ld import json_ld_of
 from crawlpolicy.document.text import line_of, squeeze, text_of
 
-# Numbers stay text: a price must keep its digits, and a product code its length.
-_DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_constant=str)
-_FLAWS = re.compile(
-    r"""("(?:[^"\\]|\\.)*+")|/\*.*?(?:\*/|\Z)|//[^\n]*|<!--|-->|<!\[CDATA\[|\]\]>|,(?=\s*[}\]])""",
-    re.DOTALL,
-)
-_ESCAPE = re.compile(r'(\\["\\/bfnrtu])|\\')
-_ESCAPED_QUOTE = re.compile(r"&(?:amp;)?(?:quot|#0*34|#x0*22);")
-_SINGLE_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*+)'")
-_START = re.compile(r"[{\[]")
 _VOCABULARY = re.compile(r".*[/:#]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VALUE_ATTRIBUTES = {"link": "href", "time": "datetime", "data": "value", "meter": "value"}
@@ -115,8 +105,7 @@ class Thing:
 
 class Schema:
     def __init__(self, tree: Document) -> None:
-        scripts = tree.select('script[type*="ld+json" i]')
-        roots = [value for script in scripts for value in read_json(script.text)]
+        roots = json_ld_of(tree)
         roots += _scoped(tree, "itemscope", "itemtype", "itemprop")
         roots += _scoped(tree, "typeof", "typeof", "property")
         found = list(_objects(roots))
@@ -135,38 +124,6 @@ class Schema:
 
     def first(self, types: frozenset[str]) -> Thing:
         return next((each for each in self.things if not types.isdisjoint(each.types)), NOTHING)
-
-
-def read_json(text: str) -> list[Any]:
-    """The values in a script, despite comments, trailing commas and bad escapes."""
-    try:
-        whole = _DECODER.decode(text)
-    except (ValueError, RecursionError):
-        text = _FLAWS.sub(r"\1", _ESCAPE.sub(r"\1", _with_plain_quotes(text)))
-    else:
-        # A template may have encoded what was JSON already.
-        return read_json(whole) if isinstance(whole, str) and "{" in whole else [whole]
-    values: list[Any] = []
-    position = 0
-    while start := _START.search(text, position):
-        try:
-            value, position = _DECODER.raw_decode(text, start.start())
-        except (ValueError, RecursionError):
-            break
-        values.append(value)
-    return values
-
-
-def _with_plain_quotes(text: str) -> str:
-    """Undo a template's escaping of a whole script, as if it were text or a string."""
-    for _ in range(2):
-        if text.count('"') < len(_ESCAPED_QUOTE.findall(text)):
-            text = unescape(text)
-    if '\\"@type\\"' in text and '"@type"' not in text:
-        return re.sub(r'\\(["\\])', r"\1", text)
-    if "'@type'" in text and '"@type"' not in text:
-        return _SINGLE_QUOTED.sub(r'"\1"', text.replace('"', '\\"')).replace("\\'", "'")
-    return text
 
 
 def _objects(roots: list[Any]) -> Iterator[_Object]:

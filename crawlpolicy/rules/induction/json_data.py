@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from crawlpolicy.document.json_ld import entries_of
 from crawlpolicy.rules.induction.candidate import CandidateRule
 from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.steps import NameHints
 from crawlpolicy.rules.induction.values import ExampleValue, fold
-from crawlpolicy.rules.json_path import entries_of, objects_in
+from crawlpolicy.rules.json_path import objects_in
 
 _SCRIPTS = {"script[type='application/ld+json']": 1.5, "script[type='application/json']": 2.6}
 _MAX_MEMBERS = 10
