@@ -9,6 +9,7 @@ from turbohtml import Document
 from crawlpolicy.document.references import absolute, base_of
 from crawlpolicy.document.text import squeeze, title_of, tokens_of
 from crawlpolicy.extraction.page.outline import Box, Outline, Zone
+from crawlpolicy.extraction.page.repeats import repeated_boxes
 from crawlpolicy.extraction.page.roles import roles_by_box
 from crawlpolicy.extraction.page.schema import Schema
 
@@ -30,6 +31,10 @@ class OutlinedPage:
     @cached_property
     def roles(self) -> list[int]:
         return roles_by_box(self.outline)
+
+    @cached_property
+    def repeats(self) -> list[list[Box]]:
+        return repeated_boxes(self.outline)
 
     @cached_property
     def schema(self) -> Schema:

@@ -13,7 +13,6 @@ from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.roles import NEVER_CONTENT
-from crawlpolicy.extraction.records.repeats import repeated_boxes
 from crawlpolicy.extraction.values.prices import MONEY
 
 Entry = dict[str, str | None]
@@ -67,7 +66,7 @@ def entry_boxes(page: ScoredPage) -> list[Box]:
         rich = sum(bool(box.element.select_one("img, h2, h3, h4")) for box in sample) / len(sample)
         return weight(group) * share**2 * (1 + rich)
 
-    groups = nlargest(10, repeated_boxes(page.outline, 2), key=weight)
+    groups = nlargest(10, page.repeats, key=weight)
     best = max(groups, key=checked, default=[])
     return best if best and checked(best) else []
 

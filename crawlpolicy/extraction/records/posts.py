@@ -5,7 +5,7 @@ header with a date or an author. Neither the page's language nor its forum softw
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from heapq import nlargest
@@ -14,6 +14,7 @@ from itertools import accumulate
 from crawlpolicy.document.text import size_of
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
+from crawlpolicy.extraction.page.repeats import unnumbered
 from crawlpolicy.extraction.records.post_headers import PROFILE_LINKS, PostHeaders
 
 Post = dict[str, str | None]
@@ -153,28 +154,8 @@ class Thread:
         return spans
 
     def _groups(self) -> Iterator[list[Box]]:
-        """Boxes with a tag and a name in common, or a place in the same kind of parent."""
-        groups: dict[tuple[str, ...], list[Box]] = defaultdict(list)
-        kinds = [""]
-        places: dict[tuple[int, str], int] = defaultdict(int)
-        for box in self._boxes[1:]:
-            names = _unnumbered(box.names)
-            kind = f"{box.tag}.{names[0]}" if names else f"{kinds[box.parent][-60:]}>{box.tag}"
-            kinds.append(kind)
-            places[box.parent, box.tag] += 1
-            if box.tag not in _NOT_A_BODY:
-                place = str(places[box.parent, box.tag])
-                for name in dict.fromkeys(names[:4] + names[-1:]) if names[1:] else names:
-                    groups[box.tag, name].append(box)
-                groups[kinds[box.parent], kind, ""].append(box)
-                groups[kinds[box.parent], box.tag, place].append(box)
-        seen = set()
-        for group in groups.values():
-            if len(group) < 2:
-                continue
-            spans = tuple([(box.start, box.end) for box in group])
-            if spans not in seen:
-                seen.add(spans)
+        for group in self._page.repeats:
+            if group[0].tag not in _NOT_A_BODY:
                 yield self._outermost(group)
                 # Headers and bodies may take turns, as rows of one table.
                 rest = [box for box in group if self._stamps[box.start] == self._stamps[box.end]]
@@ -344,12 +325,7 @@ class Thread:
 
 
 def _kind(box: Box) -> tuple[str, list[str]]:
-    return box.tag, _unnumbered(box.names)[:1]
-
-
-@lru_cache(maxsize=4096)
-def _unnumbered(names: str) -> list[str]:
-    return _NUMBERS.sub("", names).split()
+    return box.tag, unnumbered(box.names)[:1]
 
 
 @lru_cache(maxsize=4096)
