@@ -56,7 +56,7 @@ class Command(ScrapyCommand):
                 job = job.rendering_by_default(self.settings["CRAWLPOLICY_RENDER"])
                 _show(self._try_rules(job, [*job.pages(urls)], fetch=opts.fetch), as_json=opts.json)
                 return
-            with lookup.open_job(job, self.settings) as reader:
+            with lookup.open_job(lookup.read_choice(opts), self.settings) as reader:
                 answers = (
                     history(reader, url, typed_scheme="://" in text)
                     for url, text in zip(urls, args, strict=True)

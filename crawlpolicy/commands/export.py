@@ -73,7 +73,7 @@ class Command(ScrapyCommand):
             for output, option in outputs:
                 if output.path and option == "-o":
                     check_appendable(output.path, load_object(self._exporters()[output.format]))
-            job, _ = lookup.read_job(opts)
+            job = lookup.read_choice(opts)
             with lookup.open_job(job, self.settings) as reader:
                 for output, option in outputs:
                     items = _items_of(reader, everything=opts.all)

@@ -43,7 +43,7 @@ class Command(ScrapyCommand):
         assert self.settings is not None
         with lookup.one_line_errors():
             lookup.refuse_extra(args, "name a job with -a job_name=, or with --delete")
-            job, _ = lookup.read_job(opts)
+            job = lookup.read_choice(opts)
             name = lookup.wanted_name(job)
             try:
                 with lookup.open_state(job, self.settings) as database:

@@ -50,6 +50,7 @@ class Command(ScrapyCommand):
             lookup.refuse_extra(args, "name the examples with -a examples=FILE")
             output = lookup.read_output(opts.output or "-:json", "json")
             arguments = lookup.read_arguments(opts)
+            lookup.refuse_outputs(arguments)
             values = read_examples(arguments.pop("examples", None))
             job, _ = parse_job(arguments | {"like": list(values)})
             try:

@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from crawlpolicy.job import Job
     from crawlpolicy.store.database import Database
     from crawlpolicy.store.reader import JobReader
+
+_ROUND_ARGUMENTS = (
+    "changes", "folder", "report", "warc", "webhook", "alert",
+    "only_new", "watch", "max_loss", "keep_pages", "restart",
+)  # fmt: skip
 
 
 def name_program(parser: argparse.ArgumentParser) -> None:
@@ -57,6 +62,27 @@ def read_job(opts: argparse.Namespace) -> "tuple[Job, list[str]]":
     from crawlpolicy.job import parse_job
 
     return parse_job(read_arguments(opts), require_starts=False)
+
+
+def read_choice(opts: argparse.Namespace) -> "Job":
+    """As `read_job`, for a command whose `-a` options only say which stored job is meant."""
+    job, _ = read_job(opts)
+    given = read_arguments(opts).keys()
+    is_whole_crawl = job.explicit or job.pattern or job.like
+    if not is_whole_crawl:
+        for name in sorted(given - {"state", "job_name", "job"}):
+            raise UsageError(
+                f"{name}: this command shows a job as it was crawled, and -a only chooses the job, "
+                f"by state and job_name or by all of its crawl's arguments; give {name} to crawl"
+            )
+    return job
+
+
+def refuse_outputs(job_arguments: Collection[str]) -> None:
+    """For a command that fetches pages outside a crawl, and so has no round to write or report."""
+    for name in _ROUND_ARGUMENTS:
+        if name in job_arguments:
+            raise UsageError(f"{name}: it has no effect on this command; give it to crawl")
 
 
 def read_arguments(opts: argparse.Namespace) -> dict[str, object]:

@@ -46,7 +46,7 @@ class Command(ScrapyCommand):
                 outputs = [Output.parse(text, FORMATS) for text in opts.outputs]
             except ValueError as error:
                 raise UsageError(f"-O: {error}") from None
-            job, _ = lookup.read_job(opts)
+            job = lookup.read_choice(opts)
             with lookup.open_job(job, self.settings) as reader:
                 running = reader.database.is_running(reader.record.id)
                 for output in outputs:

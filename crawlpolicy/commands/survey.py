@@ -46,6 +46,7 @@ class Command(ScrapyCommand):
             if opts.output:
                 output = lookup.read_output(opts.output, "toml")
             arguments = {"sitemaps": "true"} | lookup.read_arguments(opts) | {"seeds": args}
+            lookup.refuse_outputs(arguments)
             job, _ = parse_job(arguments)
             found = run_standalone(self.settings, job, lambda session: survey(session.sampler))
             if opts.json:

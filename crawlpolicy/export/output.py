@@ -1,15 +1,19 @@
 """Where a command's output goes, as `-O` names it: a file or `-`, and perhaps `:FORMAT`."""
 
 import os
+import re
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self
 
 from w3lib.url import file_uri_to_path
 
 from crawlpolicy.export.terminal import for_terminal
+
+_DRAFT = re.compile(r"\..+\.\d+\.part", re.DOTALL)
 
 
 class Output(NamedTuple):
@@ -83,12 +87,44 @@ def _appending(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
+    _remove_drafts_once(path.parent)
     draft = path.with_name(f".{path.name[:50]}.{os.getpid()}.part")
     try:
-        with draft.open("wb") as file:
+        with _locked(draft), draft.open("wb") as file:
             if path.exists():
                 draft.chmod(path.stat().st_mode)
             yield file
-        draft.replace(path)
+            file.close()
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove the half-written files that killed processes have left in a folder."""
+    import fcntl  # Windows has none, and must get as far as being told so.
+
+    for draft in folder.glob(".*.part"):
+        if _DRAFT.fullmatch(draft.name) and draft.is_file():
+            with suppress(OSError), draft.open("ab") as file:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                draft.unlink()
+
+
+_remove_drafts_once = lru_cache(maxsize=1024)(remove_drafts)
+
+
+@contextmanager
+def _locked(draft: Path) -> Iterator[None]:
+    """The lock shows that a draft's writer is alive."""
+    import fcntl
+
+    while True:
+        with draft.open("ab") as file:
+            # Where there are no locks, nobody can take one to remove the draft either.
+            with suppress(OSError):
+                fcntl.flock(file, fcntl.LOCK_EX)
+            # It may have been removed just before it was locked.
+            if os.fstat(file.fileno()).st_nlink:
+                yield
+                return

@@ -9,7 +9,7 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions import feedexport
-from scrapy.extensions.feedexport import FeedExporter, FeedSlot
+from scrapy.extensions.feedexport import BlockingFeedStorage, FeedExporter, FeedSlot
 from scrapy.settings import BaseSettings
 
 from crawlpolicy.export import output_failed
@@ -23,6 +23,16 @@ from crawlpolicy.job.errors import redacted
 
 def has_feeds(settings: BaseSettings) -> bool:
     return bool(settings["FEEDS"] or settings["FEED_URI"])
+
+
+def begins_anew(slot: FeedSlot) -> bool:
+    """Whether a feed replaces what an earlier run gave it."""
+    if slot.feed_options.get("overwrite"):
+        return True
+    if "time)" in slot.uri_template or not isinstance(slot.storage, BlockingFeedStorage):
+        return False
+    # An upload replaces its object even under -o. Only FTP can be told to append.
+    return bool(getattr(slot.storage, "overwrite", True))
 
 
 class Feeds(FeedExporter):

@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter
 
+from crawlpolicy.extensions.feeds import begins_anew
 from crawlpolicy.ledger.thread import LedgerThread
 from crawlpolicy.network.extension import Network
 from crawlpolicy.store.items import Fields
@@ -18,7 +19,7 @@ async def replay(
     start, feeds = ledger.start, crawler.get_extension(FeedExporter)
     marks, hosts = start.predecessors, Network.of(crawler).hosts
     anew = crawler.settings.getbool("CRAWLPOLICY_REPLAY_ALL") or any(
-        slot.feed_options.get("overwrite") for slot in (feeds.slots if feeds else ())
+        map(begins_anew, feeds.slots if feeds else ())
     )
     if not (start.resumed and start.record.counts.items and (anew or marks)):
         return True
@@ -35,7 +36,7 @@ async def replay(
 
 @contextmanager
 def _only_overwritten(feeds: FeedExporter) -> Iterator[None]:
-    appending = [slot for slot in feeds.slots if not slot.feed_options.get("overwrite")]
+    appending = [slot for slot in feeds.slots if not begins_anew(slot)]
     feeds.slots = [slot for slot in feeds.slots if slot not in appending]
     try:
         yield

@@ -43,7 +43,7 @@ class ResponseFacts:
     """What an item takes from the response and its site, and not from the content."""
 
     directives: Directives = field(default_factory=Directives)
-    usage: dict[str, bool] = field(default_factory=dict)
+    usage: dict[str, bool | str] = field(default_factory=dict)
     canonical_url: str | None = None
     #: Needed only if the plan includes `links`.
     links: tuple[str, ...] = ()

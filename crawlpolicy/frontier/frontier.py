@@ -131,6 +131,7 @@ class Frontier:
             state.ended = True
             self._events.append(done)
             self._taken.discard(state)
+            self.over &= self._network.hosts.closed
             self.sync_in(COMMIT_DELAY if self._taken and not self._is_paused else 0)
 
     async def commit(self, state: TaskState, event: TaskDone | ExtraItem) -> Fields | None:
@@ -166,7 +167,8 @@ class Frontier:
         if not self._events.is_long:
             self._read_on()
         self._apply(result)
-        if not batch.closing:
+        # Once it is over, the engine may be closing already, and could not take up more work.
+        if not batch.closing and (result.tasks or not self.over):
             self.over = result.over and not self._events
         if not (result.over and result.evicted):
             self._leases.renewed(asked_at)

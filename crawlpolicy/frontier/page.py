@@ -10,7 +10,7 @@ from crawlpolicy.document.lastmod import if_over
 from crawlpolicy.document.sitemaps import looks_like_sitemap
 from crawlpolicy.document.urls import canonical_from_link_header
 from crawlpolicy.extraction.values.relative_dates import RelativeDates, without_relative_dates
-from crawlpolicy.frontier.task import TaskState, timestamp
+from crawlpolicy.frontier.task import TaskState
 from crawlpolicy.items import CustomItem
 from crawlpolicy.ledger.messages import CachedPage, TaskDone
 from crawlpolicy.network.responses import (
@@ -55,7 +55,7 @@ class Page:
         info, task = state.info, state.task
         assert info is not None
         scan, follow = info.scan, not info.directives.nofollow
-        lastmod = if_over(task.lastmod)
+        lastmod = if_over(task.lastmod, state.cached_at)
         if response.status == 304 and task.cached:
             cached = task.cached._replace(lastmod=lastmod, tags=info.tags, follow=follow)
         else:
@@ -81,7 +81,7 @@ class Page:
             )
             if info.refresh and info.refresh not in cached.links:
                 cached = cached._replace(links=[*cached.links, info.refresh])
-        return cls(state, response, info, cached, None if task.unrequested else timestamp())
+        return cls(state, response, info, cached, None if task.unrequested else state.timestamp())
 
     @property
     def confirmed(self) -> StoredPage | None:

@@ -35,10 +35,6 @@ _NOTHING = BodyLimit(0, cut=True)
 _MARK_OF = {CHALLENGE: Flag.CHALLENGE, SIGN_IN_FORM: Flag.SIGN_IN, SOFT_404: Flag.SOFT_404}
 
 
-def timestamp() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
 @dataclass(slots=True, eq=False)
 class TaskState(RequestState):
     """The state of a request that the frontier made for a task."""
@@ -75,6 +71,10 @@ class TaskState(RequestState):
             remembered=task.cached.tags if task.cached else None,
         )
 
+    def timestamp(self) -> str:
+        """When the site gave the answer that has just arrived."""
+        return (self.cached_at or datetime.now(UTC)).isoformat(timespec="seconds")
+
     def add_note(self, note: str) -> None:
         self.note = f"{self.note}; {note}" if self.note else note
 
@@ -110,7 +110,7 @@ class TaskState(RequestState):
         return BodyLimit(usual) if is_text else _NOTHING
 
     def done(self, verdict: Verdict | None, **details: Any) -> TaskDone:
-        details.setdefault("fetched_at", timestamp() if self.status else None)
+        details.setdefault("fetched_at", self.timestamp() if self.status else None)
         if self.stand_in and verdict == self.failure:
             details["marks"] = _MARK_OF.get(self.stand_in, 0)
         if location := details.get("location"):

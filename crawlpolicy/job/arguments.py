@@ -1,16 +1,15 @@
 """From the arguments of a command to a `Job`."""
 
 import os
-import re
 from collections.abc import Mapping
 from typing import NamedTuple, get_args
 
 from pydantic import ValidationError
 
 from crawlpolicy.discovery.starts import guesses
-from crawlpolicy.job import documents, names, values
+from crawlpolicy.job import diffbot, documents, names, values
 from crawlpolicy.job.errors import ArgumentError
-from crawlpolicy.job.model import Extract, Job
+from crawlpolicy.job.model import Job
 from crawlpolicy.job.values import Repeated
 from crawlpolicy.job.warnings import likely_mistakes
 from crawlpolicy.policy.patterns import Wildcard
@@ -90,13 +89,15 @@ def _resolve(
 ) -> dict[str, _Given]:
     """File each argument under its field, leaving out those that are empty or mean nothing here."""
     given: dict[str, _Given] = {}
+    implied: dict[str, _Given] = {}
     for name, value in arguments.items():
         if name in names.SCRAPYD:
             continue
+        if (in_job or name not in names.FOREIGN) and (meant := diffbot.meaning(name, _last(value))):
+            implied |= {field: _Given(name, each) for field, each in meant.items()}
+            continue
         if in_job and name in names.FOREIGN:
-            if name == "apiUrl" and (kind := _extract_of(value)):
-                given.setdefault("extract", _Given("apiUrl", kind))
-            elif not values.is_empty(value):
+            if not values.is_empty(value):
                 warnings.append(f"{name} in job is ignored: {names.FOREIGN[name]}")
             continue
         if name in names.FOREIGN:
@@ -113,10 +114,10 @@ def _resolve(
         earlier = given.get(field)
         if earlier and field in names.LISTS:
             value = _added(earlier.value, value)
-        elif earlier and earlier.label != "apiUrl" and str(earlier.value) != str(value):
+        elif earlier and str(earlier.value) != str(value):
             raise ArgumentError(f"{label}: contradicts {earlier.label}; give only one of them")
         given[field] = _Given(label, value)
-    return given
+    return implied | given
 
 
 def _last(value: object) -> object:
@@ -127,10 +128,3 @@ def _last(value: object) -> object:
 
 def _added(*lists: object) -> Repeated:
     return Repeated(lists)  # type: ignore[arg-type]
-
-
-def _extract_of(api_url: object) -> str | None:
-    """The kind of extraction that one of Diffbot's endpoints stands for."""
-    found = re.search(r"/v\d/(\w+)", str(api_url))
-    kind = found[1].replace("analyze", "auto") if found else None
-    return kind if kind in get_args(Extract) and kind != "custom" else None

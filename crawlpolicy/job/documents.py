@@ -5,8 +5,10 @@ import json
 import os
 import re
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
+from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.job.errors import quoted
 
 # No JSON string spans lines, so such a line is never data.
@@ -39,7 +41,7 @@ def load(value: object) -> object:
         return decode(str(value))
     path = Path(os.path.expanduser(value))  # noqa: PTH111 (never raises)
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = "".join(read_lines(path))
     except (OSError, UnicodeError) as error:
         if set(str(value)) & set("{=\n"):
             # Mistyped inline data, which may hold a token.
@@ -53,6 +55,15 @@ def load(value: object) -> object:
         return _toml(text)
     except ValueError as error:
         raise ValueError(f"{quoted(path)} is {error}") from None
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """A user's text file, in whichever encoding it was saved."""
+    # The domain only tips a doubtful case, and this one tips it to windows-1252.
+    encoding = encoding_of(None, path.read_bytes(), "https://example.fr/")
+    with path.open(encoding=encoding) as file:
+        yield file.readline().removeprefix("\ufeff")
+        yield from file
 
 
 def unreadable(path: Path, error: OSError | UnicodeError) -> str:

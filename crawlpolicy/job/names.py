@@ -12,6 +12,7 @@ ALIASES = {
     "urlProcessRegEx": "process_regex",
     "pageProcessPattern": "html_patterns",
     "restrictDomain": "restrict_domain",
+    "restrictSubdomain": "scope",
     "maxDepth": "max_depth",
     "maxHops": "max_hops",
     "maxToCrawl": "max_crawl",

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from crawlpolicy.document.urls import origin_of, without_credentials, without_route
-from crawlpolicy.job.documents import unreadable
+from crawlpolicy.job.documents import read_lines, unreadable
 from crawlpolicy.job.errors import ArgumentError, quoted, redacted
 from crawlpolicy.job.layout import Layout, PlainList, detect_layout
 from crawlpolicy.job.urls import absolute_url, are_normal
@@ -79,17 +79,16 @@ def summarise_seeds(path: Path) -> SeedSummary:
 
 def _batches(path: Path) -> Iterator[tuple[Layout, Rows]]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            rows = _rows(file)
-            sample = list(islice(rows, _SAMPLED_ROWS))
-            if sample and _JSON_LIST.match(sample[0][1]):
-                raise ArgumentError(
-                    f"seeds_file: {quoted(path)} is JSON; expected one URL a line, or a CSV"
-                )
-            layout = detect_layout([row for _, row in sample], path.suffix.lower())
-            yield layout, sample[layout.first_row :]
-            while batch := list(islice(rows, _ROWS_AT_ONCE)):
-                yield layout, batch
+        rows = _rows(read_lines(path))
+        sample = list(islice(rows, _SAMPLED_ROWS))
+        if sample and _JSON_LIST.match(sample[0][1]):
+            raise ArgumentError(
+                f"seeds_file: {quoted(path)} is JSON; expected one URL a line, or a CSV"
+            )
+        layout = detect_layout([row for _, row in sample], path.suffix.lower())
+        yield layout, sample[layout.first_row :]
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            yield layout, batch
     except (OSError, UnicodeError) as error:
         raise ArgumentError(f"seeds_file: {unreadable(path, error)}") from None
 

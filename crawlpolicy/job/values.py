@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from w3lib.url import file_uri_to_path
+
 from crawlpolicy.extraction.plan import check_content
 from crawlpolicy.job import documents, urls
 from crawlpolicy.job.errors import nearest, quoted, suggestion
@@ -25,6 +27,7 @@ _NAMES = r"\|\||[\s,]"
 _WILDCARDS = rf"{_LINES}|\s(?=https?://)"
 _HEADERS = r"[\r\n]|\|\|(?=\s*[\w-]+:)"
 _LIST = re.compile(r"""\s*(?:\[\s*(?:u?["']|\]\s*$)|\(\s*["'].*,.*\)\s*$)""", re.DOTALL)
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
 
 _BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True)
 _BOOLEANS |= dict.fromkeys(("false", "0", "no", "off"), False)
@@ -223,7 +226,14 @@ def rules(value: object) -> "Rules":
 
 
 def path(value: object) -> Path:
-    return Path(os.path.expanduser(text(value).strip()))  # noqa: PTH111 (never raises)
+    name = text(value).strip()
+    if name.startswith("file://"):
+        return Path(file_uri_to_path(name))
+    if _URL.match(name):
+        raise ValueError(
+            f"{quoted(name)} is a URL; name a path on this machine, and copy or sync it from there"
+        )
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (never raises)
 
 
 def output(*suffixes: str) -> Callable[[object], Path]:

@@ -12,6 +12,7 @@ from scrapy.exceptions import NotConfigured
 from crawlpolicy.document.urls import host_of
 from crawlpolicy.extensions.run import Interruption, Run
 from crawlpolicy.middlewares.base import Middleware
+from crawlpolicy.network.errors import UnusableProxy
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.outage import Fault, Outage
 from crawlpolicy.network.requests import META_KEY, Kind, Refused, RequestState
@@ -43,13 +44,15 @@ class OutageMiddleware(Middleware):
         self._longest = crawler.settings.getfloat("CRAWLPOLICY_OUTAGE_WAIT")
         self._next_answer: asyncio.Future[None] | None = None
         self._checking: asyncio.Task[None] | None = None
-        self._is_announced = False
+        self._is_announced = self._has_answers = False
         crawler.signals.connect(self._answered, signals.response_downloaded)
         crawler.signals.connect(self.network.suspensions.start, signals.spider_opened)
         crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         state: RequestState | None = request.meta.get(META_KEY)
+        if state and state.fault is Fault.BUG:
+            self._stop_unless_it_works(exception)
         if state is None or state.fault is None or state.failure is None:
             return None
         fault, state.fault = state.fault, None
@@ -61,6 +64,15 @@ class OutageMiddleware(Middleware):
         if self._hosts.closed or self._run.error:
             raise Refused(INTERRUPTED)
         return request.replace(dont_filter=True)
+
+    def _stop_unless_it_works(self, error: Exception) -> None:
+        """A handler that can fetch nothing must not use up the queue. One URL's failure may."""
+        if isinstance(error, UnusableProxy):
+            self._run.fail(Interruption(f"{error}. The queue is kept."))
+        elif self._has_answers:
+            return
+        self._run.fail(error)
+        raise Refused(INTERRUPTED)
 
     async def _is_excused(self, request: Request, state: RequestState, fault: Fault) -> bool:
         outage = self._outage
@@ -132,6 +144,7 @@ class OutageMiddleware(Middleware):
     def _answered(self, request: Request) -> None:
         if (state := request.meta.get(META_KEY)) is None:
             return
+        self._has_answers = True
         self._outage.answered(state.host)
         if self._next_answer:
             self._next_answer.set_result(None)

@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from crawlpolicy.document.urls import host_of
 from crawlpolicy.middlewares.base import Middleware
-from crawlpolicy.network.errors import fault_of
+from crawlpolicy.network.errors import BUGS, fault_of
 from crawlpolicy.network.hosts import Host
 from crawlpolicy.network.outage import Fault
 from crawlpolicy.network.requests import META_KEY, RequestState, state_of
@@ -55,6 +55,8 @@ class PaceMiddleware(Middleware):
             if isinstance(exception, DownloadCancelledError):
                 # That is how Scrapy's own handlers refuse a body.
                 state.failure = Verdict(Outcome.TOO_LARGE, str(exception))
+            elif isinstance(exception, BUGS):
+                state.fault = Fault.BUG
             elif not isinstance(exception, IgnoreRequest | StopDownload):
                 cause = str(exception) or type(exception).__name__
                 state.failure = rule_network_error(cause).verdict

@@ -83,12 +83,15 @@ class WarcMiddleware:
         return response
 
     def _record(self, state: RequestState, response: Response) -> _Record:
+        facts = {"WARC-Truncated": "length"} if "truncated" in response.flags else {}
+        if state.cached_at:
+            facts["WARC-Date"] = f"{state.cached_at:%Y-%m-%dT%H:%M:%SZ}"
         return (
             without_route(without_credentials(response.url)),
             f"{response.status} {phrases.get(response.status, 'Unknown')}",
             list(_headers(response, self._trust.headers_for(state.origin) or {})),
             response.body,
-            {"WARC-Truncated": "length"} if "truncated" in response.flags else {},
+            facts,
         )
 
 

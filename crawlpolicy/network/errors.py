@@ -11,6 +11,7 @@ from scrapy.exceptions import (
     DownloadConnectionRefusedError,
     DownloadFailedError,
     DownloadTimeoutError,
+    NotSupported,
     ResponseDataLossError,
 )
 
@@ -18,11 +19,30 @@ from crawlpolicy.network.body import SpoolError
 from crawlpolicy.network.outage import Fault
 from crawlpolicy.network.requests import Refused
 from crawlpolicy.network.session import Guard
+from crawlpolicy.network.tls import HTTP2_ONLY, why_no_handshake, why_untrusted
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
 _EXHAUSTED = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 _HEADER_LIMIT = re.compile("Got more than|Too many headers")
 _OFFLINE = (errno.ENETDOWN, errno.ENETUNREACH, errno.EADDRNOTAVAIL)
+
+#: What a mistake in the program or its installation raises, and never the network.
+BUGS = (
+    AssertionError, AttributeError, ImportError, LookupError, NameError, NotSupported, TypeError
+)  # fmt: skip
+
+
+class UnusableProxy(NotSupported):
+    """No request can go through this proxy, however often it is tried."""
+
+
+def check_proxy(url: str) -> None:
+    scheme, has_scheme, _ = url.lower().partition("://")
+    if has_scheme and scheme not in ("http", "https"):
+        raise UnusableProxy(
+            f"A {scheme}:// proxy is not supported; give an http:// one in http_proxy and "
+            "https_proxy"
+        )
 
 
 def translated(
@@ -31,12 +51,9 @@ def translated(
     """Scrapy's exception for what may pass, and a refusal for what will not."""
     match error:
         case aiohttp.ClientConnectorCertificateError(certificate_error=cause):
-            reason = getattr(cause, "verify_message", None) or cause
-            return _insecure(f"the certificate is not valid: {reason}")
+            return _insecure(why_untrusted(cause))
         case aiohttp.ClientSSLError(os_error=cause):
-            reason = getattr(cause, "reason", None) or cause
-            hint = "; if the site has no HTTPS, write http://" * (reason == "WRONG_VERSION_NUMBER")
-            return _insecure(f"the TLS handshake failed: {reason}{hint}")
+            return _insecure(why_no_handshake(cause))
         case aiohttp.ClientConnectorError() if guard.refused:
             return _insecure(f"{host} leads to the private address {guard.refused}")
         case OSError(errno=int(code)) if code in _EXHAUSTED and not _is_lookup(error):
@@ -63,6 +80,8 @@ def translated(
             return DownloadConnectionRefusedError(f"the connection to {error.host} {why}"), fault
         case aiohttp.ClientResponseError() if _HEADER_LIMIT.search(error.message):
             return DownloadFailedError("its headers are too long or too many"), Fault.BAD_ANSWER
+        case aiohttp.ClientResponseError() if HTTP2_ONLY in error.message:
+            return _insecure(HTTP2_ONLY)
         case aiohttp.ClientResponseError():
             return DownloadFailedError("the answer is not valid HTTP"), Fault.BAD_ANSWER
         case aiohttp.ClientPayloadError():

@@ -1,7 +1,7 @@
 """The HTTP(S) download handler.
 
-Scrapy's own cannot check the address that it really connects to, nor stop at a body's first bytes,
-and it sends a request again, without any gap, when a kept connection is cut.
+Scrapy's own cannot check the address that it really connects to, and it sends a request again,
+without any gap, when a kept connection is cut.
 """
 
 import asyncio
@@ -27,7 +27,7 @@ from yarl import URL
 from crawlpolicy.network.body import GZIP_MAGIC, Body, Inflater
 from crawlpolicy.network.budget import LARGE
 from crawlpolicy.network.deadline import LeaseDeadline
-from crawlpolicy.network.errors import translated
+from crawlpolicy.network.errors import check_proxy, translated
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.internals import unread_bytes
@@ -35,15 +35,13 @@ from crawlpolicy.network.protocol import PACKED_DEFLATE, PACKED_GZIP
 from crawlpolicy.network.requests import BodyLimit, Refused, RequestState, state_of
 from crawlpolicy.network.responses import headers_of, last_value, names_packing, page_encoding
 from crawlpolicy.network.session import Guard, KeptConnections, current_guard, open_session
+from crawlpolicy.network.tls import client_context
 from crawlpolicy.policy.responses import REDIRECTS, too_large
 
 logger = logging.getLogger(__name__)
 
 # A browser does not wait for a redirect's body at all. An archive likes to have it.
 _REDIRECT_BODY_TIMEOUT = 1.0
-_TLS_VERSIONS = {"TLSv1.0": ssl.TLSVersion.TLSv1} | {
-    name.replace("_", "."): version for name, version in ssl.TLSVersion.__members__.items()
-}
 _UNPACKED = (PACKED_GZIP, PACKED_DEFLATE, b"br", b"zstd")
 _address = lru_cache(maxsize=1024)(ip_address)
 
@@ -83,6 +81,8 @@ class Handler:
         state = state_of(request)
         timeout = request.meta.get("download_timeout", self._timeout)
         is_proxied = bool(request.meta.get("proxy"))
+        if is_proxied:
+            check_proxy(request.meta["proxy"])
         # Behind a proxy, the only address connected to is the user's own choice.
         guard = Guard(state.private or is_proxied, self._deadline, self._kept)
         current_guard.set(guard)
@@ -206,16 +206,7 @@ class Handler:
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
-        settings, context = self._crawler.settings, ssl.create_default_context()
-        if not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        if settings.getpriority("DOWNLOADER_CLIENT_TLS_CIPHERS"):
-            context.set_ciphers(settings["DOWNLOADER_CLIENT_TLS_CIPHERS"] or "DEFAULT")
-        if lowest := settings["DOWNLOAD_TLS_MIN_VERSION"]:
-            context.minimum_version = _TLS_VERSIONS[lowest]
-        if highest := settings["DOWNLOAD_TLS_MAX_VERSION"]:
-            context.maximum_version = _TLS_VERSIONS[highest]
-        return context
+        return client_context(self._crawler.settings)
 
     def _announce(self, signal: object, request: Request, **arguments: object) -> None:
         """Send a signal, whose handlers may raise `StopDownload`."""

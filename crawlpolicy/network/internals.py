@@ -9,8 +9,10 @@ import aiohttp
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.http import HttpProcessingError
 from scrapy.core.engine import ExecutionEngine
+from scrapy.http import Response, TextResponse
 
-from crawlpolicy.network.protocol import HEAD_END, tidied
+from crawlpolicy.network.protocol import HEAD_END, HTTP2_START, tidied
+from crawlpolicy.network.tls import HTTP2_ONLY
 
 _INTERIM = re.compile(rb"HTTP/\S+ 10[023]")
 _LONGEST_HEAD = 256 * 1024
@@ -20,6 +22,11 @@ def is_closing(engine: ExecutionEngine) -> bool:
     """Scrapy has no signal for a shutdown until every request under way has ended."""
     slot = _part(engine, "_slot")
     return slot is None or _part(slot, "closing") is not None
+
+
+def was_given_encoding(response: Response) -> bool:
+    """Asking a response for its encoding would make it guess one."""
+    return isinstance(response, TextResponse) and bool(_part(response, "_encoding"))
 
 
 def adapt_session(session: aiohttp.ClientSession) -> None:
@@ -59,10 +66,11 @@ class _LenientProtocol(ResponseHandler):
                 super().data_received(tidied(head))
                 if _INTERIM.match(head):
                     self._head, self._room = b"", self._room - len(head)
+            elif HTTP2_START.match(data):
+                self._give_up(HTTP2_ONLY)
+                return
             elif len(data) >= self._room:
-                self.set_exception(HttpProcessingError(message="Too many headers received"))
-                if self.transport:
-                    self.transport.close()
+                self._give_up("Too many headers received")
                 return
             elif b"HTTP/".startswith(data[:5].upper()):
                 self._head = data
@@ -72,6 +80,11 @@ class _LenientProtocol(ResponseHandler):
         if self.exception() and body is not None and not (body.is_eof() or body.exception()):
             # After a malformed chunk, aiohttp would leave the reader waiting until its time-out.
             body.set_exception(aiohttp.ClientPayloadError())
+
+    def _give_up(self, message: str) -> None:
+        self.set_exception(HttpProcessingError(message=message))
+        if self.transport:
+            self.transport.close()
 
 
 def _part(owner: object, name: str) -> Any:

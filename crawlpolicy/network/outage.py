@@ -17,6 +17,8 @@ class Fault(Enum):
     NO_CONNECTION = auto()
     NO_ANSWER = auto()
     BAD_ANSWER = auto()
+    #: The download handler itself has failed, so trying again would not help.
+    BUG = auto()
 
 
 # An outage is suspected when one, two or three hosts fail in these ways, and none answers.

@@ -3,6 +3,8 @@
 import re
 
 HEAD_END = re.compile(rb"\n\r?\n")
+#: The SETTINGS or GOAWAY frame with which a server of HTTP/2 answers anything.
+HTTP2_START = re.compile(rb"\0..[\x04\x07]\0{5}", re.DOTALL)
 _USUAL_STARTS = (b"HTTP/1.1 2", b"HTTP/1.1 3", b"HTTP/1.1 4", b"HTTP/1.1 5")
 _STATUS = re.compile(rb"HTTP/(1\.0)?\S*+[ \t]++(\d{3})(?!\d)[^\r\n]*+", re.IGNORECASE)
 _BARE_CR = re.compile(rb"\r(?!\n)")

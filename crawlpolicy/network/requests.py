@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum, auto
 from math import inf
 from typing import Any, NamedTuple
@@ -89,6 +90,8 @@ class RequestState:
     info: ResponseInfo | None = None
     #: Its URL with a session id, each time that the site has redirected it so.
     session_urls: tuple[str, ...] = ()
+    #: When the site gave the answer that has now come from Scrapy's HTTP cache.
+    cached_at: datetime | None = None
     host: str = field(init=False)
     origin: str = field(init=False)
 

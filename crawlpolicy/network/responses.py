@@ -18,10 +18,11 @@ from crawlpolicy.document.formats import is_document
 from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.scan import Scan, read_refresh
 from crawlpolicy.document.urls import resolve, without_route
+from crawlpolicy.network.internals import was_given_encoding
 from crawlpolicy.policy.directives import Directives
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.responses import REDIRECTS
-from crawlpolicy.policy.usage import judge_usage, usage_of
+from crawlpolicy.policy.usage import Usage, judge_usage, usage_of
 
 _HEADERS = (b"X-Robots-Tag", b"Content-Usage", b"Content-Signal", b"Tdm-Reservation")
 _SELF_CLOSED = re.compile(rb"<(script|style|title|iframe|textarea)(\s[^<>]*)?/>")
@@ -82,7 +83,7 @@ def refresh_target(response: Response, page: Scan | None, url: str) -> str | Non
 
 def with_encoding(response: Response, url: str) -> Response:
     """The response as a browser takes it, so that links, items and spiders share one decoding."""
-    if getattr(response, "_encoding", None):
+    if was_given_encoding(response):
         return response
     if encoding := page_encoding(response.headers, response.body, url):
         return response.replace(cls=HtmlResponse, encoding=encoding)
@@ -177,7 +178,7 @@ class RobotsTags(NamedTuple):
     def directives(self, bot: str) -> Directives:
         return Directives.parse(self.meta, self.headers.get("X-Robots-Tag", ()), bot)
 
-    def usage(self, robots: dict[str, bool], tdmrep: bool | None, noai: bool) -> dict[str, bool]:
+    def usage(self, robots: Usage, tdmrep: bool | None, noai: bool) -> Usage:
         return usage_of(
             robots=robots,
             content_usage=self.headers.get("Content-Usage", ()),
@@ -197,7 +198,7 @@ class ResponseInfo:
     scan: Scan | None
     tags: RobotsTags
     directives: Directives
-    usage: dict[str, bool]
+    usage: Usage
     #: Where it sends a browser at once, with a Refresh header or tag.
     refresh: str | None = None
     #: The response that was scanned, and how.

@@ -36,6 +36,8 @@ class Ruling(NamedTuple):
 @cache
 def rule_status(status: int, wait_on_503: bool) -> Ruling:
     said = f"HTTP {status} {responses.get(status, '')}".rstrip()
+    if status in (426, 505):
+        said += ": the server may speak only HTTP/2, and the crawler speaks HTTP/1.1"
     if 200 <= status < 400:
         return Ruling(Action.ACCEPT, Verdict(Outcome.OK, said))
     if status == 429:
@@ -59,14 +61,14 @@ def retry_after(value: str, now: datetime, server_date: str | None = None) -> fl
     numbers = [_SECONDS.fullmatch(part) for part in value.split(",")]
     if all(numbers):
         return max(float(seconds[1]) for seconds in numbers if seconds)
-    if (until := _date(value)) is None:
+    if (until := http_date(value)) is None:
         return 0.0
     # Whichever of the two clocks is behind makes the wait longer, never shorter.
-    now = min(now, _date(server_date or "") or now)
+    now = min(now, http_date(server_date or "") or now)
     return max(0.0, (until - now).total_seconds())
 
 
-def _date(text: str) -> datetime | None:
+def http_date(text: str) -> datetime | None:
     try:
         date = parsedate_to_datetime(text)
     except (ValueError, OverflowError):

@@ -16,7 +16,7 @@ from protego import Protego
 
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.path_patterns import PatternList, SlowSearch, Strings, path_of, pattern_of
-from crawlpolicy.policy.usage import combined, read_preferences
+from crawlpolicy.policy.usage import STRICTNESS, Usage, combined, read_signal, read_usage
 
 # RFC 9309 asks for lenience: these are the misspellings, and the missing colon, seen in the wild.
 _RECORD = re.compile(
@@ -29,9 +29,10 @@ _TOKEN = re.compile(r"\*(?!\S)|[\w.-]+", re.ASCII)
 _USAGE = re.compile(r"([/*]\S*)?\s*(.*)")
 _LONGEST_QUOTED = 200
 _NO_RULE = Verdict(Outcome.OK, "no robots.txt rule applies")
+_READERS = {"signal": read_signal, "usage": read_usage}
 
-# Whether a purpose is reserved, the kind of record that says so, and the purpose.
-_Preference = tuple[bool, str, str]
+# How strict an answer is, the kind of record that gives it, its purpose, and the answer.
+_Preference = tuple[int, str, str, bool | str]
 
 
 class _Record(NamedTuple):
@@ -82,10 +83,10 @@ class _Statements:
     def __init__(self, group: Iterable[_Record]) -> None:
         said: dict[str, set[_Preference]] = {}
         for _, kind, value in group:
-            if kind in ("signal", "usage") and (match := _USAGE.match(value)):
-                preferences = read_preferences(match[2]).items()
+            if kind in _READERS and (match := _USAGE.match(value)):
+                preferences = _READERS[kind](match[2]).items()
                 known = said.setdefault(pattern_of(match[1] or ""), set())
-                known.update((not allowed, kind, purpose) for purpose, allowed in preferences)
+                known.update((STRICTNESS[each], kind, name, each) for name, each in preferences)
         self._patterns = PatternList(list(said))
         # There are few different sets, so equal ones are one object.
         shared: dict[frozenset[_Preference], frozenset[_Preference]] = {}
@@ -93,15 +94,15 @@ class _Statements:
             shared.setdefault(each, each) for each in map(frozenset, said.values())
         ]
 
-    def usage(self, path: str) -> dict[str, bool]:
+    def usage(self, path: str) -> Usage:
         # In each kind of record the longest path decides, and a refusal wins a tie.
         said = sorted(
             (len(self._patterns[number]), *preference)
             for number in self._patterns.matching(path)
             for preference in self._preferences[number]
         )
-        decided = {(kind, purpose): not reserved for _, reserved, kind, purpose in said}
-        return combined((purpose, allowed) for (_, purpose), allowed in decided.items())
+        decided = {(kind, purpose): answer for _, _, kind, purpose, answer in said}
+        return combined((purpose, answer) for (_, purpose), answer in decided.items())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -119,7 +120,7 @@ class Robots:
         records = list(_records(body))
         group = _group(records, _token_of(token))
         rules = list(_rules(group))
-        has_statements = any(record.kind in ("signal", "usage") for record in group)
+        has_statements = any(record.kind in _READERS for record in group)
         return cls(
             crawl_delay=max(_gaps(group), default=None),
             sitemaps=_sitemaps(records),
@@ -137,7 +138,7 @@ class Robots:
         except SlowSearch:
             return None
 
-    def usage(self, url: str) -> dict[str, bool]:
+    def usage(self, url: str) -> Usage:
         """Return the purposes that the group allows or reserves for *url*."""
         return self._statements.usage(path_of(url)) if self._statements else {}
 

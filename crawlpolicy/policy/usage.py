@@ -11,10 +11,16 @@ from crawlpolicy.policy.path_patterns import PatternList, path_of, pattern_of
 
 PURPOSES = ("search", "ai-input", "ai-train")
 
+#: Whether each purpose is allowed, and under `use` how much of the content may be used.
+Usage = dict[str, bool | str]
+#: The answers to one question, from the most to the least permissive.
+STRICTNESS: dict[bool | str, int] = {True: 0, False: 1, "full": 0, "reference": 1, "immediate": 2}
+
 _PURPOSE_OF = {"train-ai": "ai-train", "ai-use": "ai-input"} | {name: name for name in PURPOSES}
 _ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 _RESERVATIONS = {"1": True, "0": False}
 _PREFERENCE = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*["']?(\w+)""")
+_PARAMETERS = re.compile(r""";(?:"[^"]*+"|[^,])*+""")
 _NOT_RESERVED = Verdict(Outcome.OK, "not reserved")
 
 
@@ -46,37 +52,44 @@ def _tdm_rule(entry: object) -> tuple[str, bool] | None:
     return None
 
 
-def read_preferences(statement: str) -> dict[str, bool]:
-    """Read ``search=yes, ai-train=no`` or ``train-ai=n``; unknown names and values say nothing."""
-    return combined(
-        (_PURPOSE_OF[name], _ANSWERS[answer])
-        for name, answer in _PREFERENCE.findall(statement.lower())
-        if name in _PURPOSE_OF and answer in _ANSWERS
-    )
+def read_signal(statement: str) -> Usage:
+    """Read ``search=yes, ai-train=no, use=reference``; unknown names and values say nothing."""
+    said: list[tuple[str, bool | str]] = []
+    for name, answer in _PREFERENCE.findall(statement.lower()):
+        if name in _PURPOSE_OF and answer in _ANSWERS:
+            said.append((_PURPOSE_OF[name], _ANSWERS[answer]))
+        elif name == "use" and answer in STRICTNESS:
+            said.append((name, answer))
+    return combined(said)
 
 
-def combined(preferences: Iterable[tuple[str, bool]]) -> dict[str, bool]:
-    """Combine what was said about each purpose: any refusal wins."""
-    usage: dict[str, bool] = {}
-    for purpose, allowed in preferences:
-        usage[purpose] = allowed and usage.get(purpose, True)
+def read_usage(statement: str) -> Usage:
+    """Read ``train-ai=n, search=y``. What follows a `;` is a parameter, and no preference."""
+    return read_signal(_PARAMETERS.sub("", statement))
+
+
+def combined(preferences: Iterable[tuple[str, bool | str]]) -> Usage:
+    """Combine what was said about each purpose: the strictest answer wins."""
+    usage: Usage = {}
+    for name, answer in preferences:
+        usage[name] = max(usage.get(name, answer), answer, key=STRICTNESS.__getitem__)
     return usage
 
 
 def usage_of(
     *,
-    robots: dict[str, bool],
+    robots: Usage,
     content_usage: Iterable[str],
     content_signal: Iterable[str],
     tdm_header: str | None,
     meta: Iterable[tuple[str, str]],
     tdmrep: bool | None,
     noai: bool,
-) -> dict[str, bool]:
+) -> Usage:
     """Return whether each purpose is allowed, for the purposes that the site spoke of."""
     said = list(robots.items())
-    for statement in (*content_usage, *content_signal):
-        said += read_preferences(statement).items()
+    for usage in (*map(read_usage, content_usage), *map(read_signal, content_signal)):
+        said += usage.items()
 
     # TDMRep has its own precedence: a meta tag over the header over the site's file.
     reserved = tdmrep
@@ -94,7 +107,7 @@ def usage_of(
     return combined(said)
 
 
-def judge_usage(usage: dict[str, bool], purpose: str | None) -> Verdict:
+def judge_usage(usage: Usage, purpose: str | None) -> Verdict:
     if purpose is None or usage.get(purpose, True):
         return _NOT_RESERVED
     return Verdict(Outcome.USAGE_RESERVED, f"the site reserves this page against {purpose}")

@@ -28,6 +28,14 @@ class StoreFull(StoreError):
     """There is no room to write. What was committed is intact."""
 
 
+class StoreReadOnly(StoreError):
+    """Its folder or disk does not let this user write."""
+
+
+class StoreInUse(StoreError):
+    """It has an older format, and must keep it while that release's jobs are running."""
+
+
 class StoreUnavailable(StoreError):
     """The transaction failed for a passing reason, and may be tried again."""
 
@@ -99,6 +107,15 @@ class Database(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def check_idle(self) -> None:
+        """Before a conversion: a job that is running would go on writing the older format."""
+        for job, name in self.fetch("SELECT id, name FROM jobs ORDER BY id"):
+            if self.is_running(job):
+                raise StoreInUse(
+                    f"The state in {self.label} has an older format, and an earlier crawlpolicy is "
+                    f"running the job {name} on it. Let that end, or stop it, and try again."
+                )
 
     def retrying(self, work: Callable[[], T]) -> T:
         since = None

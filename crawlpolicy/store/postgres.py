@@ -84,12 +84,18 @@ class PostgreSQL(Database):
             version = self.value("SELECT version FROM format")
             schema.check_format(version, self.label)
             if version < schema.FORMAT:
-                with self.transaction():
-                    migrations.upgrade(self, self.value("SELECT version FROM format FOR UPDATE"))
-                    self.execute("UPDATE format SET version = ?", [schema.FORMAT])
+                self._upgrade()
         except StoreError:
             self.close()
             raise
+
+    def _upgrade(self) -> None:
+        with self.transaction():
+            # Another process may have been quicker.
+            if (version := self.value("SELECT version FROM format FOR UPDATE")) < schema.FORMAT:
+                self.check_idle()
+                migrations.upgrade(self, version)
+                self.execute("UPDATE format SET version = ?", [schema.FORMAT])
 
     def _has_tables(self) -> bool:
         where = "schemaname = 'crawlpolicy' AND tablename = 'format'"

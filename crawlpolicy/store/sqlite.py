@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from crawlpolicy.store.database import (
     Database,
     StoreError,
     StoreFull,
+    StoreInUse,
     StoreMissing,
+    StoreReadOnly,
     StoreUnavailable,
     storable,
 )
@@ -24,6 +26,10 @@ FILE_NAME = "crawlpolicy.sqlite3"
 # Reading all of a larger file would delay every start; its damage is reported where it is met.
 _LARGEST_CHECKED = 64 * 2**20
 _VALUES_PER_STATEMENT = 20_000
+_TEMPORARY_FILE = ""
+_CLAIM = "PRAGMA busy_timeout = 500; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE"
+# Reading is enough to meet a claim, and needs no right to write.
+_PROBE = "PRAGMA schema_version"
 
 
 class SQLite(Database):
@@ -44,26 +50,44 @@ class SQLite(Database):
         self.label = str(folder)
         self._folder = folder
         self._claims: dict[int, sqlite3.Connection] = {}
-        path = folder / FILE_NAME
+        #: Why it can only be read.
+        self._obstacle: StoreError | None = None
+        path = folder.absolute() / FILE_NAME
         if not create and not path.exists():
             raise StoreMissing(f"No job has run with the state in {folder}.")
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(path, timeout=10, isolation_level=None)
-        except (OSError, sqlite3.Error) as error:
+        except OSError as error:
             raise StoreError(f"The state folder {folder} cannot be used: {error}") from None
+        self._connection = self._connect(path.as_uri())
         try:
-            self._prepare(path)
+            try:
+                self._prepare(path)
+            except (StoreFull, StoreReadOnly, StoreInUse) as obstacle:
+                if create:
+                    raise
+                self._prepare_for_reading(path)
+                self._obstacle = obstacle
         except StoreError:
             self.close()
             raise
 
-    def _prepare(self, path: Path) -> None:
-        # Nothing is written until the file is known to be sound and ours.
-        version = self.value("PRAGMA user_version")
+    def _connect(self, uri: str) -> sqlite3.Connection:
+        try:
+            return sqlite3.connect(uri, timeout=10, isolation_level=None, uri=True)
+        except sqlite3.Error as error:
+            raise StoreError(f"The state folder {self._folder} cannot be used: {error}") from None
+
+    def _checked_format(self, path: Path) -> int:
+        version: int = self.value("PRAGMA user_version")
         schema.check_format(version, self.label)
         if path.stat().st_size < _LARGEST_CHECKED and self.value("PRAGMA quick_check(1)") != "ok":
             raise self._damaged("it fails SQLite's own check")
+        return version
+
+    def _prepare(self, path: Path) -> None:
+        # Nothing is written until the file is known to be sound and ours.
+        version = self._checked_format(path)
         self.execute("PRAGMA synchronous = NORMAL")
         self.execute("PRAGMA cache_size = -16000")
         self.execute("PRAGMA wal_autocheckpoint = 4000")
@@ -73,9 +97,46 @@ class SQLite(Database):
             with suppress(StoreUnavailable):
                 version = self._create()
         if version < schema.FORMAT:
-            with self.transaction():
-                migrations.upgrade(self, self.value("PRAGMA user_version"))
+            self._upgrade(is_copy=False)
+
+    def _upgrade(self, *, is_copy: bool) -> None:
+        with self.transaction():
+            # Another process may have been quicker.
+            if (version := self.value("PRAGMA user_version")) < schema.FORMAT:
+                if not is_copy:
+                    self.check_idle()
+                migrations.upgrade(self, version)
                 self.execute(f"PRAGMA user_version = {schema.FORMAT}")
+
+    def _prepare_for_reading(self, path: Path) -> None:
+        """Write nothing to the folder. An older format is converted in a copy."""
+        try:
+            version = self._checked_format(path)
+        except (StoreFull, StoreReadOnly):
+            # The log's shared index is missing and cannot be made, so no crawl is running.
+            self._connection.close()
+            has_log = Path(f"{path}-wal").exists()
+            mode = "mode=ro&vfs=unix-none" if has_log else "immutable=1"
+            self._connection = self._connect(f"{path.as_uri()}?{mode}")
+            self.execute("PRAGMA locking_mode = EXCLUSIVE")
+            version = self._checked_format(path)
+        if not version:
+            raise StoreMissing(f"No job has run with the state in {self._folder}.")
+        if version < schema.FORMAT:
+            with closing(self._connection) as original:
+                try:
+                    self._upgrade_copy(original, _TEMPORARY_FILE)
+                except (StoreFull, StoreReadOnly):
+                    self._connection.close()
+                    self._upgrade_copy(original, ":memory:")
+
+    def _upgrade_copy(self, original: sqlite3.Connection, place: str) -> None:
+        self._connection = self._connect(place)
+        try:
+            original.backup(self._connection)
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from None
+        self._upgrade(is_copy=True)
 
     def _create(self) -> int:
         if self.value("SELECT 1 FROM sqlite_master, pragma_user_version WHERE user_version = 0"):
@@ -89,6 +150,8 @@ class SQLite(Database):
 
     @contextmanager
     def transaction(self, limit: float | None = None) -> Iterator[None]:
+        if self._obstacle:
+            raise self._obstacle
         self.execute("BEGIN IMMEDIATE")
         try:
             yield
@@ -130,7 +193,7 @@ class SQLite(Database):
         """A transaction has the whole file to itself already."""
 
     def claim(self, job: int) -> bool:
-        if job not in self._claims and (lock := self._try_lock(job, timeout=0.5)):
+        if job not in self._claims and (lock := self._try_lock(job, _CLAIM)):
             self._claims[job] = lock
         return job in self._claims
 
@@ -138,9 +201,9 @@ class SQLite(Database):
         """The claim shows that already."""
 
     def is_running(self, job: int) -> bool:
-        if job in self._claims:
+        if job in self._claims or not self._lock_file(job).exists():
             return False
-        if lock := self._try_lock(job, timeout=0):
+        if lock := self._try_lock(job, _PROBE):
             lock.close()
         return lock is None
 
@@ -168,11 +231,14 @@ class SQLite(Database):
             self.execute(f"{head} {','.join([marks] * count)} {tail}", values)
             start += count
 
-    def _try_lock(self, job: int, timeout: float) -> sqlite3.Connection | None:
+    def _lock_file(self, job: int) -> Path:
+        return self._folder / f"job-{job}.lock"
+
+    def _try_lock(self, job: int, script: str) -> sqlite3.Connection | None:
         """SQLite's lock on an empty file works on every system, and ends with the process."""
         try:
-            lock = sqlite3.connect(self._folder / f"job-{job}.lock", timeout=timeout)
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            lock = sqlite3.connect(self._lock_file(job), timeout=0)
+            lock.executescript(script)
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
                 return None
@@ -194,6 +260,8 @@ class SQLite(Database):
                 return StoreUnavailable(f"The state in {self.label} is busy: {error}")
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 return StoreFull(f"Cannot write to {self.label} ({error}). Is the disk full?")
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
+                return StoreReadOnly(f"The state in {self.label} cannot be written to: {error}")
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 return self._damaged(str(error))
         return StoreError(f"The state in {self.label} cannot be used: {error}")

@@ -286,3 +286,21 @@ def test_every_command_works_while_the_crawl_runs(scrapy, crawl, serve, state, t
     assert len(crawling.wait().items) == 4
     scrapy("jobs", "--delete", job["name"], state=state)
     assert scrapy("jobs", "--json", state=state).objects == []
+
+
+def test_an_argument_that_a_command_would_ignore_is_refused(serve, crawl):
+    site = serve({"/": page()})
+    job = {"seeds": site.url(), "extract": "page", "delay": 0}
+    crawl(**job)
+    site.forget()
+    assert crawl.command("export", "-O", "-:jsonl", **job).stdout
+    for words, name, value in [
+        (["export", "-O", "-:jsonl"], "rules", {"price": ".price::text"}),
+        (["report"], "max_crawl", 5),
+        (["explain", site.url()], "extract", "product"),
+        (["survey", site.url()], "folder", crawl.folder / "copy"),
+    ]:
+        run = crawl.command(*words, **{name: value}, code=2)
+        assert run.stderr.startswith(f"error: {name}: ")
+        assert run.stdout == ""
+    assert site.log == []

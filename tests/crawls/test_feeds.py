@@ -8,6 +8,7 @@ import pty
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from importlib.util import find_spec
 
@@ -15,9 +16,16 @@ import pytest
 
 from tests.harness import fan, page
 from tests.harness.runner import SCRIPTS, path_of
+from tests.harness.s3 import Bucket
 
 GZIP = {"postprocessing": ["scrapy.extensions.postprocessing.GzipPlugin"]}
 PATHS = sorted(fan(20))
+
+
+@pytest.fixture
+def s3():
+    with Bucket("feeds") as bucket:
+        yield bucket
 
 
 def paths_in(lines):
@@ -55,8 +63,8 @@ def test_an_unusable_feed_is_refused_before_any_request_or_write(serve, crawl, t
         (tmp_path / "other.csv", {}, "header"),
         (tmp_path / "cut.gz", {"format": "jsonl", **GZIP}, "overwrite"),
     ]
-    if not find_spec("boto3"):
-        feeds.append(("s3://key:secret@bucket/x.jsonl", {}, "boto3"))
+    if not find_spec("google"):
+        feeds.append(("gs://key:secret@bucket/x.jsonl", {}, "google"))
     for uri, options, word in feeds:
         settings = {"FEEDS": {str(uri): options}}
         run = crawl(seeds=site.url(), feed=None, options=["-O", kept], settings=settings, code=2)
@@ -83,6 +91,19 @@ def test_a_server_that_refuses_the_feed_costs_no_item_and_shows_no_password(serv
     assert "secret" not in run.output
 
     assert crawl(**job, feed="-o").paths == site.pages() == PATHS
+
+
+def test_a_remote_feed_holds_every_item_after_a_resume(serve, crawl, s3):
+    site = serve(fan(20) | {"/p/10": [503, page()]})
+    job = {"seeds": site.url(), "extract": "page", "feed": "-o", "env": s3.environment}
+    job["options"] = ["-o", "s3://feeds/all.jsonl", "-o", "s3://feeds/runs/%(time)s.jsonl"]
+    job["settings"] = {"AWS_ENDPOINT_URL": s3.url}
+    crawl(**job, code=3)
+    assert 0 < len(paths_in(s3.read("all"))) < len(PATHS)
+    time.sleep(1)  # The next run needs another %(time)s.
+
+    assert crawl(**job).paths == PATHS
+    assert paths_in(s3.read("all")) == paths_in(s3.read("runs/")) == PATHS
 
 
 def test_a_feed_can_be_named_after_its_job(serve, crawl, tmp_path):

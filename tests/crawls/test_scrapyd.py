@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from tests.harness import Runner, fan, page, wait_until
+from tests.harness import ROOT, Runner, fan, page, wait_until
 from tests.harness.checkout import copy_checkout, run_in
 from tests.harness.ports import OWN_ADDRESS, spare_port
 from tests.harness.runner import SCRIPTS
@@ -21,9 +21,12 @@ class Scrapyd:
         self.folder = runner.folder
         port = spare_port()
         self.url = f"http://{OWN_ADDRESS}:{port}/"
+        [advised] = re.findall(
+            r"printf '(.*)' > scrapyd.conf", (ROOT / "docs/deploy.md").read_text()
+        )
         (self.folder / "scrapyd.conf").write_text(
-            f"[scrapyd]\nbind_address = {OWN_ADDRESS}\nhttp_port = {port}\npoll_interval = 0.1\n"
-            "items_dir = items\njobs_to_keep = 100\n"
+            advised.replace("\\n", "\n")
+            + f"bind_address = {OWN_ADDRESS}\nhttp_port = {port}\npoll_interval = 0.1\n"
         )
         env = {"CRAWLPOLICY_STATE": str(runner.state), "HOME": str(self.folder)}
         runner.spawn(program=SCRIPTS / "scrapyd", cwd=self.folder, env=env, state=None).until(
@@ -94,8 +97,13 @@ def test_a_deployed_egg_crawls_resumes_and_names_a_wrong_argument(scrapyd, serve
     before = scrapyd.items(job)
     assert 0 < len(before) < 12
 
+    # Newer jobs of the same spider have left their files meanwhile.
+    folder, first = scrapyd.folder / "items/crawlpolicy/site", job
+    for number in range(6):
+        (folder / f"quick-{number}.jl").touch()
     job = scrapyd.schedule(**arguments)
     items = before + scrapyd.items(job)
+    assert scrapyd.items(first) == before
     assert "Resumed a round" in scrapyd.log(job)
     assert sorted(item["url"] for item in items) == sorted(site.url(f"/p/{n}") for n in range(12))
     assert all(item["title"].startswith("/p/") and item["text"] for item in items)

@@ -1,9 +1,12 @@
 import os
+import sys
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import pytest
 
 from crawlpolicy.export.output import Output
+from tests.harness import ROOT
 
 
 @pytest.mark.parametrize(
@@ -50,3 +53,27 @@ def test_a_named_pipe_is_written_to(tmp_path):
         with Output(pipe, "csv").open() as file:
             file.write(b"new")
         assert reader.read() == b"new"
+
+
+def test_a_killed_writers_draft_is_removed_and_a_live_ones_is_not(tmp_path):
+    script = """
+import pathlib, sys
+from crawlpolicy.export.output import Output
+with Output(pathlib.Path(sys.argv[1]), "").open():
+    print(flush=True)
+    sys.stdin.read()
+"""
+    (tmp_path / ".mine.part").touch()
+    words, pipes = [sys.executable, "-c", script], {"stdin": PIPE, "stdout": PIPE, "cwd": ROOT}
+    with (
+        Popen([*words, tmp_path / "live"], **pipes) as live,
+        Popen([*words, tmp_path / "killed"], **pipes) as killed,
+    ):
+        assert live.stdout.readline() and killed.stdout.readline()
+        killed.kill()
+        killed.wait()
+        assert len(list(tmp_path.glob(".*.part"))) == 3
+        with Output(tmp_path / "next", "").open():
+            pass
+        live.stdin.close()
+    assert sorted(each.name for each in tmp_path.iterdir()) == [".mine.part", "live", "next"]

@@ -1,6 +1,7 @@
 """Users' middlewares, Scrapy's HTTP cache and other download handlers, under the spider `site`."""
 
 import gzip
+import pickle
 
 import pytest
 
@@ -109,8 +110,13 @@ def test_the_http_cache_holds_only_whole_pages(serve, crawl, tmp_path):
     crawl(seeds=site.url(), process_patterns="/p/", settings=cache)
     other = crawl(seeds=site.url(), settings=cache)
     site.forget()
+    for file in tmp_path.rglob("pickled_meta"):
+        file.write_bytes(pickle.dumps(pickle.loads(file.read_bytes()) | {"timestamp": 86400}))
     cached = crawl(seeds=site.url(), include="links", settings=cache)
 
+    times = {each["fetched_at"] for each in (*cached.items, *cached.ledger.values())}
+    assert times == {"1970-01-02T00:00:00+00:00"}
+    assert cached.stderr.count("HTTPCACHE_ENABLED is on") == 1
     assert site.pages() == []
     for run in other, cached:
         assert run.paths == ["/", "/notes", "/p/1"]

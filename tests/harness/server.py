@@ -64,7 +64,7 @@ class Server:
 
     With `tls`, the port speaks HTTPS beside HTTP. As a proxy the server answers for every host
     itself and forwards nothing. `certificates` maps a host name to `untrusted`, `expired`,
-    `wrong-name`, or `none` for a host without HTTPS.
+    `wrong-name`, `no-intermediate`, the only cipher that it offers, or `none` for no HTTPS.
     """
 
     def __init__(self, routes=None, *, address="127.0.0.1", port=0, tls=False, certificates=None):

@@ -235,6 +235,33 @@ def test_diffbot_parameters():
 
 
 @pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ({"apiUrl": "https://api.test/v3/analyze"}, {"extract": "auto", "types": ()}),
+        ({"apiUrl": "https://api.test/v3/analyze?x=1&mode=product"}, {"types": ("product",)}),
+        ({"apiUrl": "/v3/analyze?mode=product", "types": "job"}, {"types": ("job",)}),
+        ({"apiUrl": "/v3/product", "extract": "page"}, {"extract": "page"}),
+        ({"restrictSubdomain": 0}, {"scope": "domain"}),
+        ({"restrictSubdomain": "1"}, {"scope": "auto"}),
+        ({"restrictSubdomain": ""}, {"scope": "auto"}),
+        ({"scope": "any", "restrictSubdomain": False}, {"scope": "any"}),
+    ],
+)
+def test_diffbot_values(given, meant):
+    parsed, warnings = parse_job({"job": {"seeds": "blog.a.test", **given}})
+    assert {name: getattr(parsed, name) for name in meant} == meant
+    assert warnings == []
+
+
+@pytest.mark.parametrize("name", ["folder", "changes", "report", "warc", "seeds_file", "state"])
+@pytest.mark.parametrize("place", ["s3://key:hunter2@bucket/a", "gs://b/a", "https://a.test/a"])
+def test_a_url_is_not_taken_for_a_local_path(name, place):
+    with pytest.raises(ArgumentError, match=f"^{name}: .*(this machine|a folder or)") as raised:
+        parse_job({"seeds": "a.test", name: place})
+    assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
     ("name", "text"),
     [
         ("job.json", '\ufeff{"start_urls": ["b.test"],\r\n "maxHops": 2, "max_crawl": 3}'),

@@ -91,16 +91,26 @@ def test_a_stray_quote_costs_only_its_own_row(read):
 
 def test_the_file_is_streamed(tmp_path):
     path = tmp_path / "seeds.txt"
-    path.write_bytes(f"{A}\n".encode() * 20_000 + b"\xff")
+    path.write_bytes(f"{A}\n".encode() * 20_000)
     lines = read_seeds(path)
     assert next(lines).url == A
+    with path.open("ab") as file:
+        file.write(b"\xff")
     with pytest.raises(ArgumentError, match="UTF-8"):
         list(lines)
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig", "utf-8"])
+@pytest.mark.parametrize(("word", "escaped"), [("café", "caf%C3%A9"), ("ø", "%C3%B8")])
+def test_excels_encodings(tmp_path, encoding, word, escaped):
+    path = tmp_path / "seeds.csv"
+    path.write_bytes(f"URL\tName\r\n{A}\tA\r\n{B}/{word}\tB\r\n".encode(encoding))
+    assert [line.url for line in read_seeds(path)] == [A, f"{B}/{escaped}"]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "no URL"), (b"name,id\nAnn,1.5\n", "no URL"), (A.encode("utf-16"), "UTF-8")],
+    [(b"", "no URL"), (b"name,id\nAnn,1.5\n", "no URL"), (A.encode("utf-16")[:-1], "UTF-8")],
 )
 def test_a_useless_file_stops_the_job(tmp_path, content, cause):
     (tmp_path / "seeds.csv").write_bytes(content)

@@ -1,6 +1,7 @@
 import pytest
 
 from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.policy.robots import Robots
 from crawlpolicy.policy.usage import TdmRep, judge_usage, usage_of
 
 SILENCE = {
@@ -25,6 +26,12 @@ RESERVED, FREE = {"ai-train": False}, {"ai-train": True}
         ({"content_usage": ["train-ai=maybe, re-search=n, other=n"]}, {}),
         ({"content_usage": ["train-ai=n", "train-ai=y"]}, RESERVED),
         ({"robots": RESERVED, "content_signal": ["ai-train=yes"]}, RESERVED),
+        ({"content_signal": ["search=yes,use=reference"]}, {"search": True, "use": "reference"}),
+        ({"robots": {"use": "immediate"}, "content_signal": ["use=full"]}, {"use": "immediate"}),
+        ({"content_signal": ["use=full, use=reference, use=no"]}, {"use": "reference"}),
+        ({"content_signal": ["ai-train=yes; search=no"]}, FREE | {"search": False}),
+        ({"content_usage": ["train-ai=y;search=n"]}, FREE),
+        ({"content_usage": ['train-ai=y;why="a, search=n", ai-use=n']}, FREE | {"ai-input": False}),
         ({"tdmrep": True}, RESERVED),
         ({"tdmrep": True, "tdm_header": "0"}, FREE),
         ({"tdmrep": True, "tdm_header": "perhaps"}, RESERVED),
@@ -66,3 +73,15 @@ def test_the_first_matching_location_decides(path, expected):
 @pytest.mark.parametrize("body", [b"", b"<html>", b"null", b"\xff\x00\xfe", b"[" * 5000], ids=len)
 def test_a_broken_file_reserves_nothing(body):
     assert TdmRep.parse(body).reserved("https://x.test/") is None
+
+
+def test_robots_txt_gives_the_use_of_its_longest_path_and_ignores_parameters():
+    lines = [
+        "User-agent: *",
+        "Content-Signal: search=yes,use=reference",
+        "Content-Signal: /open/ use=full",
+        "Content-Usage: train-ai=y;search=n",
+    ]
+    robots = Robots.parse("\n".join(lines).encode(), token="crawlpolicy")
+    assert robots.usage("https://a.test/") == FREE | {"search": True, "use": "reference"}
+    assert robots.usage("https://a.test/open/1")["use"] == "full"
