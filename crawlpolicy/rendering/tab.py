@@ -31,7 +31,7 @@ _MOST_GROWTH = 3
 
 @cache
 def _script() -> str:
-    return files(__package__).joinpath("page.js").read_text(encoding="utf-8")
+    return files(__package__).joinpath("js/waiting.js").read_text(encoding="utf-8")
 
 
 class Tab:
