@@ -17,6 +17,7 @@ from crawlpolicy.frontier.task import TaskState, task_state
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import META_KEY, Refused
+from crawlpolicy.network.responses import parsed_page
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.rendering.auto.renderer import AutomaticRenderer
 from crawlpolicy.rendering.auto.signature import ServedPage
@@ -89,7 +90,7 @@ class RenderingMiddleware(Middleware):
             rendering = rendering._replace(note=None)
         state.info, state.note = rendering.info, rendering.note
         state.is_half_loaded = (
-            loader.may_do_better and ServedPage.of(response.text, state.url).is_shell()
+            loader.may_do_better and ServedPage.of(parsed_page(response, state.url)).is_shell()
         )
         # What a browser adds can change while the HTML stays the same.
         is_plain = rendering.response is response and not rendering.is_doubtful
@@ -103,7 +104,7 @@ class RenderingMiddleware(Middleware):
             return True
         if state.task.was_rendered is not False or "#" in state.url:
             return False
-        return not ServedPage.of(plain.text, state.url).is_shell()
+        return not ServedPage.of(parsed_page(plain, state.url)).is_shell()
 
     def _give_up(self, error: NoBrowser) -> None:
         """Plain pages in place of every rendered one would pass for a finished round."""

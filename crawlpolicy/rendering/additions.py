@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from crawlpolicy.document.tree import build_tree
 from crawlpolicy.network.responses import ResponseInfo
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
@@ -15,20 +14,19 @@ def changes_directives(plain: ResponseInfo, rendered: ResponseInfo) -> bool:
     return (plain.directives, plain.usage) != (rendered.directives, rendered.usage)
 
 
-def additions(
-    plain: tuple[str, ResponseInfo], rendered: tuple[str, ResponseInfo]
-) -> frozenset[str]:
-    """The links and the words that only the rendered page has. Each is its markup and info."""
-    return frozenset(_contents(*rendered) - _contents(*plain))
+def additions(plain: ResponseInfo, rendered: ResponseInfo) -> frozenset[str]:
+    """The links and the words that only the rendered page has."""
+    return frozenset(_contents(rendered) - _contents(plain))
 
 
-def _contents(markup: str, info: ResponseInfo) -> Counter[str]:
-    tree = build_tree(markup)
+def _contents(info: ResponseInfo) -> Counter[str]:
+    if (scan := info.scan) is None:
+        return Counter()
+    tree = scan.page.copy_of_tree()
     for each in tree.select("script:not([type='application/ld+json']), style, noscript, template"):
         each.extract()
     texts = [text for root in tree.select("html") for text in root.stripped_strings]
     texts += [each.attr("content") or "" for each in tree.select("meta[content]")]
     found = Counter(_WORD.findall(_MOMENT.sub(" ", " ".join(texts))))
-    if scan := info.scan:
-        found.update([*scan.links, *filter(None, [scan.canonical])])
+    found.update([*scan.links, *filter(None, [scan.canonical])])
     return found

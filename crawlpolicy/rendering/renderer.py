@@ -64,7 +64,7 @@ class Renderer:
             rendering = await self._render(plain, info, loader)
             if rendering.is_doubtful or loader.missing or rendering.overrules(info):
                 return rendering
-            if additions((plain.text, info), (rendering.response.text, rendering.info)):
+            if additions(info, rendering.info):
                 return rendering
         document = Snapshot(location=without_route(loader.page.url))
         return Rendering(document.response(plain), info)

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
 
 from crawlpolicy.discovery.urls.families import family_of
-from crawlpolicy.network.responses import ResponseInfo
+from crawlpolicy.network.responses import ResponseInfo, parsed_page
 from crawlpolicy.rendering.additions import additions
 from crawlpolicy.rendering.auto.budget import TrialBudget
 from crawlpolicy.rendering.auto.groups import PageGroup, PageGroups
@@ -61,7 +61,7 @@ class AutomaticRenderer(Renderer):
             return await super().render(plain, info, loader)
         if not has_scripts(plain.body):
             return Rendering(plain, info)
-        served, sample = ServedPage.of(plain.text, page.url), host.sample
+        served, sample = ServedPage.of(parsed_page(plain, page.url)), host.sample
         choose = partial(self._choose, plain, info, loader, host.groups, served)
         own = sample.own_scripts(served.linked)
         if not own:
@@ -129,7 +129,7 @@ class AutomaticRenderer(Renderer):
         if rendering.overrules(info):
             groups.learn(group, shape, gained=True)
             return rendering
-        added = additions((plain.text, info), (response.text, rendering.info))
+        added = additions(info, rendering.info)
         if added or not loader.may_do_better:
             groups.learn(group, shape, gained=groups.is_news(added))
         else:

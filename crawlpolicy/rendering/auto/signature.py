@@ -9,7 +9,8 @@ from zlib import crc32
 
 from turbohtml import Element
 
-from crawlpolicy.document.tree import build_tree
+from crawlpolicy.document.parsed import ParsedPage
+from crawlpolicy.document.references import base_of
 from crawlpolicy.document.urls import host_of, resolve
 
 _TYPES = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script.*")
@@ -86,12 +87,9 @@ class ServedPage:
     _folder: str
 
     @classmethod
-    def of(cls, markup: str, url: str) -> Self:
-        tree = build_tree(markup)
-        base = url
-        if element := tree.select_one("base[href]"):
-            with suppress(ValueError):
-                base = resolve(element.attr("href") or "", url) or url
+    def of(cls, page: ParsedPage) -> Self:
+        tree, url = page.copy_of_tree(), page.url
+        base = base_of(tree, url)
         inline = [each.attr("onload") or "" for each in tree.select("body[onload]")]
         linked = []
         for script in tree.select("script:not([nomodule])"):

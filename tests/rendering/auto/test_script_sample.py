@@ -5,6 +5,7 @@ from string import ascii_lowercase
 
 import pytest
 
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.rendering.auto.budget import TrialBudget
 from crawlpolicy.rendering.auto.script_sample import ScriptSample
 from crawlpolicy.rendering.auto.signature import ServedPage
@@ -28,7 +29,9 @@ def crawl(pages):
         word = "".join(random.choices(ascii_lowercase, k=8))
         path, script, markup = (each.format(n=n, word=word, section=word[0]) for each in template)
         url = f"https://a.test{path}"
-        served = ServedPage.of(f"<p>{prose(n)}</p>{markup}<script src='{script}'></script>", url)
+        served = ServedPage.of(
+            ParsedPage(f"<p>{prose(n)}</p>{markup}<script src='{script}'></script>".encode(), url)
+        )
         budget.pages = n
         own = sample.own_scripts(served.linked)
         traits = sample.traits(url, served, own)

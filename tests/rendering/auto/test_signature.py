@@ -2,6 +2,7 @@
 
 import pytest
 
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.rendering.auto.signature import Script, ServedPage
 from tests.harness import prose
 
@@ -11,7 +12,9 @@ FILLS = "document.getElementById('list').innerHTML = rows"
 
 
 def signature(body, *linked, url=URL):
-    return ServedPage.of(f"<html><body>{body}</body></html>", url).signature(map(Script.of, linked))
+    return ServedPage.of(ParsedPage(f"<html><body>{body}</body></html>".encode(), url)).signature(
+        map(Script.of, linked)
+    )
 
 
 @pytest.mark.parametrize(
@@ -83,4 +86,4 @@ def test_scripts_to_read_are_those_that_would_run_but_for_other_sites_counters()
     """
     linked = ["https://shop.test/v2/app.js", "https://shop.test/analytics.js"]
 
-    assert ServedPage.of(markup, URL).linked == linked
+    assert ServedPage.of(ParsedPage(markup.encode(), URL)).linked == linked
