@@ -1,7 +1,7 @@
 """A host's queue is split into lanes: groups of URLs that are worth about the same."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 #: The targets of redirects, and canonical URLs that an item waits for.
 NEXT = "next"
@@ -15,28 +15,33 @@ LOW = "low"
 #: URLs that were under way when their host had to be stopped.
 RETURNED = "returned"
 
-#: How the names begin of the lanes that the bandit ranks, and of those for likely traps.
+#: How the names begin of the lanes that the bandit ranks, of those for each family of URLs, and of
+#: those for each space that may be endless.
 RANKED = "~"
-DOUBTED = "?"
-#: How the lanes begin of the families that have yet to pay.
-SET_ASIDE = "!"
+FAMILY = "!"
+SPACE = "?"
 
-#: These hold no URLs, only notes: the fixed words of the host's URLs, the traps just found, and
-#: what the log has said about the queue.
+#: These hold no URLs, only notes: the host's fixed words, and the patterns that the log offered.
 WORDS = "words"
-TO_CUT = "to cut"
-SPRAWL = "sprawl"
+ADVICE = "advice"
+
+Notes = TypeVar("Notes")
 
 
 @dataclass(slots=True)
 class Lane:
+    """How many URLs a lane holds, and what has been learnt about it."""
+
     queued: int = 0
-    #: What has been learnt about it, as JSON.
-    notes: dict[str, Any] = field(default_factory=dict)
+    #: A dataclass or, until that is asked for, its fields as they were stored.
+    notes: Any = field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        return self.notes if isinstance(self.notes, dict) else vars(self.notes)
 
 
 class Lanes(dict[str, Lane]):
-    """One host's lanes. Those got through `edit` are stored at the next commit."""
+    """One host's lanes. Those got through `edit` or `edit_notes` are stored at the next commit."""
 
     def __init__(self) -> None:
         self.edited: set[str] = set()
@@ -47,3 +52,21 @@ class Lanes(dict[str, Lane]):
         if lane is None:
             lane = self[name] = Lane()
         return lane
+
+    def notes(self, name: str, kind: type[Notes]) -> Notes:
+        lane = self.get(name)
+        if lane is None:
+            return kind()
+        if not isinstance(lane.notes, kind):
+            # A round that an earlier release began may have other notes, which it can do without.
+            known = vars(kind()).keys() & lane.notes.keys()
+            lane.notes = kind(**{key: lane.notes[key] for key in known})
+        notes: Notes = lane.notes
+        return notes
+
+    def edit_notes(self, name: str, kind: type[Notes]) -> Notes:
+        self.edit(name)
+        return self.notes(name, kind)
+
+    def all_notes(self, prefix: str, kind: type[Notes]) -> dict[str, Notes]:
+        return {name: self.notes(name, kind) for name in self if name.startswith(prefix)}

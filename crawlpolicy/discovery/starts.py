@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from crawlpolicy.discovery.urls.shapes import folders_of
+from crawlpolicy.discovery.urls.template import folders_of
 from crawlpolicy.document.urls import origin_of, resolve, without_credentials
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.scope import pattern_site

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crawlpolicy.discovery.waste.inspection import Inspector, is_suspect
+from crawlpolicy.discovery.waste.novelty import Novelty, is_suspect
 from crawlpolicy.discovery.waste.traps import Traps
 from crawlpolicy.document.places import passages_of
 from crawlpolicy.frontier.page import Page
@@ -23,7 +23,7 @@ class LinkFilter:
 
     def __init__(self, job: Job, roles: Roles, traps: Traps) -> None:
         self._job, self._roles, self._traps = job, roles, traps
-        self._inspector = Inspector()
+        self._novelty = Novelty()
         # Most of a page's links were on the pages before it. These are the ones that the ledger has
         # lately been told of, with the least hop.
         self._seen: dict[str, int] = {}
@@ -69,7 +69,7 @@ class LinkFilter:
             links.canonical,
             near_duplicate,
             *self._judged(page, new, near_duplicate=bool(near_duplicate)),
-            self._traps.echoing(task.url, new, near_duplicate=bool(near_duplicate)),
+            self._traps.nesting(task.url, new, near_duplicate=bool(near_duplicate)),
         )
 
     def _is_near_duplicate(self, page: Page, new: list[str], *, compare: bool) -> bool | None:
@@ -78,10 +78,8 @@ class LinkFilter:
         if not (self._traps.pages and page.crawled):
             return None
         compare = compare and len(response.body) <= _LARGEST_COMPARED
-        if compare and scan and self._inspector.is_due(new):
-            near_duplicate = is_suspect(
-                task.url, task.hop, new
-            ) and self._inspector.is_near_duplicate(
+        if compare and scan and self._novelty.is_due(new):
+            near_duplicate = is_suspect(task.url, task.hop, new) and not self._novelty.is_new(
                 task.host, task.url, passages_of(scan.page), scan.links
             )
             page.cached = page.cached._replace(near_duplicate=near_duplicate)

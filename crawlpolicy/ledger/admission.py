@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from operator import methodcaller
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.order.ordering import NO_CONTEXT, Candidate, LinkContext
+from crawlpolicy.discovery.order.ordering import NO_CONTEXT, LinkContext, QueuedLink
 from crawlpolicy.document.urls import (
     authority_of,
     host_of,
@@ -268,10 +268,7 @@ class Admission:
     def _trap(self, row: Row, context: LinkContext) -> Verdict | None:
         if row.flags & Flag.START or (row.source == Source.SITEMAP and not context.trap):
             return None
-        traps = self._config.traps
-        reason = context.trap or traps.repeat_reason(row.url)
-        if context.doubt and not reason:
-            reason = traps.cut_reason(self._work.queues.lanes(row.host), context.doubt)
+        reason = context.trap or self._config.traps.repeat_reason(row.url)
         return Verdict(Outcome.TRAP, reason) if reason else None
 
     def _admit(self, row: Row, judgement: Judgement, context: LinkContext) -> None:
@@ -279,7 +276,7 @@ class Admission:
         wanted = bool(row.flags & Flag.PROCESS)
         on_sight = wanted and self._is_given_on_sight(row)
         if row.flags & (Flag.CRAWL | Flag.SITEMAP) or not on_sight:
-            link = Candidate(
+            link = QueuedLink(
                 row.url,
                 row.source,
                 wanted and not on_sight,
@@ -313,7 +310,7 @@ def _is_revived(row: Row, context: LinkContext) -> bool:
     return context.vouches and (
         row.outcome == Outcome.TRAP
         or row.lane == lanes.SPARE
-        or (row.lane or "").startswith(lanes.DOUBTED)
+        or (row.lane or "").startswith(lanes.SPACE)
     )
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from crawlpolicy.discovery.order.ordering import Order
-from crawlpolicy.discovery.urls.shapes import folders_of
+from crawlpolicy.discovery.urls.template import folders_of
 from crawlpolicy.discovery.waste.traps import Traps
 from crawlpolicy.document.urls import LONGEST_URL
 from crawlpolicy.job import Job

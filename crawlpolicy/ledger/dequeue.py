@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from crawlpolicy.discovery.waste.payoff import always_fails
+from crawlpolicy.discovery.waste.families import always_fails
 from crawlpolicy.ledger.config import RunConfig
-from crawlpolicy.ledger.families import screen
 from crawlpolicy.ledger.limits import Budget
 from crawlpolicy.ledger.messages import CachedPage, CrawlTask, RefillRequest
-from crawlpolicy.ledger.trap_pruning import cut_traps
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
+from crawlpolicy.ledger.waste import screen
 from crawlpolicy.store.items import provenance, redirect_chain
 from crawlpolicy.store.records import Flag, Row, StoredPage
 
@@ -37,7 +36,6 @@ def dequeue(
                 tasks = renewed[refill.host] = list(refill.unreserved[:most])
                 budget.reserve(len(tasks), len(tasks))
             continue
-        cut_traps(work, refill)
         if (most := budget.allowed(refill, queue)) > 0:
             for lane, count in queues.choose(refill, most).items():
                 choices.append((refill, lane, count))

@@ -5,11 +5,10 @@ from operator import methodcaller
 
 from crawlpolicy.discovery import lanes, starts
 from crawlpolicy.discovery.order.ordering import LinkContext
-from crawlpolicy.discovery.waste.payoff import count_failure
+from crawlpolicy.discovery.waste.families import count_failure
 from crawlpolicy.document.scan import is_shortened
 from crawlpolicy.document.urls import LONGEST_URL, authority_of, origin_of
 from crawlpolicy.ledger.admission import LATER, Admission
-from crawlpolicy.ledger.families import count_page
 from crawlpolicy.ledger.feedback import PageFeedback, is_new
 from crawlpolicy.ledger.items import ItemGate
 from crawlpolicy.ledger.limits import page_limit
@@ -27,6 +26,7 @@ from crawlpolicy.ledger.messages import (
 )
 from crawlpolicy.ledger.sprawl import watch_queue
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
+from crawlpolicy.ledger.waste import count_page
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.partial import Partial
 from crawlpolicy.policy.real_pages import SIGN_IN_FORM

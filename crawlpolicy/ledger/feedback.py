@@ -1,14 +1,17 @@
 """What a fetched page teaches the order and the traps, and how it shows each of its links."""
 
-from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.order.ordering import NO_CONTEXT, LinkContext
 from crawlpolicy.discovery.order.traits import Origin
-from crawlpolicy.discovery.urls import shapes
+from crawlpolicy.discovery.urls.links import adds_filter, is_neighbour
+from crawlpolicy.discovery.urls.template import UrlTemplate
+from crawlpolicy.discovery.waste.families import Space
 from crawlpolicy.document.urls import host_of
-from crawlpolicy.ledger.families import count_links, family_in
 from crawlpolicy.ledger.messages import Links
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
+from crawlpolicy.ledger.waste import count_links, family_in
 from crawlpolicy.store.records import Flag, Row, Source
+
+_NESTS = "is one of the relative links that repeat the same segments ever deeper"
 
 
 class PageFeedback:
@@ -34,8 +37,8 @@ class PageFeedback:
         # A page that may give an item, in a family that does, has nothing to prove by its links.
         if not (row.flags & Flag.PROCESS and family_in(work, row).is_paying):
             urls = filter(None, (*links.followed, links.canonical))
-            self._unmet = [url for url in urls if _is_unmet(work, url)]
-        self._is_usual = not (self._near_duplicate or links.contexts or links.echoes)
+            self._unmet = [url for url in urls if is_new(work, url, Flag.ROLES)]
+        self._is_usual = not (self._near_duplicate or links.contexts or links.nesting)
 
     def learn(self) -> None:
         config, row, lane = self._config, self._row, self._lane
@@ -44,8 +47,7 @@ class PageFeedback:
             return
         # The links of a family may all redirect to another.
         url = row.parent if row.source == Source.REDIRECT and row.parent else row.url
-        family = lane if lane.startswith(lanes.DOUBTED) else config.traps.family(self._host, url)
-        config.traps.count(self._host, family, url, near_duplicate=self._near_duplicate)
+        Space(self._host, url, lane).count(config.traps.pages, near_duplicate=self._near_duplicate)
 
     def count_new_links(self) -> None:
         """Call when the links have been met."""
@@ -56,39 +58,40 @@ class PageFeedback:
         links, traps, usual = self._links, self._config.traps, self._usual
         if self._is_usual:
             return usual
-        if url in links.echoes:
-            return LinkContext(trap=traps.echo_reason())
+        if url in links.nesting:
+            return LinkContext(trap=traps.reason(_NESTS))
         if self._near_duplicate and self._is_own(url) and not self._is_protected(url):
-            family = traps.family(self._host, url)
-            if traps.is_doubted(self._host, family):
-                return LinkContext(doubt=family)
+            space = Space(self._host, url)
+            if space.stats.doubted:
+                return LinkContext(doubt=space.lane)
         context = links.contexts.get(url)
         return usual._replace(place=context[0], anchor=context[1]) if context else usual
 
     def canonical_context(self) -> LinkContext:
         """A canonical URL adds no hop, so nothing else ends a run of ever new ones."""
+        traps = self._config.traps
         row: Row | None = self._row
-        for _ in range(self._config.traps.canonicals):
+        for _ in range(most := 2 * traps.repeats):
             if row is None or row.source != Source.CANONICAL or row.parent is None:
                 return NO_CONTEXT
             row = self._work.get(row.parent)
-        return LinkContext(trap=self._config.traps.canonical_reason())
+        reason = traps.reason(f"follows {most} canonical URLs that each name another")
+        return LinkContext(trap=reason if most else None)
 
     def _is_protected(self, url: str) -> bool:
         """A wanted URL is no trap, unless it is a date or filter variant of the linking page."""
         return url in self._links.wanted and not (
             self._row.flags & Flag.PROCESS
-            and (shapes.is_dated(url) or shapes.is_variant(url, self._row.url))
+            and (UrlTemplate.of(url).is_dated or adds_filter(url, self._row.url))
         )
 
     def _leads_on(self) -> bool:
         """Whether it lists new pages of another kind, which are likely to be real."""
-        traps, host = self._config.traps, self._host
-        own = traps.family(host, self._row.url)
+        own = Space(self._host, self._row.url).lane
         return any(
-            (family := traps.family(host, url)) != own
-            and not shapes.is_neighbour(url, self._row.url)
-            and (shapes.is_plain(url) or traps.has_content(host, family))
+            (space := Space(self._host, url)).lane != own
+            and not is_neighbour(url, self._row.url)
+            and (UrlTemplate.of(url).is_plain or space.stats.has_content)
             for url in self._links.followed
             if self._is_own(url) and not self._work.get(url)
         )
@@ -97,14 +100,8 @@ class PageFeedback:
         return len(url) <= self._config.longest_url and host_of(url) == self._row.host
 
 
-def _is_unmet(work: UnitOfWork, url: str) -> bool:
+def is_new(work: UnitOfWork, url: str, roles: int = Flag.PROCESS) -> bool:
+    """Whether a URL was not known to have any of these roles."""
     if len(url) > work.config.longest_url:
         return False
-    return not ((row := work.get(url)) and row.flags & Flag.ROLES)
-
-
-def is_new(work: UnitOfWork, url: str) -> bool:
-    """Whether a wanted URL was not known as one."""
-    if len(url) > work.config.longest_url:
-        return False
-    return not ((row := work.get(url)) and row.flags & Flag.PROCESS)
+    return not ((row := work.get(url)) and row.flags & roles)

@@ -31,7 +31,7 @@ class Links(NamedTuple):
     #: The place on the page, and the anchor text, of those that the order has to rank.
     contexts: Mapping[str, tuple[str, str]] = {}
     #: Those that repeat the page's own folders.
-    echoes: Collection[str] = ()
+    nesting: Collection[str] = ()
 
     @property
     def size(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from crawlpolicy.discovery.lanes import Lane, Lanes
 from crawlpolicy.discovery.order.ordering import Order, Room
-from crawlpolicy.discovery.waste.payoff import spread
+from crawlpolicy.discovery.order.set_aside import spread
 from crawlpolicy.ledger.messages import RefillRequest
 from crawlpolicy.store.packing import from_json, to_json
 from crawlpolicy.store.records import Counts, Queue, Row
@@ -127,7 +127,7 @@ class Queues:
             if lanes.edited:
                 self.edit(host).version += 1
                 changed += [
-                    (host, name, lanes[name].queued, to_json(lanes[name].notes))
+                    (host, name, lanes[name].queued, to_json(lanes[name].as_json()))
                     for name in lanes.edited
                 ]
                 lanes.edited.clear()

@@ -2,53 +2,58 @@
 
 import json
 import shlex
+from dataclasses import dataclass, field
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.waste.payoff import may_soon_be_cut
 from crawlpolicy.discovery.waste.sprawl import Sprawl, find_sprawl
+from crawlpolicy.discovery.waste.stats import FamilyStats
 from crawlpolicy.document.urls import origin_of
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.store.records import Flag, Row
 
-#: The queue is looked at after so many useless pages, and then each time that they have doubled.
-_FIRST_LOOK = 40
+#: The queue is looked at after so many pages, and then each time that they have doubled.
+_FIRST_LOOK = 24
 _SHORTEST_QUEUE = 300
 _TOLERANCE = 0.2
 _MOST_FETCHED = 3000
 _MOST_QUEUED = 20_000
 
 
+@dataclass
+class Advice:
+    """What the log has said about a host's queue."""
+
+    next_look: int = _FIRST_LOOK
+    patterns: list[str] = field(default_factory=list)
+
+
 def watch_queue(work: UnitOfWork, row: Row) -> None:
     """Call for each page that is done."""
-    if _is_useful(work, row):
-        return
     queue, host = work.queues.edit(row.host), work.queues.lanes(row.host)
-    notes = host.edit(lanes.SPRAWL).notes
-    useless = notes["useless"] = notes.get("useless", 0) + 1
     is_long = queue.queued >= max(_SHORTEST_QUEUE, 2 * queue.pages)
     # Until something has given an item, any pattern might leave out the way to all of them.
-    if not (is_long and queue.items) or useless < notes.get("next", _FIRST_LOOK):
+    if not (is_long and queue.items) or _is_useful(work, row):
         return
-    notes["next"] = 2 * useless
+    if queue.pages < host.notes(lanes.ADVICE, Advice).next_look:
+        return
+    advice = host.edit_notes(lanes.ADVICE, Advice)
+    advice.next_look = 2 * queue.pages
     work.flush()
     fetched = work.tables.fetched_rows(f"{origin_of(row.url)}/", _MOST_FETCHED)
     # Each lane has its share of the sample, but for those that are about to be cut.
     share = min(1, _MOST_QUEUED / queue.queued)
-    sizes = {
-        name: round(share * lane.queued)
-        for name, lane in host.items()
-        if not may_soon_be_cut(lane.notes)
-    }
+    families = host.all_notes(lanes.FAMILY, FamilyStats) | host.all_notes(lanes.SPACE, FamilyStats)
+    doomed = {name for name, stats in families.items() if stats.may_soon_be_cut}
+    sizes = {name: round(share * host[name].queued) for name in host if name not in doomed}
     heads = work.tables.lane_heads((row.host, name, sizes[name]) for name in sizes if sizes[name])
     queued = [url for head in heads for url in head]
     # A start must stay, and so must every page that gave what the user asked for.
     useful = {each.url: bool(each.flags & Flag.START) or _is_useful(work, each) for each in fetched}
     found = find_sprawl(queued, useful, 0 if work.config.roles.has_process_rule else _TOLERANCE)
-    named = notes.setdefault("named", [])
     for sprawl in found:
-        if sprawl.text not in named:
-            named.append(sprawl.text)
+        if sprawl.text not in advice.patterns:
+            advice.patterns.append(sprawl.text)
             work.warnings.append(_warning(work.config, sprawl, share))
 
 

@@ -82,6 +82,10 @@ class Roles:
 
         self.needs_markup = self._markup is not None
         self.has_process_rule = self._process is not None or bool(types)
+        #: The process rule says which URLs are wanted, and not only which are not.
+        self.names_urls = bool(
+            process_regex or pattern or like or any(each[0] != "!" for each in process_patterns)
+        )
         self.hop_matters = max_depth is not None or max_hops is not None
         self.hints = tuple(dict.fromkeys(self._process.literals)) if self._process else ()
 

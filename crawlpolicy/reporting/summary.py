@@ -9,7 +9,7 @@ from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.partial import Partial
 from crawlpolicy.reporting.diagnosis import why_no_items
 from crawlpolicy.reporting.wording import counted, duration, program, timestamp
-from crawlpolicy.store.reader import JobReader
+from crawlpolicy.store.reader import Cut, JobReader
 from crawlpolicy.store.records import Counts, RoundState
 
 __all__ = ["Resumed", "Summary", "summarise", "why_no_items"]
@@ -19,6 +19,7 @@ DIRECTIVES_IGNORED = (
     "Page directives and rel=nofollow were ignored (CRAWLPOLICY_OBEY_DIRECTIVES=False)."
 )
 _SHOWN = 5
+_SHOWN_CUTS = 30
 _VERBS = {
     RoundState.OPEN: "is unfinished",
     RoundState.STOPPED: "is unfinished",
@@ -52,6 +53,7 @@ class Summary:
     #: Each with the reason why.
     stopped_hosts: dict[str, str]
     limits_met: list[str]
+    cuts: list[Cut] = field(default_factory=list)
     robots_ignored: bool
     directives_ignored: bool = False
     resumed: Resumed | None
@@ -94,6 +96,7 @@ class Summary:
             "denied": self.outcomes.get(Outcome.ACCESS_DENIED, 0),
             "stopped_hosts": self.stopped_hosts,
             "limits_met": self.limits_met,
+            "cuts": [cut._asdict() for cut in self.cuts],
             "robots_ignored": self.robots_ignored,
             "directives_ignored": self.directives_ignored,
             "unmatched": list(self.unmatched),
@@ -150,6 +153,12 @@ class Summary:
             notes.append(
                 Note(f"No feed was named. To get the items, with the same state: {command}")
             )
+        for urls, example, reason in self.cuts[:_SHOWN_CUTS]:
+            text = f"Cut {counted(urls, 'URL')}, such as {example}, which {reason}."
+            notes.append(Note(text, warning=True))
+        if rest := sum(cut.urls for cut in self.cuts[_SHOWN_CUTS:]):
+            text = f"Cut {counted(rest, 'more URL')}; the report lists them as TRAP."
+            notes.append(Note(text, warning=True))
         for limit in self.limits_met[:_SHOWN]:
             notes.append(Note(f"Limit met: {limit}. Raise it to continue this round."))
         for host, reason in islice(self.stopped_hosts.items(), _SHOWN):
@@ -185,6 +194,7 @@ def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
         outcomes=reader.outcomes(),
         stopped_hosts=stopped,
         limits_met=list(limits),
+        cuts=reader.cuts(),
         robots_ignored=not record.options.get("obeys_robots", True),
         directives_ignored=not record.options.get("obeys_directives", True),
         resumed=resumed,

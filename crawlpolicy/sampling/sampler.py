@@ -12,7 +12,7 @@ from scrapy.settings import BaseSettings
 
 from crawlpolicy.discovery.kinds import Sample, SampledPage, features_of
 from crawlpolicy.discovery.starts import sitemaps_of
-from crawlpolicy.discovery.urls.shapes import is_plain
+from crawlpolicy.discovery.urls.template import UrlTemplate
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
 from crawlpolicy.document.urls import host_of, origin_of, without_credentials, without_session
@@ -239,7 +239,7 @@ def _waste(page: Page) -> str | None:
     """A URL that only gives a view of some page, such as its history or a reply form."""
     path, _, query = page.state.url.partition("?")
     canonical_path, _, canonical_query = (page.cached.canonical or "").partition("?")
-    if page.info.directives.noindex and (query or not is_plain(page.state.url)):
+    if page.info.directives.noindex and (query or not UrlTemplate.of(page.state.url).is_plain):
         return "noindex"
     if query and canonical_path == path and canonical_query.count("=") < query.count("="):
         return "copies of other pages"

@@ -33,6 +33,14 @@ class LedgerEntry(NamedTuple):
     fetched_at: str | None
 
 
+class Cut(NamedTuple):
+    """The URLs of a host that were given up for one reason, which names their family."""
+
+    urls: int
+    example: str
+    reason: str
+
+
 class Receipt(NamedTuple):
     """An item's number, and the worker that gave it. One that `only_new` kept quiet has neither."""
 
@@ -123,6 +131,14 @@ class JobReader:
 
     def rows_with(self, outcome: Outcome, count: int) -> list[Row]:
         return self.tables.rows("outcome = ? LIMIT ?", str(outcome), count)
+
+    def cuts(self) -> list[Cut]:
+        """The URLs that were given up as traps, the biggest group first."""
+        if not self.record.counts.outcomes.get(Outcome.TRAP):
+            return []
+        sql = """SELECT CAST(count(*) AS INTEGER), min(url), reason FROM urls
+            WHERE job = ? AND outcome = 'TRAP' GROUP BY host, reason ORDER BY 1 DESC, 2"""
+        return [Cut(*each) for each in self.database.fetch(sql, [self.record.id])]
 
     def seeds(self) -> list[str]:
         rest = "FROM urls WHERE job = ? AND source = ? AND url LIKE ?"

@@ -57,6 +57,9 @@ def test_a_wiki_gives_its_articles_first_and_ends_soon(serve, crawl, request, jo
     assert all("never pays" in reason and "were noindex" in reason for reason in cut.values())
     assert any("(/w.php?action=edit&title)" in reason for reason in cut.values())
     assert "PENDING" not in run.outcomes.values()
+    warned = re.findall(r"Cut (\d+) URLs?, such as (\S+), which (.*)\.", run.stderr)
+    assert sum(int(count) for count, _, _ in set(warned)) == len(cut)
+    assert all(cut[example] == reason for _, example, reason in warned)
 
 
 def test_the_setting_lifts_the_cut(serve, crawl):
@@ -107,6 +110,34 @@ def test_what_may_yet_pay_is_never_cut(serve, crawl):
         **TITLES,
     )
     assert web.urls() == sorted(f"http://{key}" for key in routes)
+
+
+def adverts(form, robots, live=range(70, 80)):
+    paths = [form.format(n) for n in range(80)]
+    expired = {path: page(robots=robots) for n, path in enumerate(paths) if n not in live}
+    return {"/": page(*paths)} | dict.fromkeys(paths, page()) | expired
+
+
+@pytest.mark.parametrize(
+    ("form", "robots", "rule"),
+    [("/job?ref={}x", "none", "/job"), ("/job/{}", "noindex", None)],
+    ids=["named by the process rule", "a plain path that lets its links be followed"],
+)
+def test_live_adverts_are_found_after_many_expired_ones(serve, crawl, form, robots, rule):
+    site = serve(adverts(form, robots))
+    run = crawl(seeds=site.url(), process_patterns=rule, order="breadth", **TITLES)
+    assert set(run.paths) - {"/"} == {form.format(n) for n in range(70, 80)}
+    assert "TRAP" not in run.outcomes.values()
+
+
+def test_pages_that_held_items_are_read_although_their_family_is_cut(serve, crawl):
+    site = serve(adverts("/job?ref={}x", "none", live=range(60)))
+    crawl(seeds=site.url(), **TITLES)
+    site.routes = adverts("/job?ref={}x", "none", live=())
+    run = crawl(seeds=site.url(), **TITLES)
+    assert {run.outcomes[f"/job?ref={n}x"] for n in range(60)} == {"META_BLOCKED"}
+    assert "TRAP" in run.outcomes.values()
+    assert len(crawl.command("export", "--all", "-O", "-:jsonl").stdout.splitlines()) == 1
 
 
 def test_the_next_round_knows_that_unchanged_pages_pay(serve, crawl):

@@ -1,7 +1,7 @@
 import pytest
 
-from crawlpolicy.discovery.urls.families import family_of
-from crawlpolicy.discovery.urls.views import is_pagination, view_of
+from crawlpolicy.discovery.urls.links import is_pagination, view_of
+from crawlpolicy.discovery.urls.template import UrlTemplate, family_of
 from crawlpolicy.discovery.waste.sprawl import find_sprawl
 
 SITE = "https://x.test"
@@ -26,7 +26,7 @@ SITE = "https://x.test"
     ],
 )
 def test_families(path, family):
-    assert family_of(SITE + path, ["edit"]) == family
+    assert UrlTemplate.of(SITE + path).family(["edit"]) == family
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lane, Lanes
-from crawlpolicy.discovery.order.ordering import Candidate, LinkContext, Order, Room
+from crawlpolicy.discovery.order.ordering import LinkContext, Order, QueuedLink, Room
 
 SITE = "https://x.test"
 
@@ -18,7 +18,7 @@ class Queue:
         self.order, self.host = Order("learned", hints=hints), Lanes()
 
     def add(self, path, count=1, *, wanted=False, **context):
-        link = Candidate(
+        link = QueuedLink(
             SITE + path, "link", wanted, start=f"{SITE}/", context=LinkContext(**context)
         )
         name = self.order.lane(self.host, link)
@@ -116,7 +116,7 @@ def test_any_queue_drains_the_same_way_after_being_stored_and_stays_small():
     while left:
         stored = Lanes()
         for name, lane in sorted(queue.host.items()):
-            stored[name] = Lane(lane.queued, json.loads(json.dumps(lane.notes)))
+            stored[name] = Lane(lane.queued, json.loads(json.dumps(lane.as_json())))
         chosen = queue.choose(most=64, capacity=64)
         assert chosen
         assert chosen == queue.order.choose(stored, {}, {}, Room(64, 64))

@@ -1,6 +1,7 @@
 import pytest
 
 from crawlpolicy.discovery.lanes import Lanes
+from crawlpolicy.discovery.waste.families import Space
 from crawlpolicy.discovery.waste.traps import Traps
 
 SITE = "https://x.test"
@@ -36,27 +37,22 @@ def test_repeats(path, cut):
 )
 def test_relative_links_that_lead_ever_deeper(path, links, near_duplicate, cut):
     url = SITE + path
-    assert Traps().echoing(url, [url + link for link in links], near_duplicate=near_duplicate) == [
+    assert Traps().nesting(url, [url + link for link in links], near_duplicate=near_duplicate) == [
         url + link for link in cut
     ]
 
 
 def fetched_until_cut(urls, content_every=None):
     """Fetch the families of these URLs in turn."""
-    traps, host = Traps(), Lanes()
-    families = {url: traps.family(host, SITE + url) for url in urls}
+    host = Lanes()
+    spaces = [Space(host, SITE + url) for url in urls]
     fetched = 0
-    while families and fetched < 10_000:
-        for url, family in list(families.items()):
+    while spaces and fetched < 10_000:
+        for space in spaces:
             fetched += 1
-            traps.count(
-                host,
-                family,
-                SITE + url,
-                near_duplicate=not content_every or fetched % content_every,
-            )
-            if traps.cut_reason(host, family):
-                del families[url]
+            near_duplicate = not content_every or fetched % content_every
+            space.count(Traps().pages, near_duplicate=bool(near_duplicate))
+        spaces = [space for space in spaces if not space.stats.cut_reason]
     return fetched
 
 

@@ -20,7 +20,7 @@ PRELOADED = [
     "aiohttp.web",
     # Not the commands, nor the ledger's thread and its users: they note how the process began.
     "crawlpolicy.addon",
-    "crawlpolicy.discovery.waste.inspection",
+    "crawlpolicy.discovery.waste.novelty",
     "crawlpolicy.export.csv",
     "crawlpolicy.export.folder",
     "crawlpolicy.extraction.item",

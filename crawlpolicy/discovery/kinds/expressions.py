@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from crawlpolicy.discovery.kinds.addresses import Address, Frame, is_edition, is_numeric, prefix_of
+from crawlpolicy.discovery.kinds.shapes import is_edition, is_numeric, noun_of, prefix_of
+from crawlpolicy.discovery.urls.template import Frame, UrlTemplate
 
 _SEGMENT = "[^/?]"
 _VALUE = "[^&]"
@@ -30,7 +31,7 @@ class _Term(NamedTuple):
     expression: str
 
 
-def expression_for(wanted: Sequence[Address], unwanted: Sequence[Address]) -> str:
+def expression_for(wanted: Sequence[UrlTemplate], unwanted: Sequence[UrlTemplate]) -> str:
     """As wide as the wanted URLs' variety suggests: `/2023/a` and `/2024/b` give `/\\d+/[^/?]+`."""
     sites = []
     for site in sorted({each.frame.site for each in wanted}):
@@ -43,14 +44,14 @@ def expression_for(wanted: Sequence[Address], unwanted: Sequence[Address]) -> st
     return f"^https?://{_either(sites)}$"
 
 
-def _paths(wanted: Sequence[Address], unwanted: Sequence[Address]) -> Iterator[str]:
+def _paths(wanted: Sequence[UrlTemplate], unwanted: Sequence[UrlTemplate]) -> Iterator[str]:
     if len({each.frame for each in wanted}) > 1 and (key := _own_key(wanted, unwanted)):
         yield rf"/.*[?&]{_escape(key)}.*"
         return
     trees = defaultdict(list)
     for each in wanted:
         trees[_tree_of(each)].append(each)
-    frames: defaultdict[Frame, list[Address]] = defaultdict(list)
+    frames: defaultdict[Frame, list[UrlTemplate]] = defaultdict(list)
     for tree, members in trees.items():
         if tree and (expression := _at_any_depth(members, unwanted)):
             yield expression
@@ -66,13 +67,13 @@ def _paths(wanted: Sequence[Address], unwanted: Sequence[Address]) -> Iterator[s
             yield from (_guarded(each, frame, unwanted) for each in _in_frame(members, rivals))
 
 
-def _own_key(wanted: Sequence[Address], unwanted: Sequence[Address]) -> str | None:
+def _own_key(wanted: Sequence[UrlTemplate], unwanted: Sequence[UrlTemplate]) -> str | None:
     """A parameter that all wanted URLs have, and no other."""
     keys = set.intersection(*({*each.frame.keys} for each in wanted))
     return min(keys - {"", *(key for each in unwanted for key in each.frame.keys)}, default=None)
 
 
-def _guarded(expression: str, frame: Frame, unwanted: Sequence[Address]) -> str:
+def _guarded(expression: str, frame: Frame, unwanted: Sequence[UrlTemplate]) -> str:
     """Any name would also fit one with an extension, such as `feed.xml`."""
     matches = re.compile(f"https?://[^/]+{expression}").fullmatch
     others = (each for each in unwanted if each.frame.extension != frame.extension)
@@ -82,13 +83,13 @@ def _guarded(expression: str, frame: Frame, unwanted: Sequence[Address]) -> str:
     return expression
 
 
-def _tree_of(address: Address) -> tuple[str, str] | None:
+def _tree_of(address: UrlTemplate) -> tuple[str, str] | None:
     if address.frame.depth < 2 or address.frame.keys or is_numeric(address.parts[0]):
         return None
     return address.parts[0], address.frame.extension
 
 
-def _at_any_depth(wanted: Sequence[Address], unwanted: Sequence[Address]) -> str | None:
+def _at_any_depth(wanted: Sequence[UrlTemplate], unwanted: Sequence[UrlTemplate]) -> str | None:
     """For a folder that has wanted URLs at several depths, if a few words tell them from others."""
     if len({each.frame.depth for each in wanted}) < 2:
         return None
@@ -117,7 +118,7 @@ def _at_any_depth(wanted: Sequence[Address], unwanted: Sequence[Address]) -> str
     return start + rest + end
 
 
-def _in_frame(wanted: Sequence[Address], unwanted: Sequence[Address]) -> Iterator[str]:
+def _in_frame(wanted: Sequence[UrlTemplate], unwanted: Sequence[UrlTemplate]) -> Iterator[str]:
     """Either the few sorts that are wanted, or the whole frame less the sorts that are not."""
     frame, parts = wanted[0].frame, _common_parts(wanted)
     matches = re.compile(f"https?://[^/]+{_written(frame, parts)}").fullmatch
@@ -142,13 +143,13 @@ def _in_frame(wanted: Sequence[Address], unwanted: Sequence[Address]) -> Iterato
         yield _written(frame, parts)
 
 
-def _common_parts(wanted: Sequence[Address]) -> list[str]:
+def _common_parts(wanted: Sequence[UrlTemplate]) -> list[str]:
     frame, parts = wanted[0].frame, []
     for position, values in enumerate(zip(*(each.parts for each in wanted), strict=True)):
         forms = {_DIGITS.sub(r"\\d+", _escape(value)) for value in values}
         is_own_name = len(wanted) == 1 and position == len(wanted[0].parts) - 1
         # The sample may have met the commits of only one owner's repository.
-        is_owner = bool(wanted[0].noun) and frame.depth > 3 and position < frame.depth - 2
+        is_owner = bool(noun_of(wanted[0])) and frame.depth > 3 and position < frame.depth - 2
         if is_owner and not is_edition(values[0]):
             parts.append(f"{_SEGMENT}+")
         elif len(set(values)) == 1 and not (is_numeric(values[0]) or is_own_name):
@@ -174,7 +175,9 @@ def _shared_prefix(values: Sequence[str]) -> str:
     return prefix
 
 
-def _cover(some: Sequence[Address], others: Sequence[Address]) -> tuple[list[_Term], list[Address]]:
+def _cover(
+    some: Sequence[UrlTemplate], others: Sequence[UrlTemplate]
+) -> tuple[list[_Term], list[UrlTemplate]]:
     """Few terms that fit *some* and no *others*, and the URLs that they leave."""
     barred = {term[1:] for each in others for term in _terms(each)}
     left = {each: [term for term in _terms(each) if term[1:] not in barred] for each in some}
@@ -198,7 +201,7 @@ def _is_ending(term: _Term) -> bool:
     return term.expression.startswith("[")
 
 
-def _terms(address: Address) -> Iterator[_Term]:
+def _terms(address: UrlTemplate) -> Iterator[_Term]:
     for position, part in enumerate(address.parts):
         letter = _letter(address.frame, position)
         yield _Term(True, position, _escape(part))

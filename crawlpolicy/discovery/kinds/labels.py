@@ -14,7 +14,7 @@ from typing import NamedTuple
 from crawlpolicy.discovery.kinds.sample import Sample, Stratum
 from crawlpolicy.discovery.kinds.sections import Path, Sections
 from crawlpolicy.discovery.kinds.templates import Signature, templates_of
-from crawlpolicy.discovery.urls.families import family_of
+from crawlpolicy.discovery.urls.template import family_of
 
 _VIEWS = "views of other pages"
 # These stand for all templates that leave it to the folders to tell kinds apart.

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from crawlpolicy.discovery.kinds.addresses import NAME, NUMBER, Address, Shape, prefix_of, shapes_of
+from crawlpolicy.discovery.kinds.shapes import NAME, NUMBER, Shape, prefix_of, shapes_of
 from crawlpolicy.discovery.kinds.templates import Features
+from crawlpolicy.discovery.urls.template import UrlTemplate
 
 #: More URLs than this are counted, but say nothing new about the shapes.
 _MOST_STUDIED = 12_000
@@ -50,19 +51,19 @@ class Sample:
     pages: dict[str, SampledPage] = field(default_factory=dict)
     #: Every URL that was met, but for those that turned out to be no page.
     known: set[str] = field(default_factory=set)
-    addresses: dict[str, Address] = field(default_factory=dict)
+    addresses: dict[str, UrlTemplate] = field(default_factory=dict)
     #: The studied URLs that each page links to.
     links: dict[str, Sequence[str]] = field(default_factory=dict)
     _places: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     _sitemaps: dict[str, str] = field(default_factory=dict)
-    _failed: dict[str, Address] = field(default_factory=dict)
+    _failed: dict[str, UrlTemplate] = field(default_factory=dict)
 
     def add_page(self, url: str, page: SampledPage, links: Iterable[tuple[str, str]] = ()) -> None:
         """*links* are URLs, each with its place on the page."""
         self.pages[url] = page
         self.known.add(url)
         self._failed.pop(url, None)
-        self.addresses[url] = Address.of(url)
+        self.addresses[url] = UrlTemplate.of(url)
         places = dict(links)
         self.links[url] = self._meet(places)
         for link in self.links[url]:
@@ -77,7 +78,7 @@ class Sample:
         if url not in self.pages:
             self.known.discard(url)
             self.addresses.pop(url, None)
-            self._failed[url] = Address.of(url)
+            self._failed[url] = UrlTemplate.of(url)
 
     def strata(self) -> dict[str, Stratum]:
         addresses = self.addresses | self._failed
@@ -176,7 +177,7 @@ class Sample:
         self.known.update(urls)
         new = sorted((url for url in urls if url not in self.addresses), key=_shuffled)
         room = max(100, min(_MOST_FROM_ONE_SOURCE, _MOST_STUDIED - len(self.addresses)))
-        self.addresses.update((url, Address.of(url)) for url in new[:room])
+        self.addresses.update((url, UrlTemplate.of(url)) for url in new[:room])
         return [url for url in urls if url in self.addresses]
 
 
@@ -191,7 +192,7 @@ def _sort_of(shape: Shape) -> Hashable:
     return shape.frame, tuple(part == NUMBER for part in shape.parts), shape.ending
 
 
-def _name_of(address: Address, shape: Shape) -> str:
+def _name_of(address: UrlTemplate, shape: Shape) -> str:
     names = (part for part, form in zip(address.parts, shape.parts, strict=True) if form == NAME)
     return next(names, "")
 

@@ -4,17 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 
-from crawlpolicy.discovery.kinds.addresses import (
+from crawlpolicy.discovery.kinds.shapes import (
     NAME,
     NUMBER,
-    Address,
     Shape,
     is_edition,
     is_numeric,
+    noun_of,
     prefix_of,
 )
-from crawlpolicy.discovery.urls.families import family_of
-from crawlpolicy.discovery.urls.views import is_paged
+from crawlpolicy.discovery.urls.template import UrlTemplate
 
 Path = tuple[str, ...]
 
@@ -32,7 +31,7 @@ _NUMBERED = re.compile(r"(.*\D)\d{1,4}")
 class Sections:
     """The outline of a site."""
 
-    def __init__(self, addresses: Mapping[str, Address], shapes: Mapping[str, Shape]) -> None:
+    def __init__(self, addresses: Mapping[str, UrlTemplate], shapes: Mapping[str, Shape]) -> None:
         self._addresses, self._shapes = addresses, shapes
         self._pages = {each.folder: url for url, each in addresses.items() if not each.frame.keys}
         self._queried = {
@@ -55,8 +54,8 @@ class Sections:
     def section(self, url: str) -> Path:
         """The first folder that is neither the whole site nor an edition, and the query's names."""
         path = self._addresses[url].folder
-        if self._addresses[url].noun:
-            return NAME, self._addresses[url].noun
+        if noun := noun_of(self._addresses[url]):
+            return NAME, noun
         # In `/board.php?id=7`, the id is the page's own name.
         if path not in self._indexed and not any(map(_ID_NAME.fullmatch, self._query(url))):
             path = path[:-1]
@@ -82,7 +81,7 @@ class Sections:
         numbered = folder and _NUMBERED.fullmatch(folder[-1])
         if numbered and (numbered[1] == "index" or (*folder[:-1], numbered[1]) in self._pages):
             return True
-        return is_paged(url) and not self._is_post_number(url)
+        return self._addresses[url].is_paged and not self._is_post_number(url)
 
     def views(self) -> dict[str, tuple[str, str]]:
         """URLs that only add something to another page's: that page, and what they add.
@@ -128,8 +127,7 @@ class Sections:
         """The names in it, but for that of a listing's page."""
         if self._is_post_number(url):
             return ["p"]
-        names = family_of(url).partition("?")[2].split("&")
-        return [name for name in names if name not in ("", "page")]
+        return [name for name in self._addresses[url].keys if name != "page"]
 
     def _is_post_number(self, url: str) -> bool:
         address = self._addresses[url]

@@ -8,7 +8,7 @@ from itertools import combinations, islice
 
 from turbohtml import Document, Element
 
-from crawlpolicy.discovery.urls.shapes import split
+from crawlpolicy.discovery.urls.template import UrlTemplate
 from crawlpolicy.document.json_ld import entries_of, json_ld_of, objects_of
 from crawlpolicy.document.parsed import ParsedPage
 
@@ -64,7 +64,7 @@ def features_of(page: ParsedPage) -> Features:
             if value := element.attr(attribute):
                 found.add(f"{attribute}={value}")
     # A class such as `category-food` on `/food/` only repeats the URL.
-    echoes = tuple(f"-{segment}" for segment in split(url)[0] if segment)
+    echoes = tuple(f"-{segment}" for segment in UrlTemplate.of(url).segments if segment)
     for feature in [each for each in found if each.endswith(echoes)]:
         found.remove(feature)
         found.add(feature.removesuffix(next(filter(feature.endswith, echoes))) + "-*")

@@ -1,15 +1,11 @@
-"""Learns which lanes lead to new wanted URLs. It uses neither chance nor a clock.
-
-A lane's notes hold its `tries`, the wanted URLs `found` by them, their `recent` mean, the `dry`
-tries since the last find, and its `feeders`: the lanes whose pages showed its links.
-"""
+"""Learns which lanes lead to new wanted URLs. It uses neither chance nor a clock."""
 
 import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lanes
@@ -29,43 +25,44 @@ _WAIT_RATIO = 0.3
 _EXPLORE_EVERY = 12
 
 
-def learn(host: Lanes, name: str, found: int) -> None:
-    notes = host.edit(name).notes
-    tries = notes["tries"] = notes.get("tries", 0) + 1
-    if found or "found" in notes:
-        recent = notes.get("recent", 0.0)
-        notes["recent"] = round(recent + max(_RECENCY, 1 / tries) * (found - recent), 4)
-        notes["found"] = notes.get("found", 0) + found
-        notes["dry"] = 0 if found else notes["dry"] + 1
+@dataclass
+class Rewards:
+    """The notes of a ranked lane: how many new wanted URLs its pages have shown."""
 
+    tries: int = 0
+    found: int = 0
+    #: The mean of the latest tries, and how many have found nothing since the last find.
+    recent: float = 0.0
+    dry: int = 0
+    #: The lanes whose pages showed its links: how many, and at which of their tries the last.
+    feeders: dict[str, list[int]] = field(default_factory=dict)
 
-def note_feeder(host: Lanes, name: str, feeder: str) -> None:
-    """A page of the lane `feeder` has added a link to the lane `name`."""
-    feeders = host.edit(name).notes.setdefault("feeders", {})
-    if feeder not in feeders and len(feeders) >= _MOST_FEEDERS:
-        del feeders[min(feeders, key=lambda each: feeders[each][0])]
-    links, _ = feeders.get(feeder, (0, 0))
-    feeders[feeder] = [links + 1, host[feeder].notes.get("tries", 0)]
+    @property
+    def rate(self) -> float:
+        """A lane that finds in bursts is given up slowly, one that has run dry for good quickly."""
+        if not self.found:
+            return 0.0
+        return 0.8 * self.recent + 0.2 * (self.found / self.tries / math.pow(1 + self.dry, 1.5))
 
+    def count(self, found: int) -> None:
+        self.tries += 1
+        self.recent = round(self.recent + max(_RECENCY, 1 / self.tries) * (found - self.recent), 4)
+        self.found += found
+        self.dry = 0 if found else self.dry + 1
 
-def own_yield(notes: Mapping[str, Any]) -> float:
-    """A lane that finds in bursts is given up slowly, one that has run dry for good quickly."""
-    if "found" not in notes:
-        return 0.0
-    lifelong = notes["found"] / notes["tries"] / (1 + notes["dry"]) ** 1.5
-    return float(0.8 * notes["recent"] + 0.2 * lifelong)
+    def count_link(self, feeder: str, tries: int) -> None:
+        if feeder not in self.feeders and len(self.feeders) >= _MOST_FEEDERS:
+            del self.feeders[min(self.feeders, key=lambda each: self.feeders[each][0])]
+        links, _ = self.feeders.get(feeder, (0, 0))
+        self.feeders[feeder] = [links + 1, tries]
 
 
 class Bandit:
     """One host's ranked lanes, as they stand for one choice."""
 
     def __init__(self, host: Lanes) -> None:
-        self._host = host
-        self._tries = {
-            name: lane.notes["tries"]
-            for name, lane in host.items()
-            if "tries" in lane.notes and name.startswith(lanes.RANKED)
-        }
+        self._rewards = host.all_notes(lanes.RANKED, Rewards)
+        self._tries = {name: each.tries for name, each in self._rewards.items() if each.tries}
         self.tries: int = sum(self._tries.values())
         self._yields = self._with_credit()
         self._kin: defaultdict[str, list[float]] = defaultdict(lambda: [_HOPE, 1.0])
@@ -123,13 +120,12 @@ class Bandit:
 
     def _with_credit(self) -> dict[str, float]:
         """Wanted URLs a fetch, counting the lanes that a lane feeds and the fetches they cost."""
-        host = self._host
-        own = {name: own_yield(host[name].notes) for name in sorted(self._tries)}
+        own = {name: self._rewards[name].rate for name in sorted(self._tries)}
         best = improved = {name: value for name, value in own.items() if value}
         for _ in range(_CREDIT_HOPS):
             passed: dict[str, float] = {}
             for name, value in improved.items():
-                for feeder, (links, last) in host[name].notes.get("feeders", {}).items():
+                for feeder, (links, last) in self._rewards[name].feeders.items():
                     if tries := self._tries.get(feeder):
                         fed = links / tries / (1 + tries - last) ** 2
                         rate = 0.8 * (own[feeder] + fed * value) / (1 + fed)

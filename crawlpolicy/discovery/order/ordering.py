@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.order import bandit
-from crawlpolicy.discovery.order.bandit import Bandit
+from crawlpolicy.discovery.order.bandit import Bandit, Rewards
+from crawlpolicy.discovery.order.set_aside import TRY_EVERY, SetAside
 from crawlpolicy.discovery.order.traits import Describer, Origin, Traits
-from crawlpolicy.discovery.waste import payoff
-from crawlpolicy.discovery.waste.payoff import SetAside
+from crawlpolicy.discovery.urls.words import FixedWords
+from crawlpolicy.discovery.waste.stats import FamilyStats
 
 _FIRST = (lanes.NEXT, lanes.HIGH, lanes.STARTS, lanes.SITEMAPS)
 _LAST = (lanes.LOW, lanes.RETURNED)
@@ -40,7 +40,7 @@ class LinkContext(NamedTuple):
 NO_CONTEXT = LinkContext()
 
 
-class Candidate(NamedTuple):
+class QueuedLink(NamedTuple):
     """A URL that is about to be queued."""
 
     url: str
@@ -76,7 +76,7 @@ class Order:
         self._sitemaps_first = sitemaps_first
         self._describer = Describer(hints)
 
-    def lane(self, host: Lanes, link: Candidate) -> str:
+    def lane(self, host: Lanes, link: QueuedLink) -> str:
         if link.source == "redirect":
             return lanes.NEXT
         if link.is_sitemap:
@@ -96,7 +96,8 @@ class Order:
             return lanes.SPARE
         if not self.learns:
             return lanes.MAIN
-        traits = self._describer.link(host, link.url, link.start, *seen[:3])
+        words = host.edit_notes(lanes.WORDS, FixedWords)
+        traits = self._describer.link(words, link.url, link.start, *seen[:3])
         return self._ranked(host, traits, seen)
 
     def rank(self, hop: int, serial: int) -> int:
@@ -109,7 +110,7 @@ class Order:
     def learn(self, host: Lanes, lane: str, found: int) -> None:
         """A URL from this lane was fetched, and showed so many new wanted URLs."""
         if lane.startswith(lanes.RANKED) or (lane == lanes.MAIN and self.learns):
-            bandit.learn(host, lane, found)
+            host.edit_notes(lane, Rewards).count(found)
 
     def choose(
         self, host: Lanes, busy: Mapping[str, int], unread: Mapping[str, int], room: Room
@@ -130,27 +131,26 @@ class Order:
             for name, lane in host.items()
             if lane.queued and (left := lane.queued - busy.get(name, 0)) > 0
         }
-        aside = SetAside.among(host, free, room.fetched + sum(busy.values()))
-        if not aside.first and lanes.MAIN in free:
+        aside = SetAside.among(host, free, room.fetched + sum(busy.values()), room.most)
+        if lanes.MAIN in free and not (aside and aside.is_due):
             most = few if self._deepest_first else room.most
-            if aside.hopeful:
-                most = min(most, max(few, payoff.TRY_EVERY))
+            if aside and not aside.is_hopeless:
+                most = min(most, max(few, TRY_EVERY))
             return {lanes.MAIN: min(free[lanes.MAIN], most)}
-        if family := aside.first or aside.hopeful:
-            return {family: payoff.batch_size(host[family].notes, min(free[family], room.most))}
+        if aside and (aside.is_due or not aside.is_hopeless):
+            return {aside.lane: aside.size}
         if ranked := {name: n for name, n in free.items() if name.startswith(lanes.RANKED)}:
             return _choose_ranked(host, ranked, unread, room)
-        # The doubted families take turns, so that a small one is not buried under an endless one.
-        doubted = sorted(
-            (name for name in free if name.startswith(lanes.DOUBTED)),
-            key=lambda name: (host[name].notes.get("run", 0), name),
-        )
-        if aside.last and lanes.SPARE not in free:
-            most = min(free[aside.last], room.most)
-            return {aside.last: payoff.batch_size(host[aside.last].notes, most)}
+        if aside and lanes.SPARE not in free:
+            return {aside.lane: aside.size}
+        # The doubted spaces take turns, so that a small one is not buried under an endless one.
+        spaces = host.all_notes(lanes.SPACE, FamilyStats)
+        doubted = sorted(spaces, key=lambda name: (spaces[name].waste, name))
         for name in (lanes.SPARE, *doubted, *_LAST):
             if name in free:
-                return {name: min(free[name], few)}
+                # A page that is under way may yet show better URLs than a likely trap's.
+                must_wait = name in spaces and not unread.keys() <= spaces.keys()
+                return {} if must_wait else {name: min(free[name], few)}
         return {}
 
     def _ranked(self, host: Lanes, traits: Traits, seen: LinkContext) -> str:
@@ -159,16 +159,17 @@ class Order:
             if name not in host and _has_lanes(host, _MOST_LANES):
                 name = traits._replace(form="", place="").name
         if seen.feeder.startswith(lanes.RANKED) and seen.feeder != name:
-            bandit.note_feeder(host, name, seen.feeder)
+            tries = host.notes(seen.feeder, Rewards).tries
+            host.edit_notes(name, Rewards).count_link(seen.feeder, tries)
         return name
 
 
 def _has_lanes(host: Lanes, count: int) -> bool:
-    return len(host) >= count and sum(name[0] != lanes.SET_ASIDE for name in host) >= count
+    return len(host) >= count and sum(name[0] != lanes.FAMILY for name in host) >= count
 
 
 def _is_on_trial(host: Lanes, name: str) -> bool:
-    return name.startswith(lanes.SET_ASIDE) and not host[name].notes
+    return name.startswith(lanes.FAMILY) and not host.notes(name, FamilyStats).is_tried
 
 
 def _choose_ranked(
@@ -183,7 +184,7 @@ def _choose_ranked(
         return {}
     if unread.get(lanes.MAIN):
         # Wanted pages that lead to more of their kind are worth waiting for.
-        notes = host[lanes.MAIN].notes
-        least = bandit.own_yield(notes) if "tries" in notes else 1.0
+        rewards = host.notes(lanes.MAIN, Rewards)
+        least = rewards.rate if rewards.tries else 1.0
     count = min(room.most, width - sum(under_way.values()))
     return ranking.choose(free, under_way, count, least)

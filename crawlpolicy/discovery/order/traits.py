@@ -2,14 +2,13 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple, Self
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.urls.shapes import query_form, section_of, split, target_of, words_of
-from crawlpolicy.discovery.urls.words import path_form
+from crawlpolicy.discovery.urls.template import UrlTemplate, target_of, words_of
+from crawlpolicy.discovery.urls.words import FixedWords
 
 
 class Origin(IntEnum):
@@ -87,17 +86,15 @@ class Describer:
         self._stems = list(stems)
 
     def link(
-        self, host: Lanes, url: str, start: str, place: str, anchor: str, origin: Origin
+        self, words: FixedWords, url: str, start: str, place: str, anchor: str, origin: Origin
     ) -> Traits:
-        folder = start.rpartition("/")[0]
-        segments, parameters = split(url)
-        if url.startswith(f"{folder}/"):
-            # The folder of the start says nothing about any link below it.
-            segments = segments[folder.count("/") - 2 :] or [""]
-        anchor = anchor.lower()
+        template, folder = UrlTemplate.of(url), start.rpartition("/")[0]
+        # The folder of the start says nothing about any link below it.
+        depth = folder.count("/") - 2 if folder and url.startswith(f"{folder}/") else 0
+        segments, anchor = template.segments[depth:] or ("",), anchor.lower()
         return Traits(
-            section_of(segments).replace("|", ""),
-            (path_form(host, segments) + query_form(parameters)).replace("|", ""),
+            template.section(depth).replace("|", ""),
+            (words.mask(segments) + template.coarse_query).replace("|", ""),
             f"{zlib.crc32(place.encode(errors='replace')):x}",
             "next" if place.endswith("[next]") else _cue(anchor, segments),
             self._likeness(target_of(url), segments[-1], anchor),
@@ -128,7 +125,7 @@ def _stem(word: str) -> str:
     return word.removesuffix("s")[: _SHORTEST_STEM + 1]
 
 
-def _cue(anchor: str, segments: list[str]) -> str:
+def _cue(anchor: str, segments: Sequence[str]) -> str:
     name = segments[-1].partition(".")[0].lower()
     # Every folder has an `index.html`, and a long anchor is a title.
     text = anchor if anchor.count(" ") < 4 else ""

@@ -2,52 +2,35 @@
 
 import re
 from collections.abc import Sequence
-
-from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.lanes import Lanes
-from crawlpolicy.discovery.urls.shapes import split
+from dataclasses import dataclass, field
 
 _TEMPLATE_WORD = re.compile(r"[a-z]{1,12}(?:[-_][a-z]{1,12})?(?:\.\w{2,4})?", re.I)
 _MOST_CANDIDATES = 200
 _MOST_FIXED = 50
 
 
-def path_form(host: Lanes, segments: list[str]) -> str:
-    form = ["#" if segment.isdigit() else "*" for segment in segments]
-    last = len(form) - 1 - (form[-1] == "#")
-    if last > 0 and form[last] == "*" and _is_fixed(host, segments[last], segments[last - 1]):
-        form[last] = segments[last]
-    return "/".join(form[-5:])
+@dataclass
+class FixedWords:
+    """Segments that are no page's own name, as `commits` is once two folders have had it."""
 
+    fixed: list[str] = field(default_factory=list)
+    #: The words that one folder has had, each with that folder.
+    met: dict[str, str] = field(default_factory=dict)
 
-def fixed_words(host: Lanes) -> Sequence[str]:
-    """The last segments that are known to be part of a template, and no page's own name."""
-    if lanes.WORDS not in host:
-        return ()
-    words: Sequence[str] = host[lanes.WORDS].notes.get("fixed", ())
-    return words
+    def mask(self, segments: Sequence[str]) -> str:
+        """Learn from a path, and leave out what varies in it, as in `*/page/#`."""
+        form = ["#" if segment.isdigit() else "*" for segment in segments]
+        last = len(form) - 1 - (form[-1] == "#")
+        if last > 0 and self._is_fixed(segments[last], segments[last - 1][:12]):
+            form[last] = segments[last]
+        return "/".join(form[-5:])
 
-
-def learn_word(host: Lanes, url: str) -> None:
-    """Note the URL's last segment, which may turn out to be fixed."""
-    path_form(host, split(url)[0])
-
-
-def _is_fixed(host: Lanes, word: str, before: str) -> bool:
-    """Whether a segment is part of a template, as `commits` is once two folders have had it."""
-    if not _TEMPLATE_WORD.fullmatch(word):
-        return False
-    notes = host[lanes.WORDS].notes if lanes.WORDS in host else {}
-    if word in notes.get("fixed", ()):
-        return True
-    if len(notes.get("fixed", ())) >= _MOST_FIXED or notes.get("met", {}).get(word) == before[:12]:
-        return False
-    notes = host.edit(lanes.WORDS).notes
-    met = notes.setdefault("met", {})
-    if met.pop(word, None) is not None:
-        notes.setdefault("fixed", []).append(word)
-        return True
-    met[word] = before[:12]
-    if len(met) > _MOST_CANDIDATES:
-        del met[next(iter(met))]
-    return False
+    def _is_fixed(self, word: str, folder: str) -> bool:
+        is_open = word not in self.fixed and len(self.fixed) < _MOST_FIXED
+        if is_open and _TEMPLATE_WORD.fullmatch(word):
+            if self.met.setdefault(word, folder) != folder:
+                self.fixed.append(word)
+                del self.met[word]
+            elif len(self.met) > _MOST_CANDIDATES:
+                del self.met[next(iter(self.met))]
+        return word in self.fixed

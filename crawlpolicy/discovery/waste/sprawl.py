@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from crawlpolicy.discovery.urls.shapes import ROUTING, split
-from crawlpolicy.discovery.urls.views import is_paged
+from crawlpolicy.discovery.urls.template import ROUTING, UrlTemplate
 
 _NAMESPACE = re.compile(r"[A-Z]\w+:")
 _FEWEST_FETCHED = 8
@@ -31,14 +30,14 @@ def find_sprawl(
 
     *tolerance* is the share of such pages that a pattern may leave out.
     """
-    pages = Counter(mark for url in fetched for mark in _marks(url))
+    pages = Counter(mark for url in fetched for mark in set(_marks(url)))
     candidates = []
     for mark in sorted(mark for mark, count in pages.items() if count >= _FEWEST_FETCHED):
         results = [is_useful for url, is_useful in fetched.items() if mark in url]
         # What most of the site's URLs hold is no family's mark.
         if sum(results) <= tolerance * min(len(results), sum(fetched.values())):
             candidates.append((mark, len(results), len(results) - sum(results)))
-    left = [url for url in queued if not is_paged(url)]
+    left = [url for url in queued if not UrlTemplate.of(url).is_paged]
     least = max(_FEWEST_QUEUED, len(left) // 20)
     found: list[Sprawl] = []
     while candidates and len(found) < _MOST_PATTERNS:
@@ -51,12 +50,9 @@ def find_sprawl(
     return found
 
 
-def _marks(url: str) -> set[str]:
-    return set(_pieces(url))
-
-
-def _pieces(url: str) -> Iterator[str]:
-    segments, parameters = split(url)
+def _marks(url: str) -> Iterator[str]:
+    """The pieces of a URL that a pattern could name."""
+    segments, parameters = UrlTemplate.of(url).segments, UrlTemplate.of(url).parameters
     yield from (f"/{segment}/" for segment in segments if f"/{segment}/" in url and segment)
     if len(segments) > 1 and url.endswith(f"/{segments[-1]}"):
         yield f"/{segments[-1]}"

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
 
-from crawlpolicy.discovery.urls.families import family_of
+from crawlpolicy.discovery.urls.template import family_of
 from crawlpolicy.network.responses import ResponseInfo, parsed_page
 from crawlpolicy.rendering.additions import additions
 from crawlpolicy.rendering.auto.budget import TrialBudget

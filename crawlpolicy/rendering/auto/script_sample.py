@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from crawlpolicy.discovery.urls.families import family_of
+from crawlpolicy.discovery.urls.template import family_of
 from crawlpolicy.rendering.auto.budget import Trial, TrialBudget
 from crawlpolicy.rendering.auto.signature import ServedPage
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from crawlpolicy.discovery import lanes
-from crawlpolicy.discovery.waste.payoff import Family, IdlePage
+from crawlpolicy.discovery.waste.families import Family, IdlePage
 from crawlpolicy.ledger.messages import TaskDone
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome
@@ -52,26 +52,44 @@ def count_page(work: UnitOfWork, row: Row, done: TaskDone) -> None:
 def screen(work: UnitOfWork, urls: Iterable[str], taken: Collection[str] = ()) -> set[str]:
     """Cut queued URLs or set them aside, as their families deserve. Return the lanes they left."""
     config, left = work.config, set()
-    is_learned = config.job.order == "learned"
-    for row in map(work.get, urls):
-        if row is None or row.lane is None or row.lane in _SPARED or row.url in taken:
-            continue
-        lane, family = row.lane, family_in(work, row)
+    rows = (row for row in map(work.get, urls) if row and row.url not in taken)
+    families = {row: family_in(work, row) for row in rows if row.lane and row.lane not in _SPARED}
+    remembered = _with_items(work, [row.url for row in families if families[row].stats.cut_reason])
+    for row, family in families.items():
+        lane, reason = row.lane or "", None
         is_link = row.source == Source.LINK and row.request is None
-        if is_link and (reason := family.cut_reason(row.parent or "", config.traps.pages)):
-            work.skip(row, Outcome.TRAP, reason)
-        elif lane == lanes.MAIN and is_learned and family.must_wait(is_link=is_link):
+        if is_link and config.traps.pages:
+            is_named = config.roles.names_urls and bool(row.flags & Flag.PROCESS)
+            reason = family.cut_reason(
+                lane, row.parent or row.url, is_named=is_named, had_item=row.url in remembered
+            )
+        if reason:
+            work.skip(row, Outcome.TRAP, f"{reason} (CRAWLPOLICY_TRAP_PAGES={config.traps.pages})")
+        elif (
+            lane == lanes.MAIN
+            and config.job.order == "learned"
+            and family.must_wait(is_link=is_link)
+        ):
             work.enqueue(row, family.lane, row.reason)
         if row.lane != lane:
             left.add(lane)
     return left
 
 
+def _with_items(work: UnitOfWork, urls: list[str]) -> set[str]:
+    """Those that hold a remembered item, which only reading them can show to be gone."""
+    if not urls or work.config.round == 1:
+        return set()
+    return {entry.url for entry in work.tables.catalog.entries_of(urls) if entry.fingerprint}
+
+
 def _is_promising(work: UnitOfWork, link: Row, host: str) -> bool:
     if not link.flags & Flag.PROCESS:
         return False
-    is_chosen = work.config.roles.has_process_rule
-    return link.host != host or family_in(work, link).is_promising(is_chosen=is_chosen)
+    roles = work.config.roles
+    if roles.names_urls or link.host != host:
+        return True
+    return family_in(work, link).is_promising(is_chosen=roles.has_process_rule)
 
 
 def _linked(work: UnitOfWork, row: Row) -> Row:

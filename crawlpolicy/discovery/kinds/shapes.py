@@ -1,27 +1,17 @@
-"""URLs taken apart, and grouped into shapes such as `/#/#/*` or `/tag/*`."""
+"""Shapes such as `/#/#/*` or `/tag/*`: frames with the words that a sample shows to be fixed."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import filterfalse
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from crawlpolicy.discovery.urls.families import namespace_of
-from crawlpolicy.discovery.urls.shapes import ROUTING, split
-from crawlpolicy.discovery.urls.views import is_paged
-from crawlpolicy.document.urls import authority_of
+from crawlpolicy.discovery.urls.template import ROUTING, Frame, UrlTemplate, namespace_of
 
 NUMBER = "#"
 NAME = "*"
 _RECURRING = "/"
 
-_PAGE_EXTENSION = r"[sx]?html?|php|aspx?|jsp|cfm|cgi"
-_FILE_EXTENSION = (
-    r"pdf|docx?|xlsx?|pptx?|od[tsp]|epub|txt|csv|json|xml|rss|atom|css|js"
-    r"|jpe?g|png|gif|svg|webp|mp[34]|zip|t?gz|bz2|xz"
-)
-_EXTENSION = re.compile(rf"(?<=.)\.(?:{_PAGE_EXTENSION}|{_FILE_EXTENSION})$", re.I)
-_IS_FILE = re.compile(rf"\.(?:{_FILE_EXTENSION})", re.I)
 _NUMERIC = re.compile(r"\d+(?:[-_.]\d+)*")
 _PREFIX = re.compile(r"(?:[^:]+?(?::|%3A)|[A-Za-z]+(?:[-_.]|(?=\d+$)))")
 _EDITION = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?|v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|current")
@@ -31,58 +21,6 @@ _TEMPLATE_WORD = re.compile(r"[a-z]+(?:[-_][a-z]+)?")
 _FEW_NAMES = 12
 _MANY_NAMES = 40
 _COMMON = 4
-
-
-class Frame(NamedTuple):
-    """What is left of a URL without its segments and the values of its parameters."""
-
-    site: str
-    depth: int
-    extension: str
-    keys: tuple[str, ...]
-
-    @property
-    def is_file(self) -> bool:
-        return bool(_IS_FILE.fullmatch(self.extension))
-
-
-class Address(NamedTuple):
-    """A URL as its frame and the parts that fill it: the segments, then the parameters' values."""
-
-    url: str
-    frame: Frame
-    parts: tuple[str, ...]
-
-    @classmethod
-    def of(cls, url: str) -> Self:
-        segments, parameters = split(url)
-        extension = ""
-        if segments == [""]:
-            segments = []
-        elif found := _EXTENSION.search(segments[-1]):
-            segments[-1], extension = segments[-1][: found.start()], found[0]
-        pairs = [re.split(r"(?<==)", each, maxsplit=1) for each in parameters]
-        keys = tuple("".join(pair[:-1]) for pair in pairs)
-        frame = Frame(authority_of(url).removeprefix("www."), len(segments), extension, keys)
-        return cls(url, frame, (*segments, *(pair[-1] for pair in pairs)))
-
-    @property
-    def noun(self) -> str:
-        """What it says that its id is an id of, as `commit` in `/ann/tool/commit/9f2c41e`."""
-        if self.frame.depth < 3 or self.frame.extension or self.frame.keys:
-            return ""
-        word, last = self.parts[-2:]
-        if _ID.fullmatch(last) and _TEMPLATE_WORD.fullmatch(word) and not is_paged(self.url):
-            return word
-        return ""
-
-    @property
-    def folder(self) -> tuple[str, ...]:
-        """The folder that it would be the index of."""
-        path = self.parts[: self.frame.depth]
-        if path[-1:] == ("index",):
-            return path[:-1]
-        return path
 
 
 class Shape(NamedTuple):
@@ -104,6 +42,16 @@ class Shape(NamedTuple):
         return self.parts == (NAME,) and not self.frame.keys
 
 
+def noun_of(url: UrlTemplate) -> str:
+    """What a URL says that its id is an id of, as `commit` in `/ann/tool/commit/9f2c41e`."""
+    if url.frame.depth < 3 or url.frame.extension or url.frame.keys:
+        return ""
+    word, last = url.parts[-2:]
+    if _ID.fullmatch(last) and _TEMPLATE_WORD.fullmatch(word) and not url.is_paged:
+        return word
+    return ""
+
+
 def is_numeric(part: str) -> bool:
     return _NUMERIC.fullmatch(part) is not None
 
@@ -121,7 +69,7 @@ def prefix_of(name: str) -> str:
     return found[0]
 
 
-def shapes_of(addresses: Iterable[Address]) -> dict[str, Shape]:
+def shapes_of(addresses: Iterable[UrlTemplate]) -> dict[str, Shape]:
     """Each URL's shape, which depends on the URLs beside it."""
     frames = defaultdict(list)
     for address in addresses:
@@ -153,7 +101,7 @@ def shapes_of(addresses: Iterable[Address]) -> dict[str, Shape]:
     return shapes
 
 
-def _recurring_words(addresses: Iterable[Address]) -> set[str]:
+def _recurring_words(addresses: Iterable[UrlTemplate]) -> set[str]:
     """Those that many folders have, as `package-summary` or `reviews`."""
     folders = defaultdict(set)
     for address in addresses:
@@ -164,7 +112,7 @@ def _recurring_words(addresses: Iterable[Address]) -> set[str]:
     return set(filter(_TEMPLATE_WORD.fullmatch, common))
 
 
-def _fixed_words(members: Sequence[Address], position: int) -> set[str]:
+def _fixed_words(members: Sequence[UrlTemplate], position: int) -> set[str]:
     frame = members[0].frame
     counts = Counter(each.parts[position] for each in members)
     if position >= frame.depth and frame.keys[position - frame.depth].rstrip("=") in ROUTING:

@@ -1,6 +1,7 @@
 import pytest
 
-from crawlpolicy.discovery.urls import shapes
+from crawlpolicy.discovery.urls.links import adds_filter
+from crawlpolicy.discovery.urls.template import UrlTemplate
 
 SITE = "https://x.test"
 
@@ -17,8 +18,8 @@ SITE = "https://x.test"
         ("/tag/a", "/user/a", False),
     ],
 )
-def test_families(one, other, same):
-    assert (shapes.endless_set_of(SITE + one) == shapes.endless_set_of(SITE + other)) is same
+def test_spaces(one, other, same):
+    assert (UrlTemplate.of(SITE + one).space == UrlTemplate.of(SITE + other).space) is same
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_families(one, other, same):
     ],
 )
 def test_plain_urls(path, plain):
-    assert shapes.is_plain(SITE + path) is plain
+    assert UrlTemplate.of(SITE + path).is_plain is plain
 
 
 @pytest.mark.parametrize(
@@ -57,4 +58,4 @@ def test_plain_urls(path, plain):
     ],
 )
 def test_variants(path, parent, variant):
-    assert shapes.is_variant(SITE + path, SITE + parent) is variant
+    assert adds_filter(SITE + path, SITE + parent) is variant
