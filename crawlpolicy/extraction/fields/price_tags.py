@@ -11,7 +11,7 @@ from turbohtml import Element, Text
 
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.extraction.content.scored import ScoredPage
-from crawlpolicy.extraction.page.outline import Line, Zone
+from crawlpolicy.extraction.page.outline import Line, Outline, Zone
 from crawlpolicy.extraction.values.prices import (
     BARE_NUMBER,
     DELIVERY,
@@ -95,7 +95,9 @@ def price_tags(page: ScoredPage) -> list[PriceTag]:
             distance = index - anchor if index >= anchor else 10 + (anchor - index) * 4
             # A product's own price comes before those of its neighbours.
             place = -((distance / 12) ** 0.5) - 0.2 * min(len(tags), 5) * (index > anchor)
-            tags += _tags_in(page, index, place)
+            if found := list(tags_in(page, page.outline, index, place)):
+                penalty = 2.5 * _is_elsewhere(page, line)
+                tags += [replace(tag, score=tag.score - penalty) for tag in found]
             if len(tags) >= 30:
                 break
     summary = f"{page.window_title} {page.meta('description', 'og:description') or ''}"
@@ -120,11 +122,12 @@ def _among(tag: PriceTag, tags: list[PriceTag], echoed: set[Decimal]) -> PriceTa
     return replace(tag, score=tag.score + 1) if tag.value in echoed and not tag.is_former else tag
 
 
-def _tags_in(page: ScoredPage, index: int, place: float) -> Iterator[PriceTag]:
-    line = page.outline.lines[index]
-    box = page.outline.boxes[line.box]
+def tags_in(page: ScoredPage, outline: Outline, index: int, place: float) -> Iterator[PriceTag]:
+    """Those of one line, in the outline of the page or of a card. Scores start from *place*."""
+    line = outline.lines[index]
+    box = outline.boxes[line.box]
     is_named = _PRICE_NAME.search(
-        f"{line.names} {box.names} {page.outline.boxes[box.parent].names}".lower()
+        f"{line.names} {box.names} {outline.boxes[box.parent].names}".lower()
     )
     if not is_named and not MONEY.search(plain_digits(line.text)):
         return
@@ -136,9 +139,8 @@ def _tags_in(page: ScoredPage, index: int, place: float) -> Iterator[PriceTag]:
         found = [(match, match[0], None) for match in BARE_NUMBER.finditer(text)]
     place -= 1.5 * bool(line.zones & Zone.LINK) + 1.5 * bool(line.zones & Zone.HIDDEN)
     place -= min(len(text), 60) / 100 + 1.0 * bool(line.zones & (Zone.ASIDE | Zone.CONTROL))
-    place -= 2.5 * _is_elsewhere(page, line)
     language = next(iter(page.dates.languages), None)
-    label = _label_above(page, index)
+    label = _label_above(outline, index, page.headline if outline is page.outline else None)
     for match, number, sign in found:
         amount = written_amount(number, currency_code(sign, page.places), language)
         if amount is None or not Decimal(amount):
@@ -156,15 +158,15 @@ def _tags_in(page: ScoredPage, index: int, place: float) -> Iterator[PriceTag]:
         yield PriceTag(amount, sign, index, score - 2.0 * is_former, is_former, is_regular)
 
 
-def _label_above(page: ScoredPage, index: int) -> str:
+def _label_above(outline: Outline, index: int, headline: int | None) -> str:
     """The words that a line shares a box with, as a value does with its label."""
-    lines, boxes = page.outline.lines, page.outline.boxes
+    lines, boxes = outline.lines, outline.boxes
     if not index or len(lines[index - 1].text) > 30 or _DIGIT.search(lines[index - 1].text):
         return ""
     above = boxes[lines[index - 1].box]
     parent = boxes[above.parent]
     is_pair = (parent.start, parent.end) == (index - 1, index + 1)
-    if index - 1 != page.headline and (above.tag == "dt" or is_pair):
+    if index - 1 != headline and (above.tag == "dt" or is_pair):
         return lines[index - 1].text
     return ""
 

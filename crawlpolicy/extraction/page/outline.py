@@ -67,6 +67,7 @@ _HIDDEN_ELEMENTS = (
     '[hidden], [aria-hidden="true"], [style*="display:none"], [style*="display: none"], '
     '[style*="visibility:hidden"], [style*="visibility: hidden"]'
 )
+_DESCRIBED = "[role], [itemprop], [data-testid]"
 _IN_LAYOUT = "div, p, table, ul, br"
 _INSIDE_CONTENT = int(Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE)
 _CONTENT = int(Zone.MAIN | Zone.ARTICLE)
@@ -135,8 +136,10 @@ class Outline:
         self._is_whole = parts is not None
         self._superscripts: list[slice] = []
         self._skips_hidden = skip_hidden
-        self._hidden = set(body.select(_INVISIBLE if skip_hidden else _HIDDEN_ELEMENTS))
-        self._described = set(body.select("[role], [itemprop], [data-testid]"))
+        scopes = [body] if parts is None else parts
+        hidden = _INVISIBLE if skip_hidden else _HIDDEN_ELEMENTS
+        self._hidden = {each for scope in scopes for each in scope.select(hidden)}
+        self._described = {each for scope in scopes for each in scope.select(_DESCRIBED)}
         self._pieces: list[str] = []
         self._nodes: list[Text] = []
         self._zones = self._link_length = self._images = 0

@@ -16,6 +16,7 @@ from crawlpolicy.extraction.types import product
 from crawlpolicy.extraction.types.article_end import comments_start
 from crawlpolicy.extraction.types.undeclared_types import undeclared_type
 from crawlpolicy.extraction.types.video import shown_video
+from crawlpolicy.extraction.values.stock import BUY
 
 _DECLARED = {
     "job": vocabulary.JOB,
@@ -192,4 +193,4 @@ def _is_for_sale(page: ScoredPage) -> bool:
     if not tags or page.headline is None:
         return False
     controls = (each.attr("value") or each.text for each in page.tree.select("button, input, a"))
-    return tags[0].score > 1.5 or any(map(product.BUY.search, controls))
+    return tags[0].score > 1.5 or any(map(BUY.search, controls))

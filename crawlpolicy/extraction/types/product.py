@@ -15,27 +15,8 @@ from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Zone
 from crawlpolicy.extraction.page.schema import NOTHING, Thing
 from crawlpolicy.extraction.values.prices import MONEY, currency_code, declared_amount
+from crawlpolicy.extraction.values.stock import BUY, IN_STOCK, SOLD_OUT
 
-BUY = re.compile(
-    r"add to (?:shopping )?(?:cart|bag|basket|trolley)|buy (?:it )?now"
-    r"|in den (?:warenkorb|einkaufswagen)"
-    r"|ajouter au panier|(?:añadir|agregar) a(?:l carrito| la cesta)|aggiungi al carrello|comprar"
-    r"|adicionar ao carrinho|in winkelwagen|do koszyka|do košík|[vu] košaric|sepete ekle|в корзину"
-    r"|купить|varukorg|カートに|加入购物车|加入購物車|장바구니",
-    re.IGNORECASE,
-)
-_SOLD_OUT = re.compile(
-    r"out of stock|sold out|(?:currently|temporarily) unavailable|no longer available|not in stock"
-    r"|ausverkauft|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager)|rupture de stock|épuisé"
-    r"|agotado|esgotado|esaurito|uitverkocht|niedostępny|vyprodáno"
-    r"|niet op voorraad|non disponibile|no disponible|indispon[ií](?:ble|vel)|slut i lager"
-    r"|\b0 in stock|нет в наличии|在庫切れ|売り切れ|缺货|품절",
-    re.IGNORECASE,
-)
-_IN_STOCK = re.compile(
-    r"\bin stock|auf lager|lieferbar|en stock|em estoque|op voorraad|skladem|в наличии|在庫あり",
-    re.I,
-)
 _FREE = re.compile(
     r"(?:price:? )?(?:free(?: to \w+| download)?|gr[aá]tis|gratuit[eo]?|kostenlos|бесплатно"
     r"|無料|免费|\D{0,4}0[.,]00\D{0,4}|[$€£]0|0 ?€)$",
@@ -189,9 +170,9 @@ def _availability(page: ScoredPage, offer: Thing, others: list[Thing]) -> str | 
         text = line.text
         if len(text) >= 100 or page.outline.boxes[line.box].element.closest(_OTHER_PRODUCTS):
             continue
-        if _SOLD_OUT.search(text):
+        if SOLD_OUT.search(text):
             return "OutOfStock"
-        if _IN_STOCK.search(text):
+        if IN_STOCK.search(text):
             return "InStock"
     buttons = page.tree.select("button:not([disabled]), input[type=submit]:not([disabled])")[:60]
     links = (line.text for line in page.around_headline(0, 30) if line.zones & Zone.LINK)
