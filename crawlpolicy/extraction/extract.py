@@ -16,12 +16,10 @@ from crawlpolicy.document.tree import parse_html
 from crawlpolicy.extraction.page import snippet
 from crawlpolicy.extraction.plan import Extraction, Plan
 from crawlpolicy.extraction.plugin import load_extractor, run_extractor
-from crawlpolicy.extraction.values.relative_dates import take_relative_dates
 
 if TYPE_CHECKING:
     from crawlpolicy.extraction.content.learned.models import Models
 
-_UNMATCHED = "the content selector matched nothing, so the content was found automatically"
 _BLANK = Document(
     url="https://example.com/", body=b"<p>.", encoding="utf-8", media_type="text/html"
 )
@@ -53,7 +51,9 @@ def run(
     automatic = Extraction(fields={})
     if plan.kind != "custom" or "markdown" in plan.include:
         if document.is_html:
-            automatic = _read_page(document, tree, plan, models)
+            from crawlpolicy.extraction.automatic import read_page
+
+            automatic = read_page(document, tree, plan, models)
         else:
             automatic = _read_file(document, plan)
     fields = automatic.fields
@@ -82,42 +82,6 @@ def _custom_fields(tree: Tree, url: str, plan: Plan) -> dict[str, Any]:
             element.clear()  # It stays in place, so that selectors which count siblings still hold.
         fields["snippet"] = plan.rules.apply(allowed, url)["snippet"]
     return fields
-
-
-def _read_page(document: Document, tree: Tree, plan: Plan, models: Models | None) -> Extraction:
-    from crawlpolicy.extraction.automatic import automatic_fields, typed
-    from crawlpolicy.extraction.content import selection as contents
-    from crawlpolicy.extraction.content.learned.models import packaged_models
-    from crawlpolicy.extraction.content.scored import ScoredPage
-    from crawlpolicy.extraction.markdown import to_markdown
-    from crawlpolicy.extraction.page.conventions import rewrite_conventions
-
-    # The user wrote the selector for the page as it was sent.
-    has_selector = plan.content not in ("auto", "all")
-    roots = contents.select_roots(tree, plan.content) if has_selector else []
-    rewrite_conventions(tree)
-    page = typed(ScoredPage(tree, document, models or packaged_models(), plan.kind))
-    if roots:
-        content = contents.selected_content(page, roots)
-    elif plan.content == "all":
-        content = contents.visible_content(page)
-    else:
-        content = contents.automatic_content(page)
-    fields = {} if plan.kind == "custom" else automatic_fields(page, content)
-    if "markdown" in plan.include:
-        if not roots and plan.content != "all":
-            content = contents.illustrated(page, content)
-        fields["markdown"] = to_markdown(page, content)
-    result = Extraction(fields=fields)
-    if document.fetched_at:
-        relative = take_relative_dates(fields, page.dates.relative_phrases)
-        result = replace(result, relative_dates=relative)
-    page.close()
-    if roots:
-        return replace(result, matched=frozenset({"content"}))
-    if has_selector:
-        return replace(result, note=_UNMATCHED)
-    return result
 
 
 def _read_file(document: Document, plan: Plan) -> Extraction:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.formats import has_signature, is_document, is_vague
@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from crawlpolicy.document.scan import Scan
     from crawlpolicy.extraction.values.relative_dates import RelativeDates
     from crawlpolicy.rules import Rules
+
+#: The keys of `types.table.PAGE_TYPES`, for a process that loads no reader.
+TypeName = Literal[
+    "article", "product", "image", "video", "discussion", "list", "event", "job", "page"
+]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

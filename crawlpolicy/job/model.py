@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from crawlpolicy.discovery.starts import guesses, guesses_around
 from crawlpolicy.document.urls import without_credentials, without_route
-from crawlpolicy.extraction.plan import Plan
+from crawlpolicy.extraction.plan import Plan, TypeName
 from crawlpolicy.job import documents, urls, values
 from crawlpolicy.job.errors import nearest, quoted, suggestion
 from crawlpolicy.job.identity import derived_name, unordered
@@ -27,10 +27,7 @@ else:
     Rules = Any
 
 Order = Literal["learned", "breadth", "depth"]
-Extract = Literal[
-    "auto", "url", "page", "custom",
-    "article", "product", "image", "video", "discussion", "list", "event", "job",
-]  # fmt: skip
+Extract = Literal["auto", "url", "page", "custom", TypeName]
 Render = Literal["never", "auto", "always"]
 On503 = Literal["stop", "wait"]
 Purpose = Literal["search", "ai-input", "ai-train"]

@@ -8,11 +8,11 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from w3lib.url import file_uri_to_path
 
-from crawlpolicy.extraction.plan import check_content
+from crawlpolicy.extraction.plan import TypeName, check_content
 from crawlpolicy.job import documents, urls
 from crawlpolicy.job.errors import nearest, quoted, suggestion
 from crawlpolicy.policy.patterns import HtmlPatterns, Patterns, Regex, Wildcard
@@ -133,7 +133,7 @@ def include(value: object) -> tuple[str, ...]:
 
 
 def types(value: object) -> tuple[str, ...]:
-    names = "article", "product", "image", "video", "discussion", "list", "event", "job", "page"
+    names = get_args(TypeName)
     return _distinct(map(choice(*names), elements(value, _NAMES)))
 
 

@@ -1,11 +1,17 @@
 import io
 import json
+from typing import get_args
 
 import pytest
 from itemadapter import ItemAdapter
 from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter, XmlItemExporter
 
 from crawlpolicy import items
+from crawlpolicy.extraction.item import extract_item
+from crawlpolicy.extraction.plan import Plan, ResponseFacts, TypeName
+from crawlpolicy.extraction.types.table import PAGE_TYPES
+from crawlpolicy.items import ITEM_CLASSES
+from tests.extraction.pages import document
 
 FIELDS = {"type": "list", "url": "u", "items": [{"title": "t"}], "colour": "red"}
 
@@ -56,3 +62,10 @@ def test_columns():
     ]
     every = {name for kind in items.ITEM_CLASSES for name in items.columns(kind)}
     assert sorted(items.columns("auto")) == sorted(every)
+
+
+@pytest.mark.parametrize("name", get_args(TypeName))
+def test_each_type_has_a_reader_and_an_item_class_with_the_readers_fields(name):
+    assert PAGE_TYPES.keys() == ITEM_CLASSES.keys() == set(get_args(TypeName))
+    item = extract_item(document("<p>Ice"), ResponseFacts(), Plan(kind=name)).fields
+    assert item.keys() <= ITEM_CLASSES[name].fields.keys()

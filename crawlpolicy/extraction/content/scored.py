@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -10,7 +9,7 @@ from turbohtml import Document as Tree
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.text import tokens_of
-from crawlpolicy.extraction.content.learned.models import Models, Prediction
+from crawlpolicy.extraction.content.learned.models import FirstPass, Models, Prediction
 from crawlpolicy.extraction.content.likely_lines import is_all_content
 from crawlpolicy.extraction.content.region import Region
 from crawlpolicy.extraction.page.outline import Line
@@ -40,60 +39,64 @@ class ScoredPage(OutlinedPage):
         self._views: dict[Callable[..., Any], Any] = {}
 
     def view(self, make: Callable[["ScoredPage"], View]) -> View:
-        """What *make* gives for this page, worked out once for all the fields that ask."""
+        """What *make* gives for this page and its main content, worked out once for all who ask."""
         if make not in self._views:
             self._views[make] = make(self)
         return cast(View, self._views[make])
 
+    def read_as(self, kind: str, end: int | None = None) -> None:
+        """Choose the main content anew for that type, from the lines before *end*."""
+        self.kind, self._end = kind, end
+        self._views.clear()
+
     def close(self) -> None:
         """Its views refer back to it, and would keep the tree until a garbage collection."""
-        vars(self).clear()
+        self._views.clear()
 
-    def as_kind(self, kind: str, end: int | None = None) -> "ScoredPage":
-        """Its successor, with the content chosen for that type, from the lines before *end*."""
-        other = ScoredPage(self.tree, self._document, self._models, kind)
-        other._end = end
-        if (self.prediction.types.get(kind, 0) > 0.85 or kind == self.kind) and end is not None:
-            # The models would say the same again.
-            lines = self.prediction.lines
-            other.prediction = replace(
-                self.prediction, lines=lines[:end] + [0.0] * len(lines[end:])
-            )
-        # What does not depend on the content need not be worked out again.
-        vars(other).update(
-            {name: value for name, value in vars(self).items() if name in vars(OutlinedPage)}
-        )
-        self.close()
-        return other
-
-    @cached_property
+    @property
     def prediction(self) -> Prediction:
-        prediction = self._models.predict(self, self.kind)
-        if self._end is not None:
-            prediction.lines[self._end :] = [0.0] * (len(prediction.lines) - self._end)
-        return prediction
+        return self.view(ScoredPage._predict)
 
-    @cached_property
+    @property
     def kept(self) -> list[int]:
         """The indexes of the main content's lines."""
-        if self._region is None:
-            return list(range(len(self.outline.lines)))
-        return [index for index in self._region.lines() if self._end is None or index < self._end]
+        return self.view(ScoredPage._find_kept)
 
     @property
     def captions(self) -> list[int]:
         """The indexes of the captions amid the main content."""
-        return [] if self._region is None else self._region.captions()
+        region = self.view(ScoredPage._find_region)
+        return region.captions() if region else []
+
+    @property
+    def text(self) -> str:
+        return self.view(ScoredPage._join_text)
 
     @cached_property
-    def _region(self) -> Region | None:
+    def _first_pass(self) -> FirstPass:
+        return self._models.first_pass(self)
+
+    def _predict(self) -> Prediction:
+        if not self.outline.lines:
+            return Prediction([], {"page": 1.0})
+        prediction = self._models.second_pass(self._first_pass, self.kind)
+        if self._end is not None:
+            prediction.lines[self._end :] = [0.0] * (len(prediction.lines) - self._end)
+        return prediction
+
+    def _find_region(self) -> Region | None:
         """None where there is nothing to choose."""
         if not self.outline.lines or (self.kind == "page" and is_all_content(self)):
             return None
         return Region(self, self.prediction, self.kind)
 
-    @cached_property
-    def text(self) -> str:
+    def _find_kept(self) -> list[int]:
+        region = self.view(ScoredPage._find_region)
+        if region is None:
+            return list(range(len(self.outline.lines)))
+        return [index for index in region.lines() if self._end is None or index < self._end]
+
+    def _join_text(self) -> str:
         text = "\n".join([self.outline.lines[index].written for index in self.kept])
         if len(text) >= _STUB:
             return text

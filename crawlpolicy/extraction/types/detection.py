@@ -14,20 +14,11 @@ from crawlpolicy.extraction.records import listing
 from crawlpolicy.extraction.records.posts import Thread
 from crawlpolicy.extraction.types import product
 from crawlpolicy.extraction.types.article_end import comments_start
+from crawlpolicy.extraction.types.table import PAGE_TYPES
 from crawlpolicy.extraction.types.undeclared_types import undeclared_type
 from crawlpolicy.extraction.types.video import shown_video
 from crawlpolicy.extraction.values.stock import BUY
 
-_DECLARED = {
-    "job": vocabulary.JOB,
-    "event": vocabulary.EVENT,
-    "product": vocabulary.PRODUCT,
-    "discussion": vocabulary.DISCUSSION,
-    "article": vocabulary.ARTICLE,
-    "video": vocabulary.VIDEO,
-    "image": vocabulary.IMAGE,
-    "list": vocabulary.LIST,
-}
 _POSSIBLE = 0.08
 # How forum software names a thread.
 _THREAD_ADDRESS = re.compile(
@@ -41,12 +32,7 @@ _LONG_TEXT = 12_000
 def page_type(page: ScoredPage) -> str:
     chances = page.prediction.types
     likeliest = max(chances, key=chances.__getitem__)
-    counts = {
-        name: len(
-            {each.text("name", "title") for each in page.schema.subjects if each.types & types}
-        )
-        for name, types in _DECLARED.items()
-    }
+    counts = {name: _count_declared(page, each.declared_as) for name, each in PAGE_TYPES.items()}
     if rare := _rare_type(page, counts, likeliest):
         return rare
     # Its posts may be left for a script to load, or be too few to show their shape.
@@ -64,6 +50,10 @@ def page_type(page: ScoredPage) -> str:
         if comments_start(page) is not None:
             return "article"
     return kind
+
+
+def _count_declared(page: ScoredPage, types: frozenset[str]) -> int:
+    return len({each.text("name", "title") for each in page.schema.subjects if each.types & types})
 
 
 def _is_in_manual(page: ScoredPage) -> bool:
@@ -102,7 +92,7 @@ def _is_thread(page: ScoredPage) -> bool:
 def _is_own(page: ScoredPage, name: str) -> bool:
     """Whether the declared product or thread is the page's. Some sites declare one on all pages."""
     if not _is_named_after(
-        page, _DECLARED[name] | (vocabulary.POST if name != "product" else set())
+        page, PAGE_TYPES[name].declared_as | (vocabulary.POST if name != "product" else set())
     ):
         return False
     return name != "product" or any(

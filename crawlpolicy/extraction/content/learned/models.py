@@ -27,6 +27,16 @@ class Prediction:
     types: dict[str, float]
 
 
+@dataclass(frozen=True, slots=True)
+class FirstPass:
+    """A page's features and first scores, which hold whatever its type turns out to be."""
+
+    layout: Layout
+    columns: Columns
+    prediction: Prediction
+    headline: int
+
+
 class Models:
     """The trained models, loaded from their JSON."""
 
@@ -38,23 +48,29 @@ class Models:
         self._type_names = data["types"]["names"]
         self._type_weights = data["types"]["weights"]
 
-    def predict(self, page: OutlinedPage, kind: str = "auto") -> Prediction:
-        """If *kind* is a page type, the lines are scored as those of such a page."""
-        if not page.outline.lines:
-            return Prediction([], {"page": 1.0})
+    def first_pass(self, page: OutlinedPage) -> FirstPass:
+        """Score each line on its own, and tell the type. The page must have a line."""
         layout = Layout(page.outline)
         columns = line_columns(page, layout)
         columns |= lexicon_columns(page.outline, layout, self._lexicon)
         chances = self._first.predict(columns)
         features = page_features(page, layout, chances)
         types = type_chances(features, self._type_names, self._type_weights)
+        return FirstPass(layout, columns, Prediction(chances, types), page.headline or 0)
+
+    def second_pass(self, first: FirstPass, kind: str) -> Prediction:
+        """Score each line among its neighbours, as a line of a page of that *kind* if it is one."""
+        chances, types = first.prediction.lines, first.prediction.types
         assumed = types
         if kind in types and kind != "page":
             assumed = {name: 0.1 * chance + 0.9 * (name == kind) for name, chance in types.items()}
-        columns |= context_columns(layout, chances, assumed, page.headline or 0)
-        return Prediction(self._second_pass(columns, assumed["article"]), types)
+        columns = {
+            **first.columns,
+            **context_columns(first.layout, chances, assumed, first.headline),
+        }
+        return Prediction(self._blend(columns, assumed["article"]), types)
 
-    def _second_pass(self, columns: Columns, article: float) -> list[float]:
+    def _blend(self, columns: Columns, article: float) -> list[float]:
         """Both forests have a say where the page may or may not be an *article*."""
         if article > 0.85:
             return self._articles.predict(columns)
