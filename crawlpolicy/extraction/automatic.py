@@ -11,7 +11,7 @@ from crawlpolicy.extraction.content import selection
 from crawlpolicy.extraction.content.learned.models import Models, packaged_models
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.content.selection import Content
-from crawlpolicy.extraction.markdown import to_markdown
+from crawlpolicy.extraction.markdown.page import to_markdown
 from crawlpolicy.extraction.page import snippet
 from crawlpolicy.extraction.page.conventions import rewrite_conventions
 from crawlpolicy.extraction.plan import Extraction, Plan

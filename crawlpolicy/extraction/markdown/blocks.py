@@ -3,11 +3,8 @@
 from turbohtml import Element, Text
 
 from crawlpolicy.document.text import BLOCKS
-from crawlpolicy.extraction.markdown.cleanup import dissolve
+from crawlpolicy.extraction.markdown.writer import TASK
 from crawlpolicy.extraction.page.conventions.listings import code_of, language_of
-
-#: The element that stands for `[ ]` or, if it is `done`, `[x]`.
-TASK = "task"
 
 _NOTE_CLASSES = """admonition admonitionblock theme-admonition callout custom-block markdown-alert
     alert note notice notices notecard tip hint book-hint important warning caution danger seealso
@@ -43,7 +40,8 @@ def rewrite_notes(root: Element) -> None:
             continue
         # AsciiDoc sets the label beside the text with a table.
         for table in note.select(":scope > table:has(> tbody > tr > td.icon)"):
-            dissolve(table)
+            for part in table, *table.select(":scope > tbody, :scope > tbody > tr"):
+                part.tag = "div"
         title = note.select_one(_NOTE_TITLE)
         if title is not None and title.tag in BLOCKS and _starts(note, title):
             _set_off(title)
@@ -66,9 +64,9 @@ def rewrite_terms(root: Element) -> None:
 
 def rewrite_tasks(root: Element) -> None:
     """Mark the items of a check list, whose boxes go with the page's other controls."""
-    for box in root.select("li input[type=checkbox][disabled]"):
+    for box in root.select(":is(li, td) input[type=checkbox][disabled]"):
         mark = Element(TASK, {"done": ""} if "checked" in box.attrs else {})
-        (box.closest("li label") or box).insert_before(mark)
+        (box.closest(":is(li, td) label") or box).insert_before(mark)
 
 
 def _starts(note: Element, title: Element) -> bool:
@@ -79,6 +77,6 @@ def _starts(note: Element, title: Element) -> bool:
 def _set_off(element: Element) -> None:
     for block in element.select(_ANY_BLOCK):
         block.insert_after(Text(" "))
-    element.strip_tags(f"{_ANY_BLOCK}, b, strong, i, em")
+    element.strip_tags(f"{_ANY_BLOCK}, b, strong")
     element.tag = "p"
     element.wrap_children(Element("strong"))

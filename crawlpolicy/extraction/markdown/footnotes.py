@@ -3,10 +3,9 @@
 import re
 from urllib.parse import unquote
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
-#: The elements that stand for `[^1]` and for `[^1]: …`. Each has a `label`.
-REFERENCE, DEFINITION = "noteref", "notedef"
+from crawlpolicy.extraction.markdown.writer import DEFINITION, REFERENCE
 
 _REFERENCES = (
     'sup a[href^="#"], a[href^="#"]:is(:has(sup), [class*="footnote" i], [role="doc-noteref"])'
@@ -17,6 +16,7 @@ _BACKLINKS = (
 )
 _NOTES = "li, aside, dt, table.footnote, div[class*=footnote], p"
 _LABEL = re.compile(r"[\[(]?\s*(\w[\w -]{0,19}|[*†‡]+)\s*[\])]?")
+_WORD = re.compile(r"[^\W_]+")
 
 
 def rewrite_footnotes(root: Element) -> None:
@@ -37,16 +37,20 @@ def rewrite_footnotes(root: Element) -> None:
         if note is None or note in link.ancestors:
             continue
         if note not in labels:
-            label = shown[1].strip().replace(" ", "-")
-            labels[note] = f"{label}-{len(labels) + 1}" if label in used else label
-            used.add(label)
+            label = "-".join(_WORD.findall(shown[1])) or "note"
+            while label.casefold() in used:
+                label = f"{label}-{len(labels) + 1}"
+            labels[note] = label
+            used.add(label.casefold())
         marker = link.closest("sup") or link
         if marker.text.strip() != link.text.strip():
             marker = link
         origins |= {each.attr("id") or each.attr("name") for each in (marker, *marker.select("*"))}
-        marker.replace_with(_labelled(REFERENCE, labels[note]))
-    for note, label in reversed(labels.items()):
-        _define(note, label, {f"#{name}" for name in origins})
+        marker.tag = REFERENCE
+        marker.attrs["label"] = labels[note]
+    backlinks = {f"#{name}" for name in origins}
+    for note, label in labels.items():
+        _define(note, label, backlinks)
 
 
 def _note_at(target: Element | None) -> Element | None:
@@ -67,23 +71,12 @@ def _define(note: Element, label: str, origins: set[str]) -> None:
     for link in note.select('a[href^="#"]'):
         if link.attr("href") in origins:
             link.extract()
-    definition = _labelled(DEFINITION, label)
-    source = note.select_one("td") if note.tag == "table" else note
-    definition.extend([child.extract() for child in list(source or note)])
-    block = Element("div")
-    block.append(definition)
+    if note.tag == "table":
+        for part in note.select(":scope > tbody, :scope > tbody > tr"):
+            part.tag = "div"
+    note.tag = DEFINITION
+    note.attrs.clear()
+    note.attrs["label"] = label
     holder = note.parent
-    if note.tag == "li" and isinstance(holder, Element) and holder.parent is not None:
-        holder.insert_after(block)
-        note.extract()
-        if not holder.select_one("li"):
-            holder.extract()
-    elif holder is not None:
-        note.replace_with(block)
-
-
-def _labelled(tag: str, label: str) -> Element:
-    element = Element(tag, {"label": label})
-    if tag == REFERENCE:
-        element.append(Text(label))
-    return element
+    if isinstance(holder, Element) and holder.tag in ("ol", "ul"):
+        holder.tag = "div"
