@@ -2,13 +2,15 @@ import ast
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
+from itertools import chain
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.harness import ROOT
 
-DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+DECLARED = PROJECT["dependencies"]
 
 
 def imported_packages():
@@ -21,7 +23,8 @@ def imported_packages():
 
 
 def test_every_import_is_declared():
-    declared = {canonicalize_name(Requirement(line).name) for line in DECLARED}
+    extras = PROJECT["optional-dependencies"].values()
+    declared = {canonicalize_name(Requirement(line).name) for line in chain(DECLARED, *extras)}
     providers = packages_distributions()
     # One of the last two has zstd, depending on the version of Python.
     others = {*sys.stdlib_module_names, "crawlpolicy", "compression", "backports"}

@@ -15,6 +15,7 @@ from scrapy.spiders import Spider
 from scrapy.utils.defer import deferred_from_coro
 
 from crawlpolicy.commands.lookup import name_program, one_line_errors
+from crawlpolicy.export import TABLE_EXPORTERS
 from crawlpolicy.extensions.run import ExitCode, Run
 from crawlpolicy.job import ArgumentError, Repeated, parse_job
 from crawlpolicy.job.errors import quoted
@@ -50,6 +51,8 @@ class Command(crawl.Command):
         for argument in opts.spargs:
             name, _, value = argument.partition("=")
             given[name].append(value)
+        # Scrapy checks the formats of -o and -O before any add-on is loaded.
+        self.settings["FEED_EXPORTERS_BASE"].update(TABLE_EXPORTERS)
         with one_line_errors():
             super().process_options(args, opts)
         loader = get_spider_loader(self.settings)

@@ -10,14 +10,16 @@ from typing import IO, Any
 from scrapy.exporters import JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
 from scrapy.extensions.postprocessing import Bz2Plugin, GzipPlugin, LZMAPlugin
 
+from crawlpolicy.export.tables.exporter import TableExporter
 from crawlpolicy.job import ArgumentError
 
 COMPRESSORS = (GzipPlugin, Bz2Plugin, LZMAPlugin)
+_DOCUMENTS = (JsonItemExporter, XmlItemExporter, TableExporter)
 
 
 def is_one_document(exporter: Any) -> bool:
     """Whether a format has an end, after which nothing may follow."""
-    return isinstance(exporter, type) and issubclass(exporter, JsonItemExporter | XmlItemExporter)
+    return isinstance(exporter, type) and issubclass(exporter, _DOCUMENTS)
 
 
 def has_content(path: Path) -> bool:

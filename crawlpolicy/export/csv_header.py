@@ -58,7 +58,9 @@ def read_header(
             "use -O to write it anew, or name another file"
         )
     exact = {label: name for name, label in labels.items()}
-    fields = [exact.get(cell) or known.get(_key(cell), cell.strip()) for cell in cells]
+    # A site's column URL beside our url is a field of its own.
+    known = {key: name for key, name in known.items() if labels[name] not in cells}
+    fields = [exact.get(cell) or known.get(_key(cell), _name(cell)) for cell in cells]
     line_end = [*_LINE_END.findall(text), "\r\n"][0]
     # In UTF-16 and UTF-32, zeros follow the line end.
     is_open = not tail.rstrip(b"\0").endswith((b"\n", b"\r"))
@@ -66,5 +68,9 @@ def read_header(
     return Header(fields, lacking, delimiter, line_end, is_open)
 
 
+def _name(label: str) -> str:
+    return label.strip().removeprefix("'")
+
+
 def _key(label: str) -> str:
-    return re.sub(r"[\s_-]+", " ", label.strip().removeprefix("'")).casefold()
+    return re.sub(r"[\s_-]+", " ", _name(label)).casefold()

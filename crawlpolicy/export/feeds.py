@@ -6,15 +6,20 @@ import select
 import stat
 import sys
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, cast
+from typing import IO, Any, Self, cast
 
 from scrapy import Spider
+from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FileFeedStorage
 
+from crawlpolicy.export import TABLE_EXPORTERS
+from crawlpolicy.export.output import Output
+from crawlpolicy.export.spool import OTHERS
 from crawlpolicy.export.terminal import as_text
 
 STDOUT = "stdout:"
@@ -24,6 +29,24 @@ class FileStorage(FileFeedStorage):
     """Scrapy's storage for local files and standard output, with writes that can be taken back."""
 
     file: "FeedFile | None" = None
+
+    def __init__(
+        self, uri: str, *, feed_options: dict[str, Any] | None = None, has_others: bool = False
+    ) -> None:
+        """*has_others* says that the job's items have fields that are not known in advance."""
+        super().__init__(uri, feed_options=feed_options)
+        options = feed_options or {}
+        is_open_csv = has_others and options.get("format") == "csv" and not options.get("fields")
+        #: Its exporter writes nothing until the end, and an older file stays until then.
+        self.is_written_at_end = options.get("format") in TABLE_EXPORTERS or (
+            is_open_csv and self.write_mode == "wb" and not self.is_stdout
+        )
+        self._draft = ExitStack()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, uri: str, **options: Any) -> Self:
+        has_others = OTHERS in crawler.settings.getlist("CRAWLPOLICY_COLUMNS")
+        return cls(uri, has_others=has_others, **options)
 
     @property
     def is_stdout(self) -> bool:
@@ -45,16 +68,39 @@ class FileStorage(FileFeedStorage):
         elif not path.is_fifo():
             try:
                 os.close(os.open(path, os.O_WRONLY))
+                if self.is_written_at_end and path.is_file():
+                    TemporaryFile(dir=path.resolve().parent).close()
             except FileNotFoundError:
                 TemporaryFile(dir=next(filter(Path.exists, path.resolve().parents))).close()
 
     def open(self, spider: Spider) -> IO[bytes]:
         if self.is_stdout:
             self.file = FeedFile(1, "wb", closefd=False)
+        elif self.is_written_at_end:
+            draft = self._draft.enter_context(Output(Path(self.path), "").open())
+            self.file = FeedFile(os.dup(draft.fileno()), "wb")
         else:
             Path(self.path).parent.mkdir(parents=True, exist_ok=True)
             self.file = FeedFile(self.path, self.write_mode)
         return cast("IO[bytes]", self.file)
+
+    def store(self, file: IO[bytes]) -> None:
+        file.close()
+        # An error discards the draft.
+        with reporting_errors(self.file), self._draft:
+            if self.file and self.file.error:
+                raise self.file.error
+
+
+@contextmanager
+def reporting_errors(file: object) -> Iterator[None]:
+    """Leave an OSError where the feeds look for it, if this *file* has such a place."""
+    try:
+        yield
+    except OSError as error:
+        if not isinstance(file, FeedFile):
+            raise
+        file.error = file.error or error
 
 
 class FeedFile(io.FileIO):

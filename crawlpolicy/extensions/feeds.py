@@ -52,6 +52,8 @@ class Feeds(FeedExporter):
         self.are_durable = all(map(_is_durable, slots))
         self._failure: OSError | None = None
         self._counted = -1
+        #: The feeds that have taken items, and are not stored yet.
+        self._unfinished: set[FeedSlot] = set()
         crawler.signals.connect(self._slot_closed, signals.feed_slot_closed)
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
@@ -62,7 +64,10 @@ class Feeds(FeedExporter):
 
     async def close_spider(self, spider: Spider) -> None:
         await super().close_spider(spider)
-        if self._failure and not self.are_durable:
+        if self._unfinished:
+            # Scrapy does not notice when an exporter fails at its end.
+            self._note(OSError(None, "it could not be finished"), list(self._unfinished))
+        if self._failure and (self._unfinished or not self.are_durable):
             self._report_total_loss(self._failure)
 
     def count(self, delivered: int | None) -> None:
@@ -101,6 +106,8 @@ class Feeds(FeedExporter):
             self._note(error, slots)
         for slot in slots:
             self._note_failed_write(slot)
+            if slot.itemcount:
+                self._unfinished.add(slot)
         if self._failure:
             for file in _files(slots):
                 file.cut_to(before.get(file, 0))
@@ -111,6 +118,7 @@ class Feeds(FeedExporter):
                 file.uncounted.append((serial, before.get(file, 0)))
 
     def _slot_closed(self, slot: FeedSlot) -> None:
+        self._unfinished.discard(slot)
         if self._failure is None:
             self._note_failed_write(slot)
             if self._failure:
@@ -150,8 +158,10 @@ def _files(slots: Iterable[FeedSlot]) -> Iterator[FeedFile]:
 
 
 def _is_durable(slot: FeedSlot) -> bool:
-    is_local = isinstance(slot.storage, FileStorage) and slot.storage.is_regular
-    return is_local and "postprocessing" not in slot.feed_options
+    storage = slot.storage
+    if not isinstance(storage, FileStorage) or "postprocessing" in slot.feed_options:
+        return False
+    return storage.is_regular and not storage.is_written_at_end
 
 
 def _is_added_to(slot: FeedSlot) -> bool:

@@ -8,6 +8,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from crawlpolicy.job.urls import absolute_url
 
@@ -36,6 +37,9 @@ class PlainList:
         row = re.split(r"\s+#", row.strip(_PADDING))[0]
         return [_without_remark(text) for text in _NEXT_URL.split(row)]
 
+    def other_cells(self, row: str) -> dict[str, str | None]:
+        return {}
+
 
 @dataclass(frozen=True)
 class Table:
@@ -44,6 +48,8 @@ class Table:
     width: int
     column: int
     header: str | None
+    #: The heading of each column, if it has them.
+    headings: tuple[str, ...]
 
     def entries(self, row: str) -> list[str]:
         cells = _cells(row, self.delimiter)
@@ -51,10 +57,25 @@ class Table:
             # A row that someone added by hand, or a note under the table.
             return PlainList(0).entries(row)
         text = cells[self.column]
-        if self.column == self.width - 1 and len(cells) > self.width and '"' not in row:
-            # Written without quotes, a URL in the last column keeps its own commas.
+        if self._has_bare_url(cells, row):
             text = _without_remark(row.split(self.delimiter, self.column)[-1])
         return [text] if text and text != self.header else []
+
+    def other_cells(self, row: str) -> dict[str, str | None]:
+        """By their headings. A column with none, or with another's, is named by its number."""
+        cells = [cell.strip(_PADDING) for cell in _split(row, self.delimiter)]
+        if self._has_bare_url(cells, row):
+            del cells[self.width :]
+        found: dict[str, str | None] = {}
+        for number, (name, cell) in enumerate(zip_longest(self.headings, cells)):
+            if number != self.column and (name or cell):
+                key = f"{name or 'column'} {number + 1}" if not name or name in found else name
+                found[key] = cell or None
+        return found
+
+    def _has_bare_url(self, cells: list[str], row: str) -> bool:
+        """Written without quotes, a URL in the last column keeps its own commas."""
+        return self.column == self.width - 1 and len(cells) > self.width and '"' not in row
 
 
 Layout = PlainList | Table
@@ -103,7 +124,7 @@ def _table(rows: list[str], delimiter: str, suffix: str) -> Table | None:
             return None
     name = header[column] if column < len(header) else None
     first_row = header_row + 1 if header_row is not None else 0
-    return Table(first_row, delimiter, width, column, name)
+    return Table(first_row, delimiter, width, column, name, tuple(header))
 
 
 def _is_one_url(row: str) -> bool:
@@ -124,13 +145,17 @@ def _url_count(table: Table, rows: list[str]) -> tuple[int, bool]:
 
 
 def _cells(row: str, delimiter: str) -> list[str]:
+    return [_unquoted(cell) for cell in _split(row, delimiter)]
+
+
+def _split(row: str, delimiter: str) -> list[str]:
     cells = row.split(delimiter)
     if '"' in row:
         try:
             cells = next(csv.reader([row], delimiter=delimiter, skipinitialspace=True))
         except csv.Error:
             cells = [row]
-    return [_unquoted(cell) for cell in cells]
+    return cells
 
 
 def _unquoted(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Seed files, streamed: plain lists and spreadsheets' exports."""
+"""Seed files, streamed: plain lists, spreadsheets' exports and workbooks."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from crawlpolicy.document.urls import origin_of, without_credentials, without_route
+from crawlpolicy.job import workbooks
 from crawlpolicy.job.documents import read_lines, unreadable
 from crawlpolicy.job.errors import ArgumentError, quoted, redacted
 from crawlpolicy.job.layout import Layout, PlainList, detect_layout
@@ -34,6 +35,8 @@ class SeedLine(NamedTuple):
     url: str | None
     """None if the line holds no URL."""
     number: int
+    input: dict[str, str | None] | None = None
+    """The other cells of its row, if they were asked for."""
 
 
 class SeedSummary(NamedTuple):
@@ -44,13 +47,13 @@ class SeedSummary(NamedTuple):
     """The root URL of each origin, with the credentials that its seeds have."""
 
 
-def read_seeds(path: str | os.PathLike[str]) -> Iterator[SeedLine]:
+def read_seeds(path: str | os.PathLike[str], *, with_input: bool = False) -> Iterator[SeedLine]:
     """Yield the file's seeds and its bad lines, but no title, header, comment or blank row."""
     for layout, rows in _batches(Path(path)):
         if _are_urls(layout, rows):
             yield from (SeedLine(row, row, number) for number, row in rows)
         else:
-            yield from _lines(layout, rows)
+            yield from _lines(layout, rows, with_input=with_input)
 
 
 def summarise_seeds(path: Path) -> SeedSummary:
@@ -79,7 +82,7 @@ def summarise_seeds(path: Path) -> SeedSummary:
 
 def _batches(path: Path) -> Iterator[tuple[Layout, Rows]]:
     try:
-        rows = _rows(read_lines(path))
+        rows = _rows_of(path)
         sample = list(islice(rows, _SAMPLED_ROWS))
         if sample and _JSON_LIST.match(sample[0][1]):
             raise ArgumentError(
@@ -93,18 +96,24 @@ def _batches(path: Path) -> Iterator[tuple[Layout, Rows]]:
         raise ArgumentError(f"seeds_file: {unreadable(path, error)}") from None
 
 
+def _rows_of(path: Path) -> Iterator[tuple[int, str]]:
+    if path.suffix.lower() in workbooks.SUFFIXES:
+        return (each for each in workbooks.read_rows(path) if not _BLANK_OR_COMMENT.match(each[1]))
+    return _rows(read_lines(path))
+
+
 def _are_urls(layout: Layout, rows: Rows) -> bool:
     """A long list is mostly a program's work, and need not be parsed line by line."""
     return isinstance(layout, PlainList) and are_normal([row for _, row in rows])
 
 
-def _lines(layout: Layout, rows: Rows) -> Iterator[SeedLine]:
+def _lines(layout: Layout, rows: Rows, *, with_input: bool = False) -> Iterator[SeedLine]:
     for number, row in rows:
         for text in layout.entries(row):
             url = absolute_url(text, routes=True)
             if url is None or ("@" in url and url != without_credentials(url)):
                 text = redacted(text)
-            yield SeedLine(text, url, number)
+            yield SeedLine(text, url, number, layout.other_cells(row) if with_input else None)
 
 
 def _rows(file: Iterable[str]) -> Iterator[tuple[int, str]]:

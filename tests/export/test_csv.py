@@ -123,3 +123,31 @@ def test_rows_follow_the_header_that_a_file_has(tmp_path, earlier, added):
 def test_fields_with_no_column_are_named(tmp_path, caplog):
     add_row(tmp_path / "items.csv", "url\r\n")
     assert "page_type, price" in caplog.text
+
+
+RECORDS = [{"url": "a", "URL": "theirs", "=n": 1}, {"url": "b", "late": "=x", "never": None}]
+
+
+def write_records(path, mode, records=RECORDS):
+    with path.open(mode) as file:
+        exporter = CsvExporter(file, fields_to_export=["*", "url"])
+        exporter.start_exporting()
+        for record in records:
+            exporter.export_item(record)
+        exporter.finish_exporting()
+    return path.read_text().splitlines()
+
+
+def test_a_file_that_is_replaced_has_a_column_for_every_field(tmp_path, caplog):
+    lines = write_records(tmp_path / "a.csv", "wb")
+    assert lines == ["URL,'=n,late,never,url", "theirs,1,,,a", ",,'=x,,b"]
+    assert caplog.text == ""
+    assert write_records(tmp_path / "a.csv", "wb", []) == ["url"]
+
+
+def test_in_a_file_that_is_added_to_the_first_header_stands(tmp_path, caplog):
+    rows = ["theirs,1,a", ",,b"]
+    assert write_records(tmp_path / "a.csv", "ab", []) == []
+    assert write_records(tmp_path / "a.csv", "ab") == ["URL,'=n,url", *rows]
+    assert write_records(tmp_path / "a.csv", "ab") == ["URL,'=n,url", *rows, *rows]
+    assert caplog.text.count("left out: late.") == 2

@@ -1,5 +1,7 @@
 import random
+from datetime import date
 
+import openpyxl
 import pytest
 
 from crawlpolicy.job import ArgumentError, SeedLine, parse_job, read_seeds
@@ -146,3 +148,41 @@ def test_a_long_file_is_the_same_job_with_a_remark_on_one_line(tmp_path):
 def test_a_json_list_is_refused_rather_than_misread(read):
     with pytest.raises(ArgumentError, match="is JSON"):
         read(f'["{A}", "{B}"]')
+
+
+def test_a_rows_other_cells_are_its_input(tmp_path):
+    path = tmp_path / "seeds.csv"
+    path.write_text(f"Mine\nid;url;note;note;\n0042;{A};\"'a';\nb\";;x\n7;{B}\n")
+    assert [line.input for line in read_seeds(path, with_input=True)] == [
+        {"id": "0042", "note": "'a';\nb", "note 4": None, "column 5": "x"},
+        {"id": "7", "note": None, "note 4": None},
+    ]
+
+
+def test_a_workbook_is_read_from_its_first_sheet_with_a_url(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "seeds.XLSX"
+    book.active.append(["Read me first"])
+    book.create_sheet("Empty")
+    book.create_sheet("Hidden").append(["https://hidden.test/"])
+    book["Hidden"].sheet_state = "hidden"
+    sheet = book.create_sheet("Shops")
+    for row in (
+        [],
+        [None, "Our shops"],
+        [None, "Name", "Link", "No.", "Since"],
+        [None, 'A, "the"\nfirst', f"{A},1", 4006381333931, date(2024, 3, 1)],
+        [],
+        [None, "B", "b.test/y", 0.1 + 0.2],
+        [None, "C", "soon"],
+    ):
+        sheet.append(row)
+    book.save(path)
+
+    first, second, bad = read_seeds(path, with_input=True)
+    assert (first.url, second.url, bad.url, bad.number) == (f"{A},1", B, None, 7)
+    assert first.input == {"Name": 'A, "the"\nfirst', "No.": "4006381333931", "Since": "2024-03-01"}
+    assert second.input == {"Name": "B", "No.": "0.3", "Since": None}
+
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(ArgumentError, match="cannot be read as a workbook"):
+        parse_job({"seeds_file": path})

@@ -1,0 +1,1 @@
+"""Excel and Parquet feeds, whose columns and types follow from all of their items."""
