@@ -140,7 +140,7 @@ class Run(FrontierOwner):
         try:
             self._replayed = await replay(self._crawler, self.ledger, self.send)
             frontier.sync_in(0)
-            self._sampling.begin(frontier, self.ledger.start.record.options)
+            self._sampling.begin(frontier, self.ledger)
             while True:
                 await frontier.until_due()
                 if hosts.closed and frontier.wind_down():

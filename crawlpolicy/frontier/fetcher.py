@@ -29,6 +29,8 @@ class Fetched(NamedTuple):
     page: Page | None
     verdict: Verdict
     redirected_to: str | None
+    #: A redirect on the way was only for the time being.
+    is_detour: bool = False
 
 
 class OffQueueFetcher:
@@ -43,6 +45,7 @@ class OffQueueFetcher:
     async def fetch(self, url: str, flags: int = PAGE) -> Fetched:
         """Follow redirects within the scope, which those of a start widen."""
         first, location, scope = url, None, self._network.trust.scope
+        is_detour = False
         for _ in range(MOST_REDIRECTS):
             task = CrawlTask(url, host_of(url).rstrip("."), flags=flags, lane=OFF_QUEUE)
             state = TaskState.of(task)
@@ -53,11 +56,13 @@ class OffQueueFetcher:
             except Exception as error:
                 done = state.done_by_error(error)
             if done is None:
-                return Fetched(state, Page.of(state, response), Verdict(Outcome.OK, ""), location)
+                page = Page.of(state, response)
+                return Fetched(state, page, Verdict(Outcome.OK, ""), location, is_detour)
             assert done.verdict is not None
             if done.location is None:
                 return Fetched(state, None, done.verdict, location)
             url = location = done.location
+            is_detour |= not done.is_upgrade and done.status in (302, 303, 307)
             if flags & Flag.START:
                 scope.open_redirect(first, url)
             verdict = scope.judge(url)

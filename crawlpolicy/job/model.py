@@ -15,7 +15,7 @@ from crawlpolicy.job import documents, urls, values
 from crawlpolicy.job.errors import nearest, quoted, suggestion
 from crawlpolicy.job.identity import derived_name, unordered
 from crawlpolicy.job.seeds import SeedLine, SeedSummary, read_seeds, summarise_seeds
-from crawlpolicy.policy.kinds import LearnedKinds
+from crawlpolicy.policy.kinds import FULL_SAMPLE, LearnedKinds
 from crawlpolicy.policy.patterns import Wildcard
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.policy.scope import Mode, Scope
@@ -195,6 +195,12 @@ class Job(_Frozen):
         typed = (*self.seeds, *self.like, *roots)
         has_password = any(url != without_credentials(url) for url in typed)
         return has_password or any(map(values.is_secret_header, self.headers))
+
+    @property
+    def sample_size(self) -> int:
+        """The sample counts against a page limit, and must leave room for the crawl."""
+        limits = (self.max_crawl, self.max_crawl_per_host)
+        return min([FULL_SAMPLE, *(limit // 2 for limit in limits if limit is not None)])
 
     @property
     def is_sampled(self) -> bool:

@@ -7,7 +7,7 @@ from crawlpolicy.job import ArgumentError, Job, differences
 from crawlpolicy.ledger import limits
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.deletions import Deletions
-from crawlpolicy.ledger.kinds import kept_kinds
+from crawlpolicy.ledger.kinds import has_poor_kinds, kept_kinds
 from crawlpolicy.reporting.summary import Summary, summarise
 from crawlpolicy.store import history, jobs
 from crawlpolicy.store.database import Database
@@ -53,6 +53,8 @@ def begin(database: Database, config: RunConfig, now: float, launched_at: float)
         return RoundStart(record, resumed=False, alone=False)
 
     resumed = not job.restart and _goes_on(record, raised, now - config.stale_after)
+    resumed = resumed and not has_poor_kinds(record, job)
+    kept = kept_kinds(record, job, resumed=resumed)
     given_up = None
     if job.webhook and record.state is RoundState.STOPPED and not (resumed or job.restart):
         given_up = summarise(JobReader.open(database, job.name))
@@ -68,7 +70,6 @@ def begin(database: Database, config: RunConfig, now: float, launched_at: float)
         record.round += 1
         record.started_at, record.counts = now, Counts()
     record.identity = job.identity()
-    kept = {} if job.restart else kept_kinds(record.options, resumed=resumed)
     record.options = config.options | kept | {"extract": job.extract, "limits": job.limits()}
     jobs.open_round(database, record)
     return RoundStart(record, resumed, alone=True, given_up=given_up)

@@ -9,15 +9,22 @@ from crawlpolicy.policy.patterns import Match
 
 #: Each row of the ledger repeats its reason, so a longer regex is left to the log.
 _LONGEST_SHOWN = 200
+#: A sample has so many pages. What fewer than the second number taught is learnt again.
+FULL_SAMPLE = 60
+FAIR_SAMPLE = 20
 
 
 class LearnedKinds(NamedTuple):
-    """It is stored with the job's options, and never changes."""
+    """It is stored with the job's options, and does not change within a round."""
 
     #: The regex that `like` stands for.
     like: str | None = None
     #: The type of each regex's pages. Other pages are judged one by one.
     types: Mapping[str, str] = {}
+    #: How many pages the job's limits left for the sample, or `FAIR_SAMPLE` if more.
+    sample_size: int = FAIR_SAMPLE
+    #: False while an earlier round's kinds have yet to be confirmed or replaced.
+    is_settled: bool = True
 
     @classmethod
     def stored_in(cls, options: Mapping[str, Any]) -> Self | None:
@@ -26,7 +33,12 @@ class LearnedKinds(NamedTuple):
         return cls(**options["kinds"])
 
     def as_options(self) -> dict[str, Any]:
-        return {"kinds": {"like": self.like, "types": dict(self.types)}}
+        return {"kinds": self._asdict()}
+
+    def is_outdone_by(self, sample_size: int, *, restart: bool) -> bool:
+        """Whether a new sample of this size should replace these kinds."""
+        size = min(sample_size, FAIR_SAMPLE)
+        return size > self.sample_size or (restart and size == self.sample_size)
 
 
 class KindRules:

@@ -3,8 +3,8 @@
 import asyncio
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from itertools import islice
 from typing import Any
 
@@ -79,18 +79,19 @@ class Sampler:
         if not job.like and len(self._needed_hosts) > 1:
             self._needed_hosts.clear()
 
-    async def read_site(self, most: int, *, detect_types: bool) -> None:
-        """The job's examples, starts and sitemaps, and then up to *most* pages in all."""
-        if detect_types:
-            self._pool = type_pool(self._settings)
+    @asynccontextmanager
+    async def detecting_types(self) -> AsyncIterator[None]:
+        """The pages that are read meanwhile get their types."""
+        self._pool = type_pool(self._settings)
         try:
-            for url in self.job.like:
-                await self.read_example(url)
-            await self.read_starts(most)
-            await self.explore(most)
+            yield
         finally:
-            if self._pool:
-                await self._pool.close()
+            await self._pool.close()
+
+    async def locate(self, url: str, expected: Callable[[str], object]) -> str | None:
+        """Where a page is now. A redirect that is not permanent must lead to an *expected* URL."""
+        state, page, _, _, is_detour = await self._read(_page_of(url), PAGE | Flag.START)
+        return state.url if page and (expected(state.url) or not is_detour) else None
 
     async def read_example(self, url: str) -> str:
         """Return the URL that the page turns out to have."""
@@ -155,7 +156,7 @@ class Sampler:
     async def _read(self, url: str, flags: int) -> Fetched:
         self._tried.add(url)
         fetched = await self._fetcher.fetch(url, flags)
-        state, page, verdict, _ = fetched
+        state, page, verdict = fetched[:3]
         is_stopped = verdict.outcome is Outcome.HOST_STOPPED and state.host in self._needed_hosts
         if is_stopped or verdict.outcome is Outcome.PENDING:
             raise SampleError(url, verdict)

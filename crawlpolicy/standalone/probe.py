@@ -45,7 +45,7 @@ def probe(
 async def _fetch(session: Session, answer: Answer, extractor: PageExtractor) -> Verdict:
     # A URL that the user typed is trusted like a seed.
     session.roles.scope.open(answer["url"])
-    state, page, verdict, answer["redirected_to"] = await session.fetcher.fetch(answer["url"])
+    state, page, verdict, answer["redirected_to"], _ = await session.fetcher.fetch(answer["url"])
     answer["status"] = state.status
     if site := session.network.origins.get(state.origin):
         robots = site.failure or site.robots.judge(state.url)

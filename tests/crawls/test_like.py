@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from tests.harness import Response, page, redirect, robots, sitemap
+from tests.harness import Response, page, prose, redirect, robots, sitemap
 from tests.harness.blog import blog, layout
 
 
@@ -87,6 +87,48 @@ def test_an_example_that_cannot_be_read_is_an_error(serve, crawl):
     assert f"like: {site.url('/gone')} could not be read: HTTP 404" in run.stderr
     assert "Traceback" not in run.stderr
     assert "to resume" not in run.stderr
+
+
+def shop(form):
+    products = [form.format(n) for n in range(12)]
+    links = "".join(f'<a href="{path}">A kettle</a>' for path in products)
+    routes = {"/": layout("Shop", "home", links + '<a href="/sale/1">Sale</a>')}
+    routes["/sale/1"] = layout("Sale", "archive", links)
+    for n, path in enumerate(products):
+        routes[path] = layout(f"Kettle {n}", "single", f'<p class="price">£{n}</p>{prose(n)}')
+    return routes, sorted(products)
+
+
+def test_like_outlasts_its_example_and_follows_a_site_that_moves(serve, crawl):
+    routes, products = shop("/product/{}")
+    site = serve(routes)
+    job = {"like": site.url("/product/0"), "extract": "page"}
+    regex = logged_regex(crawl(**job))
+
+    for answer, restart in (redirect("/sale/1", 301), False), (404, True):
+        site.routes["/product/0"] = answer
+        run = crawl(**job, restart=restart)
+        assert logged_regex(run) == regex
+        assert set(products[1:]) <= set(run.paths)
+        assert "is not there" in run.stderr
+
+    site.routes, moved = shop("/p/{}")
+    site.routes |= {old: redirect(new, 301) for old, new in zip(products, moved, strict=True)}
+    site.forget()
+    run = crawl(**job)
+    assert run.paths == moved
+    assert "The site has moved pages" in run.stderr
+    assert len(site.pages()) == len(set(site.pages()))
+
+
+def test_a_poor_sample_is_taken_again_and_never_replaces_a_good_one(serve, crawl):
+    routes, posts = blog(form="/{slug}/")
+    job = {"like": serve(routes).url(posts[0]), "extract": "url"}
+    poor = crawl(**job, max_crawl=3)
+    good = crawl(**job)
+    assert good.paths == posts
+    assert logged_regex(poor) != logged_regex(good)
+    assert logged_regex(crawl(**job, max_crawl=3, restart=True)) == logged_regex(good)
 
 
 def test_types_go_by_the_kind_of_page(serve, crawl):
