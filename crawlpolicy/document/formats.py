@@ -1,5 +1,6 @@
 """Which responses are PDF or office documents, whose bodies are downloaded whole and read."""
 
+import re
 from urllib.parse import unquote, urlsplit
 
 MAX_DOCUMENT_SIZE = 50 * 1024 * 1024
@@ -25,6 +26,7 @@ _VAGUE_TYPES = frozenset(
     | {"application/download", "application/x-download", "application/force-download"}
     | {"application/zip", "application/x-zip-compressed", "application/unknown"}
 )
+_MARKDOWN_NAME = re.compile(r"(?:\.(?:md|mdx|markdown)|/llms[\w-]*\.txt)$", re.IGNORECASE)
 DOCUMENT_SUFFIXES = (
     *(".pdf", ".rtf", ".doc", ".docx", ".docm", ".ppt", ".pptx", ".pptm", ".pps", ".ppsx"),
     *(".xls", ".xlsx", ".xlsm", ".odt", ".ods", ".odp"),
@@ -42,6 +44,13 @@ def is_document(media_type: str, url: str, disposition: str = "") -> bool:
     parts = urlsplit(url)
     names = parts.path, *parts.query.split("&"), *disposition.split(";")
     return any(unquote(name).lower().rstrip('" ').endswith(DOCUMENT_SUFFIXES) for name in names)
+
+
+def is_markdown(media_type: str, url: str) -> bool:
+    """By the media type or, for plain text, by the file's name. `llms.txt` is Markdown too."""
+    if media_type == "text/plain" or is_vague(media_type):
+        return _MARKDOWN_NAME.search(urlsplit(url).path) is not None
+    return media_type in ("text/markdown", "text/x-markdown")
 
 
 def is_vague(media_type: str) -> bool:

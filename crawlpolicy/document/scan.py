@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from cmarkgfm.cmark import Options, github_flavored_markdown_to_html  # type: ignore[import-untyped]
 from turbohtml import Element
 
 from crawlpolicy.document.headings import HeadingLinks
@@ -36,6 +37,8 @@ class Scan:
     """URLs that the page links to only with rel=nofollow."""
     broken: list[str]
     """Links meant as http(s) that a browser could not follow, and the start of overlong ones."""
+    alternates: list[str]
+    """The page in other languages, as ``<link hreflang>`` names them."""
     canonical: str | None
     meta: list[tuple[str, str]]
     """The name, in lower case, and the content of every ``<meta name>``."""
@@ -69,7 +72,7 @@ def scan(page: ParsedPage, *, obeys_nofollow: bool = True, routes: bool = False)
     nofollow: dict[str, None] = {}
     broken: dict[str, None] = {}
     canonical = refresh = None
-    meta = []
+    meta, alternates = [], []
     room, is_cut = _MOST_LINKS, False
 
     for element in tree.iter_elements(_READ):
@@ -83,6 +86,9 @@ def scan(page: ParsedPage, *, obeys_nofollow: bool = True, routes: bool = False)
             if canonical is None and href and "canonical" in relations:
                 with suppress(ValueError):
                     canonical = url_of(href)
+            if href and "alternate" in relations and element.attr("hreflang"):
+                with suppress(ValueError):
+                    alternates.append(None if "nofollow" in relations else url_of(href))
             if "next" not in relations:
                 continue
         elif tag == "meta":
@@ -130,6 +136,7 @@ def scan(page: ParsedPage, *, obeys_nofollow: bool = True, routes: bool = False)
         links=list(links),
         nofollow=[target for target in nofollow if target not in links],
         broken=list(broken),
+        alternates=list(filter(None, alternates)),
         canonical=canonical,
         meta=meta,
         title=title_of(tree),
@@ -138,6 +145,13 @@ def scan(page: ParsedPage, *, obeys_nofollow: bool = True, routes: bool = False)
         _elements=links,
         page=page,
     )
+
+
+def scan_markdown(text: str, url: str, *, obeys_nofollow: bool = True) -> Scan:
+    """Its links, as GitHub reads them. Meta tags in it say nothing to a crawler."""
+    markup = github_flavored_markdown_to_html(text, Options.CMARK_OPT_UNSAFE)
+    found = scan(ParsedPage(markup.encode(), url), obeys_nofollow=obeys_nofollow)
+    return replace(found, canonical=None, meta=[], refresh=None)
 
 
 def _leaves(target: str, url: str) -> bool:

@@ -7,7 +7,7 @@ that matter are picked out of the stream instead, which also leaves no entity to
 import re
 import zlib
 from codecs import iterdecode
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from gzip import BadGzipFile, GzipFile
 from io import BytesIO
@@ -100,19 +100,24 @@ def why_incomplete(body: bytes) -> str | None:
 
 
 def read_sitemap(
-    body: bytes, url: str, limit: int = MAX_SIZE, *, routes: bool = False
+    body: bytes,
+    url: str,
+    limit: int = MAX_SIZE,
+    *,
+    routes: bool = False,
+    is_named: Callable[[str], bool] = lambda url: False,
 ) -> Iterator[Entry | str]:
     """Yield the http(s) entries of the sitemap or feed at *url*, up to where it breaks off.
 
-    A malformed URL comes as its text.
+    A malformed URL comes as its text. An `hreflang` alternate is an entry if it *is_named*.
     """
     texts = _texts(body, limit)
     head = next(texts, "")
     texts = chain([head], texts)
     prefix, root = _root_of(head)
     if root in _SITEMAPS:
-        elements = _elements(texts, prefix, "loc|lastmod|url|sitemap|image")
-        found = _in_sitemap(elements, is_sitemap=root == "sitemapindex")
+        elements = _elements(texts, prefix, r"loc|lastmod|url|sitemap|image|\w++:link")
+        found = _in_sitemap(elements, is_named, is_sitemap=root == "sitemapindex")
     elif root in _FEEDS:
         names = "feed|rss|channel|item|entry|source|link|guid"
         found = _in_feed(_elements(texts, prefix, names), url)
@@ -135,11 +140,18 @@ _Found = tuple[str, bool, str | None]
 _Element = tuple[str, str, str]
 
 
-def _in_sitemap(elements: Iterable[_Element], *, is_sitemap: bool) -> Iterator[_Found]:
+def _in_sitemap(
+    elements: Iterable[_Element], is_named: Callable[[str], bool], *, is_sitemap: bool
+) -> Iterator[_Found]:
     location, lastmod = "", None
-    for (before, _, _), (name, _, text) in pairwise(chain([("", "", "")], elements)):
+    for (before, _, _), (name, attributes, text) in pairwise(chain([("", "", "")], elements)):
         # An extension that declares its namespace as the default has no prefix.
         if name == "image" or (before, name) == ("image", "loc"):
+            continue
+        if name.endswith(":link"):
+            values = _attributes(attributes)
+            if "hreflang" in values and is_named(href := _joined(None, values.get("href", ""))):
+                yield href, False, None
             continue
         if name == "lastmod":
             lastmod = text or None
@@ -162,10 +174,7 @@ def _in_feed(elements: Iterable[_Element], base: str) -> Iterator[_Found]:
     entry: dict[str, str] | None = None
     in_source, entry_base = False, base
     for name, attributes, text in chain(elements, [("/item", "", "")]):
-        values = {
-            key.lower(): _unescaped("".join(value))
-            for key, *value in _ATTRIBUTE.findall(attributes)
-        }
+        values = _attributes(attributes)
         own_base = values.get("xml:base", "")
         if name in ("item", "entry", "/item", "/entry"):
             if entry and (location := entry.get("link") or entry.get("guid")):
@@ -187,7 +196,11 @@ def _in_feed(elements: Iterable[_Element], base: str) -> Iterator[_Found]:
             entry[name] = text if _URL_LINE.fullmatch(text) else ""
 
 
-def _joined(base: str, reference: str) -> str:
+def _attributes(text: str) -> dict[str, str]:
+    return {key.lower(): _unescaped("".join(value)) for key, *value in _ATTRIBUTE.findall(text)}
+
+
+def _joined(base: str | None, reference: str) -> str:
     """What is malformed, or not http(s), stays as it is."""
     with suppress(ValueError):
         return resolve(reference, base, routes=True) or reference

@@ -35,6 +35,9 @@ class LinkFilter:
         """`epoch` changes when the ledger has forgotten what it was told."""
         crawl = bool(page.state.task.flags & Flag.CRAWL) and self._job.sitemaps != "only"
         page.crawled = crawl and page.cached.follow and page.cached.is_html
+        scan = page.info.scan
+        if scan and (named := [*filter(self._roles.names, scan.alternates)]):
+            page.cached = page.cached._replace(links=[*dict.fromkeys(page.cached.links + named)])
         for number, part in enumerate(page.cached.to_follow(crawl=crawl).in_parts()):
             if self._seen_size > _MOST_SEEN or self._epoch != epoch:
                 self._seen, self._unvouched, self._seen_size, self._epoch = {}, set(), 0, epoch

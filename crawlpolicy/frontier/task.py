@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from crawlpolicy.document.formats import MAX_DOCUMENT_SIZE, is_document
+from crawlpolicy.document.formats import MAX_DOCUMENT_SIZE, is_document, is_markdown
 from crawlpolicy.document.sitemaps import MAX_SIZE
 from crawlpolicy.document.urls import without_route, without_session
 from crawlpolicy.ledger.messages import CrawlTask, TaskDone
@@ -103,6 +103,8 @@ class TaskState(RequestState):
             return BodyLimit(usual)
         if self.task.flags & Flag.START and (is_text or media_type.endswith(_PACKED)):
             return BodyLimit(max(usual, MAX_SIZE))
+        if is_markdown(media_type, self.url):
+            return BodyLimit(usual)
         if not self.task.flags & Flag.PROCESS:
             return _NOTHING
         if media_type.startswith("image/"):

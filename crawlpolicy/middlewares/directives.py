@@ -8,12 +8,16 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from crawlpolicy.document.scan import Scan, scan
+from crawlpolicy.document.encoding import decode, encoding_of
+from crawlpolicy.document.formats import is_markdown
+from crawlpolicy.document.scan import Scan, scan, scan_markdown
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.requests import Kind, state_of
 from crawlpolicy.network.responses import (
     ResponseInfo,
     RobotsTags,
+    header,
+    media_type_of,
     parsed_page,
     refresh_target,
     with_encoding,
@@ -25,7 +29,7 @@ _MOST_AT_ONCE = 2 * 2**20
 
 
 class DirectivesMiddleware(Middleware):
-    """Scans each HTML body once, for its directives and its links alike."""
+    """Scans each HTML or Markdown body once, for its directives and its links alike."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -38,7 +42,11 @@ class DirectivesMiddleware(Middleware):
     ) -> Response | Awaitable[Response]:
         state = state_of(request)
         response = with_encoding(response, state.url)
-        if not (isinstance(response, HtmlResponse) and response.body) or state.kind is Kind.ROBOTS:
+        media_type = media_type_of(header(response, b"Content-Type"))
+        has_links = isinstance(response, HtmlResponse) or (
+            state.kind is Kind.PAGE and is_markdown(media_type, state.url)
+        )
+        if not (has_links and response.body) or state.kind is Kind.ROBOTS:
             return self._read(request, response, None)
         if len(response.body) > _LONG_TO_SCAN:
             return self._read_aside(request, response)
@@ -46,23 +54,26 @@ class DirectivesMiddleware(Middleware):
             return self._read_in_turn(request, response)
         return self._read_page(request, response)
 
-    async def _read_in_turn(self, request: Request, response: HtmlResponse) -> Response:
+    async def _read_in_turn(self, request: Request, response: Response) -> Response:
         """Of many pages that arrive together, the first are done with before the last begin."""
         async with self._turn:
             await asyncio.sleep(0)
             return self._read_page(request, response)
 
-    async def _read_aside(self, request: Request, response: HtmlResponse) -> Response:
+    async def _read_aside(self, request: Request, response: Response) -> Response:
         """In a thread, so that other hosts go on meanwhile."""
         async with self._aside:
             return await asyncio.to_thread(self._read_page, request, response)
 
-    def _read_page(self, request: Request, response: HtmlResponse) -> Response:
+    def _read_page(self, request: Request, response: Response) -> Response:
         return self._read(request, response, self._scan(response, state_of(request).url))
 
-    def _scan(self, response: HtmlResponse, url: str) -> Scan:
+    def _scan(self, response: Response, url: str) -> Scan:
         obeys = self.network.obeys_directives
-        return scan(parsed_page(response, url), obeys_nofollow=obeys, routes=self._renders)
+        if isinstance(response, HtmlResponse):
+            return scan(parsed_page(response, url), obeys_nofollow=obeys, routes=self._renders)
+        encoding = encoding_of(header(response, b"Content-Type"), response.body, url)
+        return scan_markdown(decode(response.body, encoding), url, obeys_nofollow=obeys)
 
     def _read(self, request: Request, response: Response, page: Scan | None) -> Response:
         state, bot = state_of(request), self.network.bot

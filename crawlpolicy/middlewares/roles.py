@@ -221,7 +221,7 @@ class RolesMiddleware(Middleware):
         state = page.state
         follow = page.crawled = page.cached.follow
         body = page.sitemap()
-        found = read_sitemap(body, state.url, routes=state.has_routes)
+        found = read_sitemap(body, state.url, routes=state.has_routes, is_named=self._roles.names)
         try:
             # An empty sitemap is reported too, so that the order learns from it.
             more = True

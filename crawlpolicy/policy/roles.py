@@ -116,6 +116,10 @@ class Roles:
             priority,
         )
 
+    def names(self, url: str) -> bool:
+        """Whether the user's own process rule asks for a URL."""
+        return bool(self.names_urls and self._process and self._process.check(url).admits)
+
     def judge_markup(self, markup: str) -> Verdict:
         """Apply `html_patterns` to a page that the URL rules would process."""
         if self._markup is None:

@@ -79,3 +79,52 @@ def test_every_link_of_a_very_long_page_has_a_row(serve, crawl):
 
     assert run.paths == ["/last"]
     assert sum("/n/" in url for url in run.ledger) == 12_000
+
+
+def test_links_in_markdown(serve, crawl):
+    index = """# Docs
+- [Guide](guide.md): how to, and [more][ref] at {0}/bare. ![A plan](/no.png)
+
+```
+[code](/no-code)
+```
+<meta name="robots" content="nofollow">
+
+`[code](/no-code)` <a href="/raw">raw</a> <a href="/no-follow" rel="nofollow">no</a>
+
+[ref]: /reference "Title"
+"""
+    site = serve(
+        {
+            "/llms.txt": Response(lambda r: index.format(r.origin), content_type="text/plain"),
+            "/guide.md": Response("[On](/läst) [off](/closed)", content_type="text/markdown"),
+            "/closed": Response("[No](/no)", 200, {"X-Robots-Tag": "nofollow"}, "text/markdown"),
+            "/reference": Response("[Plain text](/no-text)", content_type="text/plain"),
+            "/robots.txt": 404,
+            "*": page(),
+        }
+    )
+    run = crawl(seeds=site.url("/llms.txt"), process_patterns="/läst")
+    paths = "/bare /closed /guide.md /l%C3%A4st /llms.txt /raw /reference"
+    assert site.pages() == paths.split()
+    assert run.paths == ["/l%C3%A4st"]
+
+
+def test_an_hreflang_alternate_is_a_link_only_if_the_process_rule_names_it(serve, crawl):
+    def alternates(tag, origin, name):
+        return "".join(
+            f'<{tag} rel="alternate" hreflang="{code}" href="{origin}/{code}/{name}"/>'
+            for code in ("de", "fr")
+        )
+
+    def sitemap(request):
+        others = alternates("xhtml:link", request.origin, "b")
+        return f"<urlset><url>{others}<loc>{request.origin}/b</loc></url></urlset>"
+
+    home = page(head=alternates("link", "", "a"), etag=True)
+    site = serve({"/a": home, "/map.xml": Response(sitemap, content_type="text/xml"), "*": page()})
+    seeds = [site.url("/a"), site.url("/map.xml")]
+    for _ in range(2):
+        assert crawl(seeds=seeds, process_patterns="/de/").paths == ["/de/a", "/de/b"]
+    assert crawl(seeds=seeds, process_patterns="!/fr/").paths == ["/a", "/b"]
+    assert not [path for path in site.pages() if "/fr/" in path]
