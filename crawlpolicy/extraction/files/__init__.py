@@ -4,6 +4,7 @@ from typing import Any
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.files.documents import read_document
+from crawlpolicy.extraction.files.text import is_text, read_text
 from crawlpolicy.extraction.files.transcript import Transcript
 from crawlpolicy.extraction.page.snippet import shortened
 from crawlpolicy.extraction.plan import Extraction, is_pdf_or_office
@@ -17,8 +18,8 @@ def read_file(document: Document, kind: str, *, with_markdown: bool) -> Extracti
     transcript = Transcript()
     if is_pdf_or_office(document):
         transcript = read_document(document, with_markdown=with_markdown)
-    elif family == "text" or document.media_type.endswith(("/json", "+json", "/xml")):
-        transcript = Transcript(text=document.text.strip(), markdown=document.text.strip())
+    elif is_text(document.media_type):
+        transcript = read_text(document, with_markdown=with_markdown)
     text = transcript.text
     image = document.url if family == "image" else None
     fields: dict[str, Any] = {

@@ -1,9 +1,12 @@
 """Blocks that Markdown has no syntax for, rewritten as those that it has."""
 
-from turbohtml import Element, Text
+import re
 
-from crawlpolicy.document.text import BLOCKS
+from turbohtml import Document, Element, Text
+
+from crawlpolicy.document.text import BLOCKS, squeeze
 from crawlpolicy.extraction.markdown.writer import TASK
+from crawlpolicy.extraction.page.conventions.formulas import TEX, formula_of
 from crawlpolicy.extraction.page.conventions.listings import code_of, language_of
 
 _NOTE_CLASSES = """admonition admonitionblock theme-admonition callout custom-block markdown-alert
@@ -15,6 +18,14 @@ _NOTES = (
 )
 _NOTE_TITLE = 'h1, h2, h3, h4, h5, h6, [class*="title" i], [class*="heading" i]'
 _ANY_BLOCK = ", ".join(sorted(BLOCKS))
+_TYPESETTER = re.compile(r"mathjax|katex|tex-(?:mml|chtml|svg)")
+# As in pandoc, "$5 or $6" and "$5-$6" hold no formula.
+_TEX = re.compile(
+    r"\$\$(?P<dollars>[^$]{1,2000})\$\$|\\\[(?P<square>.{1,2000}?)\\\]|\\\((?P<round>.{1,500}?)\\\)"
+    r"|(?P<environment>\\begin(\{[\w*]+\}).{1,2000}?\\end\5)"
+    r"|(?<![\\$])\$(?P<dollar>[^\s$][^$]{0,500})(?<![\s\\])\$(?!\d)",
+    re.DOTALL,
+)
 
 
 def rewrite_code(root: Element, wanted: set[Text]) -> None:
@@ -67,6 +78,32 @@ def rewrite_tasks(root: Element) -> None:
     for box in root.select(":is(li, td) input[type=checkbox][disabled]"):
         mark = Element(TASK, {"done": ""} if "checked" in box.attrs else {})
         (box.closest(":is(li, td) label") or box).insert_before(mark)
+
+
+def loads_typesetter(tree: Document) -> bool:
+    """Whether a script looks for TeX in the page's text."""
+    for script in tree.select("script"):
+        source = script.attr("src")
+        if _TYPESETTER.search(source.lower()) if source else "MathJax" in script.text:
+            return True
+    return False
+
+
+def rewrite_tex(root: Element) -> None:
+    """TeX between its delimiters in plain text becomes a formula, which is not escaped."""
+    for node in [each for each in root.descendants if type(each) is Text]:
+        text, parent = node.data, node.parent
+        if not ("$" in text or "\\" in text) or not isinstance(parent, Element):
+            continue
+        if parent.closest(f"pre, code, kbd, samp, tt, {TEX}"):
+            continue
+        start = 0
+        for match in _TEX.finditer(text):
+            if tex := squeeze(match[match.lastgroup or 0]):
+                node.insert_before(Text(text[start : match.start()]))
+                node.insert_before(formula_of(tex, match.lastgroup not in ("round", "dollar")))
+                start = match.end()
+        node.data = text[start:]
 
 
 def _starts(note: Element, title: Element) -> bool:

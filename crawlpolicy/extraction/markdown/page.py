@@ -5,10 +5,12 @@ from turbohtml import Element, Text
 from crawlpolicy.document.text import BLOCKS
 from crawlpolicy.extraction.content.selection import Content
 from crawlpolicy.extraction.markdown.blocks import (
+    loads_typesetter,
     rewrite_code,
     rewrite_notes,
     rewrite_tasks,
     rewrite_terms,
+    rewrite_tex,
 )
 from crawlpolicy.extraction.markdown.footnotes import rewrite_footnotes
 from crawlpolicy.extraction.markdown.writer import (
@@ -19,6 +21,7 @@ from crawlpolicy.extraction.markdown.writer import (
     blocks_of,
     joined,
 )
+from crawlpolicy.extraction.page.conventions.icons import LABEL
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 _HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
@@ -34,12 +37,15 @@ def content_blocks(page: OutlinedPage, content: Content) -> list[Block]:
     wanted = {node for line in content.lines for node in line.nodes}
     for each in content.roots:
         rewrite_code(each, wanted)
+    has_tex = loads_typesetter(page.tree)
     root = _gathered(content.roots)
     # A page may use our own elements' names.
     root.strip_tags(f"{TASK}, {REFERENCE}, {DEFINITION}")
     rewrite_tasks(root)
     _rewrite_images(root, {picture.element: picture.url for picture in content.pictures})
     _prune(root, wanted)
+    if has_tex:
+        rewrite_tex(root)
     rewrite_footnotes(root)
     rewrite_notes(root)
     rewrite_terms(root)
@@ -76,6 +82,9 @@ def _rewrite_images(root: Element, pictures: dict[Element | None, str]) -> None:
         else:
             seen.add(url)
             image.attrs["src"] = url
+            label = image.next_sibling
+            if isinstance(label, Element) and label.has_class(LABEL):
+                label.clear()  # The image's `alt` says it.
 
 
 def _prune(element: Element, wanted: set[Text]) -> bool:

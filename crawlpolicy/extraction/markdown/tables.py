@@ -10,7 +10,7 @@ _LONGEST_SPAN = 1000
 
 def is_layout(table: Element) -> bool:
     """Whether it only sets blocks side by side, or holds what no pipe table can."""
-    if table.select_one("table, pre, h1, h2"):
+    if table.attr("role") == "presentation" or table.select_one("table, pre, h1, h2"):
         return True
     if table.select_one(":is(td, th) + :is(td, th)"):
         return False

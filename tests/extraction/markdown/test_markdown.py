@@ -113,6 +113,67 @@ CASES = {
         '<div id="n" class="footnote"><p><a href="#r"><sup>[1] </sup></a>When warm.</p></div>',
         FOOTNOTE,
     ),
+    "an uneven table": (
+        "<table onmouseover=x()><tr><th>Prices<tr><td>Tea<td>3</table>",
+        "| Prices |  |\n| --- | --- |\n| Tea | 3 |",
+    ),
+    "a span in the last column": (
+        "<table><tr><td>a<td rowspan=2>b|c<tr><td><ul><li>d<li><code>e|f</code></ul></table>",
+        "| a | b\\|c |\n| --- | --- |\n| d `e\\|f` |  |",
+    ),
+    "emphasis against a word": (
+        "<p><b>Note:</b>text <strong>注意：</strong>请 <b>a</b><b>b</b>",
+        "**Note**:text **注意**：请 **ab**",
+    ),
+    "an old price": (
+        '<p><span style="color: red; text-decoration:line-through">80 euros</span> 70 euros',
+        "~~80 euros~~ 70 euros",
+    ),
+    "markup in a formula": (
+        '<p><span class="math">$&lt;img src=x onerror=y&gt; [a](javascript:b)$</span>',
+        "$< img src=x onerror=y> [a] (javascript:b)$",
+    ),
+    "TeX for a script to find": (
+        r'<script src="/mathjax/a.js"></script><p>When $a_1 \ne 0$ or \(b_1\), $5 or $6.\[c^*\]',
+        "When $a_1 \\ne 0$ or $b_1$, $5 or $6.\n\n$$c^*$$",
+    ),
+    "no script, no TeX": (r"<p>Say $a \b$", r"Say $a \\b$"),
+    "code with line breaks": (
+        '<p><code class="language-python">def span(a):<br>\n &nbsp;&nbsp;&nbsp;&nbsp;return a<br>',
+        CODE,
+    ),
+    "icons in cells": (
+        "<table><tr><th>A<th>B<tr>"
+        '<td><svg aria-label="Yes"></svg><td><i></i><span class="sr-only">No</span><tr>'
+        '<td><svg><title>Yes</title></svg><td><i class="cross" title="No" aria-hidden="true"></i>'
+        '<tr><td><img src="y.png" alt="Yes" width="16"><td><b role="img" aria-label="No"></b>',
+        "| A | B |\n| --- | --- |" + "\n| Yes | No |" * 3,
+    ),
+    "a picture in many cells": (
+        "<table><tr><th>A<th>B<tr>" + '<td><img src="/real.jpg" alt="Ice">' * 2,
+        f"| A | B |\n| --- | --- |\n| {PHOTO} | {PHOTO} |",
+    ),
+    "icons in text": (
+        '<ul><li><svg aria-label="Included"></svg>Tea<li><svg aria-label="Milk"></svg>Milk'
+        '<li><svg></svg><span class="visually-hidden">Extra:</span>Cake'
+        '<li><a href="/a">Jam<svg aria-label="New tab"></svg></a><span class="sr-only">Skip</span>',
+        "- Included Tea\n- Milk\n- Extra: Cake\n- [Jam](https://site.example/a)",
+    ),
+    "an ARIA table": (
+        '<div role="table"><div role="rowgroup"><div role="row"><div role="columnheader">Tea</div>'
+        '<div role="columnheader">Price</div></div></div><div role="row">'
+        '<div role="cell"><div>Green</div></div><div role="cell">3</div></div></div>',
+        "| Tea | Price |\n| --- | --- |\n| Green | 3 |",
+    ),
+    "buttons that hold content": (
+        "<div><button><span>POST</span><div><span>/pet</span><div>Add one</div></div></button>"
+        "</div><h2><button>Why?</button></h2><div><button><span>Copy</span></button></div><p>So.",
+        "POST /pet Add one\n\n## Why?\n\nSo.",
+    ),
+    "a footnote in a cell": (
+        '<p>Ice<sup><a href="#n">*</a></sup>(s)</p><table><tr><td>a<td><p id="n">Cold.</table>',
+        "Ice[^note]\\(s)\n\n| a |  |\n| --- | --- |\n\n[^note]: Cold.",
+    ),
     "a lazy picture": (
         '<p>A</p><picture><source data-srcset="/small.jpg 300w, /real.jpg 900w">'
         '<img src="/tiny.gif" alt="Ice"></picture>',
@@ -140,6 +201,10 @@ def test_conventions(case):
         ("ARIA tabs", "pip\nOne.\nconda\nTwo."),
         ("superscripts", "10^6 times, 2nd A®"),
         ("a longer exponent", "2^(n + 1) ways"),
+        ("icons in cells", "A B\nYes No\nYes No\nYes No"),
+        ("an ARIA table", "Tea Price\nGreen 3"),
+        ("code with line breaks", "def span(a):\n    return a"),
+        ("buttons that hold content", "POST /pet Add one\nWhy?\nSo."),
         ("KaTeX", "So $x_1^2$."),
     ],
 )
@@ -158,6 +223,8 @@ def test_raised_cents_are_still_a_price():
         '<span class="math" data-nosnippet>$secret$</span>',
         '<div class="fragment" data-nosnippet><div class="line">secret</div></div>',
         '<div><p data-nosnippet><b role="tab">secret</b></p><div role="tabpanel"></div></div>',
+        '<div role="table"><p role="row" data-nosnippet><b role="cell">secret</b><b role="cell">',
+        "<p><code>a<br><b data-nosnippet>secret</b></code>",
     ],
 )
 def test_rewritten_text_stays_out_of_the_snippet(markup):

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Document, Element, Text
+from turbohtml import Element, Text
 
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.extraction.page.snippet import carry_mark
@@ -10,7 +10,7 @@ from crawlpolicy.extraction.page.snippet import carry_mark
 #: The element that holds a formula, with its dollar signs.
 TEX = "tex"
 
-_SOURCES = 'math, script[type^="math/tex"], .math, .arithmatex, img.latex, .formulaInl, .formulaDsp'
+FORMULAS = 'math, script[type^="math/tex"], .math, .arithmatex, img.latex, .formulaInl, .formulaDsp'
 _WRAPPERS = ".katex-display, .katex, .mwe-math-element, mjx-container"
 _RENDERED = '[class^="MathJax"]'
 _DISPLAYED = '[display="block"], [type*="display"], .formulaDsp, div, div.math img'
@@ -33,9 +33,9 @@ _MATHML_GROUPS = {
 }
 
 
-def rewrite_formulas(tree: Document) -> None:
+def rewrite_formulas(sources: list[Element]) -> None:
     # From the inside out, so that a wrapper is not taken for a second formula.
-    for source in reversed(tree.select(_SOURCES)):
+    for source in reversed(sources):
         if source.parent is None or source.select_one(TEX):
             continue
         if source.tag != "img" and source.matches(".math"):
@@ -44,21 +44,21 @@ def rewrite_formulas(tree: Document) -> None:
         if not tex:
             continue
         is_displayed = source.matches(_DISPLAYED) or source.closest(".katex-display") is not None
-        if is_displayed:
-            formula = Element("div")
-            formula.append(_element(f"$${tex}$$"))
-        else:
-            formula = _element(f"${tex}$")
+        formula = formula_of(tex, is_displayed)
         if source.tag == "script":
             _remove_renderings(source)
         carry_mark(source, formula)
         (source.closest(_WRAPPERS) or source).replace_with(formula)
 
 
-def _element(text: str) -> Element:
-    element = Element(TEX)
-    element.append(Text(text))
-    return element
+def formula_of(tex: str, is_displayed: bool) -> Element:
+    formula = Element(TEX)
+    formula.append(Text(f"$${tex}$$" if is_displayed else f"${tex}$"))
+    if not is_displayed:
+        return formula
+    block = Element("div")
+    block.append(formula)
+    return block
 
 
 def _tex_of(source: Element) -> str | None:

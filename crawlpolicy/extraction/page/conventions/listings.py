@@ -5,6 +5,7 @@ from itertools import islice
 
 from turbohtml import Document, Element, Text
 
+from crawlpolicy.document.text import text_of
 from crawlpolicy.extraction.page.snippet import carry_mark
 
 _NUMBERS = (
@@ -13,6 +14,8 @@ _NUMBERS = (
 )
 _BESIDE_CODE = "button, span.lang, .line-numbers-wrapper, .copybtn"
 _LINE_BLOCKS = "div.fragment, td.code > div.container"
+_ONE_LINE = "pre, a, dt, summary, h1, h2, h3, h4, h5, h6, tr:has(> :is(td, th) + td)"
+_SOURCE_BREAK = re.compile(r"\n[ \t\n]*")
 _ONLY_NUMBERS = re.compile(r"[\d\s]*\d[\d\s:.|]*")
 _LANGUAGE = re.compile(
     r"(?<!\S)(?:language-|lang-|highlight-source-|highlight-|mw-highlight-lang-|src-|brush: ?"
@@ -29,6 +32,9 @@ def rewrite_listings(tree: Document) -> None:
         block = line.parent
         if isinstance(block, Element) and block.parent is not None and block.matches(_LINE_BLOCKS):
             _join_lines(block)
+    for code in tree.select("code"):
+        if code.select_one("br, li"):
+            _set_apart(code)
     for listing in tree.select("pre"):
         for each in listing.select(_NUMBERS):
             if _ONLY_NUMBERS.fullmatch(each.text):
@@ -79,6 +85,24 @@ def _join_lines(block: Element) -> None:
         listing.append(Text(line.text.replace("\xa0", " ").rstrip() + "\n"))
     carry_mark(block, listing)
     block.replace_with(listing)
+
+
+def _set_apart(code: Element) -> None:
+    """Code of several lines is a listing, though it has no `pre`."""
+    if code.parent is None or code.closest(_ONE_LINE) or code.select_one("pre"):
+        return
+    if "\n" not in text_of(code):
+        return
+    # Outside a `pre`, the ends of the markup's own lines are spaces, and do not indent.
+    for node in code.descendants:
+        if type(node) is Text:
+            node.data = _SOURCE_BREAK.sub("\r", node.data).replace("\xa0", " ")
+    for opening in code.select("ul, ol"):
+        opening.insert_before(Text("\n"))
+    lines = [line.strip("\r").replace("\r", " ") for line in code_of(code).split("\n")]
+    carry_mark(code, code)
+    code.set_text("\n".join(lines))
+    code.wrap(Element("pre"))
 
 
 def _remove_gutter(listing: Element) -> None:

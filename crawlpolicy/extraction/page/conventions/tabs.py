@@ -2,22 +2,22 @@
 
 from itertools import islice
 
-from turbohtml import Document, Element, Text
+from turbohtml import Element, Text
 
 from crawlpolicy.document.text import line_of
 from crawlpolicy.extraction.page.snippet import carry_mark
 
-_TABS = '[role="tab"], [data-toggle="tab"], [data-bs-toggle="tab"], [type="radio"]'
+TABS = '[role="tab"], [data-toggle="tab"], [data-bs-toggle="tab"], [type="radio"]'
 _PANELS = '[role="tabpanel"], .tab-pane'
 _TAB_LIST = '[role="tablist"], ul'
 # How far above its tabs the element that holds their panels may be.
 _REACH = 3
 
 
-def rewrite_tabs(tree: Document) -> None:
+def rewrite_tabs(all_tabs: list[Element]) -> None:
     groups: dict[Element, list[Element]] = {}
     radio_groups: dict[Element, None] = {}
-    for tab in tree.select(_TABS):
+    for tab in all_tabs:
         parent = tab.parent
         if not isinstance(parent, Element):
             continue
