@@ -7,6 +7,11 @@ from scrapy import Field, Item
 
 #: Present only when the `include` argument names them.
 OPTIONAL_FIELDS = ("markdown", "html", "links")
+_RECORD_FIELDS = {
+    "posts": ("author", "date", "text", "thread"),
+    "variants": ("name", "options", "price", "regular_price", "currency", "availability", "sku"),
+    "sections": ("headings", "text", "markdown"),
+}
 
 
 class _OpenFields(dict[str, Field]):
@@ -76,6 +81,7 @@ class ArticleItem(PageItem):
     site_name = Field()
     tags = Field()
     breadcrumbs = Field()
+    next_page = Field()
 
 
 class ProductItem(PageItem):
@@ -113,11 +119,13 @@ class VideoItem(PageItem):
 class DiscussionItem(PageItem):
     posts = Field()
     participants = Field()
+    next_page = Field()
 
 
 class ListItem(PageItem):
     # Item's metaclass moves fields out of the class, so the method `items()` still works.
     items = Field()  # type: ignore[assignment]
+    next_page = Field()
 
 
 class EventItem(PageItem):
@@ -171,4 +179,12 @@ def columns(kind: str, include: Collection[str] = (), rule_names: Iterable[str] 
     else:
         declared = list(ITEM_CLASSES.get(kind, CustomItem).fields)
     included = (name for name in OPTIONAL_FIELDS if name in include)
-    return list(dict.fromkeys([*declared, *rule_names, *included]))
+    names = list(dict.fromkeys([*declared, *rule_names, *included]))
+    # Programs may read the older columns by their position.
+    return sorted(names, key=lambda name: name == "next_page" and name in declared)
+
+
+def record_columns(rows: str, kind: str, rule_names: Iterable[str] = ()) -> list[str]:
+    """The fields that all of a job's records have. Those of cards and tables depend on the page."""
+    declared = () if kind == "custom" else _RECORD_FIELDS.get(rows, ())
+    return list(dict.fromkeys([*declared, *rule_names]))

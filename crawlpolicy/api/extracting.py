@@ -1,8 +1,10 @@
 """`crawlpolicy.extract`: the fields of a page that the caller has already."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import Any, TypedDict, Unpack, overload
 
 from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.document.fetched import Document
@@ -13,8 +15,25 @@ from crawlpolicy.extraction.plan import ResponseFacts
 from crawlpolicy.job import ArgumentError, parse_job
 from crawlpolicy.job.errors import quoted
 from crawlpolicy.job.urls import absolute_url
+from crawlpolicy.rules.selector import check_rows
+
+Item = dict[str, Any]
+_Rules = str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
 
+class _Arguments(TypedDict, total=False):
+    extract: str
+    include: str | Sequence[str]
+    content: str
+    rules: _Rules
+
+
+@overload
+def extract(
+    html: str | bytes, url: str, *, rows: str, **arguments: Unpack[_Arguments]
+) -> list[Item]: ...
+@overload
+def extract(html: str | bytes, url: str, **arguments: Unpack[_Arguments]) -> Item: ...
 def extract(
     html: str | bytes,
     url: str,
@@ -22,16 +41,24 @@ def extract(
     extract: str = "auto",
     include: str | Sequence[str] = (),
     content: str = "auto",
-    rules: str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
-) -> dict[str, Any]:
+    rules: _Rules = None,
+    rows: str | None = None,
+) -> Item | list[Item]:
     """Return the item of the page *html*, whose links are relative to *url*. Nothing is fetched.
 
-    The other arguments are those of a crawl. A wrong one raises `ArgumentError`.
+    With *rows*, or rules that have their own, return the list of its records. The other arguments
+    are those of a crawl too. A wrong one raises `ArgumentError`.
     """
     job, _ = parse_job(
         {"extract": extract, "include": include, "content": content, "rules": rules},
         require_starts=False,
     )
+    plan = replace(job.plan(), rows=rows or (job.rules.rows if job.rules else None))
+    if plan.rows:
+        try:
+            check_rows(plan.rows)
+        except ValueError as error:
+            raise ArgumentError(f"rows: {error}") from None
     address = absolute_url(url)
     if address is None:
         raise ArgumentError(f"url: {quoted(url)} is not an http or https URL")
@@ -42,4 +69,8 @@ def extract(
     document = Document(url=address, body=body, encoding=encoding, media_type="text/html")
     page = ParsedPage(body, address, encoding)
     facts = ResponseFacts.of_markup(scan(page), job.bot_name)
-    return extract_item(document, facts, job.plan(), page.take_tree(body)).fields
+    found = extract_item(document, facts, plan, page.take_tree(body))
+    if not plan.rows:
+        return found.fields
+    common = {"page_url": address, "directives": facts.directives.as_dict(), "usage": facts.usage}
+    return [{"key": each.key, **each.fields, **deepcopy(common)} for each in found.records]

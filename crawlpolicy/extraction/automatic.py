@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from turbohtml import Document as Tree
-from turbohtml import Text
+from turbohtml import Element, Text
 
 from crawlpolicy.document.fetched import Document
+from crawlpolicy.document.pager import pager_of
 from crawlpolicy.extraction.content import selection
 from crawlpolicy.extraction.content.learned.models import Models, packaged_models
 from crawlpolicy.extraction.content.scored import ScoredPage
@@ -15,46 +16,56 @@ from crawlpolicy.extraction.markdown.page import to_markdown
 from crawlpolicy.extraction.page import snippet
 from crawlpolicy.extraction.page.conventions import rewrite_conventions
 from crawlpolicy.extraction.plan import Extraction, Plan
+from crawlpolicy.extraction.records.main_list import box_loose_records
 from crawlpolicy.extraction.types.article_end import article_end
 from crawlpolicy.extraction.types.detection import page_type
 from crawlpolicy.extraction.types.previews import picture_fields
 from crawlpolicy.extraction.types.table import PAGE_TYPES
 from crawlpolicy.extraction.values.relative_dates import take_relative_dates
 
+_PAGED = ("list", "article", "discussion")
 _UNMATCHED = "the content selector matched nothing, so the content was found automatically"
 
 
 def read_page(document: Document, tree: Tree, plan: Plan, models: Models | None) -> Extraction:
     # The user wrote the selector for the page as it was sent.
-    has_selector = plan.content not in ("auto", "all")
-    roots = selection.select_roots(tree, plan.content) if has_selector else []
+    roots = selection.select_roots(tree, plan.content)
     rewrite_conventions(tree)
+    if plan.kind == "list":
+        box_loose_records(tree)
     page = ScoredPage(tree, document, models or packaged_models(), plan.kind)
-    _settle_type(page)
-    if roots:
-        content = selection.selected_content(page, roots)
-    elif plan.content == "all":
-        content = selection.visible_content(page)
-    else:
-        content = selection.automatic_content(page)
+    settle_type(page)
+    content = chosen_content(page, plan, roots)
     fields = {} if plan.kind == "custom" else _fields(page, content)
+    result = Extraction(fields=fields)
+    if page.kind in _PAGED:
+        pager = pager_of(tree, page.url, is_listing=bool(fields.get("items")))
+        fields["next_page"] = pager.next
+        result = replace(result, next_page=pager.next, is_continuation=pager.is_continuation)
     if "markdown" in plan.include:
         if not roots and plan.content != "all":
             content = selection.illustrated(page, content)
         fields["markdown"] = to_markdown(page, content)
-    result = Extraction(fields=fields)
     if document.fetched_at:
         relative = take_relative_dates(fields, page.dates.relative_phrases)
         result = replace(result, relative_dates=relative)
     page.close()
     if roots:
         return replace(result, matched=frozenset({"content"}))
-    if has_selector:
+    if plan.content not in ("auto", "all"):
         return replace(result, note=_UNMATCHED)
     return result
 
 
-def _settle_type(page: ScoredPage) -> None:
+def chosen_content(page: ScoredPage, plan: Plan, roots: list[Element]) -> Content:
+    if roots:
+        return selection.selected_content(page, roots)
+    if plan.content == "all":
+        return selection.visible_content(page)
+    return selection.automatic_content(page)
+
+
+def settle_type(page: ScoredPage) -> None:
     """Detect the type where that is asked for, and choose the content anew if it has to be."""
     kind = page_type(page) if page.kind == "auto" else page.kind
     end = article_end(page) if kind == "article" else None

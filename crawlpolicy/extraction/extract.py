@@ -27,7 +27,7 @@ _BLANK = Document(
 
 def prepare(plan: Plan) -> None:
     """Load what *plan* needs, so that the first page's time limit does not pay for it."""
-    extract(_BLANK, Plan(kind=plan.kind, include=plan.include))
+    extract(_BLANK, Plan(kind=plan.kind, include=plan.include, rows=plan.rows))
     if plan.extractor:
         load_extractor(plan.extractor)
 
@@ -45,6 +45,10 @@ def run(
         plan = replace(plan, kind=document.type)
     if tree is None:
         tree = parse_html(document.text if document.is_html else "")
+    if plan.rows:
+        from crawlpolicy.extraction.rows import read_rows
+
+        return read_rows(document, tree, plan, models)
     may_set_snippet = plan.extractor or (plan.rules and "snippet" in plan.rules.names)
     barred = snippet.marked_passages(tree) if may_set_snippet else []
     custom = _custom_fields(tree, document.url, plan)

@@ -7,7 +7,7 @@ from turbohtml import Document as Tree
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import run
 from crawlpolicy.extraction.plan import Extraction, Plan, ResponseFacts
-from crawlpolicy.policy.restrictions import judge_item, restrict
+from crawlpolicy.policy.restrictions import judge_item, restrict, restrict_record
 
 
 def extract_item(
@@ -20,6 +20,10 @@ def extract_item(
     if plan.kind == "url":
         return Extraction(fields={"url": document.url})
     found = run(document, plan, tree=tree)
+    if plan.rows:
+        for record in found.records:
+            restrict_record(record.fields, facts.directives, plan.include)
+        return found
     fields = {"url": document.url} | found.fields
     if "links" in plan.include:
         fields.setdefault("links", list(facts.links))

@@ -34,11 +34,15 @@ class Plan:
     extractor: str | None = None
     #: Where `text` and `markdown` come from: `auto`, `all`, or a CSS or XPath selector.
     content: str = "auto"
+    #: What a page gives a record for, in place of one item: one of `ROW_KINDS`, or a selector.
+    rows: str | None = None
+    #: A section with more characters of Markdown is cut between its blocks.
+    section_size: int = 2000
 
     @property
     def is_light(self) -> bool:
         """Whether it only applies selectors, whose time no page can make explode."""
-        if self.kind != "custom" or self.extractor or "markdown" in self.include:
+        if self.kind != "custom" or self.extractor or self.rows or "markdown" in self.include:
             return False
         return self.rules is not None and self.rules.are_light
 
@@ -91,10 +95,30 @@ def check_content(content: str) -> None:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Record:
+    """One of the cards, rows, posts, variants or sections of a page."""
+
+    key: str
+    #: `url`, which is its own link or else its page's, and its own fields.
+    fields: dict[str, Any]
+    #: Its own page, if it has one.
+    link: str | None = None
+    #: What moves with the day or with its place in the listing, and so is no change.
+    relative_dates: RelativeDates | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Extraction:
     """What a document gave."""
 
+    #: Empty under `rows`, where the page itself gives no item.
     fields: dict[str, Any]
+    records: tuple[Record, ...] = ()
+    next_page: str | None = None
+    #: How many records the listing says that it has, on all of its pages.
+    stated_total: int | None = None
+    #: It is the second or a later page of a listing, article or thread.
+    is_continuation: bool = False
     #: A phrase for the document's row in the ledger, such as why it has no text.
     note: str | None = None
     #: It is a document that is empty, cut short, damaged, encrypted or too large, so the fields

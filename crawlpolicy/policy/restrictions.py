@@ -57,6 +57,32 @@ def restrict(
         fields["directives"] = directives.as_dict()
 
 
+def restrict_record(
+    fields: MutableMapping[str, Any], directives: Directives, included: Container[str]
+) -> None:
+    """The same for a record, whose site names its fields: `html` is markup only if *included*."""
+    if directives.noarchive and "html" in included:
+        fields.pop("html", None)
+    _limit_snippet(fields, 0 if directives.nosnippet else directives.max_snippet)
+    if directives.noimageindex:
+        _remove_images(fields, fields.pop("image", None))
+        for name in fields.keys() - {"url"}:
+            fields[name] = _without_image_urls(fields[name])
+
+
+def _without_image_urls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_image_urls(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_without_image_urls(each) for each in value if not _is_image_url(each)]
+    return None if _is_image_url(value) else value
+
+
+def _is_image_url(value: object) -> bool:
+    is_url = isinstance(value, str) and value.startswith(("http", "/")) and " " not in value
+    return is_url and _IMAGE_FILE.search(str(value)) is not None
+
+
 def _limit_snippet(fields: MutableMapping[str, Any], limit: int | None) -> None:
     snippet = fields.get("snippet")
     if limit is None:

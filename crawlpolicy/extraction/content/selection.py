@@ -68,6 +68,8 @@ def selected_content(page: ScoredPage, roots: list[Element]) -> Content:
 
 def select_roots(tree: Document, selector: str) -> list[Element]:
     """The outermost matches. A string that the selector gives becomes a paragraph."""
+    if selector in ("auto", "all"):
+        return []
     from crawlpolicy.rules.selector import compiled
 
     matches = compiled(selector).find(tree)

@@ -48,23 +48,6 @@ def stock_state(term: str | None) -> str | None:
     return "InStock" if _IN_STOCK.search(term) else None
 
 
-def variants_of(product: Thing) -> list[dict[str, str | None]]:
-    pairs = [(each, next(iter(offers_of(each)), each)) for each in product.things("hasVariant")]
-    if not pairs:
-        single = (offer for offer in offers_of(product) if "aggregateoffer" not in offer.types)
-        pairs = [(offer.thing("itemOffered"), offer) for offer in single]
-        if len(pairs) < 2:
-            return []
-    return [
-        {
-            "sku": variant.text("sku") or offer.text("sku"),
-            "price": price_of(offer),
-            "availability": availability_of(offer),
-        }
-        for variant, offer in pairs
-    ]
-
-
 def _current(offer: Thing) -> list[Thing]:
     """The specifications of what the thing itself costs. Prices with conditions come last."""
     own = [

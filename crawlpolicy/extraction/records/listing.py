@@ -1,74 +1,64 @@
-"""Category pages, search results and other lists of links."""
+"""The records of a listing: its cards, its table's rows, or what it declares."""
 
-import re
-from heapq import nlargest
-from itertools import accumulate, pairwise
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from turbohtml import Element
 
-from crawlpolicy.document.text import line_of
-from crawlpolicy.extraction.content.pictures import image_url
 from crawlpolicy.extraction.content.scored import ScoredPage
-from crawlpolicy.extraction.page import vocabulary
-from crawlpolicy.extraction.page.outline import Box, Line, Zone
-from crawlpolicy.extraction.page.roles import NEVER_CONTENT
-from crawlpolicy.extraction.values.prices import MONEY
+from crawlpolicy.extraction.page.outline import Box, Zone
+from crawlpolicy.extraction.records.cards import read_cards
+from crawlpolicy.extraction.records.declared import embedded_entries, listed_things
+from crawlpolicy.extraction.records.draft import Draft
+from crawlpolicy.extraction.records.links import links_in
+from crawlpolicy.extraction.records.main_list import Ranking, lead_stories, whole_cards
+from crawlpolicy.extraction.records.tables import ROWS, TABLES, Table
 
-Entry = dict[str, str | None]
-
-_TITLES = 'h1, h2, h3, h4, h5, [class*="title" i], [class*="name" i]'
-_FRAME = Zone.ASIDE | Zone.HEADER | Zone.FOOTER | Zone.HIDDEN | Zone.CONTROL
-_CALL_TO_ACTION = re.compile(r"(?:read|learn|see|view|shop|more)\b.{0,10}|details", re.IGNORECASE)
-_LONGEST_ENTRY = 40
+_ALWAYS = ("title", "url", "summary", "image")
+# A table with a head is as surely made of records as the best of cards are.
+_TABLE_FIT = 2.5
+_SHELL_LENGTH = 500
 
 
 def read(page: ScoredPage) -> dict[str, Any]:
-    declared = _declared(page)
-    shown = [entry for box in page.view(entry_boxes) if (entry := _entry(page, box))]
-    by_url = {entry["url"]: entry for entry in reversed(shown)}
-    if len(declared) * 2 < len(by_url):
-        return {"items": [entry for entry in shown if by_url[entry["url"]] is entry]}
-    for entry in declared:
-        for name, value in by_url.get(entry["url"], {}).items():
-            entry[name] = entry[name] or value
-    return {"items": [entry for entry in declared if entry["title"] or entry["url"]]}
+    drafts = page.view(listed_records)
+    used = {name for draft in drafts for name, value in draft.fields.items() if value is not None}
+    cards = _as_cards(page, drafts)
+    items = [
+        dict.fromkeys(_ALWAYS)
+        | {name: card.get(name) for name in _ALWAYS}
+        | {name: value for name, value in draft.fields.items() if name in used}
+        | {"url": draft.link}
+        for draft, card in zip(drafts, cards, strict=True)
+    ]
+    return {"items": items}
 
 
-def entry_boxes(page: ScoredPage) -> list[Box]:
-    """The repeated boxes that hold the most content and each lead somewhere of their own."""
-    lines = page.outline.lines
-    is_frame = [line.zones & _FRAME or page.roles[line.box] & NEVER_CONTENT for line in lines]
-    worth = (
-        min(len(line.text), 150) * (chance + (0.01 if framing else 0.15))
-        for line, chance, framing in zip(lines, page.prediction.lines, is_frame, strict=True)
-    )
-    running = list(accumulate(worth, initial=0.0))
-    linked = list(accumulate((line.link_length > 0 for line in lines), initial=0))
+def listed_records(page: ScoredPage) -> list[Draft]:
+    shown = _shown(page)
+    declared = listed_things(page)
+    by_link = {draft.link: draft for draft in shown if draft.link}
+    if any(draft.link in by_link for draft in declared):
+        return _merged(shown, declared)
+    if declared and len(declared) * 2 >= len(shown):
+        return declared
+    if sum(len(line.text) for line in page.outline.lines) < _SHELL_LENGTH or not shown:
+        return max(shown, embedded_entries(page), key=len)
+    return shown
 
-    def weight(group: list[Box]) -> float:
-        if any(box.end > following.start for box, following in pairwise(group)):
-            return 0.0
-        entries = [
-            box
-            for box in group
-            if box.end - box.start <= _LONGEST_ENTRY
-            and (linked[box.end] > linked[box.start] or box.end - box.start > 1)
-        ]
-        held = sum([running[box.end] - running[box.start] for box in entries])
-        # Rows of a grid hold as much as its cells do; the cells are the entries.
-        return float(held * min(len(entries), 30) ** 0.6 * len(entries) / len(group))
 
-    def checked(group: list[Box]) -> float:
-        sample = group[:: len(group) // 6 + 1]
-        entries = [entry for box in sample if (entry := _entry(page, box))]
-        share = len({entry["url"] for entry in entries}) / len(sample)
-        rich = sum(bool(box.element.select_one("img, h2, h3, h4")) for box in sample) / len(sample)
-        return weight(group) * share**2 * (1 + rich)
-
-    groups = nlargest(10, page.repeats, key=weight)
-    best = max(groups, key=checked, default=[])
-    return best if best and checked(best) else []
+def read_elements(page: ScoredPage, elements: Sequence[Element]) -> list[Draft]:
+    """Rows by their table's columns, and anything else as cards."""
+    drafts = []
+    for table, run in groupby(elements, key=lambda e: e.matches(ROWS) and e.closest(TABLES)):
+        members = list(run)
+        drafts += (
+            _read_rows(page, Table(page, table), members) if table else read_cards(page, members)
+        )
+    return drafts
 
 
 def is_entry(page: ScoredPage, box: Box) -> bool:
@@ -76,72 +66,84 @@ def is_entry(page: ScoredPage, box: Box) -> bool:
     lines = page.outline.lines[box.start : box.end]
     leads = any(line.link_length * (4 if box.tag == "p" else 10) > len(line.text) for line in lines)
     is_brief = sum(len(line.text) for line in lines) < 1000
-    return leads and is_brief and not lines[0].zones & Zone.CODE and _entry(page, box) is not None
-
-
-def _declared(page: ScoredPage) -> list[Entry]:
-    lists = [each.things("itemListElement") for each in page.schema.all(vocabulary.LIST)]
-    entries = []
-    for element in max(lists, key=len, default=[]):
-        item = element.thing("item") or element
-        entries.append(
-            {
-                "title": item.text("name", "headline") or element.text("name"),
-                "url": page.absolute(item.text("url") or element.text("url", "item", inner="@id")),
-                "summary": item.text("description"),
-                "image": page.absolute(item.text("image", inner="url")),
-            }
-        )
-    return entries
-
-
-def _entry(page: ScoredPage, box: Box) -> Entry | None:
-    element = box.element
-    lines = page.outline.lines[box.start : box.end]
-    heading = next(
-        (each for each in element.select("h1, h2, h3, h4, h5") if each.text.strip()), None
-    )
-    heading = heading or max(element.select(_TITLES)[:6], key=_title_fit, default=None)
-    link = heading.closest("a[href]") or heading.select_one("a[href]") if heading else None
-    link = link or _link(element)
-    url = page.absolute(link.attr("href")) if link else None
-    if link is None or url is None or url.partition("#")[0] == page.url:
-        return None
-    title = line_of(heading or link)
-    is_whole_card = heading is None and len(lines) > 1 and lines[0].text in title
-    if len(title) < 3 or is_whole_card or _CALL_TO_ACTION.fullmatch(title):
-        title = next((line.text for line in lines if len(line.text) > 5), lines[0].text)
-    image = element.select_one("img") or link.select_one("img")
-    return {
-        "title": title,
-        "url": url,
-        "summary": _summary(lines, title),
-        "image": image_url(page, image) if image else None,
-    }
-
-
-def _title_fit(element: Element) -> tuple[bool, bool, int]:
-    length = len(element.text.strip())
-    is_linked = element.closest("a") or element.select_one("a")
-    return length > 3, is_linked is not None and not element.select_one(_TITLES), length
-
-
-def _link(element: Element) -> Element | None:
-    links = element.select('a[href]:not([href^="#"], [href^="javascript"])')[:10]
-    return max(links, key=lambda link: len(link.text.strip()), default=element.closest("a[href]"))
-
-
-def _is_control(line: Line) -> bool:
-    return bool(
-        line.zones & Zone.CONTROL or _CALL_TO_ACTION.fullmatch(line.text) or MONEY.match(line.text)
+    return (
+        leads and is_brief and not lines[0].zones & Zone.CODE and bool(links_in(page, box.element))
     )
 
 
-def _summary(lines: list[Line], title: str) -> str | None:
-    texts = [
-        line.text.removeprefix(title).lstrip(" -–—:")
-        for line in lines
-        if line.text not in title and not (len(line.text) < 40 and _is_control(line))
+def _shown(page: ScoredPage) -> list[Draft]:
+    boxes, score = page.view(Ranking).best()
+    tables, table_score = _main_tables(page)
+    rows = {row for table in tables for row in table.rows}
+    if tables and (table_score >= score or boxes[len(boxes) // 2].element.closest(ROWS) in rows):
+        return [draft for table in tables for draft in table.drafts(table.rows)]
+    if not boxes:
+        return []
+    elements = whole_cards(page, boxes)
+    drafts = _without_strays(read_elements(page, elements))
+    urls = [draft.link for draft in drafts if draft.link]
+    if leads := lead_stories(page, boxes[0], urls):
+        drafts = read_cards(page, leads) + drafts
+    return drafts
+
+
+def _main_tables(page: ScoredPage) -> tuple[list[Table], float]:
+    """Tables with the same head are parts of one, as where each month has its own."""
+    boxes = {box.element: box for box in page.outline.boxes}
+    parts: dict[tuple[str, ...], list[Table]] = defaultdict(list)
+    for element in page.tree.select(TABLES):
+        if element in boxes and (table := Table(page, element)).has_head:
+            parts[tuple(table.names.values())].append(table)
+
+    def score(tables: list[Table]) -> float:
+        rows = [boxes[row] for table in tables for row in table.rows if row in boxes]
+        return page.view(Ranking).weight(rows) * _TABLE_FIT
+
+    best = max(parts.values(), key=score, default=[])
+    return best, score(best)
+
+
+def _read_rows(page: ScoredPage, table: Table, rows: list[Element]) -> list[Draft]:
+    own = set(table.rows)
+    drafts = table.drafts([row for row in rows if row in own])
+    if table.has_head:
+        return drafts
+    # A table without a head may only lay cards out.
+    cards = _as_cards(page, drafts)
+    return [
+        replace(d, fields=card | d.fields, values=None)
+        for d, card in zip(drafts, cards, strict=True)
     ]
-    longest = max(texts, key=len, default="")
-    return longest if longest.count(" ") >= 2 or len(longest) >= 20 else None
+
+
+def _as_cards(page: ScoredPage, drafts: list[Draft]) -> list[dict[str, Any]]:
+    """The fields that each would have as a card."""
+    rows = [d.source for d in drafts if isinstance(d.source, Element) and "summary" not in d.fields]
+    if len(rows) == len(drafts):
+        return [card.fields for card in read_cards(page, rows)]
+    return [{"title": draft.fields.get("name")} | draft.fields for draft in drafts]
+
+
+def _without_strays(drafts: list[Draft]) -> list[Draft]:
+    """Less what has no link where the others do, and a card that is shown a second time."""
+    if sum(bool(draft.link) for draft in drafts) * 2 <= len(drafts):
+        return drafts
+    distinct: dict[tuple[object, ...], Draft] = {}
+    for draft in drafts:
+        if draft.link or draft.fields.get("price"):
+            same = draft.link, draft.fields.get("title"), draft.fields.get("price")
+            distinct.setdefault(same if draft.link else (id(draft),), draft)
+    return list(distinct.values())
+
+
+def _merged(shown: list[Draft], declared: list[Draft]) -> list[Draft]:
+    """The cards, filled in from what is declared of them, and those that are only declared."""
+    by_link = {draft.link: draft for draft in declared if draft.link}
+    for draft in shown:
+        twin = by_link.pop(draft.link, None) if draft.link else None
+        if twin and "summary" in draft.fields:
+            for name, value in twin.fields.items():
+                if value and (name == "title" or not draft.fields[name]):
+                    draft.fields[name] = value
+    titles = {draft.fields.get("title") for draft in shown}
+    return shown + [draft for draft in by_link.values() if draft.fields["title"] not in titles]

@@ -35,12 +35,14 @@ class Thread:
         self._page = page
         self._lines = page.outline.lines
         self._boxes = page.outline.boxes
-        self._headers = PostHeaders(page)
+        self.headers = PostHeaders(page)
+        #: By a post's first line, the lines of its own words and those of all of it.
+        self.places: dict[int, tuple[range, range]] = {}
 
     @cached_property
     def posts(self) -> dict[int, Post]:
         """By the line that each one's text starts in."""
-        credits = self._headers.read(self.frames, self.bodies)
+        credits = self.headers.read(self.frames, self.bodies)
         posts: dict[int, Post] = {}
         seen = set()
         for body, frame, (author, date) in zip(self.bodies, self.frames, credits, strict=True):
@@ -50,6 +52,7 @@ class Thread:
                 key = author, date, text[:100]
                 if not date or key not in seen:
                     posts[body.start] = {"author": author, "date": date, "text": text}
+                    self.places[body.start] = body, frame
                 seen.add(key)
         return posts
 
@@ -66,7 +69,7 @@ class Thread:
         if box.start >= span.start and box.end <= span.stop:
             body = range(box.start, box.end)
         frame = range(max(0, span.start - 3), span.stop)
-        [(author, date)] = self._headers.read([frame], [body])
+        [(author, date)] = self.headers.read([frame], [body])
         text = self._text(body, frame, author)
         first = next(iter(self.posts.values()))
         # Above their first post, many forums repeat its author and date beside a notice.
@@ -76,6 +79,7 @@ class Thread:
             return {}
         if (first["text"] or "")[:50] in text:
             return {}
+        self.places[body.start] = body, frame
         return {body.start: {"author": author, "date": date, "text": text}}
 
     def opening_length(self) -> int:
@@ -83,6 +87,11 @@ class Thread:
         lines = (self._lines[index] for index in self.opening if self._worth[index] > 0)
         sizes = (size_of(line.text) - line.link_length for line in lines)
         return sum(size for size in sizes if size > 40)
+
+    def is_conversation(self) -> bool:
+        """Whether people signed the posts, and they are no summaries of other pages."""
+        is_signed = any(post["author"] for post in self.posts.values())
+        return is_signed and not self.are_teasers() and not self.are_stories()
 
     def are_teasers(self) -> bool:
         """Whether most of the posts stand under a long link of their own, as summaries do."""
@@ -149,7 +158,7 @@ class Thread:
             return []
         spans = self._spans(best)
         # A date that opens every body is its header's, whatever other dates that shows.
-        if all(len(span) > 1 and self._headers.dated[span.start] for span in spans):
+        if all(len(span) > 1 and self.headers.dated[span.start] for span in spans):
             return [span[1:] for span in spans]
         return spans
 
@@ -246,11 +255,11 @@ class Thread:
     @cached_property
     def _stamps(self) -> list[int]:
         """How many lines before each one show a date, outside quotations."""
-        return list(accumulate(self._headers.dated, initial=0))
+        return list(accumulate(self.headers.dated, initial=0))
 
     @cached_property
     def _authors(self) -> list[int]:
-        return list(accumulate(self._headers.signed, initial=0))
+        return list(accumulate(self.headers.signed, initial=0))
 
     @cached_property
     def _repeats(self) -> list[int]:
@@ -275,13 +284,13 @@ class Thread:
         worth = []
         for index, line in enumerate(self._lines):
             own = min(len(line.text) - min(line.link_length, len(line.text)) * 0.8, 400) ** 0.8
-            if self._headers.quoted[index]:
+            if self.headers.quoted[index]:
                 worth.append(own * 0.3)
             elif (
                 self._is_subject(line)
                 or self._trimmings[line.box]
-                or self._headers.dated[index]
-                or self._headers.signed[index]
+                or self.headers.dated[index]
+                or self.headers.signed[index]
             ):
                 worth.append(-4.0)
             elif self._repeats[index] > 1 and not line.zones & Zone.CODE:
@@ -307,18 +316,18 @@ class Thread:
         indexes = [index for index in indexes if not self._trimmings[lines[index].box]] or indexes
         if indexes[1:] and self._is_subject(lines[indexes[0]]):
             del indexes[0]
-        if indexes[1:] and self._headers.is_edit_note(indexes[-1]):
+        if indexes[1:] and self.headers.is_edit_note(indexes[-1]):
             del indexes[-1]
         if self._count_stamps(frame) > self._count_stamps(body):
             return "\n".join([lines[index].text for index in indexes])
         # The header is inside the body's box, and so are the buttons.
-        header = self._headers.inside(body)
+        header = self.headers.inside(body)
         common = max(2, len(self.bodies) * 0.6)
         texts = []
         for index in indexes:
             text = lines[index].text
             if index in header:
-                text = self._headers.without_header(index, author)
+                text = self.headers.without_header(index, author)
             if text and (self._repeats[index] < common or len(text) > 25):
                 texts.append(text)
         return "\n".join(texts)

@@ -11,6 +11,7 @@ from crawlpolicy.extraction.fields.publication import date_published
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.schema import NOTHING
 from crawlpolicy.extraction.records import listing
+from crawlpolicy.extraction.records.main_list import entry_boxes
 from crawlpolicy.extraction.records.posts import Thread
 from crawlpolicy.extraction.types import product
 from crawlpolicy.extraction.types.article_end import comments_start
@@ -144,7 +145,7 @@ def _plain_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str
     og_type = (page.meta("og:type") or "").lower()
     if "product" in og_type and "group" not in og_type:
         return "product"
-    entries = page.view(listing.entry_boxes)
+    entries = page.view(entry_boxes)
     thread = page.view(Thread)
     if len(thread.posts) > 1 and not all(
         box.element.select_one("h2 a, h3 a") for box in entries or page.outline.boxes[:1]

@@ -14,6 +14,7 @@ from crawlpolicy.extraction.fields.price_tags import PriceTag, price_tags
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Zone
 from crawlpolicy.extraction.page.schema import NOTHING, Thing
+from crawlpolicy.extraction.records.variants import Variant, variants_of
 from crawlpolicy.extraction.values.prices import MONEY, currency_code, declared_amount
 from crawlpolicy.extraction.values.stock import BUY, IN_STOCK, SOLD_OUT
 
@@ -38,6 +39,16 @@ _PLAUSIBLE = -2.5
 
 
 def read(page: ScoredPage) -> dict[str, Any]:
+    fields, variants = read_with_variants(page)
+    fields["variants"] = [
+        {"sku": each.sku, "price": each.price, "availability": each.availability}
+        | ({"options": each.options} if each.options else {})
+        for each in variants
+    ]
+    return fields
+
+
+def read_with_variants(page: ScoredPage) -> tuple[dict[str, Any], list[Variant]]:
     product = page.view(main_product)
     variant = _chosen(page, product.things("hasVariant"))
     variants = [variant, *product.things("hasVariant")]
@@ -46,17 +57,17 @@ def read(page: ScoredPage) -> dict[str, Any]:
         candidates = loose
     offer = _chosen(page, [each for each in candidates if offers.price_of(each)] or candidates)
     labels = page.view(Labels)
-    return {
+    fields: dict[str, Any] = {
         "name": product.text("name") or page.title,
         **_prices(page, offer or product, candidates),
         "availability": _availability(page, offer, candidates),
         **identifiers(page, variant, product, offer),
         "brand": _brand(page, product, variant, labels),
-        "variants": offers.variants_of(product),
         "specs": _specs(product, labels),
         "rating": _rating(product),
         "breadcrumbs": breadcrumbs(page),
     }
+    return fields, variants_of(page, product, fields["price"], fields["availability"])
 
 
 def main_product(page: ScoredPage) -> Thing:

@@ -204,6 +204,9 @@ CASES = {
                     "url": f"{SITE}/hat-{n}",
                     "summary": None,
                     "image": f"{SITE}/{n}.jpg",
+                    "price": f"{n}9.00",
+                    "currency": "GBP",
+                    "availability": "InStock",
                 }
                 for n in range(1, 7)
             ]

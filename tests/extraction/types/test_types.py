@@ -260,7 +260,7 @@ CASES = {
             ENTRIES,
         ),
         "",
-        {"items": ENTRIES},
+        {"items": [entry | {"price": "5", "currency": "USD"} for entry in ENTRIES]},
     ),
     "event, declared": (
         "<h1>Spring concert</h1>",

@@ -1,0 +1,313 @@
+"""The next page of a listing, article or thread, from its numbers, arrows, `rel` and URLs.
+
+A link that says "Next" may as well lead to the next chapter or post. So the less its URL looks
+like another page of the same thing, the more the markup has to say that it is one.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Flag, auto
+from functools import lru_cache
+from itertools import islice
+
+from turbohtml import Document, Element, Text
+
+from crawlpolicy.document.page_numbers import PagedUrl, Step
+from crawlpolicy.document.references import absolute, base_of
+from crawlpolicy.document.text import squeeze
+
+#: The word for a page, in many languages.
+PAGE_WORD = (
+    r"pages?|seite|p[aá]gin[ae]|stron[aę]|str[aá]n\w*|sid[ae]n?|sivu\w*|oldal|sayfa|страниц\w|стр"
+    r"|сторінк\w|σελίδα|halaman|trang|ページ|[页頁]|페이지|หน้า|(?:ال)?صفح[ةه]|עמוד|पृष्ठ|पेज"
+)
+_NEXT = (
+    r"next|forward|n[äa]e?chste[rs]?|weiter|vor(?:wärts)?|suivante?s?|siguientes?|seguinte"
+    r"|pr[oó]xim[ao]|successiv[aoi]|avanti|prossima|següent|volgende|następn[aey]|dalej|další"
+    r"|ďalš\w+|ďalej|nästa|næste|neste|næsta|seuraava\w*|következő|următo\w+|înainte|sonraki|ileri"
+    r"|след(?:ующ\w+)?|далее|дальше|впер[её]д|наступна|далі|следваща|напред|sljedeća|sledeća|naprej"
+    r"|naslednja|kitas|toliau|nākamā|järgmine|επόμεν\w+|berikutnya|selanjutnya|seterusnya"
+    r"|tiếp(?: theo)?|sau|次[のへ]?|下一?[页頁]|后一?页|다음|ถัดไป|ต่อไป|التالي[ة]?|بعدی?|הבא|अगला|পরবর্তী"
+)
+_OLDER = r"older|ältere|plus anciens|antiguas|anteriores|antigas|oudere?|starsze|meno recenti"
+_MORE = (
+    r"(?:(?:load|show|view|see) )?more|mehr|voir plus|ver m[aá]i?s|(?:показать )?ещ[её]|もっと\w*"
+)
+_SAYS_NEXT = re.compile(
+    rf"(?:(?:go to|zur|la|ir a la) )?(?:the )?(?:(?P<before>{PAGE_WORD}) ?)?(?:{_NEXT})"
+    rf" ?(?P<after>{PAGE_WORD}|\d+(?: \w+)?|results)?へ?"
+)
+_SAYS_MORE = re.compile(
+    rf"\b(?:{_OLDER})\b|^(?:{_MORE})\b|^(?:{_NEXT})\b|(?:過去|古い|以前)の?(?:投稿|記事)"
+)
+_SAYS_BACK = re.compile(
+    r"prev|newer|first|last|zurück|vorherige|précédent|пред|назад|上一|前[のへ]|이전"
+)
+_ARROW = re.compile(r"[>›»→⟩❯▶►▸⇒⟶〉＞≫]{1,2}|-+>")
+_PUNCTUATION = re.compile(r"^[\W_]+|[^\w\u0900-\u0e7f]+$")
+_NUMERAL = re.compile(
+    rf"\W*(?:(?:go to )?(?:{PAGE_WORD}|第) ?)?(\d{{1,5}}) ?(?:{PAGE_WORD})?\W*", re.I
+)
+_HAS_PLACE = re.compile(r"(?:pag|pg|seite|str|sid|say)\w*\W{0,3}\d")
+_PART_OF_A_BOOK = re.compile(r"chap|sect|lesson|step|kapitel|cap[ií]t|ch\d|node|episode|part")
+_NAMED_NEXT = (
+    'a[href]:is([class*="next" i], [id*="next" i], [aria-label], [title]), '
+    ':is(li, span, div)[class*="next" i] > a[href]'
+)
+_PAGERS = (
+    ':is([class*="pagin" i], [class*="pager" i], [class*="paging" i], [class*="pagenav" i], '
+    '[class*="page-n" i], [class*="page-link" i], [id*="pagin" i], [id*="pager" i], '
+    '[aria-label*="pagin" i]):not(body, html)'
+)
+_CURRENT = '[aria-current]:not([aria-current="false"]), .active, [class*="current" i], .selected'
+_LONGEST_LABEL = 40
+_MOST_NUMERALS = 400
+
+
+class Sign(Flag):
+    """What in a page's markup says that a link leads to the next page."""
+
+    NONE = 0
+    #: It shows the number after the current one.
+    NUMBER = auto()
+    REL = auto()
+    WORD = auto()
+    #: "Next page", as opposed to "Next".
+    PAGE_WORD = auto()
+    #: An arrow, a class name, or words such as "Older posts".
+    HINT = auto()
+    IN_PAGER = auto()
+    #: It names what it leads to, as a link to a chapter or a post does.
+    TITLE = auto()
+    BACK = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Pager:
+    """Where a page stands among the pages of one thing."""
+
+    next: str | None
+    #: Whether it is the second page or a later one.
+    is_continuation: bool
+    #: A name that is the same on all of the pages.
+    series: str
+
+
+def pager_of(tree: Document, url: str, *, is_listing: bool = False) -> Pager:
+    """A page that is known to list records needs less to show that a link is its next page."""
+    own = PagedUrl.parse(url)
+    base = base_of(tree, url)
+    signs: dict[str, Sign] = defaultdict(lambda: Sign.NONE)
+    earlier = []
+    for link, sign in _signed_links(tree, base, url):
+        if target := absolute(base, link.attr("href")):
+            target = target.partition("#")[0]
+            if sign & Sign.BACK:
+                earlier.append(PagedUrl.parse(target))
+            else:
+                signs[target] |= sign
+    signs.pop(url.partition("#")[0], None)
+    best, most = None, (0.0, 0)
+    for target, sign in signs.items():
+        other = PagedUrl.parse(target)
+        if other.host == own.host:
+            # Of two arrows, the farther leads to the last page.
+            score = _score(own, other, sign, is_listing), -(other.number or other.offset or 0)
+            if score[0] and score > most:
+                best, most = target, score
+    previous = next((each for each in earlier if _precedes(each, own, is_listing)), None)
+    neighbour = PagedUrl.parse(best) if best else previous
+    return Pager(best, own.is_later or previous is not None, own.series(neighbour))
+
+
+def _score(own: PagedUrl, other: PagedUrl, sign: Sign, is_listing: bool) -> float:
+    step = own.step_to(other)
+    said = sign & (Sign.REL | Sign.WORD)
+    if step is Step.BACK:
+        # A few sites count their pages down.
+        is_next = bool(sign & Sign.NUMBER and said)
+    elif step is Step.NEXT:
+        is_next = True
+    elif step is Step.ONWARD:
+        is_next = bool(said or sign & (Sign.NUMBER | Sign.HINT))
+    elif sign & Sign.NUMBER:
+        is_next = bool(step is not Step.OTHER or said or sign & Sign.IN_PAGER)
+        is_next &= not _is_chapter(other)
+    elif sign & Sign.TITLE or _is_chapter(other):
+        is_next = False
+    elif step is Step.NUMBER_ADDED:
+        is_next = bool(said or (sign & Sign.HINT and is_listing))
+    elif step is Step.NUMBER_RAISED and not is_listing:
+        is_next = bool(sign & Sign.PAGE_WORD or (said and _counts_pages_of_a_slug(other)))
+    else:
+        is_marked = said if step is not Step.OTHER else sign & Sign.WORD
+        is_next = is_listing and bool(is_marked or (sign & Sign.HINT and sign & Sign.IN_PAGER))
+    weights = (3 * bool(sign & Sign.NUMBER), 2 * len(said), bool(sign & Sign.HINT))
+    return is_next * (0.5 + sum(weights) + 2 * (step is Step.NEXT) + (step is Step.ONWARD))
+
+
+def _precedes(other: PagedUrl, own: PagedUrl, is_listing: bool) -> bool:
+    step = other.step_to(own)
+    if step is Step.NUMBER_RAISED:
+        return is_listing or _counts_pages_of_a_slug(own)
+    if step is Step.ONWARD and own.number == 1:
+        return other.number == 0 or is_listing
+    return step in (Step.NEXT, Step.ONWARD, Step.NUMBER_ADDED)
+
+
+def _is_chapter(url: PagedUrl) -> bool:
+    return (
+        len(url.path) > 1
+        and _PART_OF_A_BOOK.fullmatch(url.path[-2].removesuffix("ter")) is not None
+    )
+
+
+def _counts_pages_of_a_slug(url: PagedUrl) -> bool:
+    """As in `/frozen-harbour-opens/3`, where the words name the story and the number cannot."""
+    *words, number = ("", "", "", *url.path)[-4:]
+    return all(map(str.isalpha, words)) and number.isdecimal() and int(number) < 30
+
+
+def _signed_links(tree: Document, base: str, url: str) -> Iterator[tuple[Element, Sign]]:
+    numerals = {}
+    for link in tree.select("a[href]"):
+        text = link.text.strip()
+        if len(text) > _LONGEST_LABEL * 3:
+            continue
+        number, sign = _read_label(text or _unwritten_label(link))
+        if number is not None:
+            numerals[link] = number
+        elif sign:
+            yield link, sign | _setting_of(link, sign)
+        elif _HAS_PLACE.search(link.attr("href") or "") and link.closest(_PAGERS):
+            yield link, Sign.IN_PAGER
+    for link in tree.select('[href][rel~="next" i], [href][rel^="prev" i]'):
+        sign = Sign.REL if "next" in (link.attr("rel") or "").lower() else Sign.BACK
+        yield link, sign | _setting_of(link, sign)
+    for link in tree.select(_NAMED_NEXT):
+        sign = _read_label(link.attr("aria-label") or link.attr("title") or "")[1]
+        if not sign and _is_named_next(link):
+            sign = Sign.HINT
+        if sign:
+            yield link, sign | _setting_of(link, sign)
+    yield from _numbered_neighbours(numerals, base, url)
+
+
+def _unwritten_label(link: Element) -> str:
+    image = link.select_one("img[alt]")
+    return (image and image.attr("alt")) or ""
+
+
+@lru_cache(maxsize=20_000)
+def _read_label(label: str) -> tuple[int | None, Sign]:
+    label = squeeze(label).lower()
+    if len(label) > _LONGEST_LABEL:
+        return None, Sign.NONE
+    if numeral := _NUMERAL.fullmatch(label):
+        return int(numeral[1]), Sign.NONE
+    bare = _PUNCTUATION.sub("", label)
+    if says := _SAYS_NEXT.fullmatch(bare):
+        names_page = says["before"] or says["after"] or bare.endswith(("页", "頁"))
+        return None, Sign.WORD | Sign.PAGE_WORD if names_page else Sign.WORD
+    if _SAYS_BACK.match(bare) and "last" not in bare:
+        return None, Sign.BACK
+    if _ARROW.fullmatch(label) or _SAYS_MORE.search(bare):
+        return None, Sign.HINT
+    return None, Sign.BACK if label in ("<", "‹", "«", "←") else Sign.NONE
+
+
+def _is_named_next(link: Element) -> bool:
+    holders = (each for each in (link, link.parent) if isinstance(each, Element))
+    names = " ".join(f"{each.attr('class')} {each.attr('id')}" for each in holders).lower()
+    return "next" in names and "prev" not in names.replace("prevnext", "")
+
+
+def _setting_of(link: Element, sign: Sign) -> Sign:
+    """Whether the link stands in a pager, and whether it names what it leads to."""
+    labels = filter(None, (squeeze(link.text), link.attr("title")))
+    is_titled = any(
+        len(label) > 3 and not re.search(PAGE_WORD, label.lower()[:12]) and not _is_bare(label)
+        for label in labels
+    )
+    if is_titled or link.attr("accesskey") or len(squeeze(link.text)) > 25:
+        return Sign.TITLE
+    return Sign.IN_PAGER if link.closest(_PAGERS) else Sign.NONE
+
+
+def _is_bare(label: str) -> bool:
+    number, sign = _read_label(label)
+    return (
+        number is not None
+        or bool(sign & (Sign.WORD | Sign.BACK))
+        or bool(re.search(_OLDER, label.lower()))
+    )
+
+
+def _numbered_neighbours(
+    numerals: dict[Element, int], base: str, url: str
+) -> Iterator[tuple[Element, Sign]]:
+    """In each row of numbers, the links on either side of the one that is current."""
+    rows: dict[Element, None] = {}
+    for link in list(numerals)[-_MOST_NUMERALS:]:
+        if (row := _row_around(link)) is not None:
+            rows[row] = None
+    for row in rows:
+        links = {numerals[each]: each for each in row.select("a[href]") if each in numerals}
+        current = _current_number(row, links, base, url)
+        if current is not None:
+            setting = (
+                Sign.IN_PAGER if row.closest(_PAGERS) or row.select_one(_PAGERS) else Sign.NONE
+            )
+            if current + 1 in links:
+                yield links[current + 1], Sign.NUMBER | setting
+            if current - 1 in links:
+                yield links[current - 1], Sign.BACK
+
+
+def _row_around(link: Element) -> Element | None:
+    """The nearest element with other numbers too, unless it has much else or is a calendar."""
+    own = len(re.findall(r"\d+", link.text))
+    for element in islice(link.ancestors, 4):
+        texts = list(islice(element.stripped_strings, 200))
+        if (
+            not isinstance(element, Element)
+            or sum(len(text) for text in texts if not text.isdecimal()) > 200
+        ):
+            return None
+        if len(re.findall(r"\d+", " ".join(texts))) > own:
+            table = element.closest("table") if element.tag in ("tr", "tbody") else None
+            return None if table and len(table.select("tr")) > 2 else element
+    return None
+
+
+def _current_number(row: Element, links: dict[int, Element], base: str, url: str) -> int | None:
+    for number, link in links.items():
+        href = link.attr("href") or "#"
+        parent = link.parent
+        is_marked = link.matches(_CURRENT) or (
+            parent != row and parent and parent.matches(_CURRENT)
+        )
+        if is_marked or (href[0] != "#" and absolute(base, href) == url):
+            return number
+    unlinked = [
+        int(number)
+        for node in row.descendants
+        if type(node) is Text and not _is_in_link(node)
+        for number in re.findall(r"(?<![\d(/])\d{1,5}(?![\d)])", node.data)
+    ]
+    beside = [
+        each for each in unlinked if each not in links and {each - 1, each + 1} & links.keys()
+    ]
+    # "Page 1 of 3" stands beside the numbers, and its last one is no page's own.
+    beside.sort(key=lambda each: each + 1 not in links)
+    if beside:
+        return beside[0]
+    placeholders = [number for number, link in links.items() if link.attr("href") in ("", "#")]
+    return placeholders[0] if len(placeholders) == 1 else PagedUrl.parse(url).number
+
+
+def _is_in_link(node: Text) -> bool:
+    parent = node.parent
+    return parent is not None and parent.closest("a[href], select") is not None

@@ -1,0 +1,233 @@
+"""The fields of cards. What all of a listing's cards say is a label, and no card's own."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
+
+from turbohtml import Element
+
+from crawlpolicy.document.text import line_of, size_of, squeeze, tokens_of
+from crawlpolicy.extraction.content.pictures import image_url, pictures_in
+from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.fields.byline import spaced
+from crawlpolicy.extraction.fields.offers import stock_state
+from crawlpolicy.extraction.fields.price_tags import tags_in
+from crawlpolicy.extraction.page.outline import Outline, Zone
+from crawlpolicy.extraction.records.draft import Draft
+from crawlpolicy.extraction.records.keys import ids_of
+from crawlpolicy.extraction.records.links import is_grouping, links_in
+from crawlpolicy.extraction.values.prices import MONEY, currency_code, plain_digits
+from crawlpolicy.extraction.values.stock import BUY, IN_STOCK, SOLD_OUT
+
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+_NAMED = (
+    '[itemprop~="name"], [itemprop~="headline"], [class*="title" i], [class*="name" i], '
+    '[class*="titel" i], [class*="headline" i], [class*="heading" i], [data-testid*="title" i]'
+)
+_OTHER_NAME = re.compile(
+    r"sub-?(?:title|head)|brand|vendor|author|user|categor|badge|price|colou?r"
+)
+_CALL_TO_ACTION = re.compile(
+    r"(?:read|learn|see|view|shop|more|quick|select|choose|download|continue)\b.{0,10}|details|pdf",
+    re.IGNORECASE,
+)
+_DIGIT = re.compile(r"\d")
+_RANK = re.compile(r"^#?\d{1,4}[.)]?(?: |$)")
+_STOCK_NAME = re.compile(r"(?<!\S)(?:in-?stock|out-?of-?stock|sold-?out)(?!\S)")
+_BACKGROUND = re.compile(r"""background[\w-]*\s*:[^;]*?url\(\s*['"]?([^'")]+)""")
+_LONGEST_STAMP = 120
+
+
+def read_cards(page: ScoredPage, elements: Sequence[Element]) -> list[Draft]:
+    cards = [Card(page, element) for element in elements]
+    texts = Counter(text for card in cards for text in card.texts)
+    urls = Counter(url for card in cards for url in card.links)
+    most = max(1, len(cards) * 0.4)
+    labels = {text for text, count in texts.items() if count > most}
+    ids = ids_of(elements)
+    return [card.draft(labels, urls, id) for card, id in zip(cards, ids, strict=True)]
+
+
+class Card:
+    """One entry of a listing."""
+
+    def __init__(self, page: ScoredPage, element: Element) -> None:
+        self._page, self._element = page, element
+        self._outline = Outline(page.tree, [element])
+        self._lines = self._outline.lines
+        self.links = links_in(page, element)
+        self._parts = {each: line_of(each) for each in self._marked_parts()}
+        self.texts = {*(line.text for line in self._lines), *self._parts.values()}
+
+    def draft(self, labels: set[str], urls: Counter[str], id: str | None) -> Draft:
+        """*urls* counts the cards that have each link."""
+        titles = list(self._titles(labels, urls))
+        _, title, holder = max(titles, key=lambda each: each[0], default=(0, None, None))
+        prices = self._prices()
+        fields = {
+            "title": title,
+            "summary": self._summary(title or "", labels),
+            "image": self._image(),
+            "date": self._date(title or ""),
+            **prices,
+            "availability": self._availability(title, is_priced=bool(prices["price"])),
+        }
+        link = max(self.links, key=lambda url: self._link_fit(url, holder, urls), default=None)
+        if link and not self._is_own(link, holder, urls):
+            link = None
+        values = tuple(filter(None, (_RANK.sub("", line.text) for line in self._lines)))
+        return Draft(fields=fields, link=link, id=id, values=values or None, source=self._element)
+
+    def _marked_parts(self) -> list[Element]:
+        return self._element.select(f"{_HEADINGS}, {_NAMED}, a[href], b, strong, a > span")[:40]
+
+    def _titles(
+        self, labels: set[str], urls: Counter[str]
+    ) -> Iterator[tuple[float, str, Element | None]]:
+        """Each text that may be the title, with its score and its element."""
+        images = self._element.select("img[alt]")[:3]
+        alts = [squeeze(each.attr("alt")) for each in images]
+        hints = [*alts, *(unquote(url).rstrip("/").rpartition("/")[2] for url in self.links)]
+        echoes = [tokens_of(hint.replace("_", " ")) for hint in hints[:8]]
+        lines = [line.text for line in self._lines]
+        for element, text in self._parts.items():
+            spans_lines = sum(each in text for each in lines if each != text) > 1
+            score = self._markup_fit(element, urls) - 3 * (spans_lines and element.tag[0] != "h")
+            if text:
+                yield score + self._text_fit(text, labels, echoes), text, element
+        for number, line in enumerate(self._lines[:12]):
+            score = 0.3 - 0.15 * number - 2 * bool(line.zones & (Zone.HIDDEN | Zone.CONTROL))
+            score += 0.8 * bool(line.zones & Zone.LINK)
+            parent = line.nodes[0].parent
+            holder = parent if isinstance(parent, Element) else None
+            yield score + self._text_fit(line.text, labels, echoes), line.text, holder
+        for image, alt in zip(images, alts, strict=True):
+            if alt:
+                yield self._text_fit(alt, labels, []) - 1.5, alt, image
+
+    def _markup_fit(self, element: Element, urls: Counter[str]) -> float:
+        link = element.closest("a[href]") or element.select_one("a[href]")
+        url = next((url for url, links in self.links.items() if link in links), None)
+        is_own = url is not None and urls[url] == 1 and not is_grouping(url)
+        score = 1.5 * is_own + 0.3 * (element.tag in ("b", "strong"))
+        if element.matches(_HEADINGS):
+            score += 3.3 - 0.1 * int(element.tag[1])
+        elif element.matches(_NAMED):
+            score += 2 + element.matches("[itemprop]")
+        score -= 0.5 * bool(element.select_one(_NAMED))
+        score -= 2 * bool(_OTHER_NAME.search((element.attr("class") or "").lower()))
+        return score - 2 * element.matches("button, button *")
+
+    def _text_fit(self, text: str, labels: set[str], echoes: list[set[str]]) -> float:
+        size = size_of(text)
+        rest = text
+        if size < 60 and _DIGIT.search(text):
+            rest = MONEY.sub("", text)
+            for match in reversed(self._page.dates.find(rest)):
+                rest = rest[: match.start] + rest[match.end :]
+        letters = sum(map(str.isalpha, rest))
+        if not letters or (rest != text and letters < 8):
+            return -6
+        if text in labels or _CALL_TO_ACTION.fullmatch(text) or BUY.fullmatch(text):
+            return -5
+        tokens = tokens_of(text)
+        echo = max((len(tokens & each) / len(tokens | each | {""}) for each in echoes), default=0)
+        score = 1.5 * echo + min(size, 25) / 25 - min(max(0, size - 120) / 60, 3)
+        return score - 1.5 * (rest != text and bool(MONEY.search(text)))
+
+    def _link_fit(self, url: str, title: Element | None, urls: Counter[str]) -> float:
+        links = self.links[url]
+        score = 4.0 * self._is_title_link(url, title) + 3 * (urls[url] == 1) - 2 * is_grouping(url)
+        score += any(link.select_one("img") for link in links) + 0.5 * (len(links) > 1)
+        return score + min(max(len(link.text.strip()) for link in links), 40) / 40 - ("#" in url)
+
+    def _is_title_link(self, url: str, title: Element | None) -> bool:
+        link = title and (title.closest("a[href]") or title.select_one("a[href]"))
+        return link in self.links[url]
+
+    def _is_own(self, url: str, title: Element | None, urls: Counter[str]) -> bool:
+        if self._is_title_link(url, title):
+            return True
+        # A link in passing, as to a quotation's author, may be that of a record on another page.
+        return urls[url] <= 2 and not is_grouping(url)
+
+    def _summary(self, title: str, labels: set[str]) -> str | None:
+        texts = [
+            line.text.removeprefix(title).lstrip(" -–—:")
+            for line in self._lines
+            if line.text not in title
+            and not line.zones & Zone.CONTROL
+            and not (len(line.text) < 60 and self._text_fit(line.text, labels, []) < 0)
+        ]
+        longest = max(texts, key=len, default="")
+        return longest if longest.count(" ") >= 2 or size_of(longest) >= 20 else None
+
+    def _image(self) -> str | None:
+        images = self._element.select("img")[:6]
+        if pictures := pictures_in(self._page, images):
+            return pictures[0].url
+        for each in (self._element, *self._element.select('[style*="url("]')[:3]):
+            if background := _BACKGROUND.search(each.attr("style") or ""):
+                return self._page.absolute(background[1])
+        linked = (each for each in images if each.closest("a[href]"))
+        return next((image_url(self._page, each) for each in linked), None)
+
+    def _date(self, title: str) -> str | None:
+        for stamp in self._element.select("time[datetime], relative-time[datetime]")[:2]:
+            if value := self._page.date(stamp.attr("datetime")):
+                return value
+        for line in sorted(self._lines[:20], key=lambda line: len(line.text)):
+            text = spaced(line).replace(title, "") if title else spaced(line)
+            for match in self._page.dates.find(text) if len(text) <= _LONGEST_STAMP else ():
+                # "Today" in a sentence dates nothing.
+                is_stamp = _DIGIT.search(text, match.start, match.end) or len(text) < 25
+                if match.value and is_stamp:
+                    return match.value
+        return None
+
+    def _prices(self) -> dict[str, str | None]:
+        tags = [
+            tag
+            for index, line in enumerate(self._lines[:40])
+            if len(line.text) < 300 and _DIGIT.search(line.text)
+            for tag in tags_in(self._page, self._outline, index, 1.5 * bool(line.zones & Zone.LINK))
+            if tag.sign or tag.score > 0
+        ]
+        current = [tag for tag in tags if not tag.is_former and not self._is_in_prose(tag.line)]
+        if not current:
+            # A theme may call its only price the regular one.
+            current = [tag for tag in tags if tag.is_former][:1]
+        if not current:
+            return dict.fromkeys(("price", "regular_price", "currency"))
+        best = max(current, key=lambda tag: tag.score - 0.1 * tag.line)
+        lower = [t for t in current if t.value < best.value and t.score > best.score - 1.5]
+        if best.is_regular and lower:
+            best = lower[0]
+        former = (t for t in tags if (t.is_former or t.is_regular) and t.value > best.value)
+        signs = (tag.sign for tag in (best, *tags) if tag.sign)
+        return {
+            "price": best.amount,
+            "regular_price": next((tag.amount for tag in former), None),
+            "currency": currency_code(next(signs, None), self._page.places),
+        }
+
+    def _is_in_prose(self, index: int) -> bool:
+        """Whether the line's amount is one that a headline or a summary speaks of."""
+        line = self._lines[index]
+        for node in line.nodes:
+            if MONEY.search(plain_digits(node.data)):
+                return len(MONEY.sub("", node.data).split()) > 4 and "pric" not in line.names
+        return False
+
+    def _availability(self, title: str | None, *, is_priced: bool) -> str | None:
+        if named := _STOCK_NAME.search(self._element.attr("class") or ""):
+            return stock_state(named[0])
+        shown = " | ".join(
+            line.text.replace(title or "\0", "")
+            for line in self._lines
+            if len(line.text) < 100 and not line.zones & Zone.HIDDEN
+        )
+        if SOLD_OUT.search(shown):
+            return "OutOfStock"
+        return "InStock" if IN_STOCK.search(shown) or (is_priced and BUY.search(shown)) else None

@@ -1,0 +1,48 @@
+"""Which of the links in a record may be its own."""
+
+import re
+from urllib.parse import urlsplit
+
+from turbohtml import Element
+
+from crawlpolicy.extraction.page.outlined import OutlinedPage
+
+_ACTION = re.compile(
+    r"add[-_]?to[-_]?(?:cart|wish|basket|compare)|wishlist|[/=](?:cart|basket|compare|login|signin)\b"
+    r"|/sharer?\b|/intent/|/pin/create|quick-?view",
+    re.IGNORECASE,
+)
+#: Where a record's author, tag or category leads. Other records may well have the same.
+_GROUPING = re.compile(
+    r"[/?&](?:tags?|categor(?:y|ies)|authors?|users?|members?|profiles?|brands?|labels?)[/=.]",
+    re.IGNORECASE,
+)
+
+
+def links_in(page: OutlinedPage, element: Element) -> dict[str, list[Element]]:
+    """By URL, the links in or around *element* that lead to another page, and do nothing else."""
+    around = element.closest("a[href]")
+    links: dict[str, list[Element]] = {}
+    for link in [around] if around else element.select("a[href]")[:60]:
+        href = link.attr("href") or "#"
+        is_route = href.startswith(("#/", "#!"))
+        if (href[0] == "#" and not is_route) or _ACTION.search(href):
+            continue
+        url = page.absolute(href)
+        if url and (is_route or url.partition("#")[0] != page.url):
+            links.setdefault(url, []).append(link)
+    if not links and (url := page.absolute(element.attr("data-href") or element.attr("data-url"))):
+        links[url] = [element]
+    return links
+
+
+def is_grouping(url: str) -> bool:
+    return _GROUPING.search(url) is not None
+
+
+def shape_of(url: str) -> tuple[str, int, str, frozenset[str]]:
+    """What the links of a listing's records have in common."""
+    parts = urlsplit(url)
+    *folders, _ = parts.path.strip("/").split("/")
+    names = frozenset(each.partition("=")[0] for each in parts.query.split("&"))
+    return parts.netloc, len(folders), re.sub(r"\d+", "", "".join(folders[:1])), names

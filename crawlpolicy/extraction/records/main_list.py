@@ -1,0 +1,219 @@
+"""Which of a page's repeated boxes are its records, and not its menus, filters or shelves."""
+
+import copy
+import re
+from collections import Counter
+from heapq import nlargest
+from itertools import islice, pairwise, takewhile
+from statistics import fmean, median_low
+
+from turbohtml import Document, Element, Node, Text
+
+from crawlpolicy.document.text import BLOCKS, size_of
+from crawlpolicy.extraction.content.boilerplate import Totals
+from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.page.outline import Box, Line, Zone
+from crawlpolicy.extraction.page.roles import NEVER_CONTENT
+from crawlpolicy.extraction.records.links import links_in, shape_of
+from crawlpolicy.extraction.values.prices import MONEY
+
+_FRAME = Zone.ASIDE | Zone.HEADER | Zone.FOOTER | Zone.HIDDEN | Zone.CONTROL
+_CARD_NAME = re.compile(r"card|tile|item|product|result|entry|post|teaser|listing|row", re.I)
+_HEADINGS = "h2, h3, h4, h5"
+_LONGEST_ENTRY = 60
+_CANDIDATES = 16
+
+
+class Ranking:
+    """Scores groups of boxes by the content that they hold, and how like records they are."""
+
+    def __init__(self, page: ScoredPage) -> None:
+        self._page = page
+        self._lines = page.outline.lines
+        self._worth = Totals(map(self._line_worth, self._lines, page.prediction.lines))
+        self._linked = Totals(line.link_length > 0 for line in self._lines)
+
+    def best(self) -> tuple[list[Box], float]:
+        groups = nlargest(_CANDIDATES, self._page.repeats, key=self._entry_weight)
+        # A listing's last page may have a single record.
+        lone = ([box] for box in self._page.outline.boxes[1:] if self._may_stand_alone(box))
+        groups += nlargest(3, lone, key=self.weight)
+        scored = ((group, self._entry_weight(group) * self._fit(group)) for group in groups)
+        best, score = max(scored, key=lambda pair: pair[1], default=([], 0.0))
+        return (best, score) if score else ([], 0.0)
+
+    def weight(self, boxes: list[Box]) -> float:
+        # Rows of a grid hold as much as its cells do; the cells are the entries.
+        return float(sum([self._worth[box] for box in boxes]) * min(len(boxes), 30) ** 0.6)
+
+    def is_framing(self, line: Line) -> bool:
+        # A card may have a header and a footer of its own.
+        own = Zone.HEADER | Zone.FOOTER if line.zones & Zone.ARTICLE else 0
+        return bool(line.zones & _FRAME & ~own or self._page.roles[line.box] & NEVER_CONTENT)
+
+    def _line_worth(self, line: Line, chance: float) -> float:
+        return min(size_of(line.text), 150) * (chance + (0.01 if self.is_framing(line) else 0.15))
+
+    def _entry_weight(self, group: list[Box]) -> float:
+        if any(box.end > following.start for box, following in pairwise(group)):
+            return 0.0
+        entries = [
+            box
+            for box in group
+            if box.end - box.start <= _LONGEST_ENTRY
+            and (self._linked[box] or box.end - box.start > 1)
+        ]
+        return self.weight(entries) * len(entries) / len(group)
+
+    def _may_stand_alone(self, box: Box) -> bool:
+        if not self._linked[box] or box.end - box.start > 15:
+            return False
+        if box.start <= (self._page.headline or -1) < box.end:
+            return False
+        return box.tag in ("article", "li") or _CARD_NAME.search(box.names) is not None
+
+    def _fit(self, group: list[Box]) -> float:
+        sample = group[:: len(group) // 8 + 1]
+        links = [links_in(self._page, box.element) for box in sample]
+        counts = Counter(url for each in links for url in each)
+        own = [[url for url in each if counts[url] == 1] for each in links]
+        shapes = Counter(shape for urls in own for shape in set(map(shape_of, urls)))
+        linked = fmean(map(bool, own))
+        alike = max(shapes.values(), default=0) / len(sample)
+        richness = fmean(map(self._richness, sample))
+        if len(group) == 1:
+            return richness * linked * self._is_entry(group[0])
+        is_menu = all(self._is_bare_link(box) for box in sample) and not richness
+        if is_menu and all(self.is_framing(self._lines[box.start]) for box in sample):
+            return 0.0
+        fit = linked**2 * (0.6 + 0.4 * alike) * fmean(map(self._is_entry, sample))
+        if self._are_built_alike(sample):
+            fit = max(fit, 0.25)
+        return fit * (1 + richness) * (0.5 if is_menu else 1)
+
+    def _richness(self, box: Box) -> float:
+        lines = self._lines[box.start : box.end]
+        is_priced = any(len(line.text) < 80 and MONEY.search(line.text) for line in lines)
+        return bool(box.element.select_one(f"img, {_HEADINGS}")) + 0.7 * is_priced
+
+    def _is_bare_link(self, box: Box) -> bool:
+        line = self._lines[box.start]
+        return box.end - box.start == 1 and line.link_length > len(line.text) - 8 < 22
+
+    def _is_entry(self, box: Box) -> float:
+        """Nearly nothing for a paragraph with a link in it."""
+        lines = self._lines[box.start : box.end]
+        if any(line.link_length * 8 > len(line.text) for line in lines):
+            return 1.0
+        return 1.0 if not self._linked[box] or box.element.select_one("a img") else 0.1
+
+    def _are_built_alike(self, boxes: list[Box]) -> bool:
+        """Records with no link are known by that alone. The sections of a text are not."""
+        builds = Counter(
+            tuple(
+                dict.fromkeys(
+                    (each.tag, each.attr("class")) for each in box.element.select("*")[:4]
+                )
+            )
+            for box in boxes
+        )
+        [(build, count)] = builds.most_common(1)
+        is_named = boxes[0].names or any(names for _, names in build)
+        is_brief = all(box.end - box.start <= 15 and box.tag != "section" for box in boxes)
+        return bool(is_named) and is_brief and len(build) > 1 and count >= len(boxes) * 0.7
+
+
+def entry_boxes(page: ScoredPage) -> list[Box]:
+    return page.view(Ranking).best()[0]
+
+
+def whole_cards(page: ScoredPage, boxes: list[Box]) -> list[Element]:
+    """The boxes with all that belongs to them: a picture beside, a link around, a row below."""
+    elements = [box.element for box in boxes]
+    title = page.outline.lines[page.headline].nodes[0] if page.headline is not None else None
+    barred = set(title.ancestors) if title else set()
+    while len(elements) > 1:
+        parents = [each.parent for each in elements if isinstance(each.parent, Element)]
+        if len(set(parents) - barred) < len(elements):
+            break
+        if sum(len(each.text) for each in parents) > sum(len(e.text) * 3 + 300 for e in elements):
+            break
+        elements = parents
+    return _with_siblings(elements)
+
+
+def _with_siblings(elements: list[Element]) -> list[Element]:
+    """Where no element holds a whole record, as with `dt` and `dd`, a copy of its parts does."""
+    members = set(elements)
+    gaps = [
+        [
+            each
+            for each in takewhile(lambda n: n not in members, islice(e.next_siblings, 30))
+            if each.text.strip()
+        ]
+        for e in elements
+    ]
+    usual = median_low(map(len, gaps[:-1] or [[]]))
+    if not usual or not gaps[-1]:
+        return elements
+    wholes = []
+    for element, gap in zip(elements, gaps, strict=True):
+        whole = Element("div", {"id": element.attr("id") or ""})
+        whole.extend(map(copy.deepcopy, [element, *gap[:usual]]))
+        wholes.append(whole)
+    return wholes
+
+
+def lead_stories(page: ScoredPage, first: Box, urls: list[str]) -> list[Element]:
+    """Larger cards above the others, which lead to pages of the same kind."""
+    shapes = Counter(map(shape_of, urls))
+    ranking = page.view(Ranking)
+    leads: dict[Element, None] = {}
+    boxes, lines = page.outline.boxes, page.outline.lines
+    for box in boxes:
+        if box.tag not in ("h1", "h2", "h3") or box.end > first.start:
+            continue
+        if ranking.is_framing(lines[box.start]) or box.start < first.start - 40:
+            continue
+        while (wider := boxes[box.parent]).end <= first.start and box.parent:
+            if len(wider.element.select("h1, h2, h3")) > 1 or wider.end - wider.start > 12:
+                break
+            box = wider
+        found = [url for url in links_in(page, box.element) if url not in urls]
+        is_card = box.end - box.start > 1 or box.element.select_one("img")
+        if is_card and any(shapes[shape_of(url)] * 2 > len(urls) for url in found):
+            leads[box.element.closest("a[href]") or box.element] = None
+    return list(leads)
+
+
+def box_loose_records(tree: Document) -> None:
+    """Give a box to each record that has none: links side by side, or lines between breaks."""
+    for link in tree.select("a[href]:has(> img, > * + *):is(a + a, :has(+ a)):not(p a, nav a)"):
+        link.wrap(Element("div"))
+    for parent in {each.parent for each in tree.select("br")}:
+        if isinstance(parent, Element) and len(runs := _runs_between_breaks(parent)) > 2:
+            for run in runs:
+                run[0].wrap(Element("div")).extend([each.extract() for each in run[1:]])
+
+
+def _runs_between_breaks(parent: Element) -> list[list[Node]]:
+    """The runs of inline nodes that each have a link, between single breaks or else double ones."""
+    for least in (1, 2):
+        runs: list[list[Node]] = [[]]
+        breaks = 0
+        for node in parent:
+            tag = node.tag if isinstance(node, Element) else None
+            if tag in BLOCKS or (tag == "br" and (breaks := breaks + 1) >= least):
+                runs.append([])
+            elif tag or type(node) is Text:
+                runs[-1].append(node)
+                breaks *= not node.text.strip()
+        runs = [run for run in runs if any(node.text.strip() for node in run)]
+        linked = [run for run in runs if any(map(_has_link, run))]
+        if len(linked) >= len(runs) * 0.7:
+            return linked
+    return []
+
+
+def _has_link(node: Node) -> bool:
+    return isinstance(node, Element) and (node.tag == "a" or bool(node.select_one("a[href]")))

@@ -1,0 +1,235 @@
+"""The records that a document gives for a value of `rows`."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from turbohtml import Document as Tree
+from turbohtml import Element
+
+from crawlpolicy.document.fetched import Document
+from crawlpolicy.document.page_numbers import PagedUrl
+from crawlpolicy.document.pager import Pager, pager_of
+from crawlpolicy.extraction.automatic import chosen_content, settle_type
+from crawlpolicy.extraction.content import selection
+from crawlpolicy.extraction.content.learned.models import Models, packaged_models
+from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.files import read_file
+from crawlpolicy.extraction.markdown.page import content_blocks
+from crawlpolicy.extraction.markdown.writer import blocks_of, joined
+from crawlpolicy.extraction.page.conventions import rewrite_conventions
+from crawlpolicy.extraction.plan import Extraction, Plan, Record
+from crawlpolicy.extraction.records import json_entries, listing, sections
+from crawlpolicy.extraction.records.draft import Draft
+from crawlpolicy.extraction.records.keys import are_positions, keys_of
+from crawlpolicy.extraction.records.links import links_in
+from crawlpolicy.extraction.records.main_list import box_loose_records
+from crawlpolicy.extraction.records.names import distinct_names
+from crawlpolicy.extraction.records.post_places import read_posts
+from crawlpolicy.extraction.records.posts import Thread
+from crawlpolicy.extraction.records.totals import stated_total
+from crawlpolicy.extraction.types import discussion, product
+from crawlpolicy.extraction.types.detection import page_type
+from crawlpolicy.extraction.types.previews import picture_fields
+from crawlpolicy.extraction.values.relative_dates import RelativeDates, take_relative_dates
+from crawlpolicy.rules.json_path import decoded
+from crawlpolicy.rules.selector import ROW_KINDS, compiled
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    """A document's records before rules and keys, and its place in their listing."""
+
+    drafts: list[Draft]
+    pager: Pager
+    total: int | None = None
+
+
+def read_rows(document: Document, tree: Tree, plan: Plan, models: Models | None) -> Extraction:
+    assert plan.rows is not None
+    url, rules = document.url, plan.rules
+    of_page = {}
+    if rules:
+        rules.prefilter(tree, url)
+        if plan.rows in ("variants", "sections"):
+            of_page = rules.apply(tree, url)
+    page = ScoredPage(tree, document, models or packaged_models(), plan.kind)
+    found = _find(document, page, plan)
+    if found.pager.is_continuation and are_positions(found.drafts):
+        found = replace(found, drafts=[replace(draft, id=None) for draft in found.drafts])
+    phrases_in = page.dates.relative_phrases
+    keys = keys_of(found.drafts, url, found.pager.series, phrases_in)
+    records = []
+    matched: set[str] = set()
+    for key, draft in zip(keys, found.drafts, strict=True):
+        custom = dict.fromkeys(rules.names if rules else ()) | copy.deepcopy(of_page)
+        if rules and draft.source is not None:
+            custom |= rules.apply(tree, url, draft.source)
+        matched |= {name for name, value in custom.items() if value is not None}
+        fields = _fields(page, draft, plan, custom)
+        records.append(_record(key, fields, draft, url, phrases_in))
+    page.close()
+    return Extraction(
+        fields={},
+        records=tuple(records),
+        next_page=found.pager.next,
+        stated_total=found.total,
+        is_continuation=found.pager.is_continuation,
+        matched=frozenset(matched),
+        note=None if records else f"no records were found for rows={plan.rows}",
+    )
+
+
+def sources_of(tree: Tree, document: Document, rows: str) -> list[Element]:
+    """The elements that rules start from."""
+    page = ScoredPage(tree, document, packaged_models(), "auto")
+    drafts = _find(document, page, Plan(kind="auto", rows=rows)).drafts
+    return [draft.source for draft in drafts if isinstance(draft.source, Element)]
+
+
+def _find(document: Document, page: ScoredPage, plan: Plan) -> _Found:
+    rows = plan.rows or "auto"
+    alone = Pager(None, False, page.url.partition("#")[0])
+    if rows == "sections":
+        return _Found(_sections(document, page, plan), alone)
+    if (data := _json_in(document)) is not None:
+        return _in_json(data, page.url, rows)
+    if not document.is_html:
+        return _Found([], alone)
+    if rows == "variants":
+        return _Found(_variants(page), alone)
+    drafts = _posts(page) if rows == "posts" else _listed(page, rows)
+    pager = pager_of(page.tree, page.url, is_listing=bool(drafts) and rows != "posts")
+    is_whole = not (pager.next or pager.is_continuation)
+    total = stated_total(page, drafts, is_whole=is_whole, counts_nouns=rows != "posts")
+    return _Found(drafts, pager, total if drafts else None)
+
+
+def _json_in(document: Document) -> object:
+    """Servers also send JSON as plain text, or as HTML."""
+    is_json = document.body.removeprefix(b"\xef\xbb\xbf").lstrip()[:1] in (b"{", b"[")
+    return decoded(document.text.lstrip("\ufeff")) if is_json else None
+
+
+def _in_json(data: object, url: str, rows: str) -> _Found:
+    entries = json_entries.main_array(data) if rows == "auto" else []
+    if rows not in ROW_KINDS:
+        entries = [each for each in compiled(rows).records(data) if isinstance(each, dict)]
+    following = json_entries.next_page_of(data, url)
+    own = PagedUrl.parse(url)
+    # The last page names no neighbour, so none may count on the others.
+    pager = Pager(following, own.is_later, own.series(None))
+    total = json_entries.total_of(data, len(entries))
+    return _Found(json_entries.read_entries(entries, url), pager, total)
+
+
+def _listed(page: ScoredPage, rows: str) -> list[Draft]:
+    page.kind = "list"
+    if rows == "auto":
+        box_loose_records(page.tree)
+        return listing.listed_records(page)
+    matches = compiled(rows).records(page.tree)
+    elements = [each for each in matches if isinstance(each, Element)]
+    entries = [each for each in matches if isinstance(each, dict)]
+    return listing.read_elements(page, elements) + json_entries.read_entries(entries, page.url)
+
+
+def _posts(page: ScoredPage) -> list[Draft]:
+    rewrite_conventions(page.tree)
+    if page.kind != "discussion":
+        page.kind = "auto"
+        kind = page_type(page)
+        thread = page.view(Thread)
+        if kind != "discussion" and not thread.is_conversation():
+            return []
+        page.read_as("discussion", None)
+    return read_posts(page, discussion.read(page)["posts"])
+
+
+def _variants(page: ScoredPage) -> list[Draft]:
+    rewrite_conventions(page.tree)
+    if page.kind != "product":
+        page.kind = "auto"
+        if page_type(page) != "product":
+            return []
+        page.kind = "product"
+    content = selection.automatic_content(page)
+    fields, variants = product.read_with_variants(page)
+    fields |= {"text": content.text, "images": picture_fields(page, content.pictures)["images"]}
+    if not variants:
+        return [Draft(fields={"name": None, "options": {}} | fields, link=page.url)]
+    drafts = []
+    for each in variants:
+        is_reduced = each.price and Decimal(each.regular_price or 0) > Decimal(each.price)
+        own = {
+            "options": each.options,
+            "price": each.price,
+            "regular_price": each.regular_price if is_reduced else None,
+            "availability": each.availability,
+            "sku": each.sku,
+            "gtin": each.gtin,
+        }
+        drafts.append(
+            Draft(
+                fields={"name": None, "options": {}} | copy.deepcopy(fields) | own,
+                link=each.url if each.url != page.url or "?" in page.url else None,
+                id=each.sku,
+                values=tuple(f"{name}={value}" for name, value in sorted(each.options.items())),
+            )
+        )
+    return drafts
+
+
+def _sections(document: Document, page: ScoredPage, plan: Plan) -> list[Draft]:
+    if not document.is_html:
+        fields = read_file(document, "page", with_markdown=True).fields
+        blocks = sections.blocks_in(fields["markdown"] or "")
+        return sections.read_sections(blocks, fields["text"] or "", {}, page.url, plan.section_size)
+    anchors = sections.anchors_of(page.tree)
+    roots = selection.select_roots(page.tree, plan.content)
+    rewrite_conventions(page.tree)
+    page.kind = "auto" if plan.kind == "custom" else plan.kind
+    settle_type(page)
+    content = chosen_content(page, plan, roots)
+    if not roots and plan.content != "all":
+        content = selection.illustrated(page, content)
+    text = "\n".join(line.written for line in content.lines)
+    blocks = content_blocks(page, content)
+    return sections.read_sections(blocks, text, anchors, page.url, plan.section_size)
+
+
+def _fields(page: ScoredPage, draft: Draft, plan: Plan, custom: dict[str, Any]) -> dict[str, Any]:
+    fields = {} if plan.kind == "custom" else dict(draft.fields)
+    # A rule for `url` finds the record's link, and one for another name of ours gets a suffix.
+    found = custom.pop("url", None)
+    if isinstance(found, str):
+        draft.link = page.absolute(found) or draft.link
+    for name, value in zip(distinct_names(custom), custom.values(), strict=True):
+        if value is not None or name not in fields:
+            fields[name] = value
+    if isinstance(source := draft.source, Element):
+        if "markdown" in plan.include:
+            fields["markdown"] = joined(blocks_of(source, page.absolute))
+        if "html" in plan.include:
+            fields["html"] = source.html
+        if "links" in plan.include:
+            fields["links"] = list(links_in(page, source))
+    return {"url": draft.link or page.url} | fields
+
+
+def _record(
+    key: str, fields: dict[str, Any], draft: Draft, url: str, phrases_in: Callable[[str], list[str]]
+) -> Record:
+    passing = take_relative_dates(fields, phrases_in) or RelativeDates(values=[], phrases=[])
+    is_on_page = fields["url"].partition("#")[0] == url.partition("#")[0]
+    for name in filter(None, (draft.counter, "url" if is_on_page else None)):
+        if fields.get(name):
+            passing["values"].append(([name], fields[name]))
+    return Record(
+        key=key,
+        fields=fields,
+        link=None if is_on_page else draft.link,
+        relative_dates=passing if passing["values"] or passing["phrases"] else None,
+    )
