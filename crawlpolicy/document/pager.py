@@ -29,7 +29,8 @@ _NEXT = (
     r"|ďalš\w+|ďalej|nästa|næste|neste|næsta|seuraava\w*|következő|următo\w+|înainte|sonraki|ileri"
     r"|след(?:ующ\w+)?|далее|дальше|впер[её]д|наступна|далі|следваща|напред|sljedeća|sledeća|naprej"
     r"|naslednja|kitas|toliau|nākamā|järgmine|επόμεν\w+|berikutnya|selanjutnya|seterusnya"
-    r"|tiếp(?: theo)?|sau|次[のへ]?|下一?[页頁]|后一?页|다음|ถัดไป|ต่อไป|التالي[ة]?|بعدی?|הבא|अगला|পরবর্তী"
+    r"|tiếp(?: theo)?|sau"
+    r"|次[のへ]?|下一?[页頁]|后一?页|다음|ถัดไป|ต่อไป|التالي[ة]?|بعدی?|הבא|अगला|পরবর্তী"
 )
 _OLDER = r"older|ältere|plus anciens|antiguas|anteriores|antigas|oudere?|starsze|meno recenti"
 _MORE = (
