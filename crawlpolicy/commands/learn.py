@@ -11,9 +11,12 @@ from crawlpolicy.commands import lookup
 from crawlpolicy.reporting.logs import printable
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from crawlpolicy.rules.induction import LearnedRules
 
 _LONGEST_VALUE = 60
+_ROWS_SHOWN = 5
 
 
 class Command(ScrapyCommand):
@@ -28,7 +31,8 @@ class Command(ScrapyCommand):
     def long_desc(self) -> str:
         return (
             'examples is a file or inline JSON: {"URL": {"field": "value as the page shows it"}}. '
-            "A list as the value asks for every match. The rules are tried on other pages of the "
+            "A list as the value asks for every match. For a listing, give a row or two: "
+            '{"URL": [{"name": ..., "price": ...}]}. The rules are tried on other pages of the '
             "site, and what they find there is shown."
         )
 
@@ -75,14 +79,25 @@ def _show(learned: "LearnedRules", examples: int, *, to_stderr: bool) -> None:
     found = {url: fields for url, fields in learned.found.items() if url not in learned.ignored}
     for number, (url, fields) in enumerate(found.items()):
         out.print(printable(url) + " (example)" * (number < examples), style="bold", soft_wrap=True)
+        if isinstance(fields, list):
+            _show_rows(out, fields, _ROWS_SHOWN if number < examples else 1)
+            continue
         width = max(map(len, fields))
         for name, value in fields.items():
             out.print(f"  {printable(name):{width}}  {_shortened(value)}", soft_wrap=True)
     warnings = list(learned.warnings)
-    if len(found) <= examples:
+    if len(found) <= examples and not any(isinstance(each, list) for each in found.values()):
         warnings.append("no other page of this kind was found, so the rules are untried")
     for warning in warnings:
         print(f"warning: {printable(warning)}", file=sys.stderr)
+
+
+def _show_rows(out: "Console", rows: list[dict[str, object]], most: int) -> None:
+    for row in rows[:most]:
+        cells = (f"{printable(name)} {_shortened(value)}" for name, value in row.items())
+        out.print("  " + "  ".join(cells), soft_wrap=True)
+    if rows[most:]:
+        out.print(f"  and {len(rows) - most:,} more")
 
 
 def _shortened(value: object) -> str:

@@ -74,6 +74,10 @@ class Selector:
         return not _HEAVY.search(_LITERAL.sub("''", self._xpath))
 
     @property
+    def is_css(self) -> bool:
+        return bool(self._css) and not self._json_path
+
+    @property
     def finds_records(self) -> bool:
         reads_text = self.attribute or self._own_text or self._xpath.endswith("text()")
         return bool(self._json_path) or not reads_text
@@ -143,8 +147,7 @@ class Selector:
 
     def _use_xpath(self, expression: str) -> None:
         self._xpath = expression
-        # From a record, `//` would give every record the first one's value.
-        self._relative_xpath = _FROM_ROOT.sub(lambda m: m[1] or f"{m[2]}.//", expression)
+        self._relative_xpath = relative(expression)
         if last := _LAST_ATTRIBUTE.search(expression):
             self.attribute = last[1]
 
@@ -177,6 +180,11 @@ class Selector:
 @lru_cache(maxsize=4096)
 def compiled(expression: str) -> Selector:
     return Selector(expression)
+
+
+def relative(xpath: str) -> str:
+    """*xpath* as it runs from a record, where `//` would give each the first one's value."""
+    return _FROM_ROOT.sub(lambda part: part[1] or f"{part[2]}.//", xpath)
 
 
 def check_rows(rows: object) -> str:

@@ -1,11 +1,11 @@
 """Fetches the example pages of `learn`, and other pages of their kind."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.rules.induction import Example, check_examples
+from crawlpolicy.rules.induction import Example, Fields, check_examples
 from crawlpolicy.sampling.sampler import SampleError, Sampler
 
 logger = logging.getLogger(__name__)
@@ -16,7 +16,7 @@ _STEP = 3
 
 
 async def fetch_examples(
-    sampler: Sampler, values: Mapping[str, Mapping[str, object]]
+    sampler: Sampler, values: Mapping[str, Fields | Sequence[Fields]]
 ) -> tuple[list[Example], list[Document]]:
     """*values* are by URL, and the job is `like` them. Raises SampleError or ExampleError."""
     documents = sampler.documents = {}

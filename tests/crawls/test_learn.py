@@ -2,7 +2,7 @@
 
 import json
 
-from tests.harness import robots
+from tests.harness import recorded, robots
 from tests.harness.blog import TAGS, blog, title_of
 
 
@@ -50,3 +50,16 @@ def test_wrong_examples_get_one_line(crawl):
         run = crawl.command("learn", examples=examples, code=2)
         assert cause in run.stderr
         assert len(run.stderr.splitlines()) == 1
+
+
+def test_one_row_gives_a_rule_set_for_a_real_table(serve, crawl, tmp_path):
+    proxy, rules = serve(recorded.routes("datasette")), tmp_path / "rules.json"
+    examples = {f"{recorded.ORIGIN}/reg/packages": [{"name": "adduser", "section": "admin"}]}
+    options = {"delay": 0, "max_crawl": 3, "proxy": proxy}
+    learned = crawl.command("learn", "-O", rules, examples=examples, **options)
+    assert 'name "adwaita-icon-theme"  section "gnome"' in learned.stdout
+    assert "and 45 more" in learned.stdout
+    assert json.loads(rules.read_text())["rules"] == {
+        "name": ".col-name",
+        "section": ".col-section",
+    }

@@ -394,3 +394,18 @@ def test_a_template_is_not_part_of_the_page():
     assert learned([page], {"photo": "/b.png"}).warnings == ()
     with pytest.raises(ExampleError, match="is not on the page"):
         learned([page], {"photo": "/a.png"})
+
+
+@pytest.mark.parametrize("usual", ["<dl><dt>Weight</dt><dd>{}</dd></dl>", "<p>Weight: {}</p>"])
+def test_a_rule_that_is_null_beside_the_values_label_gives_a_warning(usual):
+    facts = [usual.format("2 kg"), usual.format("3 kg"), "", "<ul><li><b>WEIGHT:</b> 4 kg</ul>"]
+    pages = [framed(f"<h1>Mug {n}</h1>{each}") for n, each in enumerate([*facts, facts[1]])]
+    (warning,) = learned(pages, {"name": "Mug 0", "weight": "2 kg"}).warnings
+    assert "nothing on 1 of the pages that show 'Weight" in warning and url(3) in warning
+
+
+def test_a_price_is_not_read_from_where_it_is_struck_through():
+    prices = ["<b>$5</b>", "<s><b>$9</b></s> <b>$6</b>", "<b>$7</b>"]
+    pages = [framed(f"<p class=price>{each}</p>") for each in prices]
+    result = learned(pages, {"price": "$5"})
+    assert [fields["price"] for fields in extracted(result, pages)] == ["$5", "$6", "$7"]

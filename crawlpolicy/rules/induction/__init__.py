@@ -5,7 +5,7 @@ low for labels and meaningful names and high for positions. The site's other pag
 of them keep finding values that look like the examples', and on which values they agree.
 """
 
-from crawlpolicy.rules.induction.examples import Example, ExampleError, check_examples
+from crawlpolicy.rules.induction.examples import Example, ExampleError, Fields, check_examples
 from crawlpolicy.rules.induction.learner import LearnedRules, learn
 
-__all__ = ["Example", "ExampleError", "LearnedRules", "check_examples", "learn"]
+__all__ = ["Example", "ExampleError", "Fields", "LearnedRules", "check_examples", "learn"]

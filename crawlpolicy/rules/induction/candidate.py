@@ -1,6 +1,7 @@
 """A possible rule for one field."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from turbohtml import Element
 
@@ -8,7 +9,9 @@ from crawlpolicy.rules.induction.paths import Basis
 from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.substrings import Replacement
 from crawlpolicy.rules.rule import Shape
+from crawlpolicy.rules.selector import compiled
 
+_AVOIDANCE_COST = 0.2
 #: What a rule finds on a page: nothing, one text, or a list's items.
 Texts = tuple[str, ...]
 
@@ -18,6 +21,8 @@ class CandidateRule:
     """A selector with its filters, and how likely it is to fail before any page is asked."""
 
     selector: str
+    #: The selectors of an `exclude` filter.
+    exclusions: tuple[str, ...] = ()
     filters: tuple[Replacement, ...] = ()
     #: A rule with filters never takes only the first.
     shape: Shape = "lines"
@@ -25,10 +30,12 @@ class CandidateRule:
     basis: Basis
     #: The example's element that it was made for. Candidates for one element are near copies.
     origin: Element | None = None
+    #: The words that name the value there, such as "Weight:".
+    label: str | None = None
 
     def find(self, page: Region) -> Texts:
         """What the rule would give. The selector runs once, however many candidates share it."""
-        texts = page.read(self.selector)
+        texts = page.read(self.selector, self.exclusions)
         if self.shape == "first":
             texts = texts[:1]
         elif self.shape == "lines":
@@ -37,9 +44,30 @@ class CandidateRule:
             texts = [each.apply(text) for text in texts]
         return tuple(filter(None, map(str.strip, texts)))
 
+    @property
+    def key(self) -> object:
+        """What it does, without why it was proposed."""
+        return self.selector, self.exclusions, self.filters, self.shape
+
+    def reads_former_price(self, page: Region) -> bool:
+        return self.find(page) != self.find(page.with_other_former_prices)
+
+    def avoiding(self, css: str) -> "Iterator[CandidateRule]":
+        """The same rule, but that it passes over the elements that match *css*."""
+        elements, colons, rest = self.selector.partition("::")
+        if not compiled(self.selector).is_css:
+            return
+        selector = f"{elements}:not({css}, {css} *){colons}{rest}"
+        yield replace(self, selector=selector, cost=self.cost + _AVOIDANCE_COST)
+        if not rest and self.shape != "list":
+            yield replace(self, exclusions=(css,), shape="lines", cost=self.cost + _AVOIDANCE_COST)
+
     def as_json(self) -> object:
-        if self.filters:
-            return {"selector": self.selector, "filters": [f.as_json() for f in self.filters]}
+        filters = [each.as_json() for each in self.filters]
+        if self.exclusions:
+            filters.insert(0, {"type": "exclude", "args": list(self.exclusions)})
+        if filters:
+            return {"selector": self.selector, "filters": filters}
         if self.shape == "lines":
             return {"selector": self.selector}
         if self.shape == "list":

@@ -1,15 +1,16 @@
 """The user's examples, checked against their pages."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.rules.induction.proposals import FieldExample
 from crawlpolicy.rules.induction.regions import Region
-from crawlpolicy.rules.induction.values import ExampleValue, fold, quoted
+from crawlpolicy.rules.induction.values import ExampleValue, example_values, quoted
 
 _LONG_AGREEMENT = 60
+#: Strings, numbers or lists of them. None, "" or [] says that the field is absent.
+Fields = Mapping[str, object]
 
 
 class ExampleError(ValueError):
@@ -18,34 +19,50 @@ class ExampleError(ValueError):
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A page and its fields, as the page shows them."""
+    """A page and its fields, or those of some of its rows, as the page shows them."""
 
     document: Document
-    #: Strings, numbers or lists of them. None, "" or [] says that this page lacks the field.
-    values: Mapping[str, object]
+    values: Fields | Sequence[Fields]
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """The fields of one page or record."""
+
+    region: Region
+    values: Fields
 
 
 def check_examples(examples: list[Example]) -> None:
     """Raise ExampleError now, before time is spent on fetching other pages."""
-    read_targets(examples)
+    read_targets(read_pages(examples))
 
 
-def read_targets(examples: list[Example]) -> dict[str, list[FieldExample]]:
+def read_pages(examples: list[Example]) -> list[Labelled]:
+    """One for each example, or for each of its rows. Raises ExampleError."""
+    if len({isinstance(example.values, Mapping) for example in examples}) > 1:
+        raise ExampleError("give either the fields of pages or lists of rows, and not both")
+    found = []
+    for example in examples:
+        if not example.document.is_html:
+            raise ExampleError(f"{example.document.url} is not an HTML page")
+        page, values = Region.of(example.document), example.values
+        rows = [values] if isinstance(values, Mapping) else values
+        found += [Labelled(page, row) for row in rows]
+    return found
+
+
+def read_targets(examples: list[Labelled]) -> dict[str, list[FieldExample]]:
     """Each field's targets. Raises ExampleError."""
     mistakes = []
     targets: dict[str, list[FieldExample]] = {}
     for example in examples:
-        url = example.document.url
-        if not example.document.is_html:
-            mistakes.append(f"{url} is not an HTML page")
-            continue
-        page = Region(example.document)
         for name, typed in example.values.items():
             is_list = any(isinstance(each.values.get(name), list) for each in examples)
             try:
-                target = _target(page, name.strip(), typed, is_list=is_list)
-            except ExampleError as error:
-                mistakes.append(f"{url}: field {quoted(name)}: {error}")
+                target = _target(example.region, name.strip(), typed, is_list=is_list)
+            except ValueError as error:
+                mistakes.append(f"{example.region.url}: field {quoted(name)}: {error}")
             else:
                 targets.setdefault(target.field, []).append(target)
     if mistakes:
@@ -61,14 +78,7 @@ def read_targets(examples: list[Example]) -> dict[str, list[FieldExample]]:
 def _target(page: Region, name: str, typed: object, *, is_list: bool) -> FieldExample:
     if not name:
         raise ExampleError("a field needs a name")
-    values = []
-    for item in typed if isinstance(typed, list) else [typed]:
-        if item is None or (isinstance(item, str) and not fold(item)):
-            continue
-        is_number = type(item) is int or (type(item) is float and math.isfinite(item))
-        if not isinstance(item, str | int | float) or not (is_number or isinstance(item, str)):
-            raise ExampleError(f"expected text, a number or a list of them, not {quoted(item)}")
-        values.append(ExampleValue(item))
+    values = example_values(typed)
     target = FieldExample(page, name, values, is_list=is_list)
     for value, ways in zip(values, target.shown, strict=True):
         if not ways:

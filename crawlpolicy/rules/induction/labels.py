@@ -13,6 +13,8 @@ from crawlpolicy.rules.induction.regions import Region, ancestors_of, parent_of
 from crawlpolicy.rules.induction.steps import NameHints, literal, position_of, tag_of
 
 _MAX_LENGTH = 50
+_FIXED_TEXT_COST = 1.3
+_CLEAR_LABEL_COST = 1.4
 _LABEL_TAGS = "th, dt, label, legend, summary, [class*=label i]"
 _EMPHASIS = "b, strong, h2, h3, h4, h5, h6, td:first-child"
 _OWN_LABEL = re.compile(r"(?:[^\W\d_]+[ .#-]{0,2}){1,3}[:：]?(?=\W*$)")
@@ -46,20 +48,32 @@ class LabelFinder:
     def paths(self, occurrence: Occurrence) -> Iterator[SelectorPath]:
         """Where the occurrence is a piece of text, these lead to that piece."""
         target = occurrence.text_node or occurrence.element
+        record = self._page.record
         before, after = self._neighbours(target)
         for skipped, label in enumerate(before):
-            yield from _paths_from_label(label, target, "following", 0.9 * skipped)
+            yield from _paths_from_label(label, target, "following", 0.9 * skipped, record)
         for label in after:
-            yield from _paths_from_label(label, target, "preceding", 1.4)
+            yield from _paths_from_label(label, target, "preceding", 1.4, record)
         if occurrence.attribute is None:
             yield from self._by_own_words(occurrence)
-        if occurrence.text_node is None:
+        if occurrence.text_node is None and record is None:
             yield from _by_column(occurrence.element)
 
     def is_labelled(self, occurrence: Occurrence) -> bool:
         """Whether a clear label comes right before the value."""
         before, _ = self._neighbours(occurrence.text_node or occurrence.element)
-        return bool(before) and before[0].cost < 1.4
+        return bool(before) and before[0].cost < _CLEAR_LABEL_COST
+
+    def name_of(self, occurrence: Occurrence) -> str | None:
+        """The label, if the page's markup or the field's name leaves no doubt that it is one."""
+        if own := _OWN_LABEL.search(occurrence.before[-_MAX_LENGTH:]):
+            return own[0] if own[0].endswith((":", "：")) else None
+        before, _ = self._neighbours(occurrence.text_node or occurrence.element)
+        if not before or before[0].cost >= _CLEAR_LABEL_COST:
+            return None
+        text = squeeze(before[0].node.data)
+        in_table = parent_of(before[0].node).closest("td:first-child")
+        return text if before[0].cost < _FIXED_TEXT_COST or in_table else None
 
     def _neighbours(self, target: Element | Text) -> tuple[list[_Label], list[_Label]]:
         before, after = self._page.text_nodes_around(target)
@@ -73,15 +87,17 @@ class LabelFinder:
         elif parent.matches(_EMPHASIS):
             cost = 1.6
         seen_on = sum(text in page.texts for page in self._others)
-        if seen_on >= 2 and not parent.closest("a"):
-            cost = min(cost, 1.3)
+        # Many rows of a table may have the same value in a column.
+        enough = 2 if self._page.record is None else max(2, 0.9 * len(self._others))
+        if seen_on >= enough and not parent.closest("a"):
+            cost = min(cost, _FIXED_TEXT_COST)
         if re.search(r"\d[^:：]*$", text) or parent.closest("h1, title") or not text[1:]:
             cost += 2.0  # More likely another value than a label.
         return _Label(node, cost + self._hints.adjustment(text))
 
     def _by_own_words(self, occurrence: Occurrence) -> Iterator[SelectorPath]:
         """For a label that shares its text with the value."""
-        tag = tag_of(occurrence.element)
+        tag, start = tag_of(occurrence.element), _any(occurrence.element, self._page.record)
         sides = (
             (_OWN_LABEL.search(occurrence.before[-_MAX_LENGTH:]), 1.2),
             (re.match(r"\W{0,3}[^\W\d_]{2,20}", occurrence.after), 1.8),
@@ -93,7 +109,7 @@ class LabelFinder:
             cost += self._hints.adjustment(words) - 0.8 * words.endswith((":", "："))
             test = f"[contains(., {literal(words)})]"
             if occurrence.text_node is not None:
-                yield SelectorPath(xpath=f"//{tag}/text(){test}", cost=cost, basis="label")
+                yield SelectorPath(xpath=f"{start}/text(){test}", cost=cost, basis="label")
             else:
                 yield SelectorPath(
                     xpath=f"//{tag}{test}[not(.//{tag}{test})]", cost=cost, basis="label"
@@ -101,7 +117,7 @@ class LabelFinder:
 
 
 def _paths_from_label(
-    label: _Label, target: Element | Text, side: str, extra: float
+    label: _Label, target: Element | Text, side: str, extra: float, record: Element | None
 ) -> Iterator[SelectorPath]:
     if len(squeeze(label.node.data)) > _MAX_LENGTH:
         return
@@ -117,7 +133,7 @@ def _paths_from_label(
         if isinstance(start, Element) and squeeze(start.text) == squeeze(label.node.data):
             origin = f"//{tag_of(start)}{test}"
         else:
-            origin = f"//{tag_of(parent_of(label.node))}/text(){test}" + "/.." * (level - 1)
+            origin = f"{_any(parent_of(label.node), record)}/text(){test}" + "/.." * (level - 1)
             cost += 0.15 * level
         for hop, hop_cost in _sibling_steps(start, end, side, test):
             for below in _down_to(end, target):
@@ -125,11 +141,18 @@ def _paths_from_label(
                 yield SelectorPath(
                     xpath=xpath, cost=cost + extra + hop_cost + below.cost, basis="label"
                 )
+        if record is not None:
+            continue  # These axes would lead on into the next record.
         if isinstance(target, Element):
             xpath = f"{origin}/{side}::{tag_of(target)}[1]"
         else:
             xpath = f"{origin}/{side}::text()[normalize-space()][1]"
         yield SelectorPath(xpath=xpath, cost=cost + extra + 1.2, basis="label")
+
+
+def _any(element: Element, record: Element | None) -> str:
+    """XPath for the elements with this tag, or for the record if it is that."""
+    return "." if element == record else f"//{tag_of(element)}"
 
 
 def _sibling_steps(

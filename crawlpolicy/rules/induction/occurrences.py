@@ -9,15 +9,12 @@ from turbohtml import Element, Text
 
 from crawlpolicy.document.references import absolute, base_of
 from crawlpolicy.document.text import UNREAD, squeeze, text_of
-from crawlpolicy.rules.induction.regions import Region, is_unread
+from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.values import ExampleValue, fold
 from crawlpolicy.rules.rule import URL_ATTRIBUTES
 
-_MAX_OCCURRENCES = 30
 _MAX_SURROUNDING_TEXT = 400
 _MIN_PASSAGE_WORDS = 4
-_ATTRIBUTE_NAME = re.compile(r"[a-z][a-z0-9_-]*")
-_PRESENTATION = re.compile(r"style|width|height|sizes?|border|tabindex|\w+span|on\w+")
 _ASIDE = 'nav, footer, aside, select, [hidden], [style*="display:none"], [style*="display: none"]'
 
 
@@ -58,13 +55,13 @@ class Occurrence:
 
 
 def find_occurrences(page: Region, value: ExampleValue) -> list[Occurrence]:
-    """The likeliest places of *value*, the best first."""
+    """The places of *value*, the likeliest first."""
     found = [*_in_text(page, value), *_in_paragraphs(page, value), *_in_attributes(page, value)]
-    return sorted(found, key=lambda each: each.cost(value))[:_MAX_OCCURRENCES]
+    return sorted(found, key=lambda each: each.cost(value))
 
 
 def _in_text(page: Region, value: ExampleValue) -> Iterator[Occurrence]:
-    pending = page.tree.select(":root")
+    pending = page.tree.select(":root") if page.record is None else [page.record]
     while pending:
         element = pending.pop()
         if element.tag in UNREAD or not value.may_be_in(_raw_text(element)):
@@ -100,27 +97,17 @@ def _in_paragraphs(page: Region, value: ExampleValue) -> Iterator[Occurrence]:
 
 
 def _in_attributes(page: Region, value: ExampleValue) -> Iterator[Occurrence]:
-    base = base_of(page.tree, page.url)
     address = None
     if re.search(r"[/.?]", value.text):
-        address = absolute(base, value.text)
-    for element in page.tree.select(":not(html, svg, svg *)"):
-        if is_unread(element):
+        address = absolute(base_of(page.tree, page.url), value.text)
+    for element, name, text in page.attributes:
+        if text == address and name in URL_ATTRIBUTES:
+            yield Occurrence(element=element, attribute=name, shown=text)
             continue
-        for name in element.attrs:
-            text = (element.attr(name) or "").strip()
-            if _PRESENTATION.fullmatch(name) or len(text) > 2000:
-                continue
-            if name in URL_ATTRIBUTES:
-                text = absolute(base, text) or text
-            if text == address and name in URL_ATTRIBUTES:
-                yield Occurrence(element=element, attribute=name, shown=text)
-                continue
-            for before, shown, after in _splits(text, value):
-                if _ATTRIBUTE_NAME.fullmatch(name):
-                    yield Occurrence(
-                        element=element, attribute=name, before=before, shown=shown, after=after
-                    )
+        for before, shown, after in _splits(text, value):
+            yield Occurrence(
+                element=element, attribute=name, before=before, shown=shown, after=after
+            )
 
 
 def _splits(text: str, value: ExampleValue) -> Iterator[tuple[str, str, str]]:

@@ -11,6 +11,7 @@ from crawlpolicy.rules.induction.steps import NameHints, position_of, steps_for,
 
 _STEP_COST = 0.25
 _POSITION_COST = 0.9
+_RECORD_COST = 0.8
 _MAX_ANCHORS = 5
 #: What a selector relies on.
 Basis = Literal["name", "label", "position", "json"]
@@ -36,13 +37,25 @@ class SelectorPath:
         return SelectorPath(xpath=xpath, cost=self.cost + _POSITION_COST, basis="position")
 
 
-def structural_paths(element: Element, hints: NameHints) -> Iterator[SelectorPath]:
+def structural_paths(
+    element: Element, hints: NameHints, record: Element | None = None
+) -> Iterator[SelectorPath]:
+    """From the page's root, or from the *record* around *element*."""
+    ancestors = ancestors_of(element)
+    if record is not None:
+        for below in descents(record, element):
+            css, xpath = f":scope{below.css}", f".{below.xpath}"
+            yield replace(below, css=css, xpath=xpath, cost=below.cost + _RECORD_COST)
+        if element == record:
+            return
+        yield from _by_cell(record, element)
+        ancestors = ancestors[: ancestors.index(record)]
     own = steps_for(element, hints)
     for step in own:
         yield SelectorPath(css=step.css, xpath=f"//{step.xpath}", cost=step.cost, basis="name")
     yield from _after_sibling(element, hints)
     anchors = 0
-    for distance, ancestor in enumerate(ancestors_of(element), 1):
+    for distance, ancestor in enumerate(ancestors, 1):
         steps = steps_for(ancestor, hints)
         is_named = len(steps) > 1 or ancestor.tag in ("main", "article", "body", "head", "h1")
         anchors += is_named
@@ -88,6 +101,20 @@ def descents(top: Element, element: Element) -> Iterator[SelectorPath]:
 def is_filled_text(node: Node) -> bool:
     """Whether *node* is text that passes XPath's `[normalize-space()]`."""
     return isinstance(node, Text) and bool(node.data.strip(" \t\r\n"))
+
+
+def _by_cell(row: Element, element: Element) -> Iterator[SelectorPath]:
+    """A table's columns keep their places, so this position is as good as a name."""
+    cells = [each for each in row if isinstance(each, Element) and row.tag == "tr"]
+    for cell in set(cells) & {element, *ancestors_of(element)}:
+        tag, position = cell.tag, position_of(cell) or 1
+        for below in descents(cell, element):
+            yield replace(
+                below,
+                css=f":scope > {tag}:nth-of-type({position}){below.css}",
+                xpath=f"./{tag}[{position}]{below.xpath}",
+                cost=_RECORD_COST + 0.1 + below.cost,
+            )
 
 
 def _after_sibling(element: Element, hints: NameHints) -> Iterator[SelectorPath]:

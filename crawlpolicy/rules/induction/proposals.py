@@ -8,6 +8,7 @@ from functools import cached_property
 
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.rules.induction.candidate import CandidateRule, Texts
+from crawlpolicy.rules.induction.former_prices import css_of, is_amount
 from crawlpolicy.rules.induction.json_data import json_candidates
 from crawlpolicy.rules.induction.labels import LabelFinder
 from crawlpolicy.rules.induction.occurrences import Occurrence, find_occurrences
@@ -17,11 +18,13 @@ from crawlpolicy.rules.induction.steps import NameHints
 from crawlpolicy.rules.induction.substrings import substring_filters
 from crawlpolicy.rules.induction.values import ExampleValue, fold
 from crawlpolicy.rules.parser import LIST_FIELDS
-from crawlpolicy.rules.selector import compiled
+from crawlpolicy.rules.selector import compiled, relative
 
+_MAX_OCCURRENCES = 30
 _PATHS_PER_BASIS = 8
 _PATHS_TO_CUT_PER_BASIS = 3
 _MAX_TRIES_PER_BASIS = 30
+_WHOLE_RECORD_COST = 2.0
 _MAX_CUTS = 10
 _MAX_EXCESS = 10
 _MAX_MATCHES = 40
@@ -38,6 +41,10 @@ class FieldExample:
         self.field = field
         self.values = values
         self.is_list = is_list or field in LIST_FIELDS
+
+    @property
+    def is_amount(self) -> bool:
+        return bool(self.values) and is_amount(self.values[0].text)
 
     @cached_property
     def shown(self) -> list[list[str]]:
@@ -75,10 +82,16 @@ class FieldExample:
         value = self.values[0]
         hints = NameHints(self.field, value.text)
         labels = LabelFinder(self.page, others, hints)
+        formers = (each for page in others if self.is_amount for each in page.former_prices)
+        avoided = [css for css, _ in Counter(filter(None, map(css_of, formers))).most_common(2)]
         for occurrence in self._occurrences[0]:
+            label = labels.name_of(occurrence)
             for candidate in self._candidates_at(occurrence, labels, hints):
                 cost = candidate.cost + occurrence.cost(value)
-                yield replace(candidate, cost=cost, origin=occurrence.element)
+                placed = replace(candidate, cost=cost, origin=occurrence.element, label=label)
+                yield placed
+                for css in avoided:
+                    yield from placed.avoiding(css)
         for _, candidate in self._in_json(value):
             if self.is_list:
                 yield replace(candidate, shape="list")
@@ -87,7 +100,7 @@ class FieldExample:
 
     @cached_property
     def _occurrences(self) -> list[list[Occurrence]]:
-        return [find_occurrences(self.page, value) for value in self.values]
+        return [find_occurrences(self.page, value)[:_MAX_OCCURRENCES] for value in self.values]
 
     @cached_property
     def _spellings(self) -> list[set[str]]:
@@ -99,7 +112,7 @@ class FieldExample:
     def _candidates_at(
         self, occurrence: Occurrence, labels: LabelFinder, hints: NameHints
     ) -> Iterator[CandidateRule]:
-        paths = list(structural_paths(occurrence.element, hints))
+        paths = list(structural_paths(occurrence.element, hints, self.page.record))
         if occurrence.text_node is not None:
             paths = [path.to_text(occurrence.text_node) for path in paths]
         paths += labels.paths(occurrence)
@@ -123,6 +136,8 @@ class FieldExample:
             if is_labelled and whole.basis == "position":
                 # Where a page lacks this row, the next row takes its position.
                 whole = replace(whole, cost=whole.cost + 1.5)
+            if is_cut and occurrence.element == self.page.record and not occurrence.text_node:
+                whole = replace(whole, cost=whole.cost + _WHOLE_RECORD_COST)
             options = [whole]
             if is_cut:
                 if not self.is_list:
@@ -136,7 +151,7 @@ class FieldExample:
 
     def _leads_to(self, path: SelectorPath, occurrence: Occurrence) -> bool:
         """A quick test, which saves reading the text of a thousand `div`s."""
-        matches = compiled(path.css or path.xpath).find(self.page.tree)
+        matches = compiled(path.css or path.xpath).find(self.page.root)
         target = occurrence.element if occurrence.text_node is None else occurrence.text_node.data
         if self.is_list or occurrence.is_joined:
             return target in matches and len(matches) <= _MAX_LIST_MATCHES
@@ -153,6 +168,8 @@ class FieldExample:
             source = occurrence.text_node.data.strip()
             if occurrence.is_part or source != squeeze(source):
                 selector = f"normalize-space({path.xpath})"
+        if self.page.record is not None:
+            selector = relative(selector)
         candidate = CandidateRule(selector=selector, cost=path.cost, basis=path.basis)
         if self.is_list:
             # On an example with one item, a path to just the first is right by chance.

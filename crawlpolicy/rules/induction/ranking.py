@@ -1,16 +1,14 @@
 """The choice among a field's candidates, by what they find on the examples and on other pages."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from difflib import SequenceMatcher
-from functools import lru_cache
 from statistics import fmean
 
 from crawlpolicy.rules.induction.candidate import CandidateRule, Texts
 from crawlpolicy.rules.induction.proposals import FieldExample
 from crawlpolicy.rules.induction.regions import Region
+from crawlpolicy.rules.induction.values import similarity
 
 _MAX_CANDIDATES = 300
 _FIT_WEIGHT = 20.0
@@ -19,6 +17,7 @@ _AGREEMENT_WEIGHT = 2.5
 _OUTLIER_WEIGHT = 2.0
 _AMBIGUITY_COST = 0.6
 _CONSTANT_COST = 2.0
+_FORMER_PRICE_COST = 5.0
 _MAX_FALLBACK_COST = 2.5
 
 
@@ -32,7 +31,7 @@ class Ranking:
         for target in targets:
             others = [page for page in pages if page is not target.page]
             for candidate in target.candidates(others):
-                key = (candidate.selector, candidate.filters, candidate.shape)
+                key = candidate.key
                 if key not in cheapest or candidate.cost < cheapest[key].cost:
                     cheapest[key] = candidate
         priors = {each: _FIT_WEIGHT * self._fit([each]) - each.cost for each in cheapest.values()}
@@ -91,6 +90,7 @@ class Ranking:
             own = [candidate.find(target.page) for target in self._targets]
             if len(set(filter(None, results + own))) == 1:
                 evidence -= _CONSTANT_COST
+            evidence -= _FORMER_PRICE_COST * self._strays_to_former_price(candidate, peers)
             scores[candidate] = self._priors[candidate] + trust * evidence
         weights = _weights(scores)
         for index in range(len(peers)):
@@ -99,11 +99,17 @@ class Ranking:
                 scores[candidate] += trust * _AGREEMENT_WEIGHT * shares[results[index]] / len(peers)
         return scores
 
+    def _strays_to_former_price(self, candidate: CandidateRule, peers: Sequence[Region]) -> bool:
+        amounts = [target.page for target in self._targets if target.is_amount]
+        if not amounts or any(map(candidate.reads_former_price, amounts)):
+            return False
+        return any(map(candidate.reads_former_price, peers))
+
     def _similarity(self, found: Texts) -> float:
         """From 0 to 1, how much *found* is written like the examples' values."""
         if not found:
             return 0.2
-        return fmean(max(_similarity(text, each) for each in self._shown[:5]) for text in found[:5])
+        return fmean(max(similarity(text, each) for each in self._shown[:5]) for text in found[:5])
 
     def _fills_gaps(
         self, candidate: CandidateRule, chosen: Sequence[CandidateRule], peers: Sequence[Region]
@@ -111,7 +117,7 @@ class Ranking:
         """Whether a sound candidate agrees with the chosen ones, and finds what they miss."""
         if candidate.basis == "position" or candidate.cost > _MAX_FALLBACK_COST:
             return False
-        if self._fit([candidate]) < 1:
+        if self._fit([candidate]) < 1 or self._strays_to_former_price(candidate, peers):
             return False
         pairs = [(candidate.find(page), _first_found(chosen, page)) for page in peers]
         gained = [own for own, known in pairs if own and not known]
@@ -141,17 +147,3 @@ def _vote(
     for (answer, _), weight in best.items():
         shares[answer] += weight / total
     return shares
-
-
-@lru_cache(maxsize=8192)
-def _similarity(text: str, example: str) -> float:
-    form = SequenceMatcher(a=_form(text), b=_form(example), autojunk=False).ratio()
-    short, long = sorted((len(text) + 8, len(example) + 8))
-    flaws = ("\n" in text) != ("\n" in example)
-    return (0.6 * form + 0.4 * short / long) * (1 - 0.3 * flaws)
-
-
-def _form(text: str) -> str:
-    """`$1,299.00 a year` gives `$9 a`."""
-    text = re.sub(r"\d+(?:[.,]\d+)*", "9", text[:200])
-    return re.sub(r"[^\W\d_]+(?:[ '’-]+[^\W\d_]+)*", "a", text)

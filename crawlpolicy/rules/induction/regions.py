@@ -1,31 +1,68 @@
-"""A parsed page that remembers what each selector finds on it."""
+"""What rules start from, a page or one record of it, with what each selector finds there."""
 
+import copy
+import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
+from typing import Self
 
+from turbohtml import Document as Tree
 from turbohtml import Element, Node, Text
 
 from crawlpolicy.document.fetched import Document
+from crawlpolicy.document.references import absolute, base_of
 from crawlpolicy.document.text import UNREAD, squeeze, text_of
 from crawlpolicy.document.tree import parse_html
-from crawlpolicy.rules.rule import Rule
+from crawlpolicy.rules.induction.former_prices import alter, former_prices
+from crawlpolicy.rules.induction.values import fold
+from crawlpolicy.rules.rule import URL_ATTRIBUTES, Rule
 from crawlpolicy.rules.selector import compiled
+
+_DATA_ATTRIBUTE = re.compile(
+    r"(?!(?:style|width|height|sizes?|border|tabindex|\w+span|on\w+)$)[a-z][a-z0-9_-]*"
+)
+_MAX_ATTRIBUTE_LENGTH = 2000
 
 
 class Region:
-    """An example or an unlabelled page, parsed as the crawl will parse it."""
+    """A page, parsed as the crawl will parse it, or one *record* of it."""
 
-    def __init__(self, document: Document) -> None:
-        self.url = document.url
-        self.tree = parse_html(document.text if document.is_html else "")
-        self._found: dict[str, list[str]] = {}
+    def __init__(self, url: str, tree: Tree, record: Element | None = None) -> None:
+        self.url = url
+        self.tree = tree
+        self.record = record
+        self.root = tree if record is None else record
+        self._found: dict[tuple[str, tuple[str, ...]], list[str]] = {}
 
-    def read(self, selector: str) -> list[str]:
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        return cls(document.url, parse_html(document.text if document.is_html else ""))
+
+    def part(self, record: Element) -> "Region":
+        return Region(self.url, self.tree, record)
+
+    def records(self, selector: str) -> list["Region"]:
+        matches = compiled(selector).find(self.root)
+        return [self.part(each) for each in matches if isinstance(each, Element)]
+
+    def elements(self, css: str = "*") -> list[Element]:
+        """Those that match, with the record itself."""
+        if self.record is not None and self.record.matches(css):
+            return [self.record, *self.root.select(css)]
+        return self.root.select(css)
+
+    def read(self, selector: str, exclusions: tuple[str, ...] = ()) -> list[str]:
         """The text of every match, as a rule would give it."""
-        if selector not in self._found:
-            rule = Rule(name="", selector=compiled(selector), shape="list")
-            self._found[selector] = rule.find(self.tree, self.tree, self.url) or []
-        return self._found[selector]
+        if (key := (selector, exclusions)) not in self._found:
+            without = tuple(map(compiled, exclusions))
+            rule = Rule(name="", selector=compiled(selector), exclusions=without, shape="list")
+            self._found[key] = rule.find(self.root, self.tree, self.url) or []
+        return self._found[key]
+
+    def has_label(self, label: str) -> bool:
+        """Whether a text is *label*, or begins with it and a colon, in any case."""
+        wanted = fold(label).rstrip(":")
+        return any(fold(text).partition(":")[0] == wanted for text in self.texts)
 
     def text_nodes_around(self, target: Element | Text) -> tuple[list[Text], list[Text]]:
         """The pieces of text before *target* and after it, apart from bare punctuation."""
@@ -38,19 +75,44 @@ class Region:
 
     @cached_property
     def _order(self) -> dict[Node, int]:
-        return {node: index for index, node in enumerate(self.tree.descendants)}
+        return {node: index for index, node in enumerate([self.root, *self.root.descendants])}
 
     @cached_property
     def _text_nodes(self) -> list[Text]:
         return [
             node
-            for node in self.tree.descendants
+            for node in self.root.descendants
             if isinstance(node, Text) and any(map(str.isalnum, node.data)) and not is_unread(node)
         ]
 
     @cached_property
+    def attributes(self) -> list[tuple[Element, str, str]]:
+        """Each element, name and value that could be a field's, as a rule would read it."""
+        base, found = base_of(self.tree, self.url), []
+        for element in self.elements(":not(html, svg, svg *)"):
+            for name in filter(_DATA_ATTRIBUTE.fullmatch, element.attrs):
+                text = (element.attr(name) or "").strip()
+                if name in URL_ATTRIBUTES:
+                    text = absolute(base, text) or text
+                if 0 < len(text) <= _MAX_ATTRIBUTE_LENGTH and not is_unread(element):
+                    found.append((element, name, text))
+        return found
+
+    @cached_property
+    def former_prices(self) -> list[Element | Text]:
+        return list(former_prices(self.root))
+
+    @cached_property
+    def with_other_former_prices(self) -> "Region":
+        if not self.former_prices:
+            return self
+        root = copy.deepcopy(self.root)
+        alter(root)
+        return self.part(root) if isinstance(root, Element) else Region(self.url, root)
+
+    @cached_property
     def lines(self) -> list[str]:
-        return text_of(self.tree).splitlines()
+        return text_of(self.root).splitlines()
 
     @cached_property
     def texts(self) -> frozenset[str]:
@@ -61,7 +123,7 @@ class Region:
         """The sorts of element that the page is built from."""
         return frozenset(
             (parent_of(element).tag, element.tag, element.attr("class"))
-            for element in self.tree.select("body *")
+            for element in self.root.select("body *")
         )
 
 

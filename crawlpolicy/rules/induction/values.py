@@ -1,16 +1,18 @@
 """Values as people type them, and where they stand in a page's text."""
 
 import html
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from price_parser.parser import parse_number
 
+from crawlpolicy.document.json_ld import entries_of
 from crawlpolicy.document.text import squeeze
 
 _LOOK_ALIKES = str.maketrans("‘’‚‛′`´“”„‟″«»‐‑‒–—−", "'''''''\"\"\"\"\"\"\"------")
@@ -105,6 +107,19 @@ class _FoldTable(dict[int, str]):
 _FOLD_TABLE = _FoldTable()
 
 
+def example_values(typed: object) -> list[ExampleValue]:
+    """A field's value, or those of its list. Raises ValueError for anything else."""
+    values = []
+    for item in entries_of(typed):
+        if item is None or (isinstance(item, str) and not fold(item)):
+            continue
+        is_number = type(item) is int or (type(item) is float and math.isfinite(item))
+        if not is_number and not isinstance(item, str):
+            raise ValueError(f"expected text, a number or a list of them, not {quoted(item)}")
+        values.append(ExampleValue(item))
+    return values
+
+
 def fold(text: str) -> str:
     """*text* without what a typist cannot see or copy: case, white space, the style of a quote."""
     return text.translate(_FOLD_TABLE)
@@ -116,6 +131,21 @@ def quoted(value: object) -> str:
     if len(text) > _SHOWN_LENGTH:
         return text[:_SHOWN_LENGTH] + "…"
     return text
+
+
+@lru_cache(maxsize=8192)
+def similarity(text: str, example: str) -> float:
+    """From 0 to 1, how much *text* is written like *example*, whatever the two say."""
+    form = SequenceMatcher(a=_form(text), b=_form(example), autojunk=False).ratio()
+    short, long = sorted((len(text) + 8, len(example) + 8))
+    flaws = ("\n" in text) != ("\n" in example)
+    return (0.6 * form + 0.4 * short / long) * (1 - 0.3 * flaws)
+
+
+def _form(text: str) -> str:
+    """`$1,299.00 a year` gives `$9 a`."""
+    text = re.sub(r"\d+(?:[.,]\d+)*", "9", text[:200])
+    return re.sub(r"[^\W\d_]+(?:[ '’-]+[^\W\d_]+)*", "a", text)
 
 
 @cache
