@@ -29,7 +29,7 @@ class ScoredPage(OutlinedPage):
     """A page with what the models make of it, and the fields that every type builds on."""
 
     def __init__(self, tree: Tree, document: Document, models: Models, kind: str) -> None:
-        super().__init__(tree, document.url)
+        super().__init__(tree, document.url, document.fetched_at)
         #: The value of `extract`, or the type that was detected for `auto`.
         self.kind = kind
         self._document = document
@@ -161,7 +161,8 @@ class ScoredPage(OutlinedPage):
         # Colombia sells its bare ending to the world, and its own sites are under .com.co.
         if ending == "co" and second not in ("com", "net", "org", "edu", "gov"):
             ending = ""
-        language, _, region = (self.language or "").lower().partition("-")
+        language, *subtags = (self.language or "").lower().split("-")
+        region = next((subtag for subtag in subtags if len(subtag) == 2), "")
         # "ar" and "ca" as languages are not Argentina and Canada.
         return tuple(filter(None, (ending, region, "" if language in ("ar", "ca") else language)))
 
@@ -180,7 +181,7 @@ class ScoredPage(OutlinedPage):
         return DateParser(
             languages=tuple(dict.fromkeys(codes)),
             month_first=is_american and not british,
-            now=self._document.fetched_at,
+            now=self.fetched_at,
         )
 
     def around_headline(self, before: int, after: int) -> list[Line]:

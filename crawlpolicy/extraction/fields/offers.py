@@ -11,6 +11,7 @@ _IN_STOCK = re.compile(
 _OUT_OF_STOCK = re.compile(r"outofstock|soldout|discontinued|unavailable|notavailable|^oos$")
 _CHARGE = re.compile(rf"fee\b|installment|downpayment|{DELIVERY}", re.IGNORECASE)
 _CONDITIONS = ("validForMemberTier", "referenceQuantity", "eligibleQuantity")
+_NOT_NEW = re.compile(r"used|refurbished|damaged", re.IGNORECASE)
 _FORMER = re.compile(r"ListPrice|Strikethrough|MSRP|SRP|Regular", re.IGNORECASE)
 
 
@@ -18,6 +19,10 @@ def offers_of(product: Thing) -> list[Thing]:
     """The single offers, then any aggregate of them."""
     offers = product.things("offers", "offer")
     return [inner for offer in offers for inner in offer.things("offers")] + offers
+
+
+def is_new(offer: Thing) -> bool:
+    return not _NOT_NEW.search(offer.text("itemCondition", inner="@id") or "")
 
 
 def price_of(offer: Thing) -> str | None:
@@ -49,13 +54,13 @@ def stock_state(term: str | None) -> str | None:
 
 
 def _current(offer: Thing) -> list[Thing]:
-    """The specifications of what the thing itself costs. Prices with conditions come last."""
+    """The specifications of what the thing costs. Expired or conditional ones come last."""
     own = [
         each
         for each in offer.things("priceSpecification")
         if not _is_former(each) and not _is_charge(each)
     ]
-    return sorted(own, key=lambda each: any(map(each.has, _CONDITIONS)))
+    return sorted(own, key=lambda each: (not each.is_current, any(map(each.has, _CONDITIONS))))
 
 
 def _is_charge(specification: Thing) -> bool:

@@ -1,6 +1,7 @@
 """A parsed page, with the views of it that several fields share. Each is made on first use."""
 
 import re
+from datetime import UTC, datetime
 from functools import cached_property
 from urllib.parse import SplitResult, urlsplit
 
@@ -20,9 +21,10 @@ _HEADING_BONUS = {"h1": 0.6, "h2": 0.1, "h3": 0.05}
 class OutlinedPage:
     """A parsed page, before any model has read it."""
 
-    def __init__(self, tree: Document, url: str) -> None:
+    def __init__(self, tree: Document, url: str, fetched_at: datetime | None = None) -> None:
         self.tree = tree
         self.url = url
+        self.fetched_at = fetched_at
 
     @cached_property
     def outline(self) -> Outline:
@@ -38,7 +40,7 @@ class OutlinedPage:
 
     @cached_property
     def schema(self) -> Schema:
-        return Schema(self.tree)
+        return Schema(self.tree, (self.fetched_at or datetime.now(UTC)).date())
 
     @cached_property
     def metas(self) -> dict[str, list[str]]:

@@ -1,16 +1,19 @@
-"""schema.org data from JSON-LD, microdata and RDFa, behind one forgiving interface."""
+"""schema.org data from JSON-LD, microdata and RDFa, brought into one form as it is read."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from html import unescape
+from contextlib import suppress
+from datetime import date
+from functools import lru_cache
+from html import escape, unescape
 from typing import Any
 
 from turbohtml import Document, Element, parse_fragment
 
-from crawlpolicy.document.json_ld import json_ld_of
+from crawlpolicy.document.json_ld import entries_of, json_ld_of
 from crawlpolicy.document.text import line_of, squeeze, text_of
+from crawlpolicy.extraction.page.microdata import microdata_of, rdfa_of
 
 _VOCABULARY = re.compile(r".*[/:#]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -21,34 +24,34 @@ _URL_PROPERTIES = frozenset({"url", "item", "image", "contentUrl", "embedUrl", "
 _PLACEHOLDER = re.compile(
     r"null|undefined|n/a|nan|\[object \w+\]|.*\{\{.*\}\}.*|\$\{.*\}", re.IGNORECASE
 )
-#: An object's properties, and whether it is a subject of the page.
-_Object = tuple[dict[str, Any], bool]
+_VALIDITY = frozenset({"validfrom", "validthrough", "pricevaliduntil"})
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_WRAPPERS = ("@value", "@list", "@set")
 
 
 class Thing:
     """One schema.org object. Any property may be absent, single or repeated."""
 
-    __slots__ = ("_data", "_ids", "element", "types")
+    __slots__ = ("element", "is_current", "is_subject", "properties", "types")
 
-    def __init__(self, data: dict[str, Any], ids: dict[str, dict[str, Any]]) -> None:
-        if isinstance(reference := data.get("@id"), str) and ids.get(reference, data) is not data:
-            data = ids[reference] | data
-        self._data = data
-        self._ids = ids
-        #: Lower case, without the vocabulary.
-        self.types = _types(data)
-        element = data.get("@element")
-        self.element = element if isinstance(element, Element) else None
+    def __init__(self, types: frozenset[str] = frozenset(), *, is_subject: bool = False) -> None:
+        #: Like the names of the properties, in lower case and without the vocabulary.
+        self.types = types
+        self.properties: dict[str, list[Thing | Element | str]] = {}
+        #: Whether the page is about it, as opposed to a thing that another mentions.
+        self.is_subject = is_subject
+        #: False for an offer or a price that has expired, or is yet to begin.
+        self.is_current = True
+        self.element: Element | None = None
 
     def __bool__(self) -> bool:
-        return bool(self._data)
+        return bool(self.types or self.properties)
 
     def has(self, name: str) -> bool:
-        return bool(self._data.get(name))
+        return bool(self._values(name))
 
     def things(self, *names: str) -> list[Thing]:
-        values = (value for name in names for value in self._values(name))
-        return [Thing(value, self._ids) for value in values if isinstance(value, dict)]
+        return [each for name in names for each in self._values(name) if type(each) is Thing]
 
     def thing(self, *names: str) -> Thing:
         return next(iter(self.things(*names)), NOTHING)
@@ -66,58 +69,62 @@ class Thing:
         """The property's values; an object stands for its property *inner*."""
         texts = []
         for value in self._values(name):
-            if isinstance(value, dict):
-                thing = Thing(value, self._ids)
-                value = next(iter(thing._values(inner) or thing._values("@value")), None)
+            if isinstance(value, Thing):
+                value = next(iter(value._values(inner)), "")
             if isinstance(value, Element):
                 value = _element_value(value, name)
-            if not isinstance(value, str | bool):
-                continue
-            text = squeeze(unescape(str(value)))
+            text = squeeze(unescape(value)) if isinstance(value, str) else ""
             if text and (len(text) > 60 or not _PLACEHOLDER.fullmatch(text)):
                 texts.append(_SURROGATE.sub("", text))
         return texts
 
     def text(self, *names: str, inner: str = "name") -> str | None:
         """The first value of the first of these properties that has one."""
-        return next((text for name in names for text in self.texts(name, inner)), None)
+        for name in names:
+            if name.lower() in self.properties and (texts := self.texts(name, inner)):
+                return texts[0]
+        return None
+
+    def markup(self, name: str) -> Element | None:
+        """A longer text, which may be written as HTML, as escaped HTML or as plain lines."""
+        value = next(iter(self._values(name)), None)
+        if isinstance(value, Element):
+            value = value.attr("content") or value
+        if not isinstance(value, str):
+            return value if isinstance(value, Element) else None
+        value = _SURROGATE.sub("", value)
+        if "&lt;/" in value and "</" not in value:
+            value = unescape(value)
+        if "</" not in value and "<br" not in value:
+            value = "".join(f"<p>{escape(line)}" for line in unescape(value).splitlines())
+        return parse_fragment(value)
 
     def passage(self, name: str) -> str | None:
         """A longer text, which keeps its lines and loses any markup."""
-        value = next(iter(self._values(name)), None)
-        if isinstance(value, Element):
-            return value.attr("content") or text_of(value) or None
-        if not isinstance(value, str):
-            return None
-        value = _SURROGATE.sub("", value)
-        if "</" in value or "<br" in value:
-            return text_of(parse_fragment(value)) or None
-        return "\n".join(filter(None, map(squeeze, unescape(value).splitlines()))) or None
+        markup = self.markup(name)
+        return (markup and text_of(markup)) or None
 
-    def _values(self, name: str) -> list[Any]:
-        value = self._data.get(name) or self._data.get(name.lower())
-        if value is None:
-            value = self._data.get(name[0].upper() + name[1:])
-        if not isinstance(value, list):
-            return [] if value is None else [value]
-        return [each for item in value for each in (item if isinstance(item, list) else [item])]
+    def inherit(self, other: Thing) -> None:
+        """Take the properties of *other* that it lacks itself."""
+        self.properties = other.properties | self.properties
+
+    def _values(self, name: str) -> list[Thing | Element | str]:
+        return self.properties.get(name.lower(), [])
 
 
 class Schema:
-    def __init__(self, tree: Document) -> None:
-        roots = json_ld_of(tree)
-        roots += _scoped(tree, "itemscope", "itemtype", "itemprop")
-        roots += _scoped(tree, "typeof", "typeof", "property")
-        found = list(_objects(roots))
-        ids: dict[str, dict[str, Any]] = {}
-        for data, _ in found:
-            if isinstance(key := data.get("@id"), str) and len(data) > len(ids.get(key, ())):
-                ids[key] = data
-        found = _with_variants_in_groups(found, ids)
+    """All that a page declares."""
+
+    def __init__(self, tree: Document, today: date) -> None:
+        found = _normalised([*json_ld_of(tree), *microdata_of(tree), *rdfa_of(tree)])
         #: Outermost first.
-        self.things = [Thing(data, ids) for data, _ in found]
-        #: What the page is about, as opposed to what those things mention.
-        self.subjects = [thing for thing, (_, top) in zip(self.things, found, strict=True) if top]
+        self.things = [thing for thing in found if thing.types]
+        _resolve_references(found)
+        for thing in found:
+            if not _VALIDITY.isdisjoint(thing.properties):
+                thing.is_current = _is_valid(thing, today.isoformat())
+        self.things = _with_variants_in_groups(self.things)
+        self.subjects = [thing for thing in self.things if thing.is_subject]
 
     def all(self, types: frozenset[str]) -> list[Thing]:
         return [thing for thing in self.things if not types.isdisjoint(thing.types)]
@@ -126,100 +133,114 @@ class Schema:
         return next((each for each in self.things if not types.isdisjoint(each.types)), NOTHING)
 
 
-def _objects(roots: list[Any]) -> Iterator[_Object]:
-    """Every typed object, breadth first, and whether it is a subject of the page."""
-    queue = [(root, True) for root in roots]
-    for value, top in queue:
+def _normalised(roots: list[Any]) -> list[Thing]:
+    """Every object, breadth first, with a flat list of values under each plain name."""
+    things: dict[int, Thing] = {}
+    queue: list[tuple[dict[str, Any], Thing]] = []
+
+    def values_of(value: object, is_subject: bool) -> list[Thing | Element | str]:
+        if isinstance(value, str | Element):
+            return [value] if value else []
         if isinstance(value, list):
-            queue += [(each, top) for each in value if isinstance(each, dict | list)]
-        elif isinstance(value, dict):
-            if "@type" in value:
-                yield value, top
-            for name, each in value.items():
-                if isinstance(each, dict | list):
-                    queue.append((each, top and name in ("@graph", "mainEntity")))
+            return [each for entry in value for each in values_of(entry, is_subject)]
+        if not isinstance(value, dict):
+            return [] if value is None else [str(value)]
+        if wrapper := next(filter(value.__contains__, _WRAPPERS), None):
+            return values_of(value[wrapper], is_subject)
+        if id(value) not in things:
+            names = entries_of(value.get("@type", value.get("type")))
+            types = frozenset([_local(name) for name in names if isinstance(name, str)])
+            things[id(value)] = Thing(types, is_subject=is_subject)
+            queue.append((value, things[id(value)]))
+        return [things[id(value)]]
+
+    with suppress(RecursionError):
+        values_of(roots, True)
+        for data, thing in queue:
+            for key, value in data.items():
+                name = _local(key)
+                if name == "@element" and isinstance(value, Element):
+                    thing.element = value
+                elif name not in ("@context", "@type"):
+                    is_subject = thing.is_subject and name in ("@graph", "mainentity")
+                    if values := values_of(value, is_subject):
+                        thing.properties.setdefault(name, []).extend(values)
+    return list(things.values())
 
 
-def _with_variants_in_groups(found: list[_Object], ids: dict[str, dict[str, Any]]) -> list[_Object]:
+def _resolve_references(things: list[Thing]) -> None:
+    """An object that names an `@id` stands for the fullest one of that `@id`."""
+    named = [(key, each) for each in things if isinstance(key := _id_of(each), str)]
+    by_size = sorted(named[::-1], key=lambda pair: len(pair[1].properties))
+    fullest = {key: each for key, each in by_size if each.types}
+    for key, thing in named:
+        if (other := fullest.get(key, thing)) is not thing:
+            thing.inherit(other)
+            thing.types = thing.types or other.types
+
+
+def _is_valid(thing: Thing, day: str) -> bool:
+    first = _DAY.match(thing.text("validFrom") or "")
+    last = _DAY.match(thing.text("priceValidUntil", "validThrough") or "")
+    return not ((first and first[0] > day) or (last and last[0] < day))
+
+
+def _id_of(thing: Thing) -> Thing | Element | str | None:
+    return thing.properties.get("@id", [None])[0]
+
+
+def _with_variants_in_groups(things: list[Thing]) -> list[Thing]:
     """List each product that names its group by `isVariantOf` in that group's `hasVariant`."""
-    named = {
-        data["productGroupID"]: data
-        for data, _ in found
-        if isinstance(data.get("productGroupID"), str)
-    }
-    groups: dict[int, tuple[dict[str, Any], list[dict[str, Any]]]] = {}
-    for data, top in found:
-        group = _group_of(data, ids, named)
-        if top and group is not None and group is not data:
-            groups.setdefault(id(group), (group, []))[1].append(data)
-    subjects: dict[int, bool] = {}
-    merged = set()
-    for group, variants in groups.values():
+    members = [
+        (key, each)
+        for each in things
+        if each.is_subject and (each.has("isVariantOf") or each.has("inProductGroupWithID"))
+        if (key := _group_key(each)) not in (each.text("@id"), each.text("productGroupID"))
+    ]
+    if not members:
+        return things
+    declared = {each.text(name): each for name in ("productGroupID", "@id") for each in things}
+    variants_by_key: dict[str, list[Thing]] = {}
+    for key, variant in members:
+        variants_by_key.setdefault(key, []).append(variant)
+    for key, variants in variants_by_key.items():
+        group = declared.get(key) or variants[0].thing("isVariantOf") or Thing()
         # A lone variant is on a page of its own, and its group only adds what all have in common.
-        if len(variants) == 1 and not group.get("hasVariant"):
-            variants[0].update(
-                {name: group[name] for name in group.keys() - variants[0].keys() - {"@id"}}
-            )
-            merged.add(id(group))
+        if len(variants) == 1 and not group.has("hasVariant"):
+            variants[0].inherit(group)
+            things = [each for each in things if each is not group]
         elif len(variants) > 1:
-            if "@type" not in group:
+            if group not in things:
                 # The page only refers to the group, and declares it elsewhere.
-                group |= {"@type": "ProductGroup", "brand": variants[0].get("brand")}
-                found = [(group, True), *found]
-            group["hasVariant"] = group.get("hasVariant") or variants
-            subjects |= {id(group): True} | dict.fromkeys(map(id, variants), False)
-    return [(data, subjects.get(id(data), top)) for data, top in found if id(data) not in merged]
+                group.types = frozenset({"productgroup"})
+                group.properties.setdefault("brand", variants[0].properties.get("brand", []))
+                things = [group, *things]
+            if not any(each.has("offers") for each in group.things("hasVariant")):
+                group.properties["hasvariant"] = [*variants]
+            group.is_subject = True
+            for variant in variants:
+                variant.is_subject = False
+    return things
 
 
-def _group_of(
-    data: dict[str, Any], ids: dict[str, dict[str, Any]], named: dict[str, dict[str, Any]]
-) -> dict[str, Any] | None:
-    """The one object that stands for the group, however many times the variants spell it out."""
-    group = data.get("isVariantOf") or data.get("inProductGroupWithID")
-    if isinstance(group, list):
-        group = group[0]
-    if isinstance(group, str):
-        return ids.get(group) or named.setdefault(group, {})
-    if not isinstance(group, dict):
-        return None
-    key = Thing(group, {}).text("@id", "productGroupID", "name") or ""
-    return ids.get(key) or named.setdefault(key, group)
+def _group_key(variant: Thing) -> str:
+    """The same for all variants of a group, however each spells the group out."""
+    group = variant.thing("isVariantOf")
+    named = group.text("@id", "productGroupID", "name")
+    return named or variant.text("isVariantOf", "inProductGroupWithID") or ""
 
 
-def _types(data: dict[str, Any]) -> frozenset[str]:
-    declared = data.get("@type")
-    names = declared if isinstance(declared, list) else [declared]
-    return frozenset(_local(name).lower() for name in names if isinstance(name, str))
-
-
+@lru_cache(maxsize=4096)
 def _local(name: str) -> str:
-    return name if name.isalnum() else _VOCABULARY.sub("", name.strip().rstrip("/"))
-
-
-def _scoped(tree: Document, scope: str, kind: str, prop: str) -> list[dict[str, Any]]:
-    """Microdata or RDFa, shaped like JSON-LD. A plain value stays an element until it is read."""
-    objects: dict[Element, dict[str, Any]] = {
-        element: {"@type": (element.attr(kind) or "").split(), "@element": element}
-        for element in tree.select(f"[{scope}]")
-    }
-    if not objects:
-        return []
-    roots = dict(objects)
-    for element in tree.select(f"[{prop}]"):
-        parent = element.parent
-        owner = parent.closest(f"[{scope}]") if isinstance(parent, Element) else None
-        if owner in objects:
-            roots.pop(element, None)
-            for name in map(_local, (element.attr(prop) or "").split()):
-                if not name.startswith("@"):
-                    objects[owner].setdefault(name, []).append(objects.get(element, element))
-    return list(roots.values())
+    """`schema:offers` and `https://schema.org/offers` are `offers`."""
+    return _VOCABULARY.sub("", name.strip().rstrip("/")).lower()
 
 
 def _element_value(element: Element, name: str) -> str:
     attribute = "href" if name in _URL_PROPERTIES and element.tag == "a" else None
     attribute = attribute or _VALUE_ATTRIBUTES.get(element.tag, "value")
-    return element.attr("content") or element.attr(attribute) or line_of(element)
+    stated = element.attr("content") or element.attr("resource") or element.attr(attribute)
+    return stated or line_of(element)
 
 
-NOTHING = Thing({}, {})
+NOTHING = Thing()

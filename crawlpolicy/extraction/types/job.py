@@ -27,6 +27,12 @@ _POSTED = re.compile(r"(?:date )?(?:posted|published)(?: on)?")
 _REMOTE = re.compile(
     r"\b(?:remote|telecommute|work from home|home ?office|télétravail|remoto)\b", re.I
 )
+# In these, "remote" is what the work is about.
+_REMOTE_SUBJECT = re.compile(
+    r"remote[ -](?:sens|control|desktop|access|monitor|patient|operat|pilot|area|site|camp|device"
+    r"|system|handling|vehicle|imag|diagnos|communit|infrastructure)\w*|home office (?=\w)",
+    re.IGNORECASE,
+)
 _ANSWERS = dict.fromkeys(("yes", "ja", "oui", "sí"), True)
 _ANSWERS |= dict.fromkeys(("no", "nein", "non"), False)
 _NOT_REMOTE = re.compile(r"\b(?:no|not|non)[ -]remote|\bon-?site\b", re.IGNORECASE)
@@ -42,7 +48,7 @@ def read(page: ScoredPage) -> dict[str, Any]:
     ):
         locations = re.split(r" ?[;|] ?| / ", shown)
     name = job.text("title", "name") or page.title
-    terms = " ".join([*job.texts("jobLocationType"), name or "", *locations])
+    terms = " | ".join([*job.texts("jobLocationType"), name or "", *locations])
     return {
         "name": name,
         "employer": job.text("hiringOrganization")
@@ -58,7 +64,7 @@ def read(page: ScoredPage) -> dict[str, Any]:
 
 
 def _remote(terms: str) -> bool | None:
-    if _REMOTE.search(_NOT_REMOTE.sub("", terms)):
+    if _REMOTE.search(_NOT_REMOTE.sub("", _REMOTE_SUBJECT.sub("", terms))):
         return True
     return False if _NOT_REMOTE.search(terms) else None
 
@@ -72,10 +78,15 @@ def _salary(job: Thing) -> str | None:
     """As a line, `50000-70000 EUR per year`, like the salaries that pages state in words."""
     salary = job.thing("baseSalary")
     value = salary.thing("value") or salary
-    bounds = dict.fromkeys(filter(None, map(value.text, ("minValue", "maxValue"))))
-    amount = "-".join(bounds) or value.text("value") or job.text("baseSalary")
+    bounds = dict.fromkeys(_stated(value.text("minValue"), value.text("maxValue")))
+    amount = "-".join(bounds or _stated(value.text("value"), job.text("baseSalary"))[:1])
     if not amount:
         return None
     currency = salary.text("currency") or job.text("salaryCurrency")
     unit = value.text("unitText") or salary.text("unitText")
     return " ".join(filter(None, (amount, currency, unit and f"per {unit.lower()}")))
+
+
+def _stated(*amounts: str | None) -> list[str]:
+    """Job boards write zero where no salary was given."""
+    return [amount for amount in amounts if amount and amount.strip("0.,-–$€£ ")]

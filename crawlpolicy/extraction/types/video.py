@@ -42,9 +42,18 @@ def read(page: ScoredPage) -> dict[str, Any]:
 
 def shown_video(page: ScoredPage) -> tuple[str | None, str | None]:
     """The first video file and the first embedded player. A looping backdrop is neither."""
-    files = page.tree.select(f"{_PLAYED}[src], {_PLAYED} source[src]")
-    frames = (each.attr("src") or each.attr("data-src") for each in page.tree.select("iframe"))
+    files = (
+        each.attr("src") or each.attr("data-src")
+        for each in page.tree.select(f"{_PLAYED}, {_PLAYED} source")
+    )
+    # Until it is scrolled to or consented to, a frame may keep its address in another attribute.
+    frames = (
+        each.attr(name)
+        for each in page.tree.iter_elements("iframe")
+        for name in each.attrs
+        if "src" in name and name != "srcdoc"
+    )
     player = next(
         (url for url in frames if url and _PLAYER.search(url) and "/maps" not in url), None
     )
-    return (files[0].attr("src") if files else None), player
+    return next(filter(None, files), None), player

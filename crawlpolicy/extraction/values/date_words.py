@@ -76,8 +76,8 @@ class _Folding(dict[int, str]):
         return plain
 
 
-# Persian is often typed with the Arabic forms of these letters.
-_FOLDING = _Folding(str.maketrans({"ی": "ي", "ى": "ي", "ک": "ك", "’": "'", "،": ","}))
+# Persian is often typed with the Arabic forms of letters. Turkish "I" lowers to a dotless i.
+_FOLDING = _Folding(str.maketrans({"ی": "ي", "ى": "ي", "ک": "ك", "’": "'", "،": ",", "ı": "i"}))
 
 
 def folded(text: str) -> str:

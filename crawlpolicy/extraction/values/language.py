@@ -4,7 +4,11 @@ import re
 
 from turbohtml.detect import LanguageDetection, detect_language
 
-_TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?:[-_]([a-zA-Z]{2,4}|\d{3}))?(?![a-zA-Z{])")
+_TAG = re.compile(
+    r"\s*([a-z]{2,3})(?:[-_]([a-z]{4})(?![a-z\d]))?(?:[-_]([a-z]{2,3}|\d{3})(?![a-z\d]))?"
+    r"((?:-(?:[a-z\d]{5,8}|\d[a-z\d]{3})\b)*)(?![a-z{])",
+    re.ASCII | re.IGNORECASE,
+)
 # The detector answers in ISO 639-3, and a tag uses the two-letter code where there is one.
 _CODES = """
 afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da deu:de
@@ -30,12 +34,11 @@ def language_tag(text: str | None) -> str | None:
     match = _TAG.match(text or "")
     if match is None:
         return None
-    language, subtag = match[1].lower(), match[2]
-    if subtag is None:
-        return language
-    if len(subtag) == 4:
-        return f"{language}-{subtag.title()}"
-    return f"{language}-{subtag.upper()}"
+    language, script, region, variants = match.groups("")
+    return (
+        "-".join(filter(None, (language.lower(), script.title(), region.upper())))
+        + variants.lower()
+    )
 
 
 def language_of(text: str) -> str | None:

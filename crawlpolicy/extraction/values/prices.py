@@ -12,10 +12,11 @@ _SYMBOLS = {
     "KZT": "₸ тг", "PLN": "zł", "CZK": "Kč", "HUF": "Ft", "RON": "lei Lei", "BGN": "лв",
     "TRY": "₺ TL", "ILS": "₪", "VND": "₫ đ", "THB": "฿ บาท", "PHP": "₱", "NGN": "₦", "IDR": "Rp",
     "MYR": "RM", "SAR": "ر.س", "AED": "د.إ", "BDT": "৳", "GEL": "₾", "AZN": "₼",
-    "CHF": "Fr", "PEN": "S/", "HRK": "kn Kn",
-    "ARS": "", "CLP": "", "COP": "", "DKK": "", "EGP": "ج.م", "ISK": "", "KES": "", "NOK": "",
-    "PKR": "", "QAR": "ر.ق", "RSD": "", "SEK": "", "ZAR": "", "BYN": "", "KWD": "د.ك", "MAD": "د.م",
-    "BHD": "د.ب", "OMR": "ر.ع", "JOD": "د.أ", "TND": "د.ت",
+    "CHF": "Fr SFr", "PEN": "S/", "HRK": "kn Kn", "GHS": "GH₵ ₵", "CRC": "₡", "PYG": "₲",
+    "KES": "KSh Ksh", "TZS": "TSh", "UGX": "USh", "EGP": "ج.م E£", "RSD": "дин", "QAR": "ر.ق",
+    "KWD": "د.ك", "MAD": "د.م", "BHD": "د.ب", "OMR": "ر.ع", "JOD": "د.أ", "TND": "د.ت", "ARS": "",
+    "BYN": "", "CLP": "", "COP": "", "DKK": "", "ISK": "", "NOK": "", "PKR": "", "SEK": "",
+    "ZAR": "",
 }  # fmt: skip
 _CODES = {sign: code for code, signs in _SYMBOLS.items() for sign in (code, *signs.split())}
 #: Signs that several currencies share, by country or language. The key "" is the usual meaning.
@@ -24,20 +25,23 @@ _SHARED = {
           "sg": "SGD", "hk": "HKD", "tw": "TWD", "co": "COP"},
     "kr": {"se": "SEK", "sv": "SEK", "no": "NOK", "nb": "NOK", "dk": "DKK", "da": "DKK",
            "is": "ISK"},
+    "R": {"za": "ZAR", "af": "ZAR", "zu": "ZAR"},
     "¥": {"": "JPY", "cn": "CNY", "zh": "CNY"},
     "￥": {"": "JPY", "cn": "CNY", "zh": "CNY"},
     "ريال": {"": "SAR", "qa": "QAR", "om": "OMR", "ye": "YER"},
     "ریال": {"": "IRR"},
     "Rs": {"": "INR", "pk": "PKR", "lk": "LKR", "np": "NPR"},
 }  # fmt: skip
-_SIGN = "|".join(map(re.escape, sorted([*_CODES, *_SHARED], key=len, reverse=True)))
+_SIGN = "|".join(map(re.escape, sorted(sorted({*_CODES, *_SHARED} - {"R"}), key=len, reverse=True)))
+# Only cents, thousands or a line of its own tell `R349` from the name of a model.
+_RAND = r"R(?= ?\d+(?:[.,]\d\d|[ ,]\d{3})\b)|^R(?= ?\d\d+$)"
 _NUMBER = (
     r"(?:[0٠۰][.,٫]\d{3,6}(?![\d.,])|\d{1,3}[.,]\d{4}(?![\d.,])|\d+٫\d{3}|\d+(?:\.\d+)?[万萬]\d{0,4}|"
     r"\d{1,3}(?:[,٬]\d{3})+[.٫]\d{3}(?![\d.,])"
     r"|(?:\d{1,3}(?:(?:[., '’٬]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)|\d+)(?:[.,٫]\d\d?(?!\d))?)"
 )
 MONEY = re.compile(
-    rf"(?:(?<![^\W\d])|(?=[$€£¥₹]))(?P<before>{_SIGN})\.? ?(?P<after_sign>{_NUMBER})"
+    rf"(?:(?<![^\W\d])|(?=[$€£¥₹]))(?P<before>{_SIGN}|{_RAND})\.? ?(?P<after_sign>{_NUMBER})"
     rf"|(?<![\d.,])(?P<number>{_NUMBER})(?:[,.:][-–]+)? ?(?P<after>{_SIGN})"
     # In `2 € 19,99` the sign is the second number's; in `149 € 199 €` each has its own.
     rf"(?![A-Za-z]|(?<=[$£]) ?\d| ?\d[\d.,]*+(?! ?(?:\d{{3}}[\d.,]* ?)?(?:{_SIGN})))"
@@ -86,6 +90,8 @@ def written_amount(
     amount = Price.fromstring(text, decimal_separator=mark).amount
     if amount is None:
         return None
+    if mark and currency not in _IN_THOUSANDTHS and amount == round(amount, 2):
+        return f"{amount:.2f}"
     return f"{amount:f}"
 
 
@@ -95,12 +101,11 @@ def _is_fraction(number: re.Match[str], currency: str | None, language: str | No
         return True
     if not number["whole"].isdecimal():
         return number["mark"] not in number["whole"]
-    # Fuel and small parts are priced so. Nobody writes the last digit of those if it is a zero.
+    # Fuel and small parts are priced so.
     if number["mark"] == ",":
-        is_local = language in _DECIMAL_COMMA and currency == "EUR"
-    else:
-        is_local = language == "en" and currency in ("GBP", "USD", "AUD", "CAD", "NZD")
-    return is_local and not number[0].endswith("0")
+        return language in _DECIMAL_COMMA and currency == "EUR" and not number[0].endswith("0")
+    is_local = language == "en" and currency in ("GBP", "USD", "AUD", "CAD", "NZD")
+    return is_local and not number[0].endswith("00")
 
 
 def declared_amount(text: str | None, currency: str | None = None) -> str | None:
