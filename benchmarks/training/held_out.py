@@ -15,7 +15,7 @@ _SOURCES = (
     "crawlpolicy/extraction/content/learned/*.py",
     "crawlpolicy/extraction/page/outline.py",
     "crawlpolicy/document/tree.py",
-    "crawlpolicy/extraction/page/roles.py",
+    "crawlpolicy/extraction/page/class_names.py",
     "crawlpolicy/extraction/page/outlined.py",
     "crawlpolicy/document/text.py",
 )

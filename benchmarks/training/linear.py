@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.training.examples import Example
 from crawlpolicy.extraction.content.learned.lexicon import word_tokens
-from crawlpolicy.extraction.page.roles import name_tokens
+from crawlpolicy.extraction.page.class_names import name_tokens
 
 # A token that few sites use would be a rule for those sites.
 _LEAST_SITES = 5

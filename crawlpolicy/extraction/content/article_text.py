@@ -7,16 +7,12 @@ from crawlpolicy.document.text import size_of
 from crawlpolicy.extraction.content.boilerplate import HEADINGS, UNSEEN, BoxPredicates, is_link
 from crawlpolicy.extraction.content.learned.layout import has_date
 from crawlpolicy.extraction.content.learned.models import Prediction
+from crawlpolicy.extraction.page.class_names import SUMMARY
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 _EMPHASIS = int(Zone.STRONG | Zone.ITALIC)
 _LABEL = re.compile(r"[^:：]{4,35}[:：]\s*")
-_SUMMARY_NAME = re.compile(
-    r"lead(?![ei])|intro|teaser|standfirst|summary|\bdek|excerpt|vorspann|chap(?:o|eau)|abstract"
-    r"|entradilla|perex|ingress",
-    re.IGNORECASE,
-)
 _APPEAL = re.compile(
     r"newsletter|subscri|sign(?:ing)? up|follow (?:us|him|her|me|@)|click here|join our|abonn"
     r"|folge? uns|suscr|síguenos|iscriviti|подпис|facebook|twitter|instagram|whatsapp|telegram",
@@ -84,7 +80,7 @@ class ArticleText:
             line = self._lines[index]
             if size_of(line.text) < _LEAST_SUMMARY or is_link(line) or line.zones & UNSEEN:
                 continue
-            is_named = self._chances[index] > 0.3 and _SUMMARY_NAME.search(self._box(index).names)
+            is_named = self._chances[index] > 0.3 and self._box(index).roles & SUMMARY
             is_described = start in line.text and index < headline + 6
             if (is_described or (is_named and index < kept[0])) and not self._predicates.is_caption(
                 line

@@ -3,18 +3,25 @@
 A tag such as `aside`, or a word in a class or id, only raises the question.
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, islice
 
 from turbohtml import Element
 
 from crawlpolicy.document.text import words
+from crawlpolicy.extraction.page.class_names import (
+    BYLINE,
+    COMMENTS,
+    GALLERY,
+    NEVER_CONTENT,
+    NOTE,
+    TOOLS,
+    roles_of,
+)
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
-from crawlpolicy.extraction.page.roles import BYLINE, COMMENTS, NEVER_CONTENT, roles_of
 
 HEADINGS = words("h1 h2 h3 h4 h5 h6")
 #: The elements that running text is written in, as opposed to those that lay a page out.
@@ -27,14 +34,6 @@ UNSEEN = int(Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)
 APART = UNSEEN | int(Zone.ASIDE | Zone.FOOTER | Zone.FORM)
 _FIGURES = int(Zone.FIGURE | Zone.TABLE | Zone.QUOTE | Zone.CODE)
 _NAMED = NEVER_CONTENT | COMMENTS | BYLINE
-_NOTE = re.compile(
-    r"admonition|callout|custom-block|markdown-alert|(?:foot|end|side)note"
-    r"|(?<!\S)(?:note|tip|hint|important|warning|caution|danger|topic|notecard)(?!\S)"
-)
-_PAGE_TOOLS = re.compile(
-    r"footer|no-?print|print-none|catlinks|pager|paginat|prev-?next|feedback|last-?(?:updated|mod)"
-)
-_GALLERY = re.compile(r"g(?<!has-g)all?er[iy]|slideshow|slider|carousel|swiper|lightbox")
 _LONGEST_CAPTION = 400
 _CONTROLS = "textarea, select, form input, input[type=email], input[type=search]"
 _PAGER_LINKS = "a[rel=next], a[rel=prev], a[rel=up], a[accesskey=n], a[accesskey=p]"
@@ -74,11 +73,8 @@ class BoxPredicates:
         box = self._boxes[index]
         if box.zones & ~self._boxes[box.parent].zones & APART or box.tag == "nav":
             return True
-        if not box.names:
-            return False
         # A wrapper of the whole page has no role, whatever its name.
-        is_named = self._roles[index] & _NAMED and roles_of(box.names) & _NAMED
-        return bool(is_named) or _names_page_tool(box.names)
+        return bool(box.roles & (self._roles[index] & _NAMED | TOOLS))
 
     def has_heading(self, box: Box) -> bool:
         return box.end - box.start > 1 and self._boxes[self._lines[box.start].box].tag in HEADINGS
@@ -87,7 +83,7 @@ class BoxPredicates:
         """Whether it is a section, a note, a listing or the like, whatever it is called."""
         if box.zones & UNSEEN:
             return False
-        if box.tag in HEADINGS or box.tag in ("pre", "dt") or _NOTE.search(box.names):
+        if box.tag in HEADINGS or box.tag in ("pre", "dt") or box.roles & NOTE:
             return not box.element.select_one(_CONTROLS)
         return self.is_section(box)
 
@@ -110,7 +106,7 @@ class BoxPredicates:
         posts = box.element.select(":is(div, li, article, p, ol, ul)[class*=comment i]")
         if any(not post.closest("pre, code") for post in posts):
             return True
-        is_named = roles_of(box.names) & COMMENTS
+        is_named = box.roles & COMMENTS
         return bool(is_named and box.element.select_one("article, time, [class*=author]"))
 
     def is_widget(self, box: Box) -> bool:
@@ -131,8 +127,7 @@ class BoxPredicates:
 
     def is_classed(self, box: Box) -> bool:
         """Whether a class names it as a part of the template. An id is often the author's."""
-        classes = box.element.attr("class") or ""
-        return bool(roles_of(classes) & _NAMED or _names_page_tool(classes))
+        return bool(roles_of(box.element.attr("class") or "") & (_NAMED | TOOLS))
 
     def is_folded(self, box: Box) -> bool:
         """Whether it is hidden only until the reader presses the control before it."""
@@ -161,9 +156,8 @@ class BoxPredicates:
     def _in_galleries(self) -> set[int]:
         """The boxes in a set of pictures beside the text. On some pages that set is the text."""
         inside: set[int] = set()
-        named = set(filter(_names_gallery, {box.names for box in self._boxes}))
-        for index, box in enumerate(self._boxes if named else ()):
-            if box.parent in inside or (box.names in named and self._is_gallery(box)):
+        for index, box in enumerate(self._boxes):
+            if box.parent in inside or (box.roles & GALLERY and self._is_gallery(box)):
                 inside.add(index)
         return inside
 
@@ -181,19 +175,9 @@ class BoxPredicates:
         }
 
 
-@lru_cache(maxsize=20_000)
-def _names_page_tool(names: str) -> bool:
-    return _PAGE_TOOLS.search(names) is not None
-
-
 def is_flow(box: Box) -> bool:
     """Whether it is an element of running text. A cell of many lines is a column of a layout."""
     return box.tag in FLOW and not (box.tag == "td" and box.end - box.start > 5)
-
-
-@lru_cache(maxsize=20_000)
-def _names_gallery(names: str) -> bool:
-    return _GALLERY.search(names.lower()) is not None
 
 
 def is_link(line: Line) -> bool:

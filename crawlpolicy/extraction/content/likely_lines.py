@@ -6,9 +6,9 @@ from turbohtml import Element
 
 from crawlpolicy.document.text import size_of
 from crawlpolicy.extraction.content.boilerplate import BoxPredicates
+from crawlpolicy.extraction.page.class_names import BYLINE, COMMENTS, NEVER_CONTENT
 from crawlpolicy.extraction.page.outline import Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
-from crawlpolicy.extraction.page.roles import BYLINE, COMMENTS, NEVER_CONTENT
 
 _CONTENT = int(Zone.MAIN | Zone.ARTICLE)
 _FRAME = int(Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)

@@ -1,6 +1,5 @@
 """Where a page says who wrote it and when: by its headline, or at the end of its text."""
 
-import re
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -8,12 +7,9 @@ from turbohtml import Element, Node, Text
 
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.page.class_names import OTHER_TEXTS, roles_of
 from crawlpolicy.extraction.page.outline import Line, Zone
 
-_OTHER_TEXTS = re.compile(
-    r"(?<![a-z])(?<!has-)(?<!no-)(?<!tag-)(?:comment(?!ary|s-open)|kommentar|related|recommend"
-    r"|popular|trending|latest|recent|sidebar|teaser|more-|cookie|newsletter)"
-)
 _PARAGRAPH = 150
 _FAR = -1.0
 
@@ -83,7 +79,7 @@ class Byline:
                 break
             if each.tag == "nav" or (each.tag == "li" and each.closest("aside")):
                 return True
-            if _OTHER_TEXTS.search(f"{each.attr('class')} {each.attr('id')}".lower()):
+            if roles_of(f"{each.attr('class', '')} {each.attr('id', '')}") & OTHER_TEXTS:
                 return True
             if each.tag in ("article", "li") and each.select_one(
                 ":is(h2, h3, h4) a, a :is(h2, h3)"

@@ -10,6 +10,7 @@ from itertools import islice
 from turbohtml import Document, Element, Node, Text
 
 from crawlpolicy.document.text import BLOCKS, squeeze, word_gap, words
+from crawlpolicy.extraction.page.class_names import MENU, roles_of
 
 
 class Zone(IntEnum):
@@ -72,9 +73,6 @@ _IN_LAYOUT = "div, p, table, ul, br"
 _INSIDE_CONTENT = int(Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE)
 _CONTENT = int(Zone.MAIN | Zone.ARTICLE)
 _FRAME_TAGS = words("nav footer aside")
-_MENU_NAME = re.compile(
-    r"[mM]enu|[nN]av(?:bar|igation|(?![a-z]))|[fF]ooter|(?<!\S)(?:sidebar|masthead|site-header)(?!\S)"
-)
 _OFF_SCREEN = re.compile(
     r"sr-only|visually-?hidden|screen-?reader|headerlink|editsection|skip-?link|mw-jump"
 )
@@ -96,6 +94,8 @@ class Box:
     tag: str
     #: Its classes, id and like attributes.
     names: str
+    #: What those name it as, in the bits of `class_names`.
+    roles: int
     #: An index into the outline's boxes; the root is its own parent.
     parent: int
     zones: int
@@ -131,7 +131,7 @@ class Outline:
         self, tree: Document, parts: Sequence[Element] | None = None, *, skip_hidden: bool = False
     ) -> None:
         body = tree.select_one("body") or Element("body")
-        self.boxes = [Box(body, "body", "", 0, 0, 0)]
+        self.boxes = [Box(body, "body", "", 0, 0, 0, 0)]
         self.lines: list[Line] = []
         self._is_whole = parts is not None
         self._superscripts: list[slice] = []
@@ -235,15 +235,16 @@ class Outline:
             for other in filter(None, (attr("itemprop") or attr("data-testid"), role)):
                 names = f"{names} {other}"
             kind = _ROLES.get(role, tag)
-        may_be_frame = kind in _FRAME_TAGS or (not zones & _CONTENT and _is_named_menu(names))
-        if may_be_frame and not self._is_whole and _is_site_frame(element, kind, names, zones):
+        roles = roles_of(names) if names else 0
+        may_be_frame = kind in _FRAME_TAGS or (roles & MENU and not zones & _CONTENT)
+        if may_be_frame and not self._is_whole and _is_site_frame(element, kind, zones):
             return None
         zones |= _ZONE_OF.get(kind, 0)
         if element in self._hidden:
             if self._skips_hidden:
                 return None
             zones |= _HIDDEN
-        self.boxes.append(Box(element, tag, names, parent, zones, len(self.lines)))
+        self.boxes.append(Box(element, tag, names, roles, parent, zones, len(self.lines)))
         return len(self.boxes) - 1
 
     def _drop_last_piece(self) -> None:
@@ -298,24 +299,19 @@ def _is_off_screen(classes: str) -> bool:
     return _OFF_SCREEN.search(classes) is not None
 
 
-@lru_cache(maxsize=20_000)
-def _is_named_menu(names: str) -> bool:
-    return _MENU_NAME.search(names) is not None
-
-
 def _is_permalink(link: Element) -> bool:
     if link.text.strip() not in _PERMALINKS or link.closest("pre, code"):
         return False
     return "#" in (link.attr("href") or "")
 
 
-def _is_site_frame(element: Element, kind: str, names: str, zones: int) -> bool:
+def _is_site_frame(element: Element, kind: str, zones: int) -> bool:
     if kind == "nav" or (kind == "footer" and not zones & _INSIDE_CONTENT):
         # An unclosed <nav> swallows the page, and then holds its heading.
         return not (element.select_one("h1, main, article") or _is_contents(element))
-    if zones & _CONTENT or not (kind == "aside" or _is_named_menu(names)):
+    if zones & _CONTENT or kind == "footer":
         return False
-    if kind == "aside" or _is_named_menu(element.attr("class") or ""):
+    if kind == "aside" or roles_of(element.attr("class") or "") & MENU:
         return _is_menu(element)
     return _is_menu(element) and not _follows_text(element)
 

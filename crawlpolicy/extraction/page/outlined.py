@@ -11,7 +11,6 @@ from crawlpolicy.document.references import absolute, base_of
 from crawlpolicy.document.text import squeeze, title_of, tokens_of
 from crawlpolicy.extraction.page.outline import Box, Outline, Zone
 from crawlpolicy.extraction.page.repeats import repeated_boxes
-from crawlpolicy.extraction.page.roles import roles_by_box
 from crawlpolicy.extraction.page.schema import Schema
 
 _HOME = re.compile(r"(?:https?://[^/]+|[./]+|(?:https?://[^/]+)?[./]*index\.\w+)/?")
@@ -32,7 +31,13 @@ class OutlinedPage:
 
     @cached_property
     def roles(self) -> list[int]:
-        return roles_by_box(self.outline)
+        """For each box, a bit for every role that it or a box around it is named for."""
+        roles = [0]
+        most = len(self.outline.lines) * 0.85
+        for box in self.outline.boxes[1:]:
+            # A wrapper of the whole page lists what the page has: `sidebar-left`, `comments-open`.
+            roles.append(roles[box.parent] | (box.roles if box.end - box.start < most else 0))
+        return roles
 
     @cached_property
     def repeats(self) -> list[list[Box]]:

@@ -171,8 +171,8 @@ def _normalised(roots: list[Any]) -> list[Thing]:
 def _resolve_references(things: list[Thing]) -> None:
     """An object that names an `@id` stands for the fullest one of that `@id`."""
     named = [(key, each) for each in things if isinstance(key := _id_of(each), str)]
-    by_size = sorted(named[::-1], key=lambda pair: len(pair[1].properties))
-    fullest = {key: each for key, each in by_size if each.types}
+    by_size = sorted(named, key=lambda pair: -len(pair[1].properties))
+    fullest = {key: each for key, each in reversed(by_size) if each.types}
     for key, thing in named:
         if (other := fullest.get(key, thing)) is not thing:
             thing.inherit(other)

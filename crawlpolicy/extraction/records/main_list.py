@@ -12,8 +12,8 @@ from turbohtml import Document, Element, Node, Text
 from crawlpolicy.document.text import BLOCKS, size_of
 from crawlpolicy.extraction.content.boilerplate import Totals
 from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.page.class_names import NEVER_CONTENT
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
-from crawlpolicy.extraction.page.roles import NEVER_CONTENT
 from crawlpolicy.extraction.records.links import links_in, shape_of
 from crawlpolicy.extraction.values.prices import MONEY
 

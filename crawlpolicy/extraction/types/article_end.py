@@ -7,8 +7,8 @@ from crawlpolicy.extraction.content.boilerplate import HEADINGS, is_link
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.byline import spaced
 from crawlpolicy.extraction.page import vocabulary
+from crawlpolicy.extraction.page.class_names import COMMENTS
 from crawlpolicy.extraction.page.outline import Box, Zone
-from crawlpolicy.extraction.page.roles import COMMENTS
 from crawlpolicy.extraction.records.posts import Thread
 
 _POSSIBLE = 0.08

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import repeat
 
-from crawlpolicy.extraction.page.roles import name_tokens
+from crawlpolicy.extraction.page.class_names import name_tokens
 
 _WORD = re.compile(r"[^\W\d]+|[©$€£|»→@%]")
 # The same for ASCII, which it reads twice as fast.

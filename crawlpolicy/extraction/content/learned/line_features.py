@@ -14,9 +14,9 @@ from crawlpolicy.extraction.content.learned.layout import (
     spread,
 )
 from crawlpolicy.extraction.content.learned.lexicon import Lexicon
+from crawlpolicy.extraction.page.class_names import LEARNED_ROLES
 from crawlpolicy.extraction.page.outline import Outline, Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
-from crawlpolicy.extraction.page.roles import ROLE_NAMES
 
 _TAGS = (
     "div",
@@ -45,8 +45,8 @@ def line_columns(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
     """The features that need no lexicon."""
     columns = _own(page, layout) | _zones(page.outline) | _surroundings(layout)
     columns |= _position(page, layout)
-    roles = spread(bytes(page.roles), layout.boxes)
-    for name, bit in zip(ROLE_NAMES, _BITS, strict=True):
+    roles = spread(bytes([each & 255 for each in page.roles]), layout.boxes)
+    for name, bit in zip(LEARNED_ROLES, _BITS, strict=True):
         columns[f"role {name}"] = roles.translate(bit)
     declared = [name for thing in page.schema.subjects for name in thing.types]
     is_news = any(name.endswith("newsarticle") for name in declared)

@@ -9,9 +9,9 @@ from operator import mul
 from urllib.parse import SplitResult
 
 from crawlpolicy.extraction.content.learned.layout import Layout, has_date
+from crawlpolicy.extraction.page.class_names import name_tokens
 from crawlpolicy.extraction.page.outline import Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
-from crawlpolicy.extraction.page.roles import name_tokens
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|kr|zł|руб|USD|EUR)")

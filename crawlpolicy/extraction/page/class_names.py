@@ -1,11 +1,13 @@
-"""Parts of a page that class names give away. Too few labelled pages show each to learn them."""
+"""The one list of what class names and ids give away. Too few labelled pages show each to learn it.
+
+A box has a bit for every role that it is named for. The patterns see one part of a name at a time.
+"""
 
 import re
 from functools import lru_cache, reduce
 from operator import or_
 
 from crawlpolicy.document.text import words
-from crawlpolicy.extraction.page.outline import Outline
 
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _ROLES = {
@@ -13,7 +15,7 @@ _ROLES = {
     r"|nav(?:bar|header|footer)?|footer|sidebar|breadcrumbs?|ads?|advert\w*|promo|share|sharing"
     r"|social)\b",
     "related": r"related|recommend|popular|trending|more-(?:stories|news|from)|read-?(?:more|next)"
-    r"|teaser|yarpp|outbrain|taboola|upsell|similar",
+    r"|teaser|yarpp|outbrain|taboola|upsell|similar|cross-?sell",
     "comments": r"[ck]omm?ent(?!ary)|disqus|\brepl(?:y|ies)\b|respond\b|discussion|\breviews\b",
     "caption": r"caption|credit|photo|gallery|\bimage\b|\bmedia\b|slide",
     "byline": r"author|byline|\b(?:bio|meta|date|tags|timestamp|dateline|signature)\b",
@@ -21,27 +23,34 @@ _ROLES = {
     r"|rich-?text|\bprose\b|markdown|wysiwyg|\brte\b",
     "card": r"\b(?:card|tile|item|product|result|listing)\b",
     "filter": r"filter|facet|refine|\bsort|paginat|toolbar|dropdown|tooltip|drawer",
+    "menu": r"menu|nav(?:bar|igation|\b)|footer|masthead|site-header|^sidebar$",
+    "sidebar": r"sidebar|latest|recent",
+    "tools": r"footer|no-?print|print-none|catlinks|pager|paginat|prev-?next|feedback"
+    r"|last-?(?:updated|mod)",
+    "gallery": r"gall?er[iy]|slideshow|slider|carousel|swiper|slick|lightbox",
+    "note": r"admonition|callout|custom-block|markdown-alert|(?:foot|end|side)note"
+    r"|^(?:note|tip|hint|important|warning|caution|danger|notecard)$",
+    "summary": r"lead(?![ei])|intro|teaser|standfirst|summary|\bdek|excerpt|vorspann|chap(?:o|eau)"
+    r"|abstract|entradilla|perex|ingress",
+    "cart": r"mini-?cart|basket|bundle|accessor|comparison|sponsor|^also",
 }
-ROLE_NAMES = tuple(_ROLES)
-_BITS = {name: 1 << bit for bit, name in enumerate(ROLE_NAMES)}
-NEVER_CONTENT = _BITS["frame"] | _BITS["related"]
-COMMENTS = _BITS["comments"]
-BYLINE = _BITS["byline"]
+_BITS = {name: 1 << bit for bit, name in enumerate(_ROLES)}
+#: The roles that the models are told of, which are the bits of the lowest byte.
+LEARNED_ROLES = tuple(_ROLES)[:8]
+RELATED, COMMENTS, BYLINE = _BITS["related"], _BITS["comments"], _BITS["byline"]
+MENU, SIDEBAR, TOOLS = _BITS["menu"], _BITS["sidebar"], _BITS["tools"]
+GALLERY, NOTE, SUMMARY = _BITS["gallery"], _BITS["note"], _BITS["summary"]
+NEVER_CONTENT = _BITS["frame"] | RELATED
+#: Where a name or a date is another text's, and where a price is another product's.
+OTHER_TEXTS = RELATED | COMMENTS | SIDEBAR
+OTHER_PRODUCTS = RELATED | COMMENTS | GALLERY | MENU | _BITS["cart"] | _BITS["filter"]
 _PATTERNS = [re.compile(pattern) for pattern in _ROLES.values()]
 _ANY = re.compile("|".join(_ROLES.values()))
 #: The first halves of the two-part names above.
-_OPENERS = words("sign more read article entry post story blog news message rich")
-
-
-def roles_by_box(outline: Outline) -> list[int]:
-    """For each box, a bit for every role that it or a box around it is named for."""
-    roles = [0]
-    most = len(outline.lines) * 0.85
-    for box in outline.boxes[1:]:
-        # A wrapper of the whole page lists what the page has: `with-sidebar`, `comments-open`.
-        own = roles_of(box.names) if box.names and box.end - box.start < most else 0
-        roles.append(roles[box.parent] | own)
-    return roles
+_OPENERS = words(
+    """sign more read article entry post story blog news message rich cross site no print prev last
+    custom markdown mini"""
+)
 
 
 @lru_cache(maxsize=20_000)
@@ -61,7 +70,8 @@ def roles_of(names: str) -> int:
 
 @lru_cache(maxsize=20_000)
 def _word_roles(word: str) -> int:
-    if word.startswith(("tag-", "category-", "has-", "with-", "no-")):
+    # These say what a box has or lacks, and not what it is.
+    if word.startswith(("tag-", "category-", "has-", "with-", "no-")) and word != "no-print":
         return 0
     roles, before = 0, ""
     for part in _NAME_PART.findall(word):
