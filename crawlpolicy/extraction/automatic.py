@@ -17,7 +17,6 @@ from crawlpolicy.extraction.page import snippet
 from crawlpolicy.extraction.page.conventions import rewrite_conventions
 from crawlpolicy.extraction.plan import Extraction, Plan
 from crawlpolicy.extraction.records.main_list import box_loose_records
-from crawlpolicy.extraction.types.article_end import article_end
 from crawlpolicy.extraction.types.detection import page_type
 from crawlpolicy.extraction.types.previews import picture_fields
 from crawlpolicy.extraction.types.table import PAGE_TYPES
@@ -43,9 +42,7 @@ def read_page(document: Document, tree: Tree, plan: Plan, models: Models | None)
         fields["next_page"] = pager.next
         result = replace(result, next_page=pager.next, is_continuation=pager.is_continuation)
     if "markdown" in plan.include:
-        if not roots and plan.content != "all":
-            content = selection.illustrated(page, content)
-        fields["markdown"] = to_markdown(page, content)
+        fields["markdown"] = to_markdown(page, selection.illustrated(page, content))
     if document.fetched_at:
         relative = take_relative_dates(fields, page.dates.relative_phrases)
         result = replace(result, relative_dates=relative)
@@ -68,10 +65,10 @@ def chosen_content(page: ScoredPage, plan: Plan, roots: list[Element]) -> Conten
 def settle_type(page: ScoredPage) -> None:
     """Detect the type where that is asked for, and choose the content anew if it has to be."""
     kind = page_type(page) if page.kind == "auto" else page.kind
-    end = article_end(page) if kind == "article" else None
+    foreign = PAGE_TYPES[kind].foreign_lines(page) if kind in PAGE_TYPES else ()
     is_detected = page.kind == "auto" and kind in ("article", "discussion")
-    if end is not None or (is_detected and page.prediction.types.get(kind, 0) <= 0.5):
-        page.read_as(kind, end)
+    if foreign or (is_detected and page.prediction.types.get(kind, 0) <= 0.5):
+        page.read_as(kind, foreign)
     page.kind = kind
 
 

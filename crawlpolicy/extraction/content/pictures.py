@@ -7,6 +7,7 @@ from itertools import islice
 
 from turbohtml import Element
 
+from crawlpolicy.extraction.content.boilerplate import Totals
 from crawlpolicy.extraction.content.likely_lines import content_root
 from crawlpolicy.extraction.content.scored import ScoredPage
 
@@ -17,6 +18,10 @@ _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,5}(?:\.\d+)?)([wx])\s*(?:,|$)|
 _DECORATION = re.compile(
     r"(?<![a-z])(?:logo|icon|avatar|gravatar|sprite|spacer|pixel|emoji|spinner|placeholder|badge)s?"
     r"(?![a-z])"
+)
+_TINY = re.compile(r"(?:[?&](?:w|width)=|/max/|[/,]w_|:fit:)\d\d(?!\d)|[-_/]\d\dx\d\d?(?!\d)")
+_RENDITION = re.compile(
+    r"[-_.@](?:\d+x\d*|\d+(?:w|px)|w\d+|small|tiny|thumb\w*|large|full|blur\w*)"
 )
 _CHROME = "nav, aside, footer, [role=navigation], [role=complementary], body > header"
 _SIZE = re.compile(r"\s*(\d{1,5})(?:\.\d+)?\s*(?:px)?\s*")
@@ -36,7 +41,17 @@ class Picture:
 
 def content_pictures(page: ScoredPage) -> list[Picture]:
     images = content_root(page, page.kept).select("img")
-    return pictures_in(page, [image for image in images if not image.closest(_CHROME)])
+    foreign = _foreign_images(page) if images and page.foreign else set()
+    return pictures_in(
+        page, [each for each in images if not (each in foreign or each.closest(_CHROME))]
+    )
+
+
+def _foreign_images(page: ScoredPage) -> set[Element]:
+    own = Totals([index not in page.foreign for index in range(len(page.outline.lines))])
+    boxes = page.outline.boxes
+    outermost = (box for box in boxes if not own[box] and own[boxes[box.parent]])
+    return {image for box in outermost for image in box.element.iter_elements("img")}
 
 
 def pictures_in(page: ScoredPage, images: list[Element]) -> list[Picture]:
@@ -52,7 +67,34 @@ def pictures_in(page: ScoredPage, images: list[Element]) -> list[Picture]:
             min(width or 0, height or 0) >= _PHOTO or not _DECORATION.search(names.lower())
         ):
             pictures.append(Picture(url, width, height, element))
-    return pictures
+    return [each for index, each in enumerate(pictures) if not _is_small_copy(pictures, index)]
+
+
+def _is_small_copy(pictures: list[Picture], index: int) -> bool:
+    """Whether it is a tiny rendition of the picture beside it, shown blurred while that loads."""
+    picture = pictures[index]
+    if not _is_tiny(picture):
+        return False
+    beside = [each for each in pictures[max(0, index - 1) : index + 2] if not _is_tiny(each)]
+    return any(_stem(each) == _stem(picture) or _are_twins(each, picture) for each in beside)
+
+
+def _is_tiny(picture: Picture) -> bool:
+    return (picture.width or 100) < 100 or _TINY.search(picture.url) is not None
+
+
+def _stem(picture: Picture) -> str:
+    name = picture.url.partition("?")[0].rpartition("/")[2]
+    return _RENDITION.sub("", name.rpartition(".")[0] or name)
+
+
+def _are_twins(one: Picture, other: Picture) -> bool:
+    """Whether they are the only two images of one frame, and are not described differently."""
+    assert one.element is not None and other.element is not None
+    frame = one.element.closest("figure") or one.element.parent
+    images = set(islice(frame.iter_elements("img"), 3)) if frame else set()
+    is_alike = other.element.attr("alt") in (None, "", one.element.attr("alt"))
+    return is_alike and images == {one.element, other.element}
 
 
 def image_url(page: ScoredPage, element: Element) -> str | None:

@@ -1,18 +1,21 @@
 """A page together with the judgement of which of its lines are the main content."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any, TypeVar, cast
+from urllib.parse import unquote
 
 from turbohtml import Document as Tree
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.text import tokens_of
+from crawlpolicy.extraction.content.contents import contents_lines
+from crawlpolicy.extraction.content.essentials import essential_lines
 from crawlpolicy.extraction.content.learned.models import FirstPass, Models, Prediction
 from crawlpolicy.extraction.content.likely_lines import is_all_content
 from crawlpolicy.extraction.content.region import Region
-from crawlpolicy.extraction.page.outline import Line
+from crawlpolicy.extraction.page.outline import Line, Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 from crawlpolicy.extraction.page.schema import Thing
 from crawlpolicy.extraction.values.dates import DateParser
@@ -20,7 +23,6 @@ from crawlpolicy.extraction.values.language import language_of, language_tag
 
 View = TypeVar("View")
 
-_STUB = 200
 _SEPARATOR = re.compile(r" [|–—·•»-] | :: ")
 _LAST_PART = re.compile(r" (?:[|–—·•»-]|::) ([^|–—·•»-]{1,60})$")
 
@@ -34,8 +36,8 @@ class ScoredPage(OutlinedPage):
         self.kind = kind
         self._document = document
         self._models = models
-        #: The line where the comments under an article begin.
-        self._end: int | None = None
+        #: Lines that are another text's or another product's, however well they read.
+        self.foreign: Collection[int] = ()
         self._views: dict[Callable[..., Any], Any] = {}
 
     def view(self, make: Callable[["ScoredPage"], View]) -> View:
@@ -44,9 +46,9 @@ class ScoredPage(OutlinedPage):
             self._views[make] = make(self)
         return cast(View, self._views[make])
 
-    def read_as(self, kind: str, end: int | None = None) -> None:
-        """Choose the main content anew for that type, from the lines before *end*."""
-        self.kind, self._end = kind, end
+    def read_as(self, kind: str, foreign: Collection[int] = ()) -> None:
+        """Choose the main content anew for that type, without the *foreign* lines."""
+        self.kind, self.foreign = kind, foreign
         self._views.clear()
 
     def close(self) -> None:
@@ -66,7 +68,7 @@ class ScoredPage(OutlinedPage):
     def captions(self) -> list[int]:
         """The indexes of the captions amid the main content."""
         region = self.view(ScoredPage._find_region)
-        return region.captions() if region else []
+        return [index for index in region.captions() if index not in self.foreign] if region else []
 
     @property
     def text(self) -> str:
@@ -80,8 +82,8 @@ class ScoredPage(OutlinedPage):
         if not self.outline.lines:
             return Prediction([], {"page": 1.0})
         prediction = self._models.second_pass(self._first_pass, self.kind)
-        if self._end is not None:
-            prediction.lines[self._end :] = [0.0] * (len(prediction.lines) - self._end)
+        for index in self.foreign:
+            prediction.lines[index] = 0.0
         return prediction
 
     def _find_region(self) -> Region | None:
@@ -92,17 +94,14 @@ class ScoredPage(OutlinedPage):
 
     def _find_kept(self) -> list[int]:
         region = self.view(ScoredPage._find_region)
-        if region is None:
-            return list(range(len(self.outline.lines)))
-        return [index for index in region.lines() if self._end is None or index < self._end]
+        kept = region.lines() if region else list(range(len(self.outline.lines)))
+        if essential := essential_lines(self) - {self.headline}:
+            kept = sorted(essential.union(kept))
+        unwanted = contents_lines(self, kept).union(self.foreign)
+        return [index for index in kept if index not in unwanted]
 
     def _join_text(self) -> str:
-        text = "\n".join([self.outline.lines[index].written for index in self.kept])
-        if len(text) >= _STUB:
-            return text
-        # A page that scripts fill in may still give its text to search engines.
-        bodies = (thing.passage("articleBody") or "" for thing in self.schema.subjects)
-        return next((body for body in bodies if len(body) > len(text) + _STUB), text)
+        return "\n".join([self.outline.lines[index].written for index in self.kept])
 
     @cached_property
     def site_name(self) -> str | None:
@@ -127,7 +126,16 @@ class ScoredPage(OutlinedPage):
         is_logo |= shown in parts[1:] and shown != max(parts, key=len)
         agrees = shown.lower() in f"{declared}\n{self.window_title}".lower()
         fits = agrees or not own or self._names_site(own) or _shares_words(shown, own)
+        fits = fits or (box.tag == "h1" and self._has_only_the_sites_title(line, own))
         return shown if fits and not is_logo else own or shown
+
+    def _has_only_the_sites_title(self, heading: Line, declared: str) -> bool:
+        """Some sites give all pages one title. On others the heading is a slogan, as at home."""
+        slug = tokens_of(unquote(self.address.path).rstrip("/").rpartition("/")[2])
+        own, other = len(slug & tokens_of(heading.text)), len(slug & tokens_of(declared))
+        is_in_content = heading.zones & (Zone.MAIN | Zone.ARTICLE)
+        is_apart = not is_in_content and (heading.link_length or heading.zones & Zone.HEADER)
+        return own > other or bool(slug and not other and not is_apart)
 
     def likeness(self, thing: Thing) -> float:
         """From 0 to 1, how far the page is named after *thing*. Pages also declare mere adverts."""

@@ -4,11 +4,15 @@ from dataclasses import dataclass, replace
 
 from turbohtml import Document, Element
 
+from crawlpolicy.document.text import text_of
 from crawlpolicy.extraction.content.boilerplate import Totals
 from crawlpolicy.extraction.content.likely_lines import content_root
 from crawlpolicy.extraction.content.pictures import Picture, content_pictures, pictures_in
 from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Line, Outline, Zone
+
+_STUB = 200
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -19,9 +23,13 @@ class Content:
     lines: list[Line]
     roots: list[Element]
     pictures: list[Picture]
+    #: A selector or the structured data gave it whole, so nothing was chosen.
+    is_given: bool = False
 
 
 def automatic_content(page: ScoredPage) -> Content:
+    if len(page.text) < _STUB and (body := _declared_body(page)):
+        return selected_content(page, [body])
     lines = page.outline.lines
     return Content(
         text=page.text,
@@ -33,6 +41,8 @@ def automatic_content(page: ScoredPage) -> Content:
 
 def illustrated(page: ScoredPage, content: Content) -> Content:
     """The automatic content as Markdown shows it: with the headline, and pictures' captions."""
+    if content.is_given:
+        return content
     lines = page.outline.lines
     shown = {*page.kept, *page.captions}
     if page.headline is not None and not lines[page.headline].zones & Zone.HIDDEN:
@@ -86,6 +96,18 @@ def select_roots(tree: Document, selector: str) -> list[Element]:
     return roots
 
 
+def _declared_body(page: ScoredPage) -> Element | None:
+    """A page that scripts fill in may still give its text to search engines."""
+    for thing in page.schema.subjects:
+        is_job = not thing.types.isdisjoint(vocabulary.JOB)
+        body = thing.markup("description" if is_job else "articleBody")
+        text = text_of(body) if body else ""
+        is_unshown = text[:40] not in page.text and (is_job or "javascript" in page.text.lower())
+        if len(text) > len(page.text) + _STUB or (text and is_unshown):
+            return body
+    return None
+
+
 def _whole(page: ScoredPage, roots: list[Element], outline: Outline) -> Content:
     images = [image for root in roots for image in root.select("img") or [root]]
     return Content(
@@ -93,4 +115,5 @@ def _whole(page: ScoredPage, roots: list[Element], outline: Outline) -> Content:
         lines=outline.lines,
         roots=roots,
         pictures=pictures_in(page, [each for each in images if each.tag == "img"]),
+        is_given=True,
     )

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from crawlpolicy.document.text import line_of
 from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.fields.labels import Labels
 from crawlpolicy.extraction.page.outline import Zone
 from crawlpolicy.extraction.page.schema import Thing
 
@@ -42,6 +43,10 @@ _SKU_ELEMENTS = (
     '[itemprop=sku], [class*="sku" i], [id*="sku" i], [class*="product-code"], '
     '[class*="product-id"], [class*="reference"]'
 )
+_SURE_LABEL = re.compile(rf"(?=sku|\w{{3}}.{{4}})(?:{_SKU_LABEL})\.?")
+_LOOSE_CODE = re.compile(
+    r"(?=.*\d)[\w./-]{1,20}(?: [\w./-]{1,12}){1,2}|\w{2,}(?:-\w+)+|[A-Z]{4,20}"
+)
 _WHOLE_CODE = re.compile(_CODE)
 _ID_IN_URL = re.compile(
     r"(?<![A-Za-z\d])(?:[a-z]{1,3})?(\d{5,}|(?=[A-Z]*\d)[A-Z\d]{8,})(?![A-Za-z\d])"
@@ -50,11 +55,11 @@ _ID_PARAMETER = re.compile(r"(?:^|&)(?:p|product|item|goods|sku)_?(?:id|no)?=([\
 _DIGIT = re.compile(r"\d|[A-Z]-[A-Z]")
 
 
-def identifiers(
-    page: ScoredPage, variant: Thing, product: Thing, offer: Thing
-) -> dict[str, str | None]:
+def identifiers(page: ScoredPage, things: list[Thing]) -> dict[str, str | None]:
+    """*things* are those that may declare the codes, the most telling first."""
+
     def declared(*names: str) -> str | None:
-        return product.text(*names) or variant.text(*names) or offer.text(*names)
+        return next(filter(None, (thing.text(*names) for thing in things)), None)
 
     texts = list(_short_texts(page))
     gtins = (
@@ -64,13 +69,15 @@ def identifiers(
     )
     digits = (re.sub(r"[ -]", "", code) for code in gtins if code)
     return {
-        "sku": _sku(page, product, declared("sku") or product.text("productGroupID"), texts),
+        "sku": _sku(
+            page, declared("sku") or declared("productGroupID"), declared("productID"), texts
+        ),
         "gtin": next((code for code in digits if code.isdecimal() and 8 <= len(code) <= 14), None),
         "mpn": declared("mpn") or page.meta("product:mfr_part_no") or _labelled(_MPN, texts),
     }
 
 
-def _sku(page: ScoredPage, product: Thing, declared: str | None, texts: list[str]) -> str | None:
+def _sku(page: ScoredPage, declared: str | None, key: str | None, texts: list[str]) -> str | None:
     if declared and not _is_code(declared, page):
         declared = None
     if declared and any(declared in text for text in texts):
@@ -79,8 +86,9 @@ def _sku(page: ScoredPage, product: Thing, declared: str | None, texts: list[str
     labelled = _labelled(_SKU, texts)
     if declared:
         return labelled if labelled and declared.isdecimal() else declared
-    other = product.text("productID") or page.meta("product:retailer_item_id", "product:sku")
-    return labelled or _marked(page) or (other and other.removeprefix("sku:")) or _from_url(page)
+    other = key or page.meta("product:retailer_item_id", "product:sku")
+    shown = labelled or _stated(page) or _marked(page)
+    return shown or (other and other.removeprefix("sku:")) or _from_url(page)
 
 
 def _is_code(text: str, page: ScoredPage) -> bool:
@@ -96,7 +104,8 @@ def _short_texts(page: ScoredPage) -> Iterator[str]:
     following = range(anchor, min(len(lines), anchor + 400))
     for index in (*following[:30], *range(anchor - 1, max(0, anchor - 12), -1), *following[30:]):
         line = lines[index]
-        if len(line.text) < 200 and not line.zones & Zone.LINK and _DIGIT.search(line.text):
+        is_own = not (line.zones & Zone.LINK or index in page.foreign)
+        if is_own and len(line.text) < 200 and _DIGIT.search(line.text):
             before = lines[index - 1].text if index else ""
             yield f"{before} {line.text}" if len(before) < 30 and len(line.text) < 40 else line.text
 
@@ -107,6 +116,12 @@ def _labelled(pattern: re.Pattern[str], texts: list[str]) -> str | None:
         if match and not (pattern is _SKU and _NOT_A_SKU.search(text, 0, match.start())):
             return match[1]
     return None
+
+
+def _stated(page: ScoredPage) -> str | None:
+    """After a label that leaves no doubt, a code may have spaces in it, or no digit."""
+    value = page.view(Labels).get(_SURE_LABEL)
+    return value if value and _LOOSE_CODE.fullmatch(value) else None
 
 
 def _marked(page: ScoredPage) -> str | None:

@@ -39,7 +39,7 @@ def _pairs(page: ScoredPage) -> Iterator[tuple[str, str, bool]]:
     for index in range(start, len(lines)):
         line = lines[index]
         box = boxes[line.box]
-        if len(line.text) > _LONGEST_LINE or index == page.headline:
+        if len(line.text) > _LONGEST_LINE or index == page.headline or index in page.foreign:
             continue
         following = lines[index + 1].text if index + 1 < len(lines) else ""
         parent = boxes[box.parent]

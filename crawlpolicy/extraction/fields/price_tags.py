@@ -11,6 +11,8 @@ from turbohtml import Element, Text
 
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.content.shelves import shelf_lines
+from crawlpolicy.extraction.page.class_names import OTHER_PRODUCTS
 from crawlpolicy.extraction.page.outline import Line, Outline, Zone
 from crawlpolicy.extraction.values.prices import (
     BARE_NUMBER,
@@ -24,16 +26,13 @@ from crawlpolicy.extraction.values.prices import (
 _PRICE_NAME = re.compile(r"pric|preis|prix|prec[io]|prezz|prijs|pris|cen[ay]|fiyat|cost|amount")
 _CURRENT_NAME = re.compile(r"current|final|special|sale|now|actual|our|main|new|offer|buy|promo")
 _FORMER_NAME = re.compile(
-    r"(?<![a-z])(?:old|was|list|before|rrp|msrp|mrp|uvp|prev|retail|del)(?![a-z])|strike|compare"
-    r"|line-?through|cross|original|oldprice|listprice|wasprice|previous|former|non-sale"
+    r"(?<![a-z])(?:old|was|before|rrp|msrp|mrp|uvp|prev|retail|del)(?![a-z])|strike|compare"
+    r"|line-?through|cross|original|oldprice|list[-_ ]*price|price[-_]+list\b"
+    r"|wasprice|previous|former|non-sale"
 )
 _OTHER_NAME = re.compile(
     r"ship|deliver|saving|(?<![a-z])(?:save|unit|tax|fee|per|ppu)(?![a-z])|install?ment|monthly|credit"
     r"|financ|coupon|warrant|total"
-)
-_ELSEWHERE_NAME = re.compile(
-    r"relat|recommend|similar|upsell|cross-?sell|carousel|slider|swiper|slick|accessor|recent|also"
-    r"|mini-?cart|basket|bundle|compar(?:ison|e-t)|review|filter|menu|sponsor"
 )
 _FORMER_WORDS = re.compile(
     r"\b(?:was|rrp|msrp|m\.?r\.?p|uvp|statt|list price|original(?:ly| price)|before|antes|avant"
@@ -96,7 +95,7 @@ def price_tags(page: ScoredPage) -> list[PriceTag]:
             # A product's own price comes before those of its neighbours.
             place = -((distance / 12) ** 0.5) - 0.2 * min(len(tags), 5) * (index > anchor)
             if found := list(tags_in(page, page.outline, index, place)):
-                penalty = 2.5 * _is_elsewhere(page, line)
+                penalty = 2.5 * _is_elsewhere(page, index)
                 tags += [replace(tag, score=tag.score - penalty) for tag in found]
             if len(tags) >= 30:
                 break
@@ -231,21 +230,8 @@ def _judge_names(names: str) -> tuple[float, bool]:
     return 0.0, former
 
 
-def _is_card(element: Element) -> bool:
-    """A linked heading, or a picture and words that link to the same place."""
-    links = element.select('a[href]:not([href^="#"], [href^="javascript"])')
-    pictured = {link.attr("href") for link in links if link.select_one("img")}
-    worded = (link for link in links if link.text.strip())
-    return any(link.attr("href") in pictured or link.closest("h2, h3, h4") for link in worded)
-
-
-def _is_elsewhere(page: ScoredPage, line: Line) -> bool:
+def _is_elsewhere(page: ScoredPage, index: int) -> bool:
     """Whether the line is in a part about other products, which would not hold the headline."""
-    box = page.outline.boxes[line.box]
-    while box.parent and not box.start <= (page.headline or 0) < box.end:
-        if _ELSEWHERE_NAME.search(box.names.lower()):
-            return True
-        if box.end - box.start <= 8 and _is_card(box.element):
-            return True
-        box = page.outline.boxes[box.parent]
-    return False
+    lines = page.outline.lines
+    roles = page.roles[lines[index].box] & ~page.roles[lines[page.headline or 0].box]
+    return bool(roles & OTHER_PRODUCTS) or index in page.view(shelf_lines)

@@ -32,6 +32,7 @@ _ROLES = {
     r"|^(?:note|tip|hint|important|warning|caution|danger|notecard)$",
     "summary": r"lead(?![ei])|intro|teaser|standfirst|summary|\bdek|excerpt|vorspann|chap(?:o|eau)"
     r"|abstract|entradilla|perex|ingress",
+    "ingredients": r"ingredi|zutaten",
     "cart": r"mini-?cart|basket|bundle|accessor|comparison|sponsor|^also",
 }
 _BITS = {name: 1 << bit for bit, name in enumerate(_ROLES)}
@@ -40,6 +41,7 @@ LEARNED_ROLES = tuple(_ROLES)[:8]
 RELATED, COMMENTS, BYLINE = _BITS["related"], _BITS["comments"], _BITS["byline"]
 MENU, SIDEBAR, TOOLS = _BITS["menu"], _BITS["sidebar"], _BITS["tools"]
 GALLERY, NOTE, SUMMARY = _BITS["gallery"], _BITS["note"], _BITS["summary"]
+INGREDIENTS = _BITS["ingredients"]
 NEVER_CONTENT = _BITS["frame"] | RELATED
 #: Where a name or a date is another text's, and where a price is another product's.
 OTHER_TEXTS = RELATED | COMMENTS | SIDEBAR

@@ -69,6 +69,7 @@ _HIDDEN_ELEMENTS = (
     '[style*="visibility:hidden"], [style*="visibility: hidden"]'
 )
 _DESCRIBED = "[role], [itemprop], [data-testid]"
+_MENU_LINKS = 'a:not([href^="tel:"], [href^="mailto:"])'
 _IN_LAYOUT = "div, p, table, ul, br"
 _INSIDE_CONTENT = int(Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE)
 _CONTENT = int(Zone.MAIN | Zone.ARTICLE)
@@ -332,7 +333,7 @@ def _follows_text(element: Element) -> bool:
 
 def _is_menu(element: Element) -> bool:
     """Named so and made of links, unlike a restaurant's menu."""
-    if element.select_one("h1, main, article, table"):
+    if element.select_one("h1, main, article, table, address"):
         return False
-    linked = " ".join([link.text for link in element.select("a")])
+    linked = " ".join([link.text for link in element.select(_MENU_LINKS)])
     return len(linked.split()) >= len(element.text.split()) * 0.6 > 1

@@ -18,4 +18,5 @@ EVENT = words(
     eventseries exhibitionevent festival foodevent hackathon literaryevent musicevent saleevent
     screeningevent socialevent sportsevent theaterevent visualartsevent"""
 )
+RECIPE = words("recipe")
 JOB = words("jobposting")

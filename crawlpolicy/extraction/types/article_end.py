@@ -32,9 +32,10 @@ _LONGEST_LABEL = 40
 _PARAGRAPH = 100
 
 
-def article_end(page: ScoredPage) -> int | None:
-    """The first line of its comments or of the next story, if those could pass for its text."""
-    return _next_story_start(page) or comments_start(page)
+def lines_after_article(page: ScoredPage) -> range:
+    """The lines from its comments or the next story on, if those could pass for its text."""
+    count = len(page.outline.lines)
+    return range(_next_story_start(page) or comments_start(page) or count, count)
 
 
 def comments_start(page: ScoredPage) -> int | None:
@@ -106,6 +107,8 @@ def _next_story_start(page: ScoredPage) -> int | None:
     if headline.tag not in ("h1", "h2"):
         return None
     last = max(page.kept, default=0)
+    if following := _next_article_element(page, headline, last):
+        return following.start
     for box in boxes:
         if box.tag != headline.tag or not headline.end <= box.start <= last:
             continue
@@ -117,6 +120,24 @@ def _next_story_start(page: ScoredPage) -> int | None:
             continue
         if _is_dated(page, headline) and _is_dated(page, box):
             return other.start
+    return None
+
+
+def _next_article_element(page: ScoredPage, headline: Box, last: int) -> Box | None:
+    """An `article` with a title of its own, after the one that holds the headline and a story."""
+    lines, boxes = page.outline.lines, page.outline.boxes
+    articles = [box for box in boxes if box.tag == "article"]
+    own = next((box for box in articles if box.start <= headline.start < box.end), None)
+    if own is None or own.end > last:
+        return None
+    story = (lines[index].text for index in page.kept if headline.end <= index < own.end)
+    if sum(map(size_of, story)) < 2 * _PARAGRAPH:
+        return None
+    for box in articles:
+        opening = lines[box.start : min(box.end, box.start + 3)]
+        is_titled = any(boxes[line.box].tag in ("h1", "h2") for line in opening)
+        if own.end <= box.start <= last and is_titled:
+            return box
     return None
 
 

@@ -2,8 +2,10 @@
 
 import re
 
+from crawlpolicy.extraction.content.boilerplate import HEADINGS, BoxPredicates, is_link
 from crawlpolicy.extraction.content.pictures import content_pictures
 from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.content.shelves import shelf_lines
 from crawlpolicy.extraction.fields import offers
 from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.price_tags import price_tags
@@ -34,6 +36,8 @@ def page_type(page: ScoredPage) -> str:
     chances = page.prediction.types
     likeliest = max(chances, key=chances.__getitem__)
     counts = {name: _count_declared(page, each.declared_as) for name, each in PAGE_TYPES.items()}
+    if _is_named_after(page, vocabulary.RECIPE):
+        return "article"
     if rare := _rare_type(page, counts, likeliest):
         return rare
     # Its posts may be left for a script to load, or be too few to show their shape.
@@ -43,6 +47,8 @@ def page_type(page: ScoredPage) -> str:
         kind = _plain_type(page, counts, likeliest)
     else:
         kind = _learned_type(page, counts, likeliest)
+    if kind == "product" and not counts["product"] and _is_only_a_shelf(page):
+        return "list"
     if kind in ("article", "discussion") and not counts["discussion"] and _is_in_manual(page):
         return "page"
     if kind == "discussion" and not counts["discussion"]:
@@ -54,7 +60,19 @@ def page_type(page: ScoredPage) -> str:
 
 
 def _count_declared(page: ScoredPage, types: frozenset[str]) -> int:
-    return len({each.text("name", "title") for each in page.schema.subjects if each.types & types})
+    """One, if the page has the very name of one. The others are then what it recommends."""
+    things = {
+        each.text("name", "title"): each for each in page.schema.subjects if each.types & types
+    }
+    if len(things) > 1 and sum(page.likeness(each) > 0.9 for each in things.values()) == 1:
+        return 1
+    return len(things)
+
+
+def _is_only_a_shelf(page: ScoredPage) -> bool:
+    """Whether all the prices that it shows are those of products with pages of their own."""
+    shelved, tags = page.view(shelf_lines), page.view(price_tags)
+    return len(tags) > 1 and all(tag.line in shelved for tag in tags)
 
 
 def _is_in_manual(page: ScoredPage) -> bool:
@@ -137,7 +155,8 @@ def _is_named_after(page: ScoredPage, types: frozenset[str]) -> bool:
 
 def _plain_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str:
     """A plain page gives the model little to go on, and has few decoys for plain signs."""
-    if counts["product"] > 2 or counts["event"] > 1 or counts["job"] > 1:
+    has_many_products = counts["product"] > 2 and not _is_for_sale(page)
+    if has_many_products or counts["event"] > 1 or counts["job"] > 1:
         return "list"
     for name in ("product", "discussion", "article", "list"):
         if counts[name]:
@@ -145,10 +164,13 @@ def _plain_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str
     og_type = (page.meta("og:type") or "").lower()
     if "product" in og_type and "group" not in og_type:
         return "product"
+    if page.prediction.types.get("list", 0) > 0.8 and _linked_headings(page):
+        return "list"
     entries = page.view(entry_boxes)
     thread = page.view(Thread)
     if len(thread.posts) > 1 and not all(
-        box.element.select_one("h2 a, h3 a") for box in entries or page.outline.boxes[:1]
+        box.element.select_one("h2 a, h3 a, a h2, a h3")
+        for box in entries or page.outline.boxes[:1]
     ):
         is_all_posts = len(thread.posts) > 2 and not thread.opening_length()
         if likeliest != "article" or is_all_posts or not _has_byline(page):
@@ -160,19 +182,35 @@ def _plain_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str
         return "list"
     if _is_for_sale(page):
         return "product"
+    if _linked_headings(page) > 1 and page.view(Thread).are_stories():
+        return "list"
     if og_type == "article" or (len(page.text) > 120 and _has_byline(page)):
         return "article"
-    if len(page.text) < 500 and any(shown_video(page)):
-        return "video"
-    pictures = content_pictures(page) if len(page.text) < 300 else []
-    if len(pictures) == 1 and (
-        (pictures[0].width or 0) >= 600 or page.tree.select_one("figure img")
-    ):
-        return "image"
+    if len(page.text) < 500 and (medium := _medium_shown(page)):
+        return medium
     is_long = len(page.text) > 500
     if is_long and len(page.tree.select("article")) == 1:
         return "article"
     return likeliest if is_long and likeliest == "article" else "page"
+
+
+def _linked_headings(page: ScoredPage) -> int:
+    lines = (page.outline.lines[index] for index in page.kept if index != page.headline)
+    return sum(is_link(line) and page.outline.boxes[line.box].tag in HEADINGS for line in lines)
+
+
+def _medium_shown(page: ScoredPage) -> str | None:
+    """`video` or `image` if that is all a page has. Beside prose, a picture only illustrates."""
+    pictures = content_pictures(page)
+    is_large = any((picture.width or 0) >= 600 for picture in pictures)
+    if any(shown_video(page)):
+        return None if is_large else "video"
+    if len(pictures) != 1 or not (is_large or page.tree.select_one("figure img")):
+        return None
+    predicates = BoxPredicates(page)
+    lines = (page.outline.lines[index] for index in page.kept if index != page.headline)
+    prose = [line for line in lines if not (is_link(line) or predicates.is_caption(line))]
+    return "image" if len(prose) < 3 and sum(len(line.text) for line in prose) < 80 else None
 
 
 def _has_byline(page: ScoredPage) -> bool:
@@ -180,7 +218,7 @@ def _has_byline(page: ScoredPage) -> bool:
 
 
 def _is_for_sale(page: ScoredPage) -> bool:
-    tags = page.view(price_tags)
+    tags = [tag for tag in page.view(price_tags) if tag.line not in page.view(shelf_lines)]
     if not tags or page.headline is None:
         return False
     controls = (each.attr("value") or each.text for each in page.tree.select("button, input, a"))

@@ -2,10 +2,11 @@
 
 import re
 from decimal import Decimal
-from itertools import chain
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.content.shelves import shelf_lines
 from crawlpolicy.extraction.fields import offers
 from crawlpolicy.extraction.fields.breadcrumbs import breadcrumbs
 from crawlpolicy.extraction.fields.identifiers import identifiers
@@ -31,10 +32,8 @@ _BRAND_ELEMENTS = (
     "[itemprop=brand], [class*=product]:is([class*=brand], [class*=vendor]), "
     ":is(main, [class*=product]) .brand"
 )
-_OTHER_PRODUCTS = (
-    ":is(section, div, ul):is([class*=related], [class*=recommend], [class*=upsell], "
-    "[class*=cross-sell]):not(:has(h1))"
-)
+_DISABLED = ":is([disabled], [aria-disabled=true], .disabled)"
+_ENABLED = f":not({_DISABLED})"
 _PLAUSIBLE = -2.5
 
 
@@ -50,18 +49,24 @@ def read(page: ScoredPage) -> dict[str, Any]:
 
 def read_with_variants(page: ScoredPage) -> tuple[dict[str, Any], list[Variant]]:
     product = page.view(main_product)
-    variant = _chosen(page, product.things("hasVariant"))
-    variants = [variant, *product.things("hasVariant")]
-    candidates = [offer for each in (*variants, product) for offer in offers.offers_of(each)]
+    members = product.things("hasVariant")
+    selected = _selected(page, members)
+    pairs = [
+        (each, offer)
+        for each in ([selected] if selected else [*members, product])
+        for offer in offers.offers_of(each)
+    ]
     if not product and len(loose := page.schema.all(frozenset({"offer"}))) == 1:
-        candidates = loose
-    offer = _chosen(page, [each for each in candidates if offers.price_of(each)] or candidates)
+        pairs = [(product, loose[0])]
+    candidates = [offer for _, offer in pairs] or offers.offers_of(product)
+    offer = _selected(page, candidates) or _best_offer(page, candidates)
+    variant = selected or next((each for each, its in pairs if its is offer), NOTHING)
     labels = page.view(Labels)
     fields: dict[str, Any] = {
-        "name": product.text("name") or page.title,
+        "name": selected.text("name") or product.text("name") or page.title,
         **_prices(page, offer or product, candidates),
         "availability": _availability(page, offer, candidates),
-        **identifiers(page, variant, product, offer),
+        **identifiers(page, [selected, product, variant, offer]),
         "brand": _brand(page, product, variant, labels),
         "specs": _specs(product, labels),
         "rating": _rating(product),
@@ -102,13 +107,36 @@ def _brand(page: ScoredPage, product: Thing, variant: Thing, labels: Labels) -> 
     return brand
 
 
-def _chosen(page: ScoredPage, things: list[Thing]) -> Thing:
-    """The variant or offer that the URL selects, else the first."""
-    if "?" in page.url:
-        for thing in things:
-            if page.absolute(thing.text("url") or thing.thing("offers").text("url")) == page.url:
-                return thing
-    return things[0] if things else NOTHING
+def _selected(page: ScoredPage, things: list[Thing]) -> Thing:
+    """The one variant or offer, of several, that the page's URL is the address of."""
+    own = urlsplit(page.url)
+    parameters = set(parse_qsl(own.query))
+    fits: dict[int, list[Thing]] = {}
+    for thing in things:
+        url = urlsplit(page.absolute(thing.text("url") or thing.thing("offers").text("url")) or "")
+        asked = set(parse_qsl(url.query))
+        if url.path and url.path.rstrip("/") == own.path.rstrip("/") and asked <= parameters:
+            fits.setdefault(len(asked), []).append(thing)
+    closest = fits[max(fits)] if fits else []
+    return closest[0] if len(closest) == 1 < len(things) else NOTHING
+
+
+def _best_offer(page: ScoredPage, candidates: list[Thing]) -> Thing:
+    """The offer that the page shows, and that a customer could take today."""
+    if len(candidates) < 2:
+        return candidates[0] if candidates else NOTHING
+    tags = [tag for tag in page.view(price_tags) if not tag.is_former and tag.score > _PLAUSIBLE]
+    shown = [tag.value for tag in tags]
+
+    def merit(offer: Thing) -> tuple[bool, ...]:
+        price = offers.price_of(offer)
+        value = Decimal(price or 0)
+        is_sold_out = offers.availability_of(offer) == "OutOfStock"
+        is_single = "aggregateoffer" not in offer.types
+        terms = offer.is_current, not is_sold_out, offers.is_new(offer)
+        return bool(price), is_single, value in shown, *terms, value in shown[:1]
+
+    return max(candidates, key=merit)
 
 
 def _prices(page: ScoredPage, offer: Thing, others: list[Thing]) -> dict[str, str | None]:
@@ -131,6 +159,7 @@ def _prices(page: ScoredPage, offer: Thing, others: list[Thing]) -> dict[str, st
     )
     if tag and not former:
         beside = (each for each in tags if each.is_former and abs(each.line - tag.line) <= 3)
+        beside = (each for each in beside if each.line not in page.view(shelf_lines))
         former = next((each.amount for each in beside if each.value > tag.value), None)
     in_offer = MONEY.search(offer.text("price") or "")
     signs = (
@@ -169,26 +198,47 @@ def _settle(declared: list[str], alternatives: list[str], tags: list[PriceTag]) 
 
 
 def _availability(page: ScoredPage, offer: Thing, others: list[Thing]) -> str | None:
-    is_selected = "?" in page.url and page.absolute(offer.text("url")) == page.url
-    if not is_selected and "InStock" in map(offers.availability_of, others):
-        return "InStock"
-    meta = page.meta("product:availability", "og:availability")
-    if declared := offers.availability_of(offer) or offers.stock_state(meta):
+    declared = (
+        offers.availability_of(offer)
+        or min(filter(None, map(offers.availability_of, others)), default=None)
+        or offers.stock_state(page.meta("product:availability", "og:availability"))
+    )
+    if declared == "OutOfStock":
         return declared
-    # Shops keep a notice of each kind in the markup, and hide those that do not apply.
-    shown = (line for line in page.around_headline(2, 60) if not line.zones & Zone.HIDDEN)
-    for line in shown:
-        text = line.text
-        if len(text) >= 100 or page.outline.boxes[line.box].element.closest(_OTHER_PRODUCTS):
-            continue
-        if SOLD_OUT.search(text):
-            return "OutOfStock"
-        if IN_STOCK.search(text):
-            return "InStock"
-    buttons = page.tree.select("button:not([disabled]), input[type=submit]:not([disabled])")[:60]
+    notice = _notice(page, 20 if declared else 60)
+    if declared and notice == "OutOfStock" and _has_button(page, _DISABLED):
+        # The data is often cached for longer than the page is.
+        return declared if _has_button(page, _ENABLED) else notice
+    if declared or notice:
+        return declared or notice
     links = (line.text for line in page.around_headline(0, 30) if line.zones & Zone.LINK)
-    captions = chain((each.attr("value") or each.text[:200] for each in buttons), links)
-    return "InStock" if any(map(BUY.search, captions)) else None
+    return "InStock" if _has_button(page, _ENABLED) or any(map(BUY.search, links)) else None
+
+
+def _notice(page: ScoredPage, reach: int) -> str | None:
+    """What the first notice of stock near the headline says."""
+    lines = page.outline.lines
+    shelved = {lines[index] for index in page.view(shelf_lines)}
+    for line in page.around_headline(2, reach):
+        # Shops keep a notice of each kind in the markup, and hide those that do not apply.
+        if len(line.text) < 100 and line not in shelved and not line.zones & Zone.HIDDEN:
+            if SOLD_OUT.search(line.text):
+                return "OutOfStock"
+            if IN_STOCK.search(line.text):
+                return "InStock"
+    return None
+
+
+def _has_button(page: ScoredPage, state: str) -> bool:
+    """Whether the product's own button for buying it is in that *state*."""
+    lines = page.outline.lines
+    shelved = {node for index in page.view(shelf_lines) for node in lines[index].nodes}
+    for button in page.tree.select(f":is(button, input[type=submit]){state}")[:60]:
+        caption = button.attr("value") or button.text[:200]
+        is_for_buying = BUY.search(caption) or (state == _DISABLED and SOLD_OUT.search(caption))
+        if is_for_buying and shelved.isdisjoint(button.descendants):
+            return True
+    return False
 
 
 def _specs(product: Thing, labels: Labels) -> dict[str, str]:

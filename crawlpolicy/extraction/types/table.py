@@ -1,13 +1,15 @@
 """The types of page. A new one takes a module, a row here, a `TypeName` and an item class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
 from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.content.shelves import shelf_lines
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.records import listing
 from crawlpolicy.extraction.types import article, discussion, event, image, job, product, video
+from crawlpolicy.extraction.types.article_end import lines_after_article
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +19,13 @@ class PageType:
     #: The schema.org types that stand for it.
     declared_as: frozenset[str]
     read: Callable[[ScoredPage], dict[str, Any]]
+    #: Finds the lines that read as well as its content does, but belong to something else.
+    foreign_lines: Callable[[ScoredPage], Collection[int]] = lambda page: ()
 
 
 PAGE_TYPES: dict[str, PageType] = {
-    "article": PageType(vocabulary.ARTICLE, article.read),
-    "product": PageType(vocabulary.PRODUCT, product.read),
+    "article": PageType(vocabulary.ARTICLE, article.read, lines_after_article),
+    "product": PageType(vocabulary.PRODUCT, product.read, lambda page: page.view(shelf_lines)),
     "image": PageType(vocabulary.IMAGE, image.read),
     "video": PageType(vocabulary.VIDEO, video.read),
     "discussion": PageType(vocabulary.DISCUSSION, discussion.read),

@@ -2,12 +2,14 @@
 
 import pytest
 
-from tests.extraction.pages import PROSE, fields_of, framed, json_ld
+from tests.extraction.pages import PROSE, fields_of, framed, json_ld, subset
 
 CART = "<button>Add to cart</button>"
 DATED = '<time datetime="2020-01-02">2 January 2020</time>'
 AGENCY = {"@type": "Organization", "name": "Ports and Harbours Office"}
 PEOPLE = [{"name": "García Márquez, Gabriel José"}, {"name": "Ann Lee"}]
+UNPAID = {"currency": "GBP", "value": {"minValue": 0, "maxValue": "0.00", "unitText": "YEAR"}}
+LAZY_PLAYER = '<iframe src="about:blank" data-src="https://tube.example/embed/9"></iframe>'
 WEIGHT = {"name": "Weight", "value": 1.2, "unitText": "kg"}
 
 
@@ -33,6 +35,10 @@ def offer(price):
         ("video", '<video src="v.mp4"></video><p>Duration: 3:25</p>', {}, "duration", 205),
         ("job", "<p>Remote: Yes</p>", {}, "remote", True),
         ("job", "<p>Remote: No</p>", {}, "remote", False),
+        ("job", "", {"@type": "JobPosting", "title": "Remote Sensing Analyst"}, "remote", None),
+        ("job", "", {"@type": "JobPosting", "title": "Analyst (Remote)"}, "remote", True),
+        ("job", "", {"@type": "JobPosting", "baseSalary": UNPAID}, "salary", None),
+        ("video", LAZY_PLAYER, {}, "embed_url", "https://tube.example/embed/9"),
     ],
 )
 def test_field(kind, markup, declared, field, expected):
@@ -48,3 +54,22 @@ def test_images_of_a_product(markup, expected):
     head = json_ld({"@type": "Product", "image": ["1.jpg", "2.jpg"]})
     images = fields_of(framed(f"<h1>Phone</h1>{markup}{PROSE}", head), "product")["images"]
     assert [url.rpartition("/")[2] for url in images] == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "kind", "shown", "expected"),
+    [
+        ("en-ZA", "product", "R349.00", {"price": "349.00", "currency": "ZAR"}),
+        ("en-ZA", "product", "R 1 349,50", {"price": "1349.50", "currency": "ZAR"}),
+        ("en-ZA", "product", "Fits the Canon R50", {"price": None}),
+        ("en-GB", "product", "£3.350", {"price": "3.35", "currency": "GBP"}),
+        ("de-1996", "page", "", {"language": "de-1996"}),
+        ("zh_hant_tw", "page", "", {"language": "zh-Hant-TW"}),
+        ("es-419", "page", "", {"language": "es-419"}),
+        ("tr", "article", "4 ARALIK 2024", {"date_published": "2024-12-04"}),
+        ("tr", "article", "4 NİSAN 2024", {"date_published": "2024-04-04"}),
+    ],
+)
+def test_local_conventions(language, kind, shown, expected):
+    fields = fields_of(framed(f"<h1>Kettle</h1><p>{shown}</p>{PROSE}", lang=language), kind)
+    assert subset(fields, expected) == expected

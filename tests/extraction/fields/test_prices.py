@@ -115,7 +115,7 @@ def test_variants_that_name_their_group(frame, link, others):
 @pytest.mark.parametrize("link", [{"isVariantOf": {"@id": "/k#g"}}, {"inProductGroupWithID": "K"}])
 def test_variants_of_a_group_that_is_declared_elsewhere(link):
     fields = product("", *(each | link for each in VARIANTS), kind="auto")
-    expected = {"type": "product", "name": "Kettle", "price": "20", "availability": "InStock"}
+    expected = {"type": "product", "name": "Kettle", "price": "40", "availability": "InStock"}
     assert subset(fields, expected) == expected
     assert [each["sku"] for each in fields["variants"]] == ["K-1", "K-2", "K-3"]
 

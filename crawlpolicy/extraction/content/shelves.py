@@ -1,0 +1,83 @@
+"""Shelves: the other products that a product's page shows beside its own."""
+
+import re
+
+from crawlpolicy.extraction.content.boilerplate import HEADINGS, Totals
+from crawlpolicy.extraction.page import vocabulary
+from crawlpolicy.extraction.page.class_names import RELATED
+from crawlpolicy.extraction.page.outline import Box
+from crawlpolicy.extraction.page.outlined import OutlinedPage
+from crawlpolicy.extraction.values.prices import MONEY
+
+_LINKS = 'a[href]:not([href^="#"], [href^="javascript"], [href^="tel:"], [href^="mailto:"])'
+_FILE = re.compile(r"\.(?:avif|gif|jpe?g|mp4|pdf|png|webp)(?:$|\?)", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
+_LONGEST_CARD = 15
+_LONGEST_LABEL = 60
+
+
+def shelf_lines(page: OutlinedPage) -> set[int]:
+    """The lines of the cards, and of the heading above each shelf."""
+    lines, boxes = page.outline.lines, page.outline.boxes
+    found = {index for box in _cards(page) for index in range(box.start, box.end)}
+    for index in sorted(found):
+        above = index - 1
+        if above < 0 or above in found or above == page.headline:
+            continue
+        if boxes[lines[above].box].tag in HEADINGS and len(lines[above].text) <= _LONGEST_LABEL:
+            found.add(above)
+    return found
+
+
+def _cards(page: OutlinedPage) -> list[Box]:
+    lines = page.outline.lines
+    length = Totals([len(line.text) for line in lines])
+    linked = Totals([line.link_length for line in lines])
+    priced = Totals([_has_price(line.text) for line in lines])
+
+    def is_card(box: Box) -> bool:
+        if box.end - box.start > _LONGEST_CARD or linked[box] < 3 or not priced[box]:
+            return False
+        return not _holds_headline(page, box) and _leads_to_its_page(page, box)
+
+    def is_named_shelf(box: Box) -> bool:
+        # "Read more" also names the folded end of the product's own description.
+        is_prose = length[box] - linked[box] > 200 and not priced[box]
+        return bool(box.roles & RELATED) and not (is_prose or _holds_headline(page, box))
+
+    cards = list(filter(is_named_shelf, page.outline.boxes))
+    for group in page.repeats:
+        # Most groups are paragraphs or menus, which their first boxes show at once.
+        if any(map(is_card, group[:3])) and len(found := list(filter(is_card, group))) > 1:
+            cards += found
+    # A lone card is known by its linked heading, or by being declared as a product.
+    declared = {each.element for each in page.schema.all(vocabulary.PRODUCT)} - {None}
+    for box in page.outline.boxes[1:]:
+        first = lines[box.start]
+        is_titled = first.link_length > 0 and page.outline.boxes[first.box].tag in HEADINGS
+        if box.start > (page.headline or 0) and (is_titled or box.element in declared):
+            cards += filter(is_card, [box])
+    return cards
+
+
+def _holds_headline(page: OutlinedPage, box: Box) -> bool:
+    return page.headline is not None and box.start <= page.headline < box.end
+
+
+def _has_price(text: str) -> bool:
+    return len(text) < 150 and bool(_DIGIT.search(text) and MONEY.search(text))
+
+
+def _leads_to_its_page(page: OutlinedPage, box: Box) -> bool:
+    """Whether a link to another page is its heading, holds its picture or opens it."""
+    links = box.element.select(_LINKS) or filter(None, [box.element.closest(_LINKS)])
+    own = {page.url, page.address.geturl()}
+    for link in links:
+        target = (page.absolute(link.attr("href")) or page.url).partition("#")[0]
+        if target in own or _FILE.search(target):
+            continue
+        text = " ".join(link.text.split())
+        opens_it = len(text) > 2 and page.outline.lines[box.start].text.startswith(text)
+        if opens_it or link.select_one("img, h2, h3, h4, h5") or link.closest("h2, h3, h4, h5"):
+            return True
+    return False
