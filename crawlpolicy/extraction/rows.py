@@ -144,7 +144,7 @@ def _posts(page: ScoredPage) -> list[Draft]:
         thread = page.view(Thread)
         if kind != "discussion" and not thread.is_conversation():
             return []
-        page.read_as("discussion", None)
+        page.read_as("discussion")
     return read_posts(page, discussion.read(page)["posts"])
 
 
@@ -192,9 +192,7 @@ def _sections(document: Document, page: ScoredPage, plan: Plan) -> list[Draft]:
     rewrite_conventions(page.tree)
     page.kind = "auto" if plan.kind == "custom" else plan.kind
     settle_type(page)
-    content = chosen_content(page, plan, roots)
-    if not roots and plan.content != "all":
-        content = selection.illustrated(page, content)
+    content = selection.illustrated(page, chosen_content(page, plan, roots))
     text = "\n".join(line.written for line in content.lines)
     blocks = content_blocks(page, content)
     return sections.read_sections(blocks, text, anchors, page.url, plan.section_size)

@@ -133,6 +133,11 @@ class Schema:
         return next((each for each in self.things if not types.isdisjoint(each.types)), NOTHING)
 
 
+def thing_of(data: dict[str, Any]) -> Thing:
+    """Any JSON object, to be read as forgivingly as a declared one."""
+    return next(iter(_normalised([data])), NOTHING)
+
+
 def _normalised(roots: list[Any]) -> list[Thing]:
     """Every object, breadth first, with a flat list of values under each plain name."""
     things: dict[int, Thing] = {}

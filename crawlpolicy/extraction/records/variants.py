@@ -15,7 +15,7 @@ from crawlpolicy.document.json_ld import entries_of, objects_of, read_json
 from crawlpolicy.document.text import line_of, squeeze, tokens_of
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields import offers
-from crawlpolicy.extraction.page.schema import Thing
+from crawlpolicy.extraction.page.schema import Thing, thing_of
 from crawlpolicy.extraction.records.declared import script_data
 from crawlpolicy.extraction.values.prices import (
     DELIVERY,
@@ -164,11 +164,11 @@ def _configured(holder: dict[str, Any]) -> list[Variant]:
     if not (isinstance(prices, dict) and isinstance(attributes, dict)):
         return []
     options: dict[str, dict[str, str]] = {key: {} for key in prices}
-    for attribute in (Thing(each, {}) for each in attributes.values() if isinstance(each, dict)):
+    for attribute in (thing_of(each) for each in attributes.values() if isinstance(each, dict)):
         for choice in attribute.things("options"):
             for key in options.keys() & choice.texts("products"):
                 options[key][attribute.text("label") or ""] = choice.text("label") or ""
-    skus = Thing(holder, {}).thing("sku")
+    skus, by_key = thing_of({"sku": holder.get("sku")}).thing("sku"), thing_of(prices)
     return [
         Variant(
             options=options[key],
@@ -178,7 +178,7 @@ def _configured(holder: dict[str, Any]) -> list[Variant]:
             availability="InStock",
         )
         for key in prices
-        if options[key] and (amounts := Thing(prices, {}).thing(key))
+        if options[key] and (amounts := by_key.thing(key))
     ]
 
 
