@@ -18,8 +18,9 @@ _NAMING_ATTRIBUTES = re.compile(
 )
 # Classes that say how an element looks, as Tailwind's and Bootstrap's do, and not what it is.
 _UTILITY = re.compile(
-    r"""(?:[mp][trblxyse]?|[whdz]|min|max|gap|space|text|font|bg|border|rounded|shadow|flex|grid|col
+    r"""(?:[mp][trblxyse]?|[whdz]|min|max|gap|space|text|font|bg|border|rounded|shadow|flex|grid
     |items|justify|self|align|leading|tracking|opacity|overflow|object|float|pull|fw|fs)-.*
+    |col-(?:\d|(?:xs|sm|md|lg|x+l|auto|span|start|end)\b).*
     |flex|grid|block|inline(?:-\w+)?|relative|absolute|hidden|border|rounded|shadow|truncate
     |uppercase|italic|underline|bold|small|large|left|right|center|clear(?:fix)?|row|col|container
     |odd|even|first|last|active|selected""",
