@@ -12,7 +12,7 @@ from benchmarks.sites.catalog import CACHE, SITES
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.sites", description=__doc__)
-    parser.add_argument("what", choices=["like", "types", "survey", "waste"])
+    parser.add_argument("what", choices=["like", "types", "survey", "waste", "commits"])
     parser.add_argument("--cache", type=Path, default=CACHE)
     parser.add_argument("--only", default="", help="take the sites whose name holds this")
     parser.add_argument("--examples", type=int, default=3, help="of each kind, for like")
@@ -20,6 +20,9 @@ def main() -> None:
     cache = options.cache.resolve()
     if options.what == "waste":
         waste.measure(cache, options.only)
+        return
+    if options.what == "commits":
+        waste.commits(cache)
         return
     sites = [site for site in SITES if options.only in site.name]
     if not sites:

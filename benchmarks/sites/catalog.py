@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.manuals.building import unpack
-from benchmarks.sites import blogs, shops, wikis
+from benchmarks.sites import blogs, forges, shops, wikis
 from benchmarks.sites.serving import Recording, Serve, files
 
 CACHE = Path.home() / ".cache/crawlpolicy-sites"
@@ -87,6 +87,12 @@ CGIT = Site(
     wikis.serve_cgit,
     (Kind("commits", r"/cgit/notes/commit/\?id=\w+"),),
     "/cgit/",
+)
+GITEA = Site(
+    "gitea",
+    forges.gitea,
+    forges.serve_gitea,
+    (Kind("commits", r"/ann/notes/commit/[\da-f]{40}"),),
 )
 SITES = (
     _wordpress(

@@ -57,9 +57,9 @@ def running(folder: Path, *command: str | Path) -> Iterator[None]:
 
 
 @contextmanager
-def application(folder: Path, *command: str) -> Iterator[Answer]:
-    """*command* starts a web server at `{address}`."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def application(folder: Path, *command: str, port: int = 0) -> Iterator[Answer]:
+    """*command* starts a web server at `{address}`, or on loopback at `{port}`."""
+    with socket.create_server(("127.0.0.1", port)) as probe:
         address = probe.getsockname()
 
     def is_up() -> bool:
@@ -72,7 +72,8 @@ def application(folder: Path, *command: str) -> Iterator[Answer]:
         reply = connection.getresponse()
         return _response(reply.read(), reply.status, reply.headers)
 
-    with running(folder, *(word.format(address="{}:{}".format(*address)) for word in command)):
+    place = {"address": "{}:{}".format(*address), "port": address[1]}
+    with running(folder, *(word.format(**place) for word in command)):
         wait_until(is_up, 60)
         yield answer
 

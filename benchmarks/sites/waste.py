@@ -1,10 +1,12 @@
 """What crawls of sites with many views of each page cost, counted by the server."""
 
 import math
+from itertools import product
 from pathlib import Path
 
-from benchmarks.sites.catalog import CGIT, MEDIAWIKI
+from benchmarks.sites.catalog import CGIT, GITEA, MEDIAWIKI
 from benchmarks.sites.crawling import population, visiting
+from benchmarks.sites.forges import COMMITS
 from benchmarks.sites.serving import ORIGIN
 
 _MOST_PAGES = 1500
@@ -43,3 +45,21 @@ def measure(cache: Path, only: str) -> None:
                 )
                 warnings += [line for line in run.stderr.splitlines() if "outgrowing" in line]
     print("", *warnings, sep="\n")
+
+
+def commits(cache: Path) -> None:
+    """How many of a Gitea repository's commits a pattern alone finds, and what the log advises."""
+    [kind] = GITEA.kinds
+    print("| Pattern | Pages allowed | Requests | Commits found | Copies |\n|---|--:|--:|--:|--:|")
+    advice = []
+    with GITEA.open(cache) as recording:
+        for path, most in product(("/ann/notes/commit/:*", "/*/commit/*"), (30, 120)):
+            with visiting(recording) as (runner, server):
+                run = runner(pattern=ORIGIN + path, extract="url", max_crawl=most, proxy=server)
+            found = sum(map(kind.has, run.paths))
+            print(
+                f"| `{path}` | {most} | {len(server.paths())} | {found} of {COMMITS} "
+                f"| {len(run.paths) - found} |"
+            )
+            advice += [line for line in run.stderr.splitlines() if "leave them out" in line]
+    print("", *advice, sep="\n")

@@ -87,14 +87,19 @@ def serve_dokuwiki(folder: Path):
     return application(folder, *_PHP, "-d", library, "-t", "usr/share/dokuwiki")
 
 
-def cgit(folder: Path) -> None:
-    """A repository of 98 commits to 40 files. Needs Debian's cgit."""
+def repository(folder: Path, commits: int, seed: str) -> None:
+    """So many commits to 40 files, in the folder `notes`."""
     git = "git", "-c", "user.name=Editor", "-c", "user.email=editor@site.test"
     run(folder, *git, "init", "-q", "notes")
-    for number, text in enumerate(texts("article", 98, "cgit")):
+    for number, text in enumerate(texts("article", commits, seed)):
         write(folder / f"notes/{SECTIONS[number % 4][:4].lower()}/{number % 40}.txt", text.body)
         run(folder / "notes", *git, "add", ".")
         run(folder / "notes", *git, "commit", "-qm", text.title, f"--date={text.day}T09:00")
+
+
+def cgit(folder: Path) -> None:
+    """Needs Debian's cgit."""
+    repository(folder, 98, "cgit")
     # Its default is nofollow, which would end any crawl at the first page.
     settings = f"robots=index, follow\nvirtual-root=/cgit/\nrepo.url=notes\nrepo.path={folder}"
     write(folder / "cgitrc", f"{settings}/notes/.git\n")
