@@ -53,7 +53,7 @@ class Command(ScrapyCommand):
                 for kind in found.kinds:
                     print(json.dumps(as_dict(kind)))
             elif output is None or output.path:
-                show_survey(found, console())
+                show_survey(found, job, console())
             if output:
                 with output.open() as file:
                     file.write(job_file(found, job).encode())

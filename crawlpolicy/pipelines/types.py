@@ -2,6 +2,7 @@
 
 from scrapy.settings import BaseSettings
 
+from crawlpolicy.discovery.urls.template import UrlTemplate
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job
 from crawlpolicy.network.responses import document_of
@@ -24,20 +25,24 @@ class TypeFilter:
     async def check(self, page: Page, fields: Fields) -> None:
         if not self._job.types:
             return
-        name = self._rules.type_of(page.state.url)
+        url = page.state.url
+        name = self._rules.type_of(url)
         is_overridden = self._job.rules and "type" in self._job.rules.names
-        if name is None and self._job.extract == "auto" and not is_overridden:
-            name = fields["type"]
-        verdict = self._rules.judge_type(name or await self._detect(page))
+        is_typed = self._job.extract == "auto" and not is_overridden and "type" in fields
+        if name is None:
+            name = self._rules.type_by_fields(fields if is_typed else await self._detect(page))
+        elif is_typed and UrlTemplate.of(url).is_bare_name:
+            # The sample cannot have told every such page from those of the kind.
+            name = self._rules.type_by_fields(fields)
+        verdict = self._rules.judge_type(name)
         if not verdict.ok:
             raise Withheld(verdict)
 
     async def close(self) -> None:
         await self._pool.close()
 
-    async def _detect(self, page: Page) -> str:
+    async def _detect(self, page: Page) -> Fields:
         try:
-            fields = await self._pool.extract(document_of(page.response, page.state.url))
+            return await self._pool.extract(document_of(page.response, page.state.url))
         except ExtractionError as error:
             raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None
-        return str(fields["type"])

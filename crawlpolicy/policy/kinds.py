@@ -12,6 +12,8 @@ _LONGEST_SHOWN = 200
 #: A sample has so many pages. What fewer than the second number taught is learnt again.
 FULL_SAMPLE = 60
 FAIR_SAMPLE = 20
+#: Where a site's articles or products all have this field, a page without it is none.
+TELLING_FIELDS = {"article": "date_published", "product": "price"}
 
 
 class LearnedKinds(NamedTuple):
@@ -21,6 +23,8 @@ class LearnedKinds(NamedTuple):
     like: str | None = None
     #: The type of each regex's pages. Other pages are judged one by one.
     types: Mapping[str, str] = {}
+    #: The types whose main kind always has its telling field.
+    complete_types: Sequence[str] = ()
     #: How many pages the job's limits left for the sample, or `FAIR_SAMPLE` if more.
     sample_size: int = FAIR_SAMPLE
     #: False while an earlier round's kinds have yet to be confirmed or replaced.
@@ -59,6 +63,7 @@ class KindRules:
         if learned.like is None:
             self._alike = Match(True, "may be like the example, which a crawl has yet to work out")
         self._types = [(re.compile(text).search, name) for text, name in learned.types.items()]
+        self._telling = {name: TELLING_FIELDS[name] for name in learned.complete_types}
         self._refusals = {
             name: Match(False, f"is of a kind of page whose type is {self._instead(name)}", True)
             for name in learned.types.values()
@@ -83,6 +88,13 @@ class KindRules:
         if not self._refusals:
             return None
         return self._refusals.get(self.type_of(url) or "")
+
+    def type_by_fields(self, fields: Mapping[str, Any]) -> str:
+        """The type of a page that is judged on its own."""
+        name: str = fields["type"]
+        if name in self._telling and not fields.get(self._telling[name]):
+            return "page"
+        return name
 
     def judge_type(self, name: str) -> Verdict:
         if name in self._wanted:

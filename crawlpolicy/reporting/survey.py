@@ -1,6 +1,7 @@
 """A survey as a table, as JSON and as a job file."""
 
 import json
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -29,23 +30,36 @@ class Survey:
 
 def as_dict(kind: Kind) -> dict[str, object]:
     names = ("regex", "type", "urls", "example", "waste")
-    return {name: getattr(kind, name) for name in names}
+    return {name: getattr(kind, name) for name in names} | {"listing": kind.type == "list"}
 
 
-def show_survey(survey: Survey, out: Console) -> None:
+def show_survey(survey: Survey, job: Job, out: Console) -> None:
     out.print(f"Read {counted(survey.pages, 'page')}, of {counted(survey.known, 'known URL')}.")
     if survey.unread_sitemaps:
         out.print(f"The counts leave out {counted(survey.unread_sitemaps, 'more sitemap')}.")
-    real = [as_dict(kind) for kind in survey.kinds if not kind.waste]
-    out.print("", table(("example", "type", "urls"), real, left=2), sep="\n")
-    out.print("\nTheir regexes, in the same order:")
-    for each in real:
-        out.print(f"  {printable(each['regex'])}", soft_wrap=True)
+    real = [kind for kind in survey.kinds if not kind.waste]
+    for kind in real:
+        name = "listing" if kind.type == "list" else kind.type
+        out.print(
+            f"\n{kind.urls:>7,}  {name}, as {printable(kind.example)}", style="bold", soft_wrap=True
+        )
+        out.print(f"{'':9}{printable(kind.regex)}", soft_wrap=True)
+        if kind.type == "list":
+            out.print(f"{'':9}For its rows: {printable(_rows_command(kind, job))}", soft_wrap=True)
     wasted = [as_dict(kind) for kind in survey.kinds if kind.waste]
     if wasted:
         out.print("\nThese would only cost time:")
         out.print(table(("example", "waste", "urls"), wasted, left=2))
     out.print(f"\nTo take one kind: {program()} crawl site -a like=EXAMPLE -O items.jsonl")
+
+
+def _rows_command(kind: Kind, job: Job) -> str:
+    """One listing is followed from page to page. Several are looked for all over the site."""
+    arguments = [f"seeds={kind.example}"]
+    if kind.first_pages > 1:
+        arguments = [f"seeds={without_credentials(job.seeds[0])}", f"process_regex={kind.regex}"]
+    options = " ".join(f"-a {shlex.quote(each)}" for each in arguments)
+    return f"{program()} crawl site {options} -a rows=auto -O rows.csv"
 
 
 def job_file(survey: Survey, job: Job) -> str:
@@ -59,7 +73,7 @@ def _job_lines(survey: Survey, job: Job) -> Iterator[str]:
         if name in job.model_fields_set:
             yield f"{name} = {_toml(getattr(job, name))}"
     real = [kind for kind in survey.kinds if not kind.waste]
-    chosen = next((kind for kind in real if kind.type != "list"), None)
+    chosen = max(real, key=_appeal, default=None)
     yield "\n# The kinds of page. Keep one process_regex, or none to extract every page."
     for kind in real:
         yield f"\n# {kind.type}, {counted(kind.urls, 'known URL')}, as {printable(kind.example)}"
@@ -71,6 +85,12 @@ def _job_lines(survey: Survey, job: Job) -> Iterator[str]:
             yield f"#   {printable(kind.example)} and its like ({kind.waste})"
         refused = "|".join(kind.regex for kind in wasted)
         yield f"# crawl_regex = {_toml(f'^(?!{refused})')}"
+
+
+def _appeal(kind: Kind) -> tuple[bool, bool, int]:
+    """A shop's products or a blog's posts are likelier to be wanted than its other pages."""
+    weight = 1 if kind.type in ("page", "image") else 4
+    return not kind.is_file, kind.type != "list", weight * kind.urls
 
 
 def _toml(value: object) -> str:

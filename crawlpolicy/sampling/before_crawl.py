@@ -9,7 +9,7 @@ from itertools import islice
 
 from scrapy.crawler import Crawler
 
-from crawlpolicy.discovery.kinds import Kinds
+from crawlpolicy.discovery.kinds import Kind, Kinds
 from crawlpolicy.discovery.urls.template import family_of
 from crawlpolicy.frontier.fetcher import OffQueueFetcher
 from crawlpolicy.frontier.frontier import Frontier
@@ -17,7 +17,7 @@ from crawlpolicy.job import Job
 from crawlpolicy.ledger.messages import SampleRead
 from crawlpolicy.ledger.thread import LedgerThread
 from crawlpolicy.network.extension import Network
-from crawlpolicy.policy.kinds import FAIR_SAMPLE, LearnedKinds
+from crawlpolicy.policy.kinds import FAIR_SAMPLE, TELLING_FIELDS, LearnedKinds
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.sampling.sampler import Sampler
 from crawlpolicy.store.leases import resting_hosts
@@ -96,11 +96,18 @@ async def _learn(sampler: Sampler, examples: Sequence[str]) -> LearnedKinds:
     def classify() -> LearnedKinds:
         kinds = Kinds(sampler.sample)
         like = kinds.like(sampler.sample.examples) if job.like else None
-        every = kinds.all() if job.types else ()
-        types = {kind.regex: kind.type for kind in every if kind.type and kind.is_typed}
-        return LearnedKinds(like, types, min(most, FAIR_SAMPLE))
+        types, complete = types_of(kinds.all() if job.types else ())
+        return LearnedKinds(like, types, complete, min(most, FAIR_SAMPLE))
 
     return await asyncio.to_thread(classify)
+
+
+def types_of(kinds: Sequence[Kind]) -> tuple[dict[str, str], list[str]]:
+    """As in `LearnedKinds`. The biggest kinds come first."""
+    typed = [(kind, kind.type) for kind in kinds if kind.type and kind.is_typed]
+    biggest = {name: kind for kind, name in reversed(typed)}
+    complete = [name for name in TELLING_FIELDS if name in biggest and biggest[name].is_complete]
+    return {kind.regex: name for kind, name in typed}, complete
 
 
 async def _review(sampler: Sampler, earlier: LearnedKinds, items: list[str]) -> LearnedKinds:

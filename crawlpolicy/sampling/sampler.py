@@ -22,6 +22,7 @@ from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.responses import document_of
+from crawlpolicy.policy.kinds import TELLING_FIELDS
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.store.records import Flag
@@ -181,7 +182,8 @@ class Sampler:
             features = features_of(scan.page)
             is_crawled = is_start or self._roles.judge(url, hop).crawl
             if is_crawled and page.cached.follow and self.job.sitemaps != "only":
-                urls = [link for link in scan.links if self._admits(link, hop + 1)]
+                found = filter(None, [*scan.links, page.cached.canonical if _waste(page) else None])
+                urls = [link for link in found if self._admits(link, hop + 1)]
                 places = (place for place, _ in scan.contexts(urls))
                 links = list(zip(urls, places, strict=True))
             scan.release()
@@ -190,7 +192,7 @@ class Sampler:
             features=features,
             media_type=document.media_type,
             type=fields.get("type"),
-            has_date=bool(fields.get("date_published")),
+            is_complete=bool(fields.get(TELLING_FIELDS.get(fields.get("type", ""), ""))),
             waste=_waste(page),
         )
         self.sample.add_page(url, sampled, links)
@@ -238,10 +240,12 @@ def _series(sitemap: str) -> str:
 
 def _waste(page: Page) -> str | None:
     """A URL that only gives a view of some page, such as its history or a reply form."""
-    path, _, query = page.state.url.partition("?")
-    canonical_path, _, canonical_query = (page.cached.canonical or "").partition("?")
-    if page.info.directives.noindex and (query or not UrlTemplate.of(page.state.url).is_plain):
+    url, canonical = (
+        UrlTemplate.of(page.state.url),
+        UrlTemplate.of(page.cached.canonical or page.state.url),
+    )
+    if page.info.directives.noindex and (url.parameters or not url.is_plain):
         return "noindex"
-    if query and canonical_path == path and canonical_query.count("=") < query.count("="):
+    if canonical.path == url.path and url.filters - canonical.filters:
         return "copies of other pages"
     return None

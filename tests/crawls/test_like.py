@@ -7,8 +7,8 @@ import signal
 
 import pytest
 
-from tests.harness import Response, page, prose, redirect, robots, sitemap
-from tests.harness.blog import blog, layout
+from tests.harness import Response, page, prose, recorded, redirect, robots, sitemap
+from tests.harness.blog import blog, layout, plain_blog
 
 
 def logged_regex(run):
@@ -141,6 +141,19 @@ def test_types_go_by_the_kind_of_page(serve, crawl):
     assert {item["type"] for item in run.items} == {"article"}
     assert run.outcomes["/tag/books/"] == run.outcomes["/about/"] == "NOT_MATCHED"
     assert "list, not article" in run.row("/tag/books/")["reason"]
+
+
+def test_articles_are_the_posts_and_not_the_pages_that_show_or_resemble_them(serve, crawl):
+    routes, posts = plain_blog()
+    assert crawl(seeds=serve(routes).url(), types="article").paths == posts
+
+
+def test_like_takes_the_pages_of_threads_and_not_their_copies(serve, crawl):
+    routes = recorded.routes("mybb")
+    example = f"{recorded.ORIGIN}/showthread.php?tid=1"
+    regex = logged_regex(crawl(like=example, extract="url", max_process=1, proxy=serve(routes)))
+    taken = [url for url in routes if re.search(regex, f"http://{url}")]
+    assert taken == [url for url in routes if re.search(r"\?tid=\d+(&page=\d+)?$", url)]
 
 
 def test_types_hold_when_only_urls_are_extracted(serve, crawl):

@@ -2,8 +2,9 @@
 
 import json
 import re
+import tomllib
 
-from tests.harness import gaps, page, robots, sitemap
+from tests.harness import Response, gaps, page, recorded, robots, sitemap
 from tests.harness.blog import blog
 
 
@@ -43,6 +44,19 @@ def test_it_names_the_urls_that_only_cost_time(serve, crawl):
         routes[f"/w?title={name}&action=edit"] = page(robots="noindex")
     kinds = kinds_of(crawl.command("survey", serve(routes).url(), "--json", delay=0))
     assert [kind["waste"] for kind in kinds if "edit" in kind["example"]] == ["noindex"]
+
+
+def test_a_shops_job_and_its_type_take_the_products(serve, crawl, tmp_path):
+    picture = Response(b"\xff\xd8\xff", content_type="image/jpeg")
+    web = serve(recorded.routes("opencart") | {"*": lambda r: picture if ".jpg" in r.path else 404})
+    job = tmp_path / "job.toml"
+    shown = crawl.command("survey", recorded.ORIGIN, "-O", job, delay=0, proxy=web).stdout
+    assert re.search(r"listing, as \S+/category\S+\n +\^\S+/category\S+\n.* -a rows=auto", shown)
+    names = sorted(each["name"] for each in recorded.truth("opencart"))
+    regex = tomllib.loads(job.read_text())["process_regex"]
+    assert len([url for url in web.routes if re.search(regex, f"http://{url}")]) == len(names)
+    run = crawl(seeds=recorded.ORIGIN, types="product", proxy=web)
+    assert {item["name"] for item in run.items} == set(names)
 
 
 def test_mistakes_get_one_line(serve, crawl):

@@ -177,7 +177,7 @@ def test_where_all_pages_look_like_articles_only_the_posts_are():
     pages, items = generated(SPELLINGS[0], "classes")
 
     def detect(path):
-        return {"type": "article", "has_date": path in items}
+        return {"type": "article", "is_complete": path in items}
 
     found = types_of(pages, detect, items[0], "/tag/amber/page/2/", "/about/")
     assert found == [["article"], ["list"], ["page"]]

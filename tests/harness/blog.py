@@ -38,6 +38,28 @@ def title_of(number):
     return " ".join(prose(number).split()[1:14:3]).replace(",", "").capitalize()
 
 
+def plain_blog():
+    """Its index pages show whole posts, and undated pages have the posts' markup and URLs."""
+
+    def layout(*articles, more=""):
+        menu = "".join(f'<a href="/{name}/">{name}</a> ' for name in ("download", "about", "faq"))
+        return f"<title>Tool</title><nav>{menu}</nav><div>{''.join(articles)}{more}</div>"
+
+    def article(path, date=""):
+        time = date and f'<time class="published" datetime="{date}">{date}</time>'
+        text = "".join(f"<p>{prose(path + str(n))}</p>" for n in range(3))
+        return f'<article class="post"><h2><a href="{path}">{path}</a></h2>{time}{text}</article>'
+
+    posts = [f"/{title_of(n).lower().replace(' ', '-')}/" for n in range(20)]
+    whole = [article(path, f"2021-03-{n + 1:02}") for n, path in enumerate(posts)]
+    routes = {path: layout(each) for path, each in zip(posts, whole, strict=True)}
+    routes |= {f"/{name}/": layout(article(f"/{name}/")) for name in ("download", "about", "faq")}
+    for n in range(4):
+        older = f'<a href="/page/{n + 2}/">Older</a>' * (n < 3)
+        routes[f"/page/{n + 1}/" if n else "/"] = layout(*whole[5 * n : 5 * n + 5], more=older)
+    return routes, sorted(posts)
+
+
 def listings(base, title, posts):
     """Pages of `posts`, which are numbers by path."""
     paths, pages = list(posts), {}

@@ -14,7 +14,6 @@ _VOTES = 3
 _MAJORITY = 0.65
 #: So many links to another kind's pages make a page a listing of them.
 _LISTED = 3
-_MOST_STANDING = 12
 _NO_ITEMS = (None, "list", "page")
 
 
@@ -26,11 +25,15 @@ class Kind:
     #: The commonest type among its sampled pages, and whether they agree enough to speak for all.
     type: str | None
     is_typed: bool
-    #: How many known URLs it has.
+    #: All its sampled pages have the field that their type is known by.
+    is_complete: bool
+    #: How many known URLs it has, and how many of those continue no other.
     urls: int
+    first_pages: int
     example: str
     #: Why its pages are not worth fetching, if they are not.
     waste: str | None
+    is_file: bool
 
 
 class Kinds:
@@ -56,13 +59,24 @@ class Kinds:
     def _kind(self, label: Label) -> Kind:
         pages, read, regex = self._sample.pages, self._read[label], self._expression({label})
         commonest, overruled = self._types[label], self._type_by_role(label)
+        is_paged = self._labels.sections.is_paged
+
+        def awkwardness(url: str) -> tuple[bool, ...]:
+            own = pages[url].type
+            return is_paged(url), own != overruled, own != commonest
+
         return Kind(
             regex=regex,
             type=overruled or commonest,
             is_typed=commonest is not None and (overruled is not None or self._agrees(label)),
+            is_complete=all(pages[url].is_complete for url in read if pages[url].type == commonest),
             urls=sum(1 for _ in filter(re.compile(regex).search, self._sample.known)),
-            example=next(url for url in read if pages[url].type == commonest),
+            first_pages=sum(
+                own == label and not is_paged(url) for url, own in self._labels.items()
+            ),
+            example=min(read, key=awkwardness),
             waste=label.waste,
+            is_file=not pages[read[0]].features,
         )
 
     def _commonest_type(self, label: Label) -> str | None:
@@ -89,33 +103,41 @@ class Kinds:
         is_text = self._types[label] in ("article", "page") and label.is_for_items
         if is_text and self._labels.sell(self._read[label]):
             return "product"
-        # Beside dated posts, a few texts without a date are standing pages, such as "About".
-        is_few = self._sizes[label] <= _MOST_STANDING
-        if is_few and self._types[label] == "article" and not self._is_dated(label):
+        # Beside more posts with a date, texts without one are standing pages, such as "About".
+        if self._types[label] == "article" and not self._is_dated(label):
             articles = (each for each, name in self._types.items() if name == "article")
-            posts = [each for each in articles if self._is_dated(each)]
-            if any(self._sizes[each] > 2 * self._sizes[label] for each in posts):
+            if any(
+                self._is_dated(each) and self._sizes[each] > self._sizes[label] for each in articles
+            ):
                 return "page"
         return None
 
     def _is_dated(self, label: Label) -> bool:
         read = self._read[label]
-        return sum(self._sample.pages[url].has_date for url in read) > len(read) / 2
+        return sum(self._sample.pages[url].is_complete for url in read) > len(read) / 2
 
     def _lists_items(self, label: Label) -> bool:
         """A blog's archive may show whole posts, and still only lists them."""
         labels, read = self._labels, self._read[label]
 
+        is_paged = any(map(labels.sections.is_paged, read))
+
         def is_listed(link: str) -> bool:
             other = labels.get(link, label)
             name = self._types.get(other)
-            if name in _NO_ITEMS or not other.is_for_items or labels.in_menu(link):
+            is_bigger = self._sizes[other] > self._sizes[label] and not other.waste
+            if other == label or labels.in_menu(link):
                 return False
-            is_outnumbered = name == self._types[label] and self._sizes[other] > self._sizes[label]
-            return is_outnumbered or not label.is_for_items
+            if name in _NO_ITEMS or not other.is_for_items:
+                return name == "page" and is_bigger and is_paged
+            return not label.is_for_items or (is_bigger and name == self._types[label])
 
-        listings = sum(sum(map(is_listed, self._sample.links[url])) >= _LISTED for url in read)
-        return listings >= len(read) / 3
+        # A shop's empty categories look like any other page.
+        full = [url for url in read if self._sample.pages[url].type != "page"]
+        if not any(self._sample.pages[url].type == "list" for url in full):
+            full = read
+        listings = sum(sum(map(is_listed, self._sample.links[url])) >= _LISTED for url in full)
+        return listings >= len(full) / 3
 
     def _expression(self, labels: Collection[Label]) -> str:
         wanted, unwanted = [], []

@@ -148,7 +148,9 @@ class Labels(dict[str, Label]):
         # In a manual, a page that is like no sampled one still belongs to its part.
         parts = {(self[url], self._sample.addresses[url].frame.extension) for url in self}
         for url, address in self._sample.addresses.items():
-            if url not in self and not address.frame.keys:
+            if url not in self and (first := self.sections.first_page(url)) in self:
+                self[url] = self[first or url]
+            elif url not in self and not address.frame.keys:
                 label = Label(_MANUAL, self.sections.section(url), self.sections.prefix(url))
                 if (label, address.frame.extension) in parts:
                     self[url] = label
@@ -160,6 +162,7 @@ class Labels(dict[str, Label]):
         signature = self._signature(urls)
         indexes = [url for url in self._features if self.sections.is_index(url)]
         is_listing = _are_many(urls, self.sections.is_paged) and not signature.declares_item
+        is_listing |= signature.lists_posts
         # A blog's home page may show whole posts, so only the indexes of folders count.
         inner = [self._features[url] for url in indexes if self.sections.section(url)]
         is_like = signature.fits if len(urls) >= _TELLING else signature.has_frame_of
@@ -185,7 +188,9 @@ class Labels(dict[str, Label]):
             if page not in self or added in asked_for:
                 continue
             label, own = self[page], self.get(url, self[page])
-            is_filter = "?" in url and not (label.is_for_items or own.is_for_items)
+            is_filter = (
+                "?" in url and added[0] != "&" and not (label.is_for_items or own.is_for_items)
+            )
             if is_filter or (own == label and label.template != _MANUAL):
                 self[url] = Label(
                     label.template, affix=added[0] if "?" in url else added, waste=_VIEWS

@@ -26,7 +26,8 @@ class SampledPage:
     media_type: str = "text/html"
     #: The type that extraction detects, if it was asked.
     type: str | None = None
-    has_date: bool = False
+    #: It has the field that its type is known by, as an article is by its date.
+    is_complete: bool = False
     #: Why it is only another view of some page, if it is.
     waste: str | None = None
 
@@ -134,7 +135,7 @@ class Sample:
                 for group in _groups(stratum)
             )
             # Such a page may be of any kind, whatever its neighbours are.
-            if stratum.in_menu and stratum.shape.is_flat:
+            if stratum.in_menu and (stratum.shape.is_flat or not read[stratum.shape,]):
                 value += 1
             # One link may be all that is known yet of a big part of the site.
             first = stratum.shape.parts[:1]

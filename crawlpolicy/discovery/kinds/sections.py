@@ -34,11 +34,7 @@ class Sections:
     def __init__(self, addresses: Mapping[str, UrlTemplate], shapes: Mapping[str, Shape]) -> None:
         self._addresses, self._shapes = addresses, shapes
         self._pages = {each.folder: url for url, each in addresses.items() if not each.frame.keys}
-        self._queried = {
-            (each.folder, url.partition("?")[2]): url
-            for url, each in addresses.items()
-            if each.frame.keys
-        }
+        self._queried = {(each.folder, each.parameters): url for url, each in addresses.items()}
         self._folders = Counter(
             each.parts[:depth] for each in addresses.values() for depth in range(each.frame.depth)
         )
@@ -83,6 +79,12 @@ class Sections:
             return True
         return self._addresses[url].is_paged and not self._is_post_number(url)
 
+    def first_page(self, url: str) -> str | None:
+        """The URL without the parameter that chooses a page, if that is known."""
+        address = self._addresses[url]
+        query = tuple(each for each in address.parameters if each in address.filters)
+        return self._queried.get((address.folder, query))
+
     def views(self) -> dict[str, tuple[str, str]]:
         """URLs that only add something to another page's: that page, and what they add.
 
@@ -109,13 +111,18 @@ class Sections:
     def _view(self, url: str) -> tuple[str, str] | None:
         address, form = self._addresses[url], self._shapes[url].parts
         path, names = address.folder, self._query(url)
-        if any(map(_ID_NAME.fullmatch, names)):
-            # As a commit is shown again for each of its files.
-            query = url.partition("?")[2]
-            above = (self._queried.get((path[:depth], query)) for depth in range(1, len(path)))
-            return next(((page, "/*") for page in above if page), None)
-        if names and path and path in self._pages:
+        is_named = any(map(_ID_NAME.fullmatch, names))
+        if names and path and path in self._pages and not is_named:
             return self._pages[path], "?" + "&".join(names)
+        query = address.parameters
+        # As a thread is shown again for each of its posts, and a commit for each of its files.
+        for size in range(1, len(query)):
+            page = self._queried.get((path, query[:size]))
+            if page and address.filters != self._addresses[page].filters:
+                return page, "&" + address.frame.keys[size]
+        for depth in range(1, len(path)) if is_named else ():
+            if page := self._queried.get((path[:depth], query)):
+                return page, "/*"
         depth = len(path)
         while not address.frame.keys and depth and form[depth - 1] not in (NAME, NUMBER):
             depth -= 1

@@ -26,6 +26,8 @@ _CHROME = 0.02
 _STEADY = 0.7
 
 _FRAME = "^"
+_POSTS = "article, .post, .entry, .hentry"
+_WHOLE_POSTS = "whole posts"
 _FRAME_WEIGHT = 3
 _MOST_HEADINGS = 30
 _WORD = re.compile(r"\w+")
@@ -36,6 +38,7 @@ _ITEM_MARK = re.compile(
     r"|\.(?:.*[-_])?(?:price|author|byline|publish|posted|date|(?:post|product|sku)\b)"
 )
 _PRICE = re.compile("price", re.I)
+_DATE = re.compile(r">time$|date|publish|posted", re.I)
 _ADD_TO_CART = re.compile(r"add.?(?:to.?)?(?:cart|basket|bag)", re.I)
 _ITEM_TYPE = re.compile(r"@\w*(?:article|posting|product|event|recipe|videoobject)", re.I)
 # The shares of pages that make a feature part of a signature, and that rule it out.
@@ -54,6 +57,8 @@ def features_of(page: ParsedPage) -> Features:
         found.update(f"@{name}" for name in entries_of(each.get("@type"))[:1] if name)
     found.update(f"@{meta.attr('content')}" for meta in tree.select('meta[property="og:type"]'))
     found.update(_frame_of(tree, title))
+    if _shows_whole_posts(tree):
+        found.add(_WHOLE_POSTS)
     tree.remove(_PROSE)
     for element in islice(tree.select("body, body *"), _MOST_ELEMENTS):
         tag, parent = element.tag, element.parent
@@ -69,6 +74,16 @@ def features_of(page: ParsedPage) -> Features:
         found.remove(feature)
         found.add(feature.removesuffix(next(filter(feature.endswith, echoes))) + "-*")
     return frozenset(_DIGITS.sub("#", each) for each in found)
+
+
+def _shows_whole_posts(tree: Document) -> bool:
+    """Such an index may have no element that the page of one post lacks."""
+    sizes = defaultdict(list)
+    for post in tree.select(_POSTS):
+        if post.select_one(":is(h1, h2, h3) a[href]"):
+            sizes[post.parent].append(len(post.text))
+    half = sum(len(each.text) for each in tree.select("body p")) / 2
+    return any(len(some) > 1 and sum(some) > half for some in sizes.values())
 
 
 def _frame_of(tree: Document, title: str) -> Iterator[str]:
@@ -94,6 +109,7 @@ class Signature:
     def __init__(self, pages: Sequence[Features], others: Sequence[Features]) -> None:
         common = _held_by(pages, _NEARLY_ALL)
         self.frame = {each for each in common if each.startswith(_FRAME)}
+        self.lists_posts = _WHOLE_POSTS in common
         self._own = common - _held_by(others, _SITEWIDE)
         #: Such as a date, a price or a declared type.
         self.marks = set(filter(_ITEM_MARK.search, common - _held_by(others, 1)))
@@ -109,7 +125,7 @@ class Signature:
         return any(map(_PRICE.search, self.marks)) and any(map(_ADD_TO_CART.search, self._own))
 
     def fits(self, page: Features) -> bool:
-        if not self.frame | self.marks <= page:
+        if not self.frame | self.marks <= page or self.lists_posts != (_WHOLE_POSTS in page):
             return False
         return self.has_own_frame or len(self._own & page) >= _FITTING * len(self._own)
 
@@ -169,10 +185,11 @@ def _parts(urls: list[str], pages: Mapping[str, Features], steady: Features) -> 
     telling = {each for each, count in counts.items() if count > 1}
     marks = set(filter(_ITEM_MARK.search, telling)) - _held_by(list(pages.values()), 1)
     frames = {each for each in telling if each.startswith(f"{_FRAME}.")}
-    parts: defaultdict[Features | bool, list[str]] = defaultdict(list)
+    parts: defaultdict[Features | tuple[bool, ...], list[str]] = defaultdict(list)
     for url in urls:
         if own := pages[url] & marks:
-            parts[any(map(_PRICE.search, own))].append(url)
+            sorts = (any(map(sort.search, own)) for sort in (_PRICE, _DATE))
+            parts[*sorts, _WHOLE_POSTS in pages[url]].append(url)
         else:
             parts[pages[url] & frames].append(url)
     return parts.values()

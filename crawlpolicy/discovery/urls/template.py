@@ -14,7 +14,8 @@ ROUTING = frozenset({"action", "controller", "do", "mode", "option", "route", "t
 NUMBER = re.compile(r"\d+")
 
 _PAGING = re.compile(
-    r"p|pg|page(?!_?id$)\w*|\w*_page|pagina|seite|ofs|offset|start|from|skip|after|before|cursor",
+    r"p|pg|page(?!_?id$)\w*|\w*_page|pagina|seite"
+    r"|ofs|offset|start|from|skip|after|before|cursor|_next",
     re.I,
 )
 _PAGE_IN_PATH = re.compile(r"\b(?:p|page|pagina|seite|offset|start)[-/_:=]?\d+(?:\.\w+)?/?$", re.I)
@@ -149,6 +150,11 @@ class UrlTemplate:
     @property
     def is_paged(self) -> bool:
         return "page" in self.keys or _PAGE_IN_PATH.search(self.path) is not None
+
+    @property
+    def is_bare_name(self) -> bool:
+        """Whether it lies right under the root, where pages of every kind may."""
+        return len(self.segments) == 1 and not self.parameters
 
     @property
     def is_dated(self) -> bool:
