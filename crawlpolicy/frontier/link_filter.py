@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from crawlpolicy.discovery.waste.novelty import Novelty, is_suspect
 from crawlpolicy.discovery.waste.traps import Traps
+from crawlpolicy.document.pager import pager_of
 from crawlpolicy.document.places import passages_of
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.job import Job
@@ -63,17 +64,8 @@ class LinkFilter:
         ):
             self._unvouched -= vouched
             new = list(dict.fromkeys(new + [url for url in links.followed if url in vouched]))
-        if not new:
-            return Links((), nofollow, links.broken, links.canonical, near_duplicate)
-        return Links(
-            new,
-            nofollow,
-            links.broken,
-            links.canonical,
-            near_duplicate,
-            *self._judged(page, new, near_duplicate=bool(near_duplicate)),
-            self._traps.nesting(task.url, new, near_duplicate=bool(near_duplicate)),
-        )
+        found = Links(new, nofollow, links.broken, links.canonical, near_duplicate)
+        return self._described(page, found) if new else found
 
     def _is_near_duplicate(self, page: Page, new: list[str], *, compare: bool) -> bool | None:
         """The answer is kept with the page, since a 304 will bring no text to compare."""
@@ -88,18 +80,23 @@ class LinkFilter:
             page.cached = page.cached._replace(near_duplicate=near_duplicate)
         return page.cached.near_duplicate
 
-    def _judged(
-        self, page: Page, urls: list[str], *, near_duplicate: bool
-    ) -> tuple[set[str], dict[str, tuple[str, str]]]:
-        """The wanted links, and where those stand that would be fetched for their links alone."""
-        roles, scan, learned = self._roles, page.info.scan, self._job.order == "learned"
-        wanted: set[str] = set()
-        ranked = []
-        on_sight = self._job.extract == "url"
-        for url in urls if roles.has_process_rule and (learned or near_duplicate) else ():
-            judgement = roles.judge(url, page.state.task.hop + 1)
+    def _described(self, page: Page, links: Links) -> Links:
+        """Say which are wanted, and where those stand that would be fetched for links alone."""
+        roles, scan, task = self._roles, page.info.scan, page.state.task
+        learned, on_sight = self._job.order == "learned", self._job.extract == "url"
+        near_duplicate = bool(links.near_duplicate)
+        wanted, ranked = set(), []
+        for url in links.followed if roles.has_process_rule and (learned or near_duplicate) else ():
+            judgement = roles.judge(url, task.hop + 1)
             if judgement.process:
                 wanted.add(url)
             if learned and judgement.crawl and (on_sight or not judgement.process):
                 ranked.append(url)
-        return wanted, dict(zip(ranked, scan.contexts(ranked), strict=True)) if scan else {}
+        nesting = self._traps.nesting(task.url, links.followed, near_duplicate=near_duplicate)
+        links = links._replace(wanted=wanted, nesting=nesting)
+        if not (scan and ranked):
+            return links
+        contexts = dict(zip(ranked, scan.contexts(ranked), strict=True))
+        # Looking for a pager takes time, and only a page that lists wanted ones is worth it.
+        pager = wanted and pager_of(scan.page.tree, task.url, is_listing=True)
+        return links._replace(contexts=contexts, next_page=pager.next if pager else None)

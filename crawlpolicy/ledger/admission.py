@@ -284,6 +284,7 @@ class Admission:
                 judgement.priority,
                 row.seed or "",
                 context,
+                on_sight,
             )
             lane = self._config.order.lane(self._work.queues.lanes(row.host), link)
             self._work.enqueue(row, lane, reason)

@@ -2,7 +2,7 @@
 
 from crawlpolicy.discovery.order.ordering import NO_CONTEXT, LinkContext
 from crawlpolicy.discovery.order.traits import Origin
-from crawlpolicy.discovery.urls.links import adds_filter, is_neighbour
+from crawlpolicy.discovery.urls.links import adds_filter, is_neighbour, original_of
 from crawlpolicy.discovery.urls.template import UrlTemplate
 from crawlpolicy.discovery.waste.families import Space
 from crawlpolicy.document.urls import host_of
@@ -23,13 +23,13 @@ class PageFeedback:
         self._host = work.queues.lanes(row.host)
         self._lane = lane
         found = [url for url in links.wanted if is_new(work, url)]
-        self._found = len(found)
+        self._found = sum(not self._is_copy(url) for url in found)
         self._near_duplicate = bool(links.near_duplicate) and not (
             any(map(self._is_protected, found)) or self._leads_on()
         )
         origin = Origin.WANTED if row.flags & Flag.PROCESS else Origin.NOTHING
         self._usual = LinkContext(
-            origin=Origin.FRUITFUL if found else origin,
+            origin=Origin.FRUITFUL if self._found else origin,
             feeder=lane,
             vouches=bool(lane) and not self._near_duplicate,
         )
@@ -64,8 +64,8 @@ class PageFeedback:
             space = Space(self._host, url)
             if space.stats.doubted:
                 return LinkContext(doubt=space.lane)
-        context = links.contexts.get(url)
-        return usual._replace(place=context[0], anchor=context[1]) if context else usual
+        place, anchor = links.contexts.get(url, ("", ""))
+        return usual._replace(place=place, anchor=anchor, is_next=url == links.next_page)
 
     def canonical_context(self) -> LinkContext:
         """A canonical URL adds no hop, so nothing else ends a run of ever new ones."""
@@ -77,6 +77,13 @@ class PageFeedback:
             row = self._work.get(row.parent)
         reason = traps.reason(f"follows {most} canonical URLs that each name another")
         return LinkContext(trap=reason if most else None)
+
+    def _is_copy(self, url: str) -> bool:
+        """Other views of a wanted page may match the process rule, and yet are no find."""
+        own = self._row.url.partition("?")[0]
+        return (
+            bool(self._row.flags & Flag.PROCESS) and url.startswith(own) and original_of(url) == own
+        )
 
     def _is_protected(self, url: str) -> bool:
         """A wanted URL is no trap, unless it is a date or filter variant of the linking page."""

@@ -30,6 +30,7 @@ class Links(NamedTuple):
     wanted: Collection[str] = ()
     #: The place on the page, and the anchor text, of those that the order has to rank.
     contexts: Mapping[str, tuple[str, str]] = {}
+    next_page: str | None = None
     #: Those that repeat the page's own folders.
     nesting: Collection[str] = ()
 

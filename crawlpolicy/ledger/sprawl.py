@@ -50,6 +50,9 @@ def watch_queue(work: UnitOfWork, row: Row) -> None:
     queued = [url for head in heads for url in head]
     # A start must stay, and so must every page that gave what the user asked for.
     useful = {each.url: bool(each.flags & Flag.START) or _is_useful(work, each) for each in fetched}
+    if work.config.items_on_sight and work.config.roles.has_process_rule:
+        wanted = work.tables.rows(f"flags & {Flag.PROCESS} <> 0 LIMIT ?", _MOST_FETCHED)
+        useful |= {each.url: True for each in wanted}
     found = find_sprawl(queued, useful, 0 if work.config.roles.has_process_rule else _TOLERANCE)
     for sprawl in found:
         if sprawl.text not in advice.patterns:

@@ -1,10 +1,13 @@
-"""Why a round has no item, in terms that point to the argument to change."""
+"""Why a round has no item, or too many, in terms that point to the argument to change."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from crawlpolicy.discovery.urls.links import original_of
+from crawlpolicy.discovery.waste.sprawl import find_copies
 from crawlpolicy.document.urls import authority_of
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.reporting.wording import counted, meaning
@@ -13,6 +16,8 @@ from crawlpolicy.store.records import Flag
 
 _SAMPLE = 5000
 _SHOWN = 3
+#: A URL with no query and no extension.
+_BARE = "^[^?]*/[^/?.]*$"
 _FIRST_SEGMENT = re.compile(r"https?://[^/]*(/[^/?]*[/?]?)(.?)")
 
 
@@ -32,6 +37,28 @@ def why_no_items(reader: JobReader) -> str:
             *_dead_ends(reader),
         ]
     return "; ".join(causes) or "no URL met so far is one to process"
+
+
+def advice_on_copies(reader: JobReader) -> str | None:
+    """If the user's patterns take other views of the wanted pages too, how to leave those out."""
+    rules = reader.record.identity
+    if rules.get("process_regex") or not (rules.get("pattern") or rules.get("process_patterns")):
+        return None
+    given = (Outcome.OK, Outcome.UNCHANGED, Outcome.PENDING)
+    urls = {row.url for row in reader.wanted_rows(_SAMPLE) if row.outcome in given}
+    found = find_copies(urls)
+    copies = {url for some in found.values() for url in some}
+    if not copies:
+        return None
+    argument = "process_patterns=" + "||".join(f"!{text}" for text in found)
+    are_bare = all(re.search(_BARE, url) for url in urls if original_of(url) not in urls)
+    if are_bare and not rules.get("process_patterns"):
+        # This leaves out the views that have yet to be met, too.
+        argument = f"process_regex={_BARE}"
+    return (
+        f"Some wanted URLs look like copies of others, as {min(copies)} does. "
+        f"This pattern would leave them out: -a {shlex.quote(argument)}"
+    )
 
 
 def _wanted_in_vain(reader: JobReader) -> Iterator[str]:

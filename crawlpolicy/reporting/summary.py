@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.partial import Partial
-from crawlpolicy.reporting.diagnosis import why_no_items
+from crawlpolicy.reporting.diagnosis import advice_on_copies, why_no_items
 from crawlpolicy.reporting.wording import counted, duration, program, timestamp
 from crawlpolicy.store.reader import Cut, JobReader
 from crawlpolicy.store.records import Counts, RoundState
@@ -54,6 +54,7 @@ class Summary:
     stopped_hosts: dict[str, str]
     limits_met: list[str]
     cuts: list[Cut] = field(default_factory=list)
+    copies: str | None = None
     robots_ignored: bool
     directives_ignored: bool = False
     resumed: Resumed | None
@@ -159,6 +160,8 @@ class Summary:
         if rest := sum(cut.urls for cut in self.cuts[_SHOWN_CUTS:]):
             text = f"Cut {counted(rest, 'more URL')}; the report lists them as TRAP."
             notes.append(Note(text, warning=True))
+        if self.copies:
+            notes.append(Note(self.copies, warning=True))
         for limit in self.limits_met[:_SHOWN]:
             notes.append(Note(f"Limit met: {limit}. Raise it to continue this round."))
         for host, reason in islice(self.stopped_hosts.items(), _SHOWN):
@@ -195,6 +198,7 @@ def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
         stopped_hosts=stopped,
         limits_met=list(limits),
         cuts=reader.cuts(),
+        copies=advice_on_copies(reader),
         robots_ignored=not record.options.get("obeys_robots", True),
         directives_ignored=not record.options.get("obeys_directives", True),
         resumed=resumed,

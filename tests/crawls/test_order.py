@@ -1,5 +1,9 @@
 """The order changes when a page is fetched, never whether."""
 
+import re
+import shlex
+from itertools import pairwise
+
 from tests.harness import page, redirect
 
 TITLES = {"extract": "custom", "rules": {"title": "title::text"}}
@@ -63,3 +67,21 @@ def test_every_order_gives_the_same_items_and_the_learned_one_soonest(serve, cra
     resumed = [path for path in site.paths() if path != "/robots.txt"]
     assert len(resumed) > 110
     assert resumed == asked["learned"][1 : len(resumed) + 1]
+
+
+def test_listings_come_before_pages_that_are_items_already(serve, crawl):
+    """As on a code host, where each commit links to its parent and to many views of itself."""
+    commits = [f"/tool/commit/{n * 7919:07x}f" for n in range(60)]
+    routes = {"/": page("/tool"), "/tool": page(commits[0], "/tool/log")}
+    for commit, parent in pairwise(commits):
+        views = [commit + end for end in (".diff", "?style=split", "?space=all&style=one")]
+        routes |= dict.fromkeys([commit, *views], page(parent, *views))
+    for n in range(6):
+        onward = f'<a rel="next" href="/tool/log?page={n + 2}">Weiter</a>'
+        routes[f"/tool/log?page={n + 1}" if n else "/tool/log"] = page(
+            *commits[10 * n : 10 * n + 10], onward
+        )
+    job = {"pattern": serve(routes).url("/tool/commit/:*"), "extract": "url"}
+    assert set(commits) <= set(crawl(**job, max_crawl=10).paths)
+    advice = re.search(r"look like copies.* out: (.*)", crawl(**job, max_crawl=20).stderr)[1]
+    assert crawl(**job, max_crawl=20, options=shlex.split(advice)).paths == sorted(commits)

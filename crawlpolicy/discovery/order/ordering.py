@@ -27,6 +27,8 @@ class LinkContext(NamedTuple):
     place: str = ""
     anchor: str = ""
     origin: Origin = Origin.NOTHING
+    #: It leads to the page's next page.
+    is_next: bool = False
     #: The lane that the page came from.
     feeder: str = ""
     #: The page has content of its own, so the link is no trap's.
@@ -51,6 +53,8 @@ class QueuedLink(NamedTuple):
     priority: int = 0
     start: str = ""
     context: LinkContext = NO_CONTEXT
+    #: It has given its item on sight, and is fetched for its links alone.
+    is_item: bool = False
 
 
 class Room(NamedTuple):
@@ -98,6 +102,10 @@ class Order:
             return lanes.MAIN
         words = host.edit_notes(lanes.WORDS, FixedWords)
         traits = self._describer.link(words, link.url, link.start, *seen[:3])
+        if seen.is_next:
+            traits = traits._replace(cue="next")
+        elif link.is_item:
+            traits = traits._replace(cue="item", likeness=0)
         return self._ranked(host, traits, seen)
 
     def rank(self, hop: int, serial: int) -> int:

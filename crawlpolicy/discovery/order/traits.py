@@ -22,8 +22,6 @@ class Origin(IntEnum):
 
 
 _CUES = {
-    "next": re.compile(r"^(?:next|older|more|load more|show more|weiter|suivant|[»›→>]+$)"),
-    "number": re.compile(r"^(?:page )?\d+$"),
     "index": re.compile(
         r"\b(?:all|index|genindex|contents|toc|archives?|site ?map|lists?|browse|catalog(?:ue)?"
         r"|categor(?:y|ies)|collections?|directory|references?|overview|summary|tree)\b"
@@ -33,7 +31,7 @@ _CUES = {
         r"|contact|copyright|license|print|share|edit|reply|sort|users?|profiles?|authors?|tags?)\b"
     ),
 }
-_PROMISE_OF_CUE = {"sitemap": 4.0, "next": 1.5, "number": 1.0, "index": 3.0, "chore": 0.4, "": 1.0}
+_PROMISE_OF_CUE = {"sitemap": 4.0, "next": 1.5, "index": 3.0, "chore": 0.4, "item": 0.5}
 _PROMISE_OF_ORIGIN = (1.0, 1.0, 2.0)
 _PROMISE_OF_LIKENESS = 4.0
 _PROMISE_OF_FILTER = 0.4
@@ -63,7 +61,7 @@ class Traits(NamedTuple):
 
     def promise(self) -> float:
         return (
-            _PROMISE_OF_CUE[self.cue]
+            _PROMISE_OF_CUE.get(self.cue, 1.0)
             * _PROMISE_OF_ORIGIN[self.origin]
             * _PROMISE_OF_LIKENESS**self.likeness
             * (_PROMISE_OF_FILTER if re.search(r"\?(?!page$)", self.form) else 1.0)
@@ -96,7 +94,7 @@ class Describer:
             template.section(depth).replace("|", ""),
             (words.mask(segments) + template.coarse_query).replace("|", ""),
             f"{zlib.crc32(place.encode(errors='replace')):x}",
-            "next" if place.endswith("[next]") else _cue(anchor, segments),
+            _cue(anchor, segments),
             self._likeness(target_of(url), segments[-1], anchor),
             int(origin),
         )
@@ -130,6 +128,6 @@ def _cue(anchor: str, segments: Sequence[str]) -> str:
     # Every folder has an `index.html`, and a long anchor is a title.
     text = anchor if anchor.count(" ") < 4 else ""
     for cue, words in _CUES.items():
-        if words.search(text) or (cue in ("index", "chore") and words.search(name)):
+        if words.search(text) or words.search(name):
             return cue
     return "chore" if _CUES["chore"].fullmatch(segments[0]) else ""

@@ -52,6 +52,15 @@ def adds_filter(url: str, parent: str) -> bool:
     return set() < old_keys <= keys
 
 
+def original_of(url: str) -> str | None:
+    """The page that a URL would be a copy of, as `/a?style=split` and `/a.diff` are of `/a`."""
+    link = UrlTemplate.of(url)
+    if link.parameters:
+        return None if link.is_paged or link.is_plain else url.partition("?")[0]
+    ending = _EXTENSION.search(link.path)
+    return url.removesuffix(ending[0]) if ending and not ending[0][1:].isdigit() else None
+
+
 def is_neighbour(url: str, other: str) -> bool:
     """Whether two URLs differ in their last number alone, and by little."""
     ours, theirs = NUMBER.findall(url), NUMBER.findall(other)

@@ -1,16 +1,18 @@
 """Which URLs make a queue outgrow the new content, and the patterns that would leave them out."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
+from crawlpolicy.discovery.urls.links import original_of
 from crawlpolicy.discovery.urls.template import ROUTING, UrlTemplate
 
 _NAMESPACE = re.compile(r"[A-Z]\w+:")
 _FEWEST_FETCHED = 8
 _FEWEST_QUEUED = 100
 _MOST_PATTERNS = 4
+_FEWEST_COPIED = 3
 
 
 class Sprawl(NamedTuple):
@@ -48,6 +50,21 @@ def find_sprawl(
         found.append(Sprawl(mark, len(members[mark]), tried, useless, members[mark][0]))
         left = [url for url in left if mark not in url]
     return found
+
+
+def find_copies(urls: Set[str]) -> dict[str, list[str]]:
+    """Those that look like copies of others, by a pattern that fits little else."""
+    found = defaultdict(list)
+    for url in urls:
+        if (original := original_of(url)) in urls:
+            key, sign, _ = url.removeprefix(original or "").partition("=")
+            found[key + (sign or "$")].append(url)
+    return {
+        text: copies
+        for text, copies in sorted(found.items())
+        if len(set(map(original_of, copies))) >= _FEWEST_COPIED
+        and len(copies) >= 0.9 * sum(text in f"{url}$" for url in urls)
+    }
 
 
 def _marks(url: str) -> Iterator[str]:
