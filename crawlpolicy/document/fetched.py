@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from crawlpolicy.document.encoding import decode
+from crawlpolicy.document.formats import has_signature
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -29,4 +30,5 @@ class Document:
 
     @property
     def is_html(self) -> bool:
-        return self.media_type in ("text/html", "application/xhtml+xml")
+        is_called_html = self.media_type in ("text/html", "application/xhtml+xml")
+        return is_called_html and not has_signature(self.body)

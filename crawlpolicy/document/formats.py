@@ -61,4 +61,6 @@ def has_signature(body: bytes) -> bool:
     """Whether the body begins as a PDF or an office file does."""
     if body.startswith(b"PK"):
         return any(part in body for part in (b"[Content_Types].xml", b"opendocument."))
-    return body.startswith((b"%PDF-", b"\xd0\xcf\x11\xe0", b"{\\rtf"))
+    # A script that sends a file often prints a blank line or a byte order mark first.
+    start = body[:64].lstrip(b"\xef\xbb\xbf \t\r\n")
+    return start.startswith((b"%PDF-", b"\xd0\xcf\x11\xe0", b"{\\rtf"))

@@ -75,10 +75,10 @@ class ResponseFacts:
 
 
 def is_pdf_or_office(document: Document) -> bool:
-    """Also where only the body shows it, because the file's name came in a header."""
-    if is_document(document.media_type, document.url):
+    """Also where only the body shows it, whatever type the server named."""
+    if is_document(document.media_type, document.url) or has_signature(document.body):
         return True
-    return is_vague(document.media_type) and (document.truncated or has_signature(document.body))
+    return is_vague(document.media_type) and document.truncated
 
 
 def time_limit(document: Document, page_limit: float) -> float:

@@ -24,6 +24,7 @@ from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 from yarl import URL
 
+from crawlpolicy.document.formats import has_signature
 from crawlpolicy.network.body import GZIP_MAGIC, Body, Inflater
 from crawlpolicy.network.budget import LARGE
 from crawlpolicy.network.deadline import LeaseDeadline
@@ -269,6 +270,8 @@ def _response_of(request: Request, head: _Head, body: bytes, guard: Guard) -> Re
     response: Response
     if encoding := page_encoding(head.headers, body, url):
         response = HtmlResponse(url, status, body=body, flags=flags, encoding=encoding)
+    elif has_signature(body):
+        response = Response(url, status, body=body, flags=flags)
     else:
         kind = responsetypes.from_args(headers=head.headers, url=url, body=body)
         response = kind(url, status, body=body, flags=flags)

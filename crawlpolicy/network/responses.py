@@ -14,7 +14,7 @@ from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
 from crawlpolicy.document.encoding import encoding_of
 from crawlpolicy.document.fetched import Document
-from crawlpolicy.document.formats import is_document
+from crawlpolicy.document.formats import has_signature, is_document
 from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.scan import Scan, read_refresh
 from crawlpolicy.document.urls import resolve, without_route
@@ -114,7 +114,7 @@ def is_html(media_type: str, body: bytes) -> bool:
     """Whether a browser would show a page, whose meta tags must then be obeyed."""
     if media_type in ("", "text/xml", "application/xml"):
         return bool(_HTML_START.match(body, 0, 2048))
-    return media_type in ("text/html", "application/xhtml+xml")
+    return media_type in ("text/html", "application/xhtml+xml") and not has_signature(body)
 
 
 def markup_of(response: Response) -> bytes:
@@ -134,7 +134,9 @@ def parsed_page(response: TextResponse, url: str) -> ParsedPage:
 
 def is_pdf_or_office(response: Response, url: str) -> bool:
     content_type = header(response, b"Content-Type") or ""
-    return is_document(content_type, url, header(response, b"Content-Disposition") or "")
+    if is_document(content_type, url, header(response, b"Content-Disposition") or ""):
+        return True
+    return has_signature(response.body)
 
 
 def document_of(response: Response, url: str, fetched_at: str | None = None) -> Document:

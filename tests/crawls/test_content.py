@@ -36,6 +36,7 @@ def test_documents_give_text_or_a_row_that_says_why_not(serve, crawl, tmp_path):
         "/big.pdf": as_pdf(report + b"\n" * 11 * 2**20),
         "/notes.docx": Response(docx("Notes"), content_type=DOCX),
         "/untyped.pdf": Response(report + b"\n", content_type="application/octet-stream"),
+        "/as-html": Response(b"\n" + report, content_type="text/html"),
         "/scan.pdf": as_pdf(pdf(PICTURE)),
         "/broken.pdf": as_pdf(b"%PDF-1.4 and no more"),
         "/huge.pdf": as_pdf(report + bytes(51 * 2**20), drip=0.01, piece=2**18),
@@ -50,6 +51,7 @@ def test_documents_give_text_or_a_row_that_says_why_not(serve, crawl, tmp_path):
     assert (item["type"], item["title"], item["text"]) == ("page", "Ice report", "The ice is thin.")
     assert item["size"] == len(report)
     assert run.item("/big.pdf")["text"] == run.item("/untyped.pdf")["text"] == item["text"]
+    assert run.item("/as-html")["text"] == item["text"]
     assert "**Winter**" in run.item("/notes.docx")["markdown"]
     for path, cause in ("/scan.pdf", "scan"), ("/broken.pdf", "damaged"), ("/huge.pdf", "50 MiB"):
         assert not run.item(path).get("text")

@@ -3,6 +3,8 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from html import unescape
 from io import BytesIO
 from urllib.parse import urlsplit
@@ -11,41 +13,63 @@ from zipfile import BadZipFile, ZipFile
 import anydoc
 
 from crawlpolicy.document.fetched import Document
+from crawlpolicy.document.references import absolute
 from crawlpolicy.document.text import squeeze
-from crawlpolicy.extraction.files.transcript import SCANNED, Transcript, heading_of, unread
+from crawlpolicy.extraction.files.office_tree import OfficeTree
+from crawlpolicy.extraction.files.transcript import NO_TEXT, SCANNED, Transcript, heading_of, unread
+from crawlpolicy.extraction.markdown.writer import blocks_of, joined
 
 _PROPERTIES = ("docProps/core.xml", "meta.xml")
 _TITLE = re.compile(r"<dc:title(?: [^>]*)?>([^<]*)</")
 _LONGEST_PROPERTIES = 1 << 16
+_SHEETS = ("xlsx", "ods", "csv")
+# In bytes when unpacked.
+_LARGE_WORKBOOK, _LARGEST_WORKBOOK = 2 << 20, 512 << 20
+_TOO_LARGE = "too large when unpacked"
 
 
 def read_office(document: Document, with_markdown: bool) -> Transcript:
     body = document.body
     # The name tells the format of a CSV file, which servers often call Excel, or an encrypted one.
     kind = anydoc.format_from_bytes(body) or anydoc.format_from_path(urlsplit(document.url).path)
+    if kind in _SHEETS and (size := _unpacked_size(body)) > _LARGE_WORKBOOK:
+        if size > _LARGEST_WORKBOOK:
+            return unread(_TOO_LARGE)
+        from crawlpolicy.extraction.files.workbooks import read_workbook
+
+        return replace(read_workbook(document, kind, with_markdown), title=_title(body))
     try:
         parsed = anydoc.to_document(body, kind or "docx")
-        markdown = None
-        if with_markdown:
-            markdown = anydoc.to_markdown_bytes(body, kind, ocr="reject").strip()
     except anydoc.EncryptedError:
         return unread("encrypted")
     except anydoc.ResourceLimitError:
-        return unread("too large when unpacked")
+        return unread(_TOO_LARGE)
     except anydoc.ConvertError:
         return unread("damaged")
     notes = [block for note in parsed.notes for block in note.blocks]
     text = "\n".join(filter(None, _lines([*parsed.blocks, *notes])))
     if not text:
-        note = SCANNED if parsed.assets else "the document has no text"
+        note = SCANNED if parsed.assets else NO_TEXT
         return Transcript(title=_title(body), note=note)
-    is_sheet = kind in ("xlsx", "ods", "csv")
+    markdown = None
+    if with_markdown:
+        markdown = joined(blocks_of(OfficeTree(parsed).root, partial(absolute, document.url)))
     return Transcript(
         title=_title(body),
-        heading=None if is_sheet else heading_of(text),
+        heading=None if kind in _SHEETS else heading_of(text),
         text=text,
         markdown=markdown,
     )
+
+
+def _unpacked_size(body: bytes) -> int:
+    """Without its pictures. A file that is no archive says the same in a quarter of the bytes."""
+    try:
+        with ZipFile(BytesIO(body)) as package:
+            parts = package.infolist()
+            return sum(part.file_size for part in parts if part.filename.endswith((".xml", ".bin")))
+    except BadZipFile:
+        return len(body) * 4
 
 
 def _lines(blocks: Iterable[anydoc.Block]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+NO_TEXT = "the document has no text"
 SCANNED = "the document is scanned: it has pictures and no text"
 
 

@@ -70,6 +70,11 @@ def heading(level: int, line: str) -> str:
     return "#" * level + re.sub(r"(?<= )(?=#+$)", r"\\", f" {line}")
 
 
+def cell(text: str) -> str:
+    """A table's cell of plain text."""
+    return finished(escaped(" ".join(text.split())), is_block=False)
+
+
 def pipe_table(rows: Sequence[Sequence[str]]) -> str:
     """A table of finished cells. Markdown has none without a header, so the first row is that."""
     width = max(map(len, rows))

@@ -5,10 +5,13 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+from xlsxwriter import Workbook
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import run
+from crawlpolicy.extraction.files import office
 from crawlpolicy.extraction.plan import Plan
+from tests.extraction.markdown.oracle import is_inert, rendered
 from tests.extraction.pages import PARAGRAPHS, subset
 
 PLAN = Plan(kind="auto", include=frozenset({"markdown"}))
@@ -21,18 +24,23 @@ def text_page(*lines):
     return "BT /F 10 Tf 12 TL 50 700 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
 
 
-def pdf(*pages, trailer="/Info << /Title (Ice report) >>"):
-    font = "<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>"
+def pdf(*pages, trailer="/Info << /Title (Ice report) >>", fields=()):
+    """Its fonts are /F, /B for bold and /M for monospaced. *fields* stand on every page."""
+    names = {"F": "Helvetica", "B": "Helvetica-Bold", "M": "Courier"}
+    fonts = (f"/{key} << /Type /Font /Subtype /Type1 /BaseFont /{names[key]} >>" for key in names)
+    font = f"<< /Font << {' '.join(fonts)} >> >>"
+    widgets = " ".join(f"{4 + 2 * len(pages) + n} 0 R" for n in range(len(fields)))
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     name, _, value = trailer.partition(" ")
-    objects = ["<< /Type /Catalog /Pages 2 0 R >>"]
+    objects = [f"<< /Type /Catalog /Pages 2 0 R /AcroForm << /Fields [{widgets}] >> >>"]
     objects += [f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>", value]
     for page in pages:
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources {font} "
-            f"/Contents {len(objects) + 2} 0 R >>"
+            f"/Annots [{widgets}] /Contents {len(objects) + 2} 0 R >>"
         )
         objects.append(f"<< /Length {len(page)} >>\nstream\n{page}\nendstream")
+    objects += [f"<< /Type /Annot /Subtype /Widget {field} >>" for field in fields]
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, each in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"
@@ -70,7 +78,7 @@ def file(body, media_type="application/pdf", name="file"):
     )
 
 
-@pytest.mark.parametrize("media_type", ["application/pdf", "application/octet-stream"])
+@pytest.mark.parametrize("media_type", ["application/pdf", "application/octet-stream", "text/html"])
 def test_a_pdf_gives_its_paragraphs(media_type):
     first = PARAGRAPHS[0]
     cut = first.index(" until")
@@ -92,6 +100,31 @@ def test_a_word_file(declared, title):
     fields = run(file(docx(declared), DOCX), PLAN).fields
     assert (fields["title"], fields["text"]) == (title, "Winter\nA B")
     assert fields["markdown"].startswith("**Winter**\n\n|")
+
+
+def test_nothing_in_an_office_file_is_live():
+    text = "http://a.test/&lt;img src=x onerror=y&gt;"
+    with ZipFile(BytesIO(docx(""))) as package:
+        parts = {name: package.read(name).decode() for name in package.namelist()}
+    body = zipped({name: part.replace(">A<", f">{text}<") for name, part in parts.items()})
+    markdown = run(file(body, DOCX), PLAN).fields["markdown"]
+    assert is_inert(markdown)
+    assert rendered(markdown).select_one("th").text == "http://a.test/<img src=x onerror=y>"
+
+
+@pytest.mark.parametrize("large", [0, 2**20])
+def test_a_workbook_reads_the_same_when_it_counts_as_large(large, monkeypatch):
+    monkeypatch.setattr(office, "_LARGE_WORKBOOK", large)
+    buffer = BytesIO()
+    with Workbook(buffer) as workbook:
+        sheet = workbook.add_worksheet("Teas")
+        for row in range(3):
+            sheet.write_row(row, 0, [row, "a|<b>", 1.5, True])
+        workbook.add_worksheet("Pots").write_row(0, 0, ["x", "y"])
+    result = run(file(buffer.getvalue(), "application/vnd.ms-excel"), PLAN)
+    assert result.fields["text"].endswith("\n2 a|<b> 1.5 TRUE\nPots\nx y")
+    assert result.fields["markdown"].startswith("## Teas\n\n| 0 | a\\|\\<b> | 1.5 | TRUE |\n| ---")
+    assert run(file(buffer.getvalue()[:-100], "application/vnd.ms-excel"), PLAN).is_unread
 
 
 def test_an_opendocument_file():
@@ -125,6 +158,7 @@ LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ({'o' * 32}) /U ({'u' 
         (file(b"", "application/vnd.ms-excel", "a.csv"), "empty"),
         (file(b"<p>Not found", name="a.pdf"), "damaged"),
         (file(b""), "damaged"),
+        (file(pdf()), "damaged"),
         (file(docx("Cut")[:200], DOCX), "damaged"),
         (replace(file(b""), truncated=True), "too large"),
     ],
