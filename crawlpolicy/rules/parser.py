@@ -1,23 +1,18 @@
 """JSON becomes checked rules. Every complaint is one line that names the rule."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
+from crawlpolicy.rules.replacement import Replacement, compile_regex
 from crawlpolicy.rules.rule import Rule, RuleSet
 from crawlpolicy.rules.selector import Selector, check_rows
-
-if TYPE_CHECKING:
-    from regex import Pattern
 
 #: A rule that overrides one of these keeps the field a list.
 LIST_FIELDS = frozenset({"images", "authors", "tags", "participants", "locations"})
 #: An object with one of these is a rule set, and with none it is the short form.
 RULE_SET_KEYS = frozenset({"rules", "urlPattern", "prefilters"})
-_TEMPLATE_PART = re.compile(r"\$(\d)|\$\{(\w+)\}|\\(.)|\\", re.DOTALL)
 
 
 def read_rule_sets(value: object) -> tuple[RuleSet, ...]:
@@ -36,18 +31,20 @@ def read_rule_sets(value: object) -> tuple[RuleSet, ...]:
 
 def _rule_set(source: dict[str, Any]) -> RuleSet:
     if not source.keys() & RULE_SET_KEYS:
-        return RuleSet(rules=_rules(source))
+        return RuleSet(rules=_rules(source), source=source)
     if not source.keys() & {"rules", "prefilters"}:
         raise ValueError('a rule set with a urlPattern needs "rules"')
     pattern, rows = source.get("urlPattern"), source.get("rows")
     with _blaming("urlPattern"):
-        url_pattern = _regex(pattern) if pattern else None
+        url_pattern = compile_regex(pattern) if pattern else None
     with _blaming("prefilters"):
         prefilters = tuple(map(Selector, _listed(source.get("prefilters"))))
     with _blaming("rows"):
         rows = None if rows in (None, "") else check_rows(rows)
     rules = _rules(source.get("rules", []))
-    return RuleSet(rules=rules, url_pattern=url_pattern, prefilters=prefilters, rows=rows)
+    return RuleSet(
+        rules=rules, url_pattern=url_pattern, prefilters=prefilters, rows=rows, source=source
+    )
 
 
 def _rules(source: object) -> tuple[Rule, ...]:
@@ -63,7 +60,8 @@ def _rules(source: object) -> tuple[Rule, ...]:
             raise ValueError(f"rule {position} has no name")
         name = name.strip()
         with _blaming(f"rule {name!r}"):
-            rules.append(_full_rule(name, body) if isinstance(body, dict) else _short(name, body))
+            rule = _full_rule(name, body) if isinstance(body, dict) else _short(name, body)
+        rules.append(replace(rule, source=body))
     return tuple(rules)
 
 
@@ -87,7 +85,7 @@ def _full_rule(name: str, body: dict[str, Any]) -> Rule:
         if kind == "attribute":
             attribute = args[0].strip().lower()
         elif kind == "replace":
-            replacements.append(_replacement(args[0], args[1] if args[1:] else ""))
+            replacements.append(Replacement(args[0], args[1] if args[1:] else ""))
         else:
             exclusions += map(Selector, args)
     return Rule(
@@ -112,34 +110,6 @@ def _filter(step: object) -> tuple[str, list[str]]:
     if not args or not all(isinstance(each, str) for each in args):
         raise ValueError(f'the {kind} filter needs "args", a list of strings')
     return kind, args
-
-
-def _replacement(expression: str, template: str) -> tuple[Pattern[str], str]:
-    """Compile a replacement that is written as in Java: `$1`, `${name}`, `\\$`."""
-    pattern = _regex(expression)
-
-    def convert(part: re.Match[str]) -> str:
-        group = part[1] or part[2]
-        if group is None:
-            return (part[3] or "\\").replace("\\", "\\\\")
-        if group not in pattern.groupindex and not (
-            group.isdecimal() and int(group) <= pattern.groups
-        ):
-            raise ValueError(f"{part[0]} names no group of the regex {expression!r}")
-        return rf"\g<{group}>"
-
-    return pattern, _TEMPLATE_PART.sub(convert, template)
-
-
-def _regex(expression: object) -> Pattern[str]:
-    import regex  # Slow to import, and only some rules need it. It reads Java's syntax too.
-
-    if not isinstance(expression, str):
-        raise ValueError(f"a regex must be a string, not {expression!r}")
-    try:
-        return regex.compile(expression)
-    except regex.error as error:
-        raise ValueError(f"bad regex {expression!r}: {error}") from None
 
 
 @contextmanager

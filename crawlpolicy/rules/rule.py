@@ -11,6 +11,7 @@ from turbohtml import Document, Element, Node
 
 from crawlpolicy.document.text import text_of
 from crawlpolicy.rules.json_path import Entry
+from crawlpolicy.rules.replacement import Replacement
 from crawlpolicy.rules.selector import Record, Selector
 
 if TYPE_CHECKING:
@@ -32,9 +33,11 @@ class Rule:
     value: Any = None
     attribute: str | None = None
     exclusions: tuple[Selector, ...] = ()
-    replacements: tuple[tuple[Pattern[str], str], ...] = ()
+    replacements: tuple[Replacement, ...] = ()
     rules: tuple[Rule, ...] = ()
     shape: Shape = "first"
+    #: The JSON that it was read from.
+    source: Any = None
 
     @property
     def is_light(self) -> bool:
@@ -54,9 +57,9 @@ class Rule:
             return [apply_rules(self.rules, each, tree, url) for each in scopes] or None
         values = filter(None, (self._read(match, tree, url) for match in matches))
         if self.shape == "list":
-            return [text for value in values if (text := self._replaced(value))] or None
+            return [text for value in values if (text := self.replaced(value))] or None
         found = "\n".join(values) if self.shape == "lines" else next(values, "")
-        return (found and self._replaced(found)) or None
+        return (found and self.replaced(found)) or None
 
     def _read(self, match: Record | str, tree: Document, url: str) -> str:
         assert self.selector is not None
@@ -82,9 +85,9 @@ class Rule:
                 selector.remove(element)
         return element
 
-    def _replaced(self, text: str) -> str:
-        for pattern, template in self.replacements:
-            text = pattern.sub(template, text)
+    def replaced(self, text: str) -> str:
+        for each in self.replacements:
+            text = each.apply(text)
         return text.strip()
 
 
@@ -97,6 +100,7 @@ class RuleSet:
     prefilters: tuple[Selector, ...] = ()
     #: What the rules start from, as the argument `rows` says it.
     rows: str | None = None
+    source: Any = None
 
     @property
     def is_light(self) -> bool:

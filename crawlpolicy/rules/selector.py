@@ -49,6 +49,7 @@ class Selector:
     def __init__(self, expression: object) -> None:
         if not isinstance(expression, str) or not expression.strip():
             raise ValueError(f"expected a CSS or XPath selector, not {expression!r}")
+        self.expression = expression
         #: The attribute that the expression itself reads, if any.
         self.attribute: str | None = None
         self._css = self._xpath = self._relative_xpath = ""
@@ -76,6 +77,20 @@ class Selector:
     @property
     def is_css(self) -> bool:
         return bool(self._css) and not self._json_path
+
+    @property
+    def reads_json(self) -> bool:
+        return bool(self._json_path)
+
+    @property
+    def first_only(self) -> str | None:
+        """An expression for its first match alone, if it has several and can be so limited."""
+        if self.is_css:
+            elements, colons, rest = self.expression.partition("::")
+            return f"{elements}:first{colons}{rest}"
+        if self.expression.startswith(("/", ".")) and not self._json_path:
+            return f"({self.expression})[1]"
+        return None
 
     @property
     def finds_records(self) -> bool:

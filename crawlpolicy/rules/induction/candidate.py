@@ -1,5 +1,6 @@
 """A possible rule for one field."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ from turbohtml import Element
 
 from crawlpolicy.rules.induction.paths import Basis
 from crawlpolicy.rules.induction.regions import Region
-from crawlpolicy.rules.induction.substrings import Replacement
+from crawlpolicy.rules.replacement import Replacement
 from crawlpolicy.rules.rule import Shape
 from crawlpolicy.rules.selector import compiled
 
@@ -26,6 +27,8 @@ class CandidateRule:
     filters: tuple[Replacement, ...] = ()
     #: A rule with filters never takes only the first.
     shape: Shape = "lines"
+    #: Whether the selector's attribute is written as a filter, which reads the first match.
+    has_attribute_filter: bool = False
     cost: float
     basis: Basis
     #: The example's element that it was made for. Candidates for one element are near copies.
@@ -66,6 +69,13 @@ class CandidateRule:
         filters = [each.as_json() for each in self.filters]
         if self.exclusions:
             filters.insert(0, {"type": "exclude", "args": list(self.exclusions)})
+        if self.has_attribute_filter:
+            selector = compiled(self.selector)
+            filters.insert(0, {"type": "attribute", "args": [selector.attribute]})
+            return {
+                "selector": re.sub(r"::attr\(.*\)$|/@[\w-]+$", "", self.selector),
+                "filters": filters,
+            }
         if filters:
             return {"selector": self.selector, "filters": filters}
         if self.shape == "lines":

@@ -22,13 +22,12 @@ from crawlpolicy.rules.induction.proposals import FieldExample
 from crawlpolicy.rules.induction.ranking import Ranking
 from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.rows import find_rows
-from crawlpolicy.rules.induction.substrings import Replacement
+from crawlpolicy.rules.induction.substrings import SQUEEZE
 from crawlpolicy.rules.induction.values import quoted
 from crawlpolicy.rules.parser import RULE_SET_KEYS
 
 _MIN_PRESENCE = 0.5
 _MIN_SHARED_STRUCTURE = 0.9
-_SQUEEZE = Replacement(r"\s+", " ")
 _MAX_PEER_ROWS = 60
 #: By the name of their field.
 _Targets = dict[str, list[FieldExample]]
@@ -133,7 +132,7 @@ def _with_collapsed_space(candidate: CandidateRule, pages: Sequence[Region]) -> 
         return candidate
     found = [candidate.find(page) for page in pages]
     wanted = [tuple(map(squeeze, texts)) for texts in found]
-    tidy = replace(candidate, filters=(*candidate.filters, _SQUEEZE), shape="lines")
+    tidy = replace(candidate, filters=(*candidate.filters, SQUEEZE), shape="lines")
     if found != wanted and [tidy.find(page) for page in pages] == wanted:
         return tidy
     return candidate

@@ -15,7 +15,10 @@ from crawlpolicy.rules.rule import URL_ATTRIBUTES
 
 _MAX_SURROUNDING_TEXT = 400
 _MIN_PASSAGE_WORDS = 4
-_ASIDE = 'nav, footer, aside, select, [hidden], [style*="display:none"], [style*="display: none"]'
+_ASIDE = (
+    "nav, [role=navigation], footer, aside, select, "
+    '[hidden], [style*="display:none"], [style*="display: none"]'
+)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

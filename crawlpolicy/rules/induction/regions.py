@@ -10,11 +10,13 @@ from turbohtml import Document as Tree
 from turbohtml import Element, Node, Text
 
 from crawlpolicy.document.fetched import Document
+from crawlpolicy.document.json_ld import entries_of
 from crawlpolicy.document.references import absolute, base_of
 from crawlpolicy.document.text import UNREAD, squeeze, text_of
 from crawlpolicy.document.tree import parse_html
 from crawlpolicy.rules.induction.former_prices import alter, former_prices
-from crawlpolicy.rules.induction.values import fold
+from crawlpolicy.rules.induction.values import ExampleValue, fold
+from crawlpolicy.rules.json_path import objects_in
 from crawlpolicy.rules.rule import URL_ATTRIBUTES, Rule
 from crawlpolicy.rules.selector import compiled
 
@@ -41,6 +43,10 @@ class Region:
     def part(self, record: Element) -> "Region":
         return Region(self.url, self.tree, record)
 
+    def copy(self) -> "Region":
+        root = copy.deepcopy(self.root)
+        return self.part(root) if isinstance(root, Element) else Region(self.url, root)
+
     def records(self, selector: str) -> list["Region"]:
         matches = compiled(selector).find(self.root)
         return [self.part(each) for each in matches if isinstance(each, Element)]
@@ -58,6 +64,15 @@ class Region:
             rule = Rule(name="", selector=compiled(selector), exclusions=without, shape="list")
             self._found[key] = rule.find(self.root, self.tree, self.url) or []
         return self._found[key]
+
+    def shows(self, value: ExampleValue) -> bool:
+        """Whether a line or an attribute has *value*. Quicker than finding where."""
+        if not value.is_in_folded(self._all_folded):
+            return False
+        return any(
+            value.is_in_folded(folded) and any(value.spans(text))
+            for text, folded in self.pieces.items()
+        )
 
     def has_label(self, label: str) -> bool:
         """Whether a text is *label*, or begins with it and a colon, in any case."""
@@ -106,9 +121,27 @@ class Region:
     def with_other_former_prices(self) -> "Region":
         if not self.former_prices:
             return self
-        root = copy.deepcopy(self.root)
-        alter(root)
-        return self.part(root) if isinstance(root, Element) else Region(self.url, root)
+        other = self.copy()
+        alter(other.root)
+        return other
+
+    @cached_property
+    def pieces(self) -> dict[str, str]:
+        """Every line, piece of text, attribute and JSON value, with its folded form."""
+        scripts = self.read("script[type*=json]::text")
+        entries = [entry for script in scripts for _, entry in objects_in(script)]
+        in_json = [v for entry in entries for each in entry.values() for v in entries_of(each)]
+        texts = [
+            *self.lines,
+            *sorted(self.texts),
+            *(text for *_, text in self.attributes),
+            *in_json,
+        ]
+        return {text: fold(text) for text in texts if isinstance(text, str)}
+
+    @cached_property
+    def _all_folded(self) -> str:
+        return "\n".join(self.pieces.values())
 
     @cached_property
     def lines(self) -> list[str]:

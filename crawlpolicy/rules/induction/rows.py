@@ -58,7 +58,7 @@ class _Template:
         }
         self._votes: dict[Element, float] = {}
 
-    def selectors(self) -> Iterator[tuple[str, float]]:
+    def selectors(self, within: Element | None) -> Iterator[tuple[str, float]]:
         """Each with its cost. A test of the content leaves out headings and adverts."""
         tests = {"": 0.0}
         if _has_columns(self.element):
@@ -68,7 +68,7 @@ class _Template:
                 step = steps_for(occurrence.element, _HINTS)[0]
                 tests[f":has({route.removeprefix(':scope ')})"] = 2.0
                 tests[f":has({step.css})"] = 1.0 + 0.3 * step.cost
-        for path in structural_paths(self.element, _HINTS):
+        for path in structural_paths(self.element, _HINTS, within):
             for test, cost in tests.items():
                 yield path.css + test, path.cost + cost
 
@@ -121,7 +121,7 @@ def find_rows(
     pages = list(dict.fromkeys(row.region for row in rows))
     options: dict[tuple[str, _Template], float] = {}
     for template in _templates(rows[0].region, places[0]):
-        cheapest = dict(sorted(template.selectors(), key=lambda each: -each[1]))
+        cheapest = dict(sorted(template.selectors(pages[0].record), key=lambda each: -each[1]))
         bonus = _LINK_BONUS * bool(rows[0].region.part(template.element).elements("a[href]"))
         for selector, cost in cheapest.items():
             if _records_of(selector, rows, places):
@@ -167,7 +167,9 @@ def _templates(page: Region, places: list[_Place]) -> Iterator[_Template]:
     seen = set()
     for place in places:
         for element in [place.element, *ancestors_of(place.element)][:_MAX_LEVELS]:
-            if element not in seen and element.matches("body *"):
+            if element == page.record or element.tag in ("body", "html", "head"):
+                break
+            if element not in seen:
                 seen.add(element)
                 template = _Template(page.part(element), place.occurrences)
                 if not template.is_column():

@@ -2,31 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-
-import regex
 
 from crawlpolicy.rules.induction.values import NUMBER
+from crawlpolicy.rules.replacement import Replacement
 
+SQUEEZE = Replacement(r"\s+", " ")
 _TOKEN = re.compile(rf"{NUMBER}|[^\W\d_]+|\S")
 # Possessive, as are words, so that a row of them cannot backtrack for minutes on a long text.
 _PLAIN_NUMBER = r"\d++(?:[.,]\d+)*+"
 _SIGN = r"[^\w\s]"
-
-
-@dataclass(frozen=True, slots=True)
-class Replacement:
-    """A `replace` filter."""
-
-    pattern: str
-    template: str
-
-    def apply(self, text: str) -> str:
-        return _compiled(self.pattern).sub(self.template.replace("$", "\\"), text)
-
-    def as_json(self) -> dict[str, object]:
-        return {"type": "replace", "args": [self.pattern, self.template]}
 
 
 def keep_group(pattern: str) -> Replacement:
@@ -132,8 +116,3 @@ def _generalised(text: str, word: str = "") -> str:
         else:
             parts.append(re.escape(token))
     return "".join(parts)
-
-
-@lru_cache(maxsize=4096)
-def _compiled(pattern: str) -> regex.Pattern[str]:
-    return regex.compile(pattern)

@@ -60,7 +60,9 @@ class ExampleValue:
         """A quick test that is true of all markup whose text, run together, holds the value."""
         if self._number is not None:
             return str(abs(self._number))[0] in text
-        folded = fold(text)
+        return self.is_in_folded(fold(text))
+
+    def is_in_folded(self, folded: str) -> bool:
         return any(spelling in folded for spelling in self._spellings)
 
     def matching_lines(self, lines: Sequence[str]) -> tuple[list[str], str]:

@@ -1,0 +1,1 @@
+"""Sites before and after a redesign, for `repair`."""
