@@ -108,12 +108,18 @@ class PagedUrl:
                 return Step.NUMBER_RAISED if int(added[0]) > int(removed[0]) else Step.BACK
         return Step.QUERY if self.path == other.path else Step.OTHER
 
+    def has_ids_of(self, other: "PagedUrl") -> bool:
+        ids = set(filter(str.isdecimal, other._tokens()))
+        return bool(ids) and ids <= set(self._tokens())
+
     def series(self, neighbour: "PagedUrl | None") -> str:
         """A name that all its pages share: the URL, less what differs in the *neighbour's*."""
         path, query = list(self.path), self.query
         if neighbour is not None:
             others = list(neighbour.path)
-            path, query = [each for each in path if _take(others, each)], query & neighbour.query
+            shared = [each for each in path if _take(others, each)]
+            if len(shared) >= len(path) - 1:
+                path, query = shared, query & neighbour.query
         elif path[-1:] == ["1"]:
             del path[-1]
         parameters = "&".join(f"{name}={value}" for name, value in sorted(query))

@@ -134,8 +134,10 @@ def _score(own: PagedUrl, other: PagedUrl, sign: Sign, is_listing: bool) -> floa
     elif step is Step.ONWARD:
         is_next = bool(said or sign & (Sign.NUMBER | Sign.HINT))
     elif sign & Sign.NUMBER:
-        is_next = bool(step is not Step.OTHER or said or sign & Sign.IN_PAGER)
-        is_next &= not _is_chapter(other)
+        # A thread's page may also show the pager of its forum.
+        is_own = step is not Step.OTHER or is_listing or other.has_ids_of(own)
+        is_marked = step is not Step.OTHER or bool(said or sign & Sign.IN_PAGER)
+        is_next = is_own and is_marked and not _is_chapter(other)
     elif sign & Sign.TITLE or _is_chapter(other):
         is_next = False
     elif step is Step.NUMBER_ADDED:

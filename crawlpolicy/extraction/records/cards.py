@@ -1,8 +1,9 @@
 """The fields of cards. What all of a listing's cards say is a label, and no card's own."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from turbohtml import Element
@@ -14,6 +15,7 @@ from crawlpolicy.extraction.fields.byline import spaced
 from crawlpolicy.extraction.fields.offers import stock_state
 from crawlpolicy.extraction.fields.price_tags import tags_in
 from crawlpolicy.extraction.page.outline import Outline, Zone
+from crawlpolicy.extraction.page.repeats import unnumbered
 from crawlpolicy.extraction.records.draft import Draft
 from crawlpolicy.extraction.records.keys import ids_of
 from crawlpolicy.extraction.records.links import is_grouping, links_in
@@ -39,14 +41,42 @@ _BACKGROUND = re.compile(r"""background[\w-]*\s*:[^;]*?url\(\s*['"]?([^'")]+)"""
 _LONGEST_STAMP = 120
 
 
+class Title(NamedTuple):
+    """A text that may be a card's title."""
+
+    score: float
+    text: str
+    element: Element
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        """The same for its counterparts in the other cards."""
+        return self.element.tag, *unnumbered(self.element.attr("class") or "")[:1]
+
+
 def read_cards(page: ScoredPage, elements: Sequence[Element]) -> list[Draft]:
     cards = [Card(page, element) for element in elements]
     texts = Counter(text for card in cards for text in card.texts)
     urls = Counter(url for card in cards for url in card.links)
-    most = max(1, len(cards) * 0.4)
-    labels = {text for text, count in texts.items() if count > most}
-    ids = ids_of(elements)
-    return [card.draft(labels, urls, id) for card, id in zip(cards, ids, strict=True)]
+    labels = {text for text, count in texts.items() if count > max(1, len(cards) * 0.4)}
+    titles = _choose([list(card.titles(labels, urls)) for card in cards])
+    return [
+        card.draft(title, labels, urls, id)
+        for card, title, id in zip(cards, titles, ids_of(elements), strict=True)
+    ]
+
+
+def _choose(cards: list[list[Title]]) -> list[Title | None]:
+    """The title's place is one that all cards have, and where they differ, unlike a badge's."""
+    texts: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for titles in cards:
+        for title in {each.place: each for each in sorted(titles, key=lambda t: t.score)}.values():
+            texts[title.place].add(title.text)
+
+    def score(title: Title) -> float:
+        return title.score + 2 * len(texts[title.place]) / len(cards)
+
+    return [max(titles, key=score, default=None) for titles in cards]
 
 
 class Card:
@@ -60,10 +90,11 @@ class Card:
         self._parts = {each: line_of(each) for each in self._marked_parts()}
         self.texts = {*(line.text for line in self._lines), *self._parts.values()}
 
-    def draft(self, labels: set[str], urls: Counter[str], id: str | None) -> Draft:
+    def draft(
+        self, chosen: Title | None, labels: set[str], urls: Counter[str], id: str | None
+    ) -> Draft:
         """*urls* counts the cards that have each link."""
-        titles = list(self._titles(labels, urls))
-        _, title, holder = max(titles, key=lambda each: each[0], default=(0, None, None))
+        title, holder = (chosen.text, chosen.element) if chosen else (None, None)
         prices = self._prices()
         fields = {
             "title": title,
@@ -82,29 +113,26 @@ class Card:
     def _marked_parts(self) -> list[Element]:
         return self._element.select(f"{_HEADINGS}, {_NAMED}, a[href], b, strong, a > span")[:40]
 
-    def _titles(
-        self, labels: set[str], urls: Counter[str]
-    ) -> Iterator[tuple[float, str, Element | None]]:
-        """Each text that may be the title, with its score and its element."""
+    def titles(self, labels: set[str], urls: Counter[str]) -> Iterator[Title]:
         images = self._element.select("img[alt]")[:3]
         alts = [squeeze(each.attr("alt")) for each in images]
         hints = [*alts, *(unquote(url).rstrip("/").rpartition("/")[2] for url in self.links)]
         echoes = [tokens_of(hint.replace("_", " ")) for hint in hints[:8]]
         lines = [line.text for line in self._lines]
-        for element, text in self._parts.items():
+        for number, (element, text) in enumerate(self._parts.items()):
             spans_lines = sum(each in text for each in lines if each != text) > 1
             score = self._markup_fit(element, urls) - 3 * (spans_lines and element.tag[0] != "h")
             if text:
-                yield score + self._text_fit(text, labels, echoes), text, element
+                score += self._text_fit(text, labels, echoes) - 0.05 * number
+                yield Title(score, text, element)
         for number, line in enumerate(self._lines[:12]):
             score = 0.3 - 0.15 * number - 2 * bool(line.zones & (Zone.HIDDEN | Zone.CONTROL))
             score += 0.8 * bool(line.zones & Zone.LINK)
-            parent = line.nodes[0].parent
-            holder = parent if isinstance(parent, Element) else None
-            yield score + self._text_fit(line.text, labels, echoes), line.text, holder
+            if isinstance(parent := line.nodes[0].parent, Element):
+                yield Title(score + self._text_fit(line.text, labels, echoes), line.text, parent)
         for image, alt in zip(images, alts, strict=True):
             if alt:
-                yield self._text_fit(alt, labels, []) - 1.5, alt, image
+                yield Title(self._text_fit(alt, labels, []) - 1, alt, image)
 
     def _markup_fit(self, element: Element, urls: Counter[str]) -> float:
         link = element.closest("a[href]") or element.select_one("a[href]")
@@ -129,12 +157,16 @@ class Card:
         letters = sum(map(str.isalpha, rest))
         if not letters or (rest != text and letters < 8):
             return -6
-        if text in labels or _CALL_TO_ACTION.fullmatch(text) or BUY.fullmatch(text):
-            return -5
         tokens = tokens_of(text)
         echo = max((len(tokens & each) / len(tokens | each | {""}) for each in echoes), default=0)
-        score = 1.5 * echo + min(size, 25) / 25 - min(max(0, size - 120) / 60, 3)
-        return score - 1.5 * (rest != text and bool(MONEY.search(text)))
+        if (
+            (text in labels and echo < 0.5)
+            or _CALL_TO_ACTION.fullmatch(text)
+            or BUY.fullmatch(text)
+        ):
+            return -5
+        score = 2 * echo + min(size, 25) / 25 - min(max(0, size - 120) / 60, 3)
+        return score - 2.5 * bool(_DIGIT.search(text) and MONEY.search(text))
 
     def _link_fit(self, url: str, title: Element | None, urls: Counter[str]) -> float:
         links = self.links[url]
@@ -189,11 +221,12 @@ class Card:
     def _prices(self) -> dict[str, str | None]:
         tags = [
             tag
-            for index, line in enumerate(self._lines[:40])
+            for index, line in enumerate(self._lines)
             if len(line.text) < 300 and _DIGIT.search(line.text)
             for tag in tags_in(self._page, self._outline, index, 1.5 * bool(line.zones & Zone.LINK))
             if tag.sign or tag.score > 0
         ]
+        tags = [tag for tag in tags if tag.sign] or tags
         current = [tag for tag in tags if not tag.is_former and not self._is_in_prose(tag.line)]
         if not current:
             # A theme may call its only price the regular one.

@@ -12,6 +12,8 @@ _ACTION = re.compile(
     r"|/sharer?\b|/intent/|/pin/create|quick-?view",
     re.IGNORECASE,
 )
+_SCRIPTED = '[data-href], [data-url], [onclick*="location"]'
+_ON_CLICK = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)""")
 #: Where a record's author, tag or category leads. Other records may well have the same.
 _GROUPING = re.compile(
     r"[/?&](?:tags?|categor(?:y|ies)|authors?|users?|members?|profiles?|brands?|labels?)[/=.]",
@@ -28,11 +30,24 @@ def links_in(page: OutlinedPage, element: Element) -> dict[str, list[Element]]:
         is_route = href.startswith(("#/", "#!"))
         if (href[0] == "#" and not is_route) or _ACTION.search(href):
             continue
+        if (
+            (form := link.closest("form"))
+            and element in form.ancestors
+            and form.select_one("textarea")
+        ):
+            continue  # Such as the terms under an enquiry.
         url = page.absolute(href)
         if url and (is_route or url.partition("#")[0] != page.url):
             links.setdefault(url, []).append(link)
-    if not links and (url := page.absolute(element.attr("data-href") or element.attr("data-url"))):
-        links[url] = [element]
+    if not links and (
+        holder := element if element.matches(_SCRIPTED) else element.select_one(_SCRIPTED)
+    ):
+        target = _ON_CLICK.search(holder.attr("onclick") or "")
+        url = page.absolute(
+            target[1] if target else holder.attr("data-href") or holder.attr("data-url")
+        )
+        if url and url != page.url and not _ACTION.search(url):
+            links[url] = [holder]
     return links
 
 

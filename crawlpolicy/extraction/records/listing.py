@@ -1,6 +1,6 @@
 """The records of a listing: its cards, its table's rows, or what it declares."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -13,7 +13,7 @@ from crawlpolicy.extraction.page.outline import Box, Zone
 from crawlpolicy.extraction.records.cards import read_cards
 from crawlpolicy.extraction.records.declared import embedded_entries, listed_things
 from crawlpolicy.extraction.records.draft import Draft
-from crawlpolicy.extraction.records.links import links_in
+from crawlpolicy.extraction.records.links import links_in, shape_of
 from crawlpolicy.extraction.records.main_list import Ranking, lead_stories, whole_cards
 from crawlpolicy.extraction.records.tables import ROWS, TABLES, Table
 
@@ -43,10 +43,10 @@ def listed_records(page: ScoredPage) -> list[Draft]:
     by_link = {draft.link: draft for draft in shown if draft.link}
     if any(draft.link in by_link for draft in declared):
         return _merged(shown, declared)
-    if declared and len(declared) * 2 >= len(shown):
+    if len(declared) * 2 >= len(shown) and any(draft.fields["title"] for draft in declared):
         return declared
     if sum(len(line.text) for line in page.outline.lines) < _SHELL_LENGTH or not shown:
-        return max(shown, embedded_entries(page), key=len)
+        return max(shown, embedded_entries(page), declared, key=len)
     return shown
 
 
@@ -74,9 +74,10 @@ def is_entry(page: ScoredPage, box: Box) -> bool:
 def _shown(page: ScoredPage) -> list[Draft]:
     boxes, score = page.view(Ranking).best()
     tables, table_score = _main_tables(page)
-    rows = {row for table in tables for row in table.rows}
-    if tables and (table_score >= score or boxes[len(boxes) // 2].element.closest(ROWS) in rows):
-        return [draft for table in tables for draft in table.drafts(table.rows)]
+    rows = {row for table in tables if table.has_head for row in table.rows}
+    is_inside = boxes and boxes[len(boxes) // 2].element.closest(ROWS) in rows
+    if table_score and (table_score >= score or is_inside):
+        return [draft for table in tables for draft in _read_rows(page, table, table.rows)]
     if not boxes:
         return []
     elements = whole_cards(page, boxes)
@@ -91,13 +92,22 @@ def _main_tables(page: ScoredPage) -> tuple[list[Table], float]:
     """Tables with the same head are parts of one, as where each month has its own."""
     boxes = {box.element: box for box in page.outline.boxes}
     parts: dict[tuple[str, ...], list[Table]] = defaultdict(list)
-    for element in page.tree.select(TABLES):
-        if element in boxes and (table := Table(page, element)).has_head:
-            parts[tuple(table.names.values())].append(table)
+    above = None
+    for element in filter(boxes.__contains__, page.tree.select(TABLES)):
+        table = Table(page, element)
+        if not table.has_head and above and above.width == table.width > 2:
+            table.continues(above)
+        elif not table.has_head and (table.width < 3 or element.select_one("table")):
+            continue
+        parts[tuple(table.names.values())].append(table)
+        above = table
 
     def score(tables: list[Table]) -> float:
         rows = [boxes[row] for table in tables for row in table.rows if row in boxes]
-        return page.view(Ranking).weight(rows) * _TABLE_FIT
+        ranking = page.view(Ranking)
+        if not tables or tables[0].has_head or len(rows) < 2:
+            return ranking.weight(rows) * _TABLE_FIT * any(table.has_head for table in tables)
+        return ranking.weight(rows) * ranking.fit(rows)
 
     best = max(parts.values(), key=score, default=[])
     return best, score(best)
@@ -125,14 +135,18 @@ def _as_cards(page: ScoredPage, drafts: list[Draft]) -> list[dict[str, Any]]:
 
 
 def _without_strays(drafts: list[Draft]) -> list[Draft]:
-    """Less what has no link where the others do, and a card that is shown a second time."""
-    if sum(bool(draft.link) for draft in drafts) * 2 <= len(drafts):
+    """Less adverts amid the cards, and a card that is shown a second time."""
+    shapes = Counter(shape_of(draft.link) for draft in drafts if draft.link)
+    if shapes.total() * 2 <= len(drafts):
         return drafts
+    are_priced = sum(bool(draft.fields.get("price")) for draft in drafts) > len(drafts) * 0.7
     distinct: dict[tuple[object, ...], Draft] = {}
-    for draft in drafts:
-        if draft.link or draft.fields.get("price"):
-            same = draft.link, draft.fields.get("title"), draft.fields.get("price")
-            distinct.setdefault(same if draft.link else (id(draft),), draft)
+    for number, draft in enumerate(drafts):
+        is_bare = are_priced and not draft.fields.get("image")
+        is_odd = not draft.link or (is_bare and shapes[shape_of(draft.link)] * 5 < len(drafts))
+        if not is_odd or draft.fields.get("price") or draft.fields.get("availability"):
+            same = draft.link or number, draft.fields.get("title"), draft.fields.get("price")
+            distinct.setdefault(same, draft)
     return list(distinct.values())
 
 

@@ -3,17 +3,19 @@
 import copy
 import re
 from collections import Counter
+from collections.abc import Iterator
 from heapq import nlargest
 from itertools import islice, pairwise, takewhile
 from statistics import fmean, median_low
 
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Comment, Document, Element, Node, Text
 
 from crawlpolicy.document.text import BLOCKS, size_of
 from crawlpolicy.extraction.content.boilerplate import Totals
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.class_names import NEVER_CONTENT
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
+from crawlpolicy.extraction.page.repeats import unnumbered
 from crawlpolicy.extraction.records.links import links_in, shape_of
 from crawlpolicy.extraction.values.prices import MONEY
 
@@ -38,7 +40,7 @@ class Ranking:
         # A listing's last page may have a single record.
         lone = ([box] for box in self._page.outline.boxes[1:] if self._may_stand_alone(box))
         groups += nlargest(3, lone, key=self.weight)
-        scored = ((group, self._entry_weight(group) * self._fit(group)) for group in groups)
+        scored = ((group, self._entry_weight(group) * self.fit(group)) for group in groups)
         best, score = max(scored, key=lambda pair: pair[1], default=([], 0.0))
         return (best, score) if score else ([], 0.0)
 
@@ -72,24 +74,26 @@ class Ranking:
             return False
         return box.tag in ("article", "li") or _CARD_NAME.search(box.names) is not None
 
-    def _fit(self, group: list[Box]) -> float:
+    def fit(self, group: list[Box]) -> float:
+        """From 0 to about 3, for cards with a picture and a price that each have a link."""
         sample = group[:: len(group) // 8 + 1]
         links = [links_in(self._page, box.element) for box in sample]
         counts = Counter(url for each in links for url in each)
         own = [[url for url in each if counts[url] == 1] for each in links]
         shapes = Counter(shape for urls in own for shape in set(map(shape_of, urls)))
         linked = fmean(map(bool, own))
-        alike = max(shapes.values(), default=0) / len(sample)
         richness = fmean(map(self._richness, sample))
         if len(group) == 1:
             return richness * linked * self._is_entry(group[0])
         is_menu = all(self._is_bare_link(box) for box in sample) and not richness
         if is_menu and all(self.is_framing(self._lines[box.start]) for box in sample):
             return 0.0
+        alike = max(shapes.values(), default=0) / len(sample)
+        likeness = _likeness(sample)
         fit = linked**2 * (0.6 + 0.4 * alike) * fmean(map(self._is_entry, sample))
-        if self._are_built_alike(sample):
+        if likeness > 0.7 and self._may_lack_links(sample):
             fit = max(fit, 0.25)
-        return fit * (1 + richness) * (0.5 if is_menu else 1)
+        return fit * (1 + richness) * (0.1 + 0.9 * likeness) * (0.5 if is_menu else 1)
 
     def _richness(self, box: Box) -> float:
         lines = self._lines[box.start : box.end]
@@ -101,26 +105,32 @@ class Ranking:
         return box.end - box.start == 1 and line.link_length > len(line.text) - 8 < 22
 
     def _is_entry(self, box: Box) -> float:
-        """Nearly nothing for a paragraph with a link in it."""
+        """Nearly nothing for a paragraph with a link in it, or for what holds a whole table."""
+        if box.element.select_one("tr + tr + tr + tr :is(td + td) a"):
+            return 0.1
         lines = self._lines[box.start : box.end]
-        if any(line.link_length * 8 > len(line.text) for line in lines):
+        if box.tag == "tr" or any(line.link_length * 8 > len(line.text) for line in lines):
             return 1.0
         return 1.0 if not self._linked[box] or box.element.select_one("a img") else 0.1
 
-    def _are_built_alike(self, boxes: list[Box]) -> bool:
-        """Records with no link are known by that alone. The sections of a text are not."""
-        builds = Counter(
-            tuple(
-                dict.fromkeys(
-                    (each.tag, each.attr("class")) for each in box.element.select("*")[:4]
-                )
-            )
-            for box in boxes
-        )
-        [(build, count)] = builds.most_common(1)
-        is_named = boxes[0].names or any(names for _, names in build)
+    def _may_lack_links(self, boxes: list[Box]) -> bool:
+        """Records with no link are known by their build alone. The sections of a text are not."""
+        parts = boxes[0].element.select("*")
+        is_named = boxes[0].names or any(each.attr("class") for each in parts)
         is_brief = all(box.end - box.start <= 15 and box.tag != "section" for box in boxes)
-        return bool(is_named) and is_brief and len(build) > 1 and count >= len(boxes) * 0.7
+        return bool(is_named or boxes[0].tag == "tr") and is_brief and len(parts) > 1
+
+
+def _likeness(boxes: list[Box]) -> float:
+    """From 0 to 1, how far they are made of the same parts."""
+    builds = [
+        {
+            (each.tag, *unnumbered(each.attr("class") or "")[:1])
+            for each in box.element.select("*")[:60]
+        }
+        for box in boxes
+    ]
+    return fmean((len(one & other) + 1) / (len(one | other) + 1) for one, other in pairwise(builds))
 
 
 def entry_boxes(page: ScoredPage) -> list[Box]:
@@ -130,6 +140,11 @@ def entry_boxes(page: ScoredPage) -> list[Box]:
 def whole_cards(page: ScoredPage, boxes: list[Box]) -> list[Element]:
     """The boxes with all that belongs to them: a picture beside, a link around, a row below."""
     elements = [box.element for box in boxes]
+    # Where a link comes in every third row, say, each record has three.
+    heads = [number for number, each in enumerate(elements) if each.select_one("a[href]")]
+    steps = {following - number for number, following in pairwise(heads)}
+    if len(heads) > 2 and min(steps) > 1 and len(steps) <= 2 and heads[0] <= 1:
+        elements = [elements[number] for number in heads]
     title = page.outline.lines[page.headline].nodes[0] if page.headline is not None else None
     barred = set(title.ancestors) if title else set()
     while len(elements) > 1:
@@ -145,22 +160,26 @@ def whole_cards(page: ScoredPage, boxes: list[Box]) -> list[Element]:
 def _with_siblings(elements: list[Element]) -> list[Element]:
     """Where no element holds a whole record, as with `dt` and `dd`, a copy of its parts does."""
     members = set(elements)
-    gaps = [
-        [
-            each
-            for each in takewhile(lambda n: n not in members, islice(e.next_siblings, 30))
-            if each.text.strip()
-        ]
-        for e in elements
-    ]
-    usual = median_low(map(len, gaps[:-1] or [[]]))
-    if not usual or not gaps[-1]:
+
+    def beside(siblings: Iterator[Node]) -> list[Node]:
+        others = takewhile(lambda each: each not in members, islice(siblings, 30))
+        return [each for each in others if type(each) is not Comment and each.text.strip()]
+
+    after = [beside(element.next_siblings) for element in elements]
+    usual = median_low(map(len, after[:-1] or [[]]))
+    if not usual:
         return elements
-    wholes = []
-    for element, gap in zip(elements, gaps, strict=True):
-        whole = Element("div", {"id": element.attr("id") or ""})
-        whole.extend(map(copy.deepcopy, [element, *gap[:usual]]))
-        wholes.append(whole)
+    before = [beside(element.previous_siblings)[:usual][::-1] for element in elements]
+    is_led = all(parts and parts[0].matches(f"dt, {_HEADINGS}") for parts in before)
+    if is_led or (not after[-1] and before[0]):
+        parts = [[*above, each] for above, each in zip(before, elements, strict=True)]
+    elif after[-1]:
+        parts = [[each, *below[:usual]] for each, below in zip(elements, after, strict=True)]
+    else:
+        return elements
+    wholes = [Element("div", {"id": element.attr("id") or ""}) for element in elements]
+    for whole, nodes in zip(wholes, parts, strict=True):
+        whole.extend(map(copy.deepcopy, nodes))
     return wholes
 
 

@@ -22,9 +22,11 @@ from crawlpolicy.extraction.page.outline import Line, Zone
 from crawlpolicy.extraction.values.date_words import folded
 from crawlpolicy.extraction.values.names import LEAD_IN, without_dates
 
-PROFILE_LINKS = ", ".join(
-    f'a[href*="{part}" i]'
-    for part in ("user", "memb", "profil", "/u/", "/~", "/@", "/people/", "/author/", "uid", "?u=")
+_PROFILES = ("user", "memb", "profil", "/u/", "/~", "/@", "/people/", "/author/", "uid", "?u=")
+# Buttons to find a user's posts or to write to them have the user's id too.
+_BUTTONS = ("search.", "/search", "private.", "sendmessage", "emailuser", "reputation")
+PROFILE_LINKS = "a:is({}):not({})".format(
+    *(", ".join(f'[href*="{part}" i]' for part in parts) for parts in (_PROFILES, _BUTTONS))
 )
 _AUTHOR_ELEMENTS = (
     '[itemprop~=author], [rel~=author], [class*="username" i], [class*="user-name" i], .fn, '

@@ -18,7 +18,7 @@ _ACTION = re.compile(r"reply|quote|report|edit|delete|like|react|login|thank", r
 def read_posts(page: ScoredPage, posts: Sequence[Post]) -> list[Draft]:
     thread = page.view(Thread)
     starts: dict[str, list[int]] = {}
-    for start, post in (thread.opening_post() | thread.posts).items():
+    for start, post in (thread.opening_post() | thread.posts or thread.lone_post()).items():
         starts.setdefault(_opening(post), []).append(start)
     drafts = []
     for post in posts:

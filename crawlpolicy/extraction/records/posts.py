@@ -13,6 +13,7 @@ from itertools import accumulate
 
 from crawlpolicy.document.text import size_of
 from crawlpolicy.extraction.content.scored import ScoredPage
+from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.repeats import unnumbered
 from crawlpolicy.extraction.records.post_headers import PROFILE_LINKS, PostHeaders
@@ -82,6 +83,31 @@ class Thread:
         self.places[body.start] = body, frame
         return {body.start: {"author": author, "date": date, "text": text}}
 
+    def lone_post(self) -> dict[int, Post]:
+        """The only post of a page: the best body with a header close by, that names its author."""
+        sums = list(accumulate(self._worth, initial=0.0))
+
+        def worth(box: Box) -> float:
+            is_named = _BODY_NAME.search(box.names) and _POST_NAME.search(box.names)
+            held = sums[box.end] - sums[box.start]
+            return held * 2 + 50 * (box.end - box.start < 15) if is_named and held > 0 else held
+
+        for box in nlargest(10, self._boxes[1:], key=worth):
+            body = range(box.start, box.end)
+            if self._count_stamps(body):
+                continue
+            for wrapper in self._wrappers(body, body.start - 25, body.stop + 25):
+                frame = range(wrapper.start, wrapper.end)
+                if (
+                    self._count_stamps(frame)
+                    and self._authors[frame.stop] > self._authors[frame.start]
+                ):
+                    [(author, date)] = self.headers.read([frame], [body])
+                    self.places[body.start] = body, frame
+                    text = self._text(body, frame, author)
+                    return {body.start: {"author": author, "date": date, "text": text}}
+        return {}
+
     def opening_length(self) -> int:
         """How much running text stands between the page's heading and the first post."""
         lines = (self._lines[index] for index in self.opening if self._worth[index] > 0)
@@ -90,6 +116,8 @@ class Thread:
 
     def is_conversation(self) -> bool:
         """Whether people signed the posts, and they are no summaries of other pages."""
+        if not self.posts:
+            return bool(self.lone_post()) and not self._page.schema.all(vocabulary.ARTICLE)
         is_signed = any(post["author"] for post in self.posts.values())
         return is_signed and not self.are_teasers() and not self.are_stories()
 
@@ -157,6 +185,9 @@ class Thread:
         if not best or self._share_with_header(best) < 0.5:
             return []
         spans = self._spans(best)
+        # Any two boxes have much in common, such as a form to log in and the page's only post.
+        if len(spans) == 2 and len({bool(self._count_stamps(f)) for f in self._frames(spans)}) > 1:
+            return []
         # A date that opens every body is its header's, whatever other dates that shows.
         if all(len(span) > 1 and self.headers.dated[span.start] for span in spans):
             return [span[1:] for span in spans]

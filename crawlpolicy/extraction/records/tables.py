@@ -43,11 +43,18 @@ class Table:
         width = max((len(set(cells.values())) for cells in grid.values()), default=0)
         # One cell across the table is a title, a group's name or a pager.
         rows = [row for row, cells in grid.items() if len(set(cells.values())) > (width > 1)]
+        while (
+            rows[2:]
+            and len(set(grid[rows[0]].values())) * 2 <= width
+            and not _is_heading(grid[rows[0]])
+        ):
+            del rows[0]
         self._grid = grid
         self._head = list(takewhile(lambda row: _is_heading(grid[row]), rows))
         if not self._head and self._opens_with_labels(rows):
             self._head = rows[:1]
         self.rows = [row for row in rows[len(self._head) :] if self._is_data(row)]
+        self.width = width
         self.has_head = bool(self._head) and len(self.rows) > 0
 
     @cached_property
@@ -61,6 +68,10 @@ class Table:
             if heading or any(self._value(row, column, "") for row in self.rows):
                 names[column] = heading or f"column_{column + 1}"
         return dict(zip(names, distinct_names(names.values()), strict=True))
+
+    def continues(self, other: "Table") -> None:
+        """Take the names of the columns from the table above."""
+        self.names, self.has_head = other.names, other.has_head
 
     def drafts(self, rows: Sequence[Element]) -> list[Draft]:
         """Those of the *rows* that have a value."""

@@ -31,7 +31,7 @@ _NOUNS = (
 )
 _COUNT = re.compile(rf"(?P<total>{_N}) ?(?:(?:{_NOUNS})\b|[件条條个個건개])")
 _LABELLED = re.compile(
-    rf"(?:total(?: \w+)?|{_NOUNS}|found|найдено)(?: found)? ?[:(] ?(?P<total>{_N})"
+    rf"^(?:all |search )?(?:total(?: \w+)?|{_NOUNS}|found|найдено)(?: found)? ?[:(] ?(?P<total>{_N})"
 )
 _DOUBT = re.compile(
     r"about|approx|over\b|more than|up to|top\b|first|last|ungefähr|etwa|über|environ|plus de"
@@ -74,6 +74,8 @@ def _texts_beside(page: OutlinedPage, drafts: Sequence[Draft]) -> Iterator[str]:
 def _range_totals(text: str, found: int) -> Iterator[int]:
     """From "1-24 of 300". A range as long as the page needs no word to be understood."""
     for match in filter(None, (_RANGE_OF.search(text), _TOTAL_RANGE.search(text))):
+        if not match["gap"].strip(" |,.…·"):
+            continue  # Such is a row of ranges to choose from.
         first, last, total = (_number(match[name]) for name in ("first", "last", "total"))
         is_vague = _DOUBT.search(f"{match['gap']}{text[match.end('total') - 1 :][:2]}")
         if is_vague or MONEY.search(text) or _PAGES.search(match["gap"]):

@@ -22,7 +22,7 @@ def _posts(page: ScoredPage) -> list[Post]:
     thread = page.view(Thread)
     shown = dict(thread.posts)
     if not shown:
-        return declared or _lone_post(page)
+        return declared or list(thread.lone_post().values()) or _lone_post(page)
     # Structured data often holds only the first posts, or the start of each.
     if len(declared) >= len(shown) and _length(declared) >= 0.8 * _length(shown.values()):
         return declared
