@@ -31,7 +31,8 @@ _NOUNS = (
 )
 _COUNT = re.compile(rf"(?P<total>{_N}) ?(?:(?:{_NOUNS})\b|[件条條个個건개])")
 _LABELLED = re.compile(
-    rf"^(?:all |search )?(?:total(?: \w+)?|{_NOUNS}|found|найдено)(?: found)? ?[:(] ?(?P<total>{_N})"
+    rf"^(?:all |search )?(?:total(?: \w+)?|{_NOUNS}|found|найдено)"
+    rf"(?: found)? ?[:(] ?(?P<total>{_N})"
 )
 _DOUBT = re.compile(
     r"about|approx|over\b|more than|up to|top\b|first|last|ungefähr|etwa|über|environ|plus de"
