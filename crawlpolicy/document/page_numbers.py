@@ -14,16 +14,15 @@ _PAGE_PARAMETER = re.compile(
     r"[\W_]?(?:n[or]?|num(?:ber)?|index|idx|\d)?\]?|pn|pno"
 )
 _OFFSET_PARAMETER = re.compile(
-    r".*offset\]?|(?:limit|b_|_)?start(?:_?(?:row|index|at)|:int)?|\W?skip"
+    r".*offset\]?|(?:limit|b_|_)?start(?:_?(?:row|index|at)|:int)?|\W?skip|from"
 )
 _CURSOR_PARAMETER = re.compile(
     r".*(?:cursor|after|before|continu\w*|(?:page|next)_?token)\]?|_?next|marker|since|until"
-    r"|(?:max|last|since|from|start)_?(?:id|key)|updated-max|(?:page)?from"
+    r"|(?:max|last|since|from|start)_?(?:id|key)|updated-max|pagefrom"
 )
 #: These change how a listing is shown, and not what is in it.
-_VIEW_PARAMETER = re.compile(
-    r".*(?:sort|order|limit|size|per_?pag|max-results).*|dir(?:ection)?|view|layout|ipp|utm_.*"
-)
+_VIEW_PARAMETER = re.compile(r"(?:.*[\W_])?(?:sort|order).*|dir(?:ection)?|view|layout|utm_.*")
+_SIZE_PARAMETER = re.compile(r".*(?:limit|size|per_?pag|max-results).*|ipp")
 _PAGE_IN_PATH = re.compile(rf"(?:(?<=\W)|_)(?:(?:{_PAGE})[-_/=,:]?|p-?)(\d{{1,5}})(?![^\W_]|-\w)")
 _ENDING = re.compile(r"(?:/(?:index|default)(?![a-z]))|\.(?:s?html?|php|aspx?|jsp|cfm)$")
 _TOKEN = re.compile(r"\d{1,18}|[^\W\d_]+")
@@ -71,7 +70,7 @@ class PagedUrl:
         query = set()
         for name, value in parse_qsl(parts.query):
             key, is_count = name.lower(), value.isdecimal() and len(value) < 10
-            if _VIEW_PARAMETER.fullmatch(key):
+            if _VIEW_PARAMETER.fullmatch(key) or (is_count and _SIZE_PARAMETER.fullmatch(key)):
                 continue
             if is_count and _PAGE_PARAMETER.fullmatch(key) and not _COMMENTS.search(key):
                 number = int(value)

@@ -51,12 +51,10 @@ _PUNCTUATION = re.compile(r"^[\W_]+|[^\w\u0900-\u0e7f]+$")
 _NUMERAL = re.compile(
     rf"\W*(?:(?:go to )?(?:{PAGE_WORD}|第) ?)?(\d{{1,5}}) ?(?:{PAGE_WORD})?\W*", re.I
 )
-_HAS_PLACE = re.compile(r"(?:pag|pg|seite|str|sid|say)\w*\W{0,3}\d")
 _PART_OF_A_BOOK = re.compile(r"chap|sect|lesson|step|kapitel|cap[ií]t|ch\d|node|episode|part")
-_NAMED_NEXT = (
-    'a[href]:is([class*="next" i], [id*="next" i], [aria-label], [title]), '
-    ':is(li, span, div)[class*="next" i] > a[href]'
-)
+_NAMED_NEXT = '[class*="next" i], [id*="next" i], [class*="next" i] > a'
+_WORD = re.compile("[A-Za-z]+")
+_DISABLED = '.disabled, .is-disabled, [aria-disabled="true"], a[disabled]'
 _PAGERS = (
     ':is([class*="pagin" i], [class*="pager" i], [class*="paging" i], [class*="pagenav" i], '
     '[class*="page-n" i], [class*="page-link" i], [id*="pagin" i], [id*="pager" i], '
@@ -101,24 +99,31 @@ def pager_of(tree: Document, url: str, *, is_listing: bool = False) -> Pager:
     own = PagedUrl.parse(url)
     base = base_of(tree, url)
     signs: dict[str, Sign] = defaultdict(lambda: Sign.NONE)
-    earlier = []
-    for link, sign in _signed_links(tree, base, url):
-        if target := absolute(base, link.attr("href")):
-            target = target.partition("#")[0]
-            if sign & Sign.BACK:
-                earlier.append(PagedUrl.parse(target))
-            else:
-                signs[target] |= sign
-    signs.pop(url.partition("#")[0], None)
+    earlier: dict[str, Sign] = defaultdict(lambda: Sign.NONE)
+    links = tree.select("a[href]") if is_listing else _links_like(tree, url)
+    found = list(_labelled(links))
+    numerals = {link: each for link, each in found if isinstance(each, int)}
+    signed = [(link, each) for link, each in found if isinstance(each, Sign)]
+    signed += *_marked(tree, (own.number or 1) + 1), *_numbered_neighbours(numerals, base, url)
+    for link, sign in signed:
+        target = (absolute(base, link.attr("href")) or url).partition("#")[0]
+        if target != url.partition("#")[0] and not link.closest(_DISABLED):
+            (earlier if sign & Sign.BACK else signs)[target] |= sign
     best, most = None, (0.0, 0)
     for target, sign in signs.items():
         other = PagedUrl.parse(target)
-        if other.host == own.host:
-            # Of two arrows, the farther leads to the last page.
-            score = _score(own, other, sign, is_listing), -(other.number or other.offset or 0)
-            if score[0] and score > most:
-                best, most = target, score
-    previous = next((each for each in earlier if _precedes(each, own, is_listing)), None)
+        # Of two arrows, the farther leads to the last page.
+        score = _score(own, other, sign, is_listing), -(other.number or other.offset or 0)
+        if other.host == own.host and score[0] and score > most:
+            best, most = target, score
+    previous = next(
+        (
+            other
+            for target, sign in earlier.items()
+            if _precedes(other := PagedUrl.parse(target), own, sign, is_listing)
+        ),
+        None,
+    )
     neighbour = PagedUrl.parse(best) if best else previous
     return Pager(best, own.is_later or previous is not None, own.series(neighbour))
 
@@ -145,19 +150,23 @@ def _score(own: PagedUrl, other: PagedUrl, sign: Sign, is_listing: bool) -> floa
     elif step is Step.NUMBER_RAISED and not is_listing:
         is_next = bool(sign & Sign.PAGE_WORD or (said and _counts_pages_of_a_slug(other)))
     else:
-        is_marked = said if step is not Step.OTHER else sign & Sign.WORD
+        is_marked = bool(said if step is not Step.OTHER else sign & Sign.WORD)
         is_next = is_listing and bool(is_marked or (sign & Sign.HINT and sign & Sign.IN_PAGER))
     weights = (3 * bool(sign & Sign.NUMBER), 2 * len(said), bool(sign & Sign.HINT))
     return is_next * (0.5 + sum(weights) + 2 * (step is Step.NEXT) + (step is Step.ONWARD))
 
 
-def _precedes(other: PagedUrl, own: PagedUrl, is_listing: bool) -> bool:
+def _precedes(other: PagedUrl, own: PagedUrl, sign: Sign, is_listing: bool) -> bool:
     step = other.step_to(own)
     if step is Step.NUMBER_RAISED:
-        return is_listing or _counts_pages_of_a_slug(own)
+        is_counted = sign & Sign.NUMBER or _counts_pages_of_a_slug(own)
+        return is_listing or bool(is_counted and not _is_chapter(own))
     if step is Step.ONWARD and own.number == 1:
-        return other.number == 0 or is_listing
-    return step in (Step.NEXT, Step.ONWARD, Step.NUMBER_ADDED)
+        # The first page may have two URLs.
+        return bool(sign & Sign.NUMBER) or other.number == 0
+    if step in (Step.QUERY, Step.OTHER):
+        return is_listing and bool(sign & (Sign.NUMBER | Sign.IN_PAGER))
+    return step is not Step.BACK
 
 
 def _is_chapter(url: PagedUrl) -> bool:
@@ -173,34 +182,53 @@ def _counts_pages_of_a_slug(url: PagedUrl) -> bool:
     return all(map(str.isalpha, words)) and number.isdecimal() and int(number) < 30
 
 
-def _signed_links(tree: Document, base: str, url: str) -> Iterator[tuple[Element, Sign]]:
-    numerals = {}
-    for link in tree.select("a[href]"):
+def _links_like(tree: Document, url: str) -> list[Element]:
+    """Those that may lead to another page of the same text: few, so that articles stay cheap."""
+    address = url.partition("#")[0].split("/", 3)[-1]
+    name = max(_WORD.findall(address), key=len, default="")
+    if "%" in address or len(name) < 4 or re.fullmatch(PAGE_WORD, name, re.IGNORECASE):
+        return tree.select("a[href]")
+    number = max(re.findall(r"\d{3,}", address), key=len, default=name)
+    relative = ':not([href^="/"], [href^="http"])'
+    return tree.select(f'a[href]:is([href*="{name}"], [href*="{number}"], {relative})')
+
+
+def _labelled(links: list[Element]) -> Iterator[tuple[Element, int | Sign]]:
+    """The number that each one shows, or what its words or its icon's label say."""
+    for link in links:
         text = link.text.strip()
         if len(text) > _LONGEST_LABEL * 3:
             continue
-        number, sign = _read_label(text or _unwritten_label(link))
+        number, sign = _read_label(text)
+        if number is None and len(text) < 3:
+            sign = _read_label(_icon_label(link))[1] or sign
         if number is not None:
-            numerals[link] = number
-        elif sign:
-            yield link, sign | _setting_of(link, sign)
-        elif _HAS_PLACE.search(link.attr("href") or "") and link.closest(_PAGERS):
-            yield link, Sign.IN_PAGER
-    for link in tree.select('[href][rel~="next" i], [href][rel^="prev" i]'):
-        sign = Sign.REL if "next" in (link.attr("rel") or "").lower() else Sign.BACK
-        yield link, sign | _setting_of(link, sign)
-    for link in tree.select(_NAMED_NEXT):
-        sign = _read_label(link.attr("aria-label") or link.attr("title") or "")[1]
-        if not sign and _is_named_next(link):
-            sign = Sign.HINT
-        if sign:
-            yield link, sign | _setting_of(link, sign)
-    yield from _numbered_neighbours(numerals, base, url)
+            yield link, number
+        elif sign is not Sign.NONE:
+            yield link, sign | _setting_of(link)
 
 
-def _unwritten_label(link: Element) -> str:
-    image = link.select_one("img[alt]")
-    return (image and image.attr("alt")) or ""
+def _marked(tree: Document, following: int) -> Iterator[tuple[Element, Sign]]:
+    """By `rel`, by a class name, or by the number of the *following* page in the URL alone."""
+    numbered = (f'[href*="{name}{following}"]' for name in ("page=", "page/", "page-", "paged="))
+    marks = f'[rel*="next" i], [rel*="prev" i], {_NAMED_NEXT}, {", ".join(numbered)}'
+    for link in tree.select(f":is(a, link)[href]:is({marks})"):
+        relations = set((link.attr("rel") or "").lower().split())
+        if "next" in relations:
+            yield link, Sign.REL | _setting_of(link)
+        elif relations & {"prev", "previous"}:
+            yield link, Sign.BACK | _setting_of(link)
+        elif link.matches(_NAMED_NEXT) and _read_label(link.text)[1] is not Sign.BACK:
+            yield link, Sign.HINT | _setting_of(link)
+        else:
+            yield link, Sign.NONE
+
+
+def _icon_label(link: Element) -> str:
+    label = link.attr("aria-label") or link.attr("title")
+    if not label and (image := link.select_one("img")):
+        label = image.attr("alt")
+    return label or ""
 
 
 @lru_cache(maxsize=20_000)
@@ -221,13 +249,7 @@ def _read_label(label: str) -> tuple[int | None, Sign]:
     return None, Sign.BACK if label in ("<", "‹", "«", "←") else Sign.NONE
 
 
-def _is_named_next(link: Element) -> bool:
-    holders = (each for each in (link, link.parent) if isinstance(each, Element))
-    names = " ".join(f"{each.attr('class')} {each.attr('id')}" for each in holders).lower()
-    return "next" in names and "prev" not in names.replace("prevnext", "")
-
-
-def _setting_of(link: Element, sign: Sign) -> Sign:
+def _setting_of(link: Element) -> Sign:
     """Whether the link stands in a pager, and whether it names what it leads to."""
     labels = filter(None, (squeeze(link.text), link.attr("title")))
     is_titled = any(
@@ -266,7 +288,7 @@ def _numbered_neighbours(
             if current + 1 in links:
                 yield links[current + 1], Sign.NUMBER | setting
             if current - 1 in links:
-                yield links[current - 1], Sign.BACK
+                yield links[current - 1], Sign.NUMBER | Sign.BACK
 
 
 def _row_around(link: Element) -> Element | None:

@@ -7,13 +7,12 @@ from contextlib import suppress
 
 from turbohtml import Document
 
-from crawlpolicy.document.json_ld import objects_of
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields import offers
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.schema import NOTHING, Thing
 from crawlpolicy.extraction.records.draft import Draft
-from crawlpolicy.extraction.records.json_entries import Entry, main_array, read_entries
+from crawlpolicy.extraction.records.json_entries import Entry, all_arrays, read_entries
 from crawlpolicy.extraction.values.prices import currency_code
 
 _ASSIGNMENT = re.compile(
@@ -32,28 +31,27 @@ def listed_things(page: ScoredPage) -> list[Draft]:
 
 def embedded_entries(page: ScoredPage) -> list[Draft]:
     """The largest array of named things in the data from which a framework builds the page."""
-    arrays: list[list[Entry]] = []
-    for data in script_data(page.tree):
-        # Frameworks keep a page's data in arrays of their own, such as one of cached queries.
-        holders = [data, *(each for _, each in objects_of(data)[:2000])]
-        arrays += [array for array in map(main_array, holders) if _are_named(array)]
+    arrays = [
+        each for data in script_data(page.tree) for each in all_arrays(data) if _are_named(each)
+    ]
     best = max(arrays, key=lambda array: len(array) * min(len(array[0]), 10), default=[])
     return read_entries(best, page.url)
 
 
-def script_data(tree: Document, mark: re.Pattern[str] | None = None) -> Iterator[object]:
+def script_data(
+    tree: Document, mark: re.Pattern[str] | None = None, decoder: json.JSONDecoder = _DECODER
+) -> Iterator[object]:
     """The JSON that each script with the *mark* holds, or assigns to a variable."""
     for script in tree.select('script:not([src], [type*="ld+json" i])'):
-        text = script.text
+        text = script.text.lstrip()
         if mark and not mark.search(text):
             continue
-        if "json" in (script.attr("type") or ""):
-            starts = [len(text) - len(text.lstrip())]
-        else:
+        starts = [0]
+        if not text.startswith(("{", "[")):
             starts = [match.end() for match in _ASSIGNMENT.finditer(text)][:20]
         for start in starts:
             with suppress(ValueError, RecursionError):
-                yield _DECODER.raw_decode(text, start)[0]
+                yield decoder.raw_decode(text, start)[0]
 
 
 def _are_named(entries: list[Entry]) -> bool:

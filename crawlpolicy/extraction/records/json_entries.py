@@ -39,6 +39,14 @@ def main_array(data: object) -> list[Entry]:
     return best
 
 
+def all_arrays(data: object, depth: int = 0) -> Iterator[list[Entry]]:
+    """Also those inside a few entries, since frameworks keep their cached queries in an array."""
+    for _, holder, array in _arrays(data) if depth < _DEEPEST else ():
+        yield _entries(holder, array)
+        for entry in array[:20]:
+            yield from all_arrays(entry, depth + 1)
+
+
 def read_entries(entries: Sequence[Entry], base: str) -> list[Draft]:
     drafts = []
     for entry in entries:

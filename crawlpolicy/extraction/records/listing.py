@@ -20,7 +20,7 @@ from crawlpolicy.extraction.records.tables import ROWS, TABLES, Table
 _ALWAYS = ("title", "url", "summary", "image")
 # A table with a head is as surely made of records as the best of cards are.
 _TABLE_FIT = 2.5
-_SHELL_LENGTH = 500
+_SHELL_LENGTH = 1000
 
 
 def read(page: ScoredPage) -> dict[str, Any]:
@@ -45,9 +45,9 @@ def listed_records(page: ScoredPage) -> list[Draft]:
         return _merged(shown, declared)
     if len(declared) * 2 >= len(shown) and any(draft.fields["title"] for draft in declared):
         return declared
-    if sum(len(line.text) for line in page.outline.lines) < _SHELL_LENGTH or not shown:
-        return max(shown, embedded_entries(page), declared, key=len)
-    return shown
+    if not shown and len(page.text) < _SHELL_LENGTH:
+        return embedded_entries(page) or declared
+    return shown or declared
 
 
 def read_elements(page: ScoredPage, elements: Sequence[Element]) -> list[Draft]:

@@ -24,6 +24,7 @@ _CARD_NAME = re.compile(r"card|tile|item|product|result|entry|post|teaser|listin
 _HEADINGS = "h2, h3, h4, h5"
 _LONGEST_ENTRY = 60
 _CANDIDATES = 16
+_LEAST_FIT = 0.17
 
 
 class Ranking:
@@ -40,9 +41,9 @@ class Ranking:
         # A listing's last page may have a single record.
         lone = ([box] for box in self._page.outline.boxes[1:] if self._may_stand_alone(box))
         groups += nlargest(3, lone, key=self.weight)
-        scored = ((group, self._entry_weight(group) * self.fit(group)) for group in groups)
-        best, score = max(scored, key=lambda pair: pair[1], default=([], 0.0))
-        return (best, score) if score else ([], 0.0)
+        fits = [(group, self.fit(group)) for group in groups if self._entry_weight(group)]
+        scored = ((each, self._entry_weight(each) * fit) for each, fit in fits if fit > _LEAST_FIT)
+        return max(scored, key=lambda pair: pair[1], default=([], 0.0))
 
     def weight(self, boxes: list[Box]) -> float:
         # Rows of a grid hold as much as its cells do; the cells are the entries.
@@ -116,9 +117,11 @@ class Ranking:
     def _may_lack_links(self, boxes: list[Box]) -> bool:
         """Records with no link are known by their build alone. The sections of a text are not."""
         parts = boxes[0].element.select("*")
-        is_named = boxes[0].names or any(each.attr("class") for each in parts)
-        is_brief = all(box.end - box.start <= 15 and box.tag != "section" for box in boxes)
-        return bool(is_named or boxes[0].tag == "tr") and is_brief and len(parts) > 1
+        longest = max(len(box.element.text.split()) for box in boxes)
+        is_named = any(each.attr("class") for each in parts) and boxes[0].tag != "section"
+        is_brief = longest < 50 and (boxes[0].names or boxes[0].tag in ("tr", "li", "article"))
+        is_short = all(box.end - box.start <= 15 for box in boxes)
+        return bool(is_named or is_brief) and is_short and len(parts) > 1
 
 
 def _likeness(boxes: list[Box]) -> float:

@@ -94,7 +94,8 @@ class Thread:
 
         for box in nlargest(10, self._boxes[1:], key=worth):
             body = range(box.start, box.end)
-            if self._count_stamps(body):
+            is_link = all(self._lines[i].link_length * 2 > len(self._lines[i].text) for i in body)
+            if is_link or self._page.headline in body or self._count_stamps(body):
                 continue
             for wrapper in self._wrappers(body, body.start - 25, body.stop + 25):
                 frame = range(wrapper.start, wrapper.end)

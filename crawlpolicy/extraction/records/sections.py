@@ -102,7 +102,7 @@ def _sections(
             level = len(heading[1])
             path = {depth: title for depth, title in path.items() if depth < level}
             title = " ".join(own) or re.sub(r"\\(.)|`", r"\1", heading[2])
-            path[level] = title.lstrip("# ")
+            path[level] = title.lstrip("# ").strip()
             anchor = anchors.get(block.heading) if block.heading else None
             sections.append(_Section(list(path.values()), anchor))
         sections[-1].blocks.append((block, own))

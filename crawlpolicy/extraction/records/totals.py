@@ -79,7 +79,8 @@ def _range_totals(text: str, found: int) -> Iterator[int]:
             continue  # Such is a row of ranges to choose from.
         first, last, total = (_number(match[name]) for name in ("first", "last", "total"))
         is_vague = _DOUBT.search(f"{match['gap']}{text[match.end('total') - 1 :][:2]}")
-        if is_vague or MONEY.search(text) or _PAGES.search(match["gap"]):
+        counts_pages = _PAGES.search(match["gap"]) or _PAGES.search(text[: match.start()])
+        if is_vague or counts_pages or MONEY.search(text) or len(match["gap"].split()) > 3:
             return
         fits = last - first + 1 == found
         is_near = found <= last - first + 1 <= found * 2 and _SAYS_OF.search(match["gap"])
@@ -88,7 +89,7 @@ def _range_totals(text: str, found: int) -> Iterator[int]:
             return
     part = _PART_OF.search(text)
     if part and _number(part["last"]) == found and not _PAGES.search(text[: part.start()]):
-        is_rating = found <= 5 and not _COUNT.search(text)
+        is_rating = _number(part["total"]) <= 10 and not _COUNT.search(text)
         if not (is_rating or _DOUBT.search(text)):
             yield _number(part["total"])
 

@@ -1,5 +1,6 @@
 """The variants of a product, from whichever place its shop keeps them in."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -29,6 +30,9 @@ _ELSEWHERE = "aside, nav, [class*=related], [class*=upsell], [class*=recommend]"
 _NO_OPTION = re.compile(rf"quantity|qty|sort|filter|currency|warranty|gift|{DELIVERY}", re.I)
 _TRAITS = ("color", "size", "material", "pattern")
 _SIGNED = re.compile(r"([+−]|(?<![\w ])-|(?<= )-(?! )|(?<=\()-) ?$")
+_IN_SCRIPT = re.compile('"(?:variants|option1|optionPrices)"')
+# A price keeps its digits.
+_DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str)
 _MOST_COMBINATIONS = 500
 
 
@@ -93,7 +97,7 @@ def _in_scripts(page: ScoredPage, price: str | None) -> list[Variant]:
     """As the themes of Shopify, Magento and others hand them to their scripts."""
     found: list[list[Variant]] = []
     title = tokens_of(f"{page.title} {page.address.path}")
-    for data in script_data(page.tree, re.compile('"(?:variants|option1|optionPrices)"')):
+    for data in script_data(page.tree, _IN_SCRIPT, _DECODER):
         for _, holder in objects_of({"variants": data} if isinstance(data, list) else data):
             name = tokens_of(_text(holder.get("title") or holder.get("name")) or "")
             if len(name & title) < len(name) * 0.8:
@@ -216,6 +220,8 @@ def _priced_options(page: ScoredPage, price: str | None, availability: str | Non
     groups = list(_option_groups(page))
     if not groups or price is None:
         return []
+    if any(choice.availability for group in groups for choice in group):
+        availability = "InStock"  # What the page says is sold out is that choice.
     if math.prod(map(len, groups)) <= _MOST_COMBINATIONS:
         choices = list(combinations(*groups))
     else:
@@ -300,8 +306,9 @@ def _with_query(url: str, chosen: dict[str, Any], prefix: str) -> str:
 
 
 def _text(value: object) -> str | None:
-    is_plain = isinstance(value, str | int | float) and not isinstance(value, bool)
-    return squeeze(str(value).encode(errors="replace").decode()) or None if is_plain else None
+    if not isinstance(value, str):
+        return None
+    return squeeze(value.encode(errors="replace").decode()) or None
 
 
 def _amount(value: object, *, in_cents: bool = False) -> str | None:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.extraction.pages import PARAGRAPHS, busy, fields_of, framed
+from tests.extraction.records.rows import SITE, column, fields, keys, several
 
 AUTHORS = ["ann", "K17", "ann", "Bob Ray"]
 TEXTS = [*PARAGRAPHS, "Thanks, that settles it."]
@@ -101,3 +102,48 @@ def test_a_blog_s_index_is_no_thread():
         '<p>{date} by <a href="/author/1">{author}</a></p><div>{text}</div></div>'
     )
     assert fields_of(busy(written(layout)), url="https://site.example/tag/ice")["type"] == "list"
+
+
+POST = (
+    '<div class="post" id="p{number}"><div class="who"><a href="/member/{author}">{author}</a>'
+    '<p>Posts: 12</p></div><div class="when">{date} <a href="#p{number}">#{place}</a></div>'
+    '<div class="words">{text}</div><div class="signature">Fair winds!</div>'
+    '<div><a href="/search?user={author}">Find</a> <a href="/reply?p={number}">Reply</a></div></div>'
+)
+LOGIN = (
+    '<div class="box"><p><a href="/member/login">Login</a></p><div>Lost your password?</div></div>'
+)
+
+
+def thread(posts, first=1):
+    numbered = (post | {"number": 700 + n, "place": n} for n, post in enumerate(posts, first))
+    return busy(f"{LOGIN}<h1>Ice</h1><div>{written(POST, numbered)}</div>")
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_posts_as_records(count):
+    assert fields(thread(POSTS[:count]), "posts") == [
+        {"url": f"{SITE}/list#p{701 + n}", **post, "thread": "Ice"}
+        for n, post in enumerate(POSTS[:count])
+    ]
+
+
+def test_a_post_keeps_its_key_on_another_page_and_after_an_edit():
+    edited = [POSTS[2] | {"text": "I take that back."}, POSTS[3]]
+    moved = keys(thread(edited, 3), "posts", path="/list?page=2")
+    assert moved == keys(thread(POSTS), "posts")[2:]
+    assert set(moved).isdisjoint(keys(thread(POSTS), "posts", path="/other"))
+
+
+def test_quotations_are_set_off():
+    text = f"<blockquote><cite>ann wrote:</cite><p>{TEXTS[0]}</p></blockquote><p>{TEXTS[1]}</p>"
+    found = column("text", thread([POSTS[0], POSTS[1] | {"text": text}, POSTS[2]]), "posts")
+    assert found[1] == f"> ann wrote:\n> {TEXTS[0]}\n{TEXTS[1]}"
+
+
+def test_a_list_of_threads_has_no_posts():
+    teaser = (
+        '<li><h3><a href="/t/{n}">Why did the harbour freeze in year {n}?</a></h3>'
+        '<p><a href="/member/{n}">ann{n}</a> 1{n}.03.2024 09:30</p></li>'
+    )
+    assert fields(busy(f"<h1>Weather</h1><ul>{several(teaser)}</ul>"), "posts") == []
