@@ -100,11 +100,14 @@ def pager_of(tree: Document, url: str, *, is_listing: bool = False) -> Pager:
     base = base_of(tree, url)
     signs: dict[str, Sign] = defaultdict(lambda: Sign.NONE)
     earlier: dict[str, Sign] = defaultdict(lambda: Sign.NONE)
-    links = tree.select("a[href]") if is_listing else _links_like(tree, url)
-    found = list(_labelled(links))
+    links = "a[href]" if is_listing else _links_like(url)
+    found = list(_labelled(tree.select(links)))
     numerals = {link: each for link, each in found if isinstance(each, int)}
     signed = [(link, each) for link, each in found if isinstance(each, Sign)]
-    signed += *_marked(tree, (own.number or 1) + 1), *_numbered_neighbours(numerals, base, url)
+    signed += (
+        *_marked(tree, links, (own.number or 1) + 1),
+        *_numbered_neighbours(numerals, base, url),
+    )
     for link, sign in signed:
         target = (absolute(base, link.attr("href")) or url).partition("#")[0]
         if target != url.partition("#")[0] and not link.closest(_DISABLED):
@@ -182,15 +185,15 @@ def _counts_pages_of_a_slug(url: PagedUrl) -> bool:
     return all(map(str.isalpha, words)) and number.isdecimal() and int(number) < 30
 
 
-def _links_like(tree: Document, url: str) -> list[Element]:
-    """Those that may lead to another page of the same text: few, so that articles stay cheap."""
+def _links_like(url: str) -> str:
+    """A selector for the few links that may lead to another page of the same text."""
     address = url.partition("#")[0].split("/", 3)[-1]
     name = max(_WORD.findall(address), key=len, default="")
     if "%" in address or len(name) < 4 or re.fullmatch(PAGE_WORD, name, re.IGNORECASE):
-        return tree.select("a[href]")
+        return "a[href]"
     number = max(re.findall(r"\d{3,}", address), key=len, default=name)
-    relative = ':not([href^="/"], [href^="http"])'
-    return tree.select(f'a[href]:is([href*="{name}"], [href*="{number}"], {relative})')
+    relative = ':not([href^="/"], [href^="http"], [href^="#"])'
+    return f'a[href]:is([href*="{name}"], [href*="{number}"], {relative})'
 
 
 def _labelled(links: list[Element]) -> Iterator[tuple[Element, int | Sign]]:
@@ -208,11 +211,11 @@ def _labelled(links: list[Element]) -> Iterator[tuple[Element, int | Sign]]:
             yield link, sign | _setting_of(link)
 
 
-def _marked(tree: Document, following: int) -> Iterator[tuple[Element, Sign]]:
+def _marked(tree: Document, links: str, following: int) -> Iterator[tuple[Element, Sign]]:
     """By `rel`, by a class name, or by the number of the *following* page in the URL alone."""
     numbered = (f'[href*="{name}{following}"]' for name in ("page=", "page/", "page-", "paged="))
     marks = f'[rel*="next" i], [rel*="prev" i], {_NAMED_NEXT}, {", ".join(numbered)}'
-    for link in tree.select(f":is(a, link)[href]:is({marks})"):
+    for link in tree.select(f"link[rel*=next i], link[rel*=prev i], {links}:is({marks})"):
         relations = set((link.attr("rel") or "").lower().split())
         if "next" in relations:
             yield link, Sign.REL | _setting_of(link)

@@ -3,12 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from heapq import nlargest
+from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from turbohtml import Element
 
 from crawlpolicy.document.text import line_of, size_of, squeeze, tokens_of
+from crawlpolicy.extraction.content.boilerplate import HEADINGS
 from crawlpolicy.extraction.content.pictures import image_url, pictures_in
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.byline import spaced
@@ -22,7 +27,6 @@ from crawlpolicy.extraction.records.links import is_grouping, links_in
 from crawlpolicy.extraction.values.prices import MONEY, currency_code, plain_digits
 from crawlpolicy.extraction.values.stock import BUY, IN_STOCK, SOLD_OUT
 
-_HEADINGS = "h1, h2, h3, h4, h5, h6"
 _NAMED = (
     '[itemprop~="name"], [itemprop~="headline"], [class*="title" i], [class*="name" i], '
     '[class*="titel" i], [class*="headline" i], [class*="heading" i], [data-testid*="title" i]'
@@ -38,7 +42,9 @@ _DIGIT = re.compile(r"\d")
 _RANK = re.compile(r"^#?\d{1,4}[.)]?(?: |$)")
 _STOCK_NAME = re.compile(r"(?<!\S)(?:in-?stock|out-?of-?stock|sold-?out)(?!\S)")
 _BACKGROUND = re.compile(r"""background[\w-]*\s*:[^;]*?url\(\s*['"]?([^'")]+)""")
+_LINK, _CONTROL, _UNSEEN = int(Zone.LINK), int(Zone.CONTROL), int(Zone.HIDDEN | Zone.CONTROL)
 _LONGEST_STAMP = 120
+_MOST_TITLES = 5
 
 
 class Title(NamedTuple):
@@ -59,11 +65,24 @@ def read_cards(page: ScoredPage, elements: Sequence[Element]) -> list[Draft]:
     texts = Counter(text for card in cards for text in card.texts)
     urls = Counter(url for card in cards for url in card.links)
     labels = {text for text, count in texts.items() if count > max(1, len(cards) * 0.4)}
-    titles = _choose([list(card.titles(labels, urls)) for card in cards])
+    titles = _choose([card.titles(labels, urls) for card in cards])
     return [
         card.draft(title, labels, urls, id)
         for card, title, id in zip(cards, titles, ids_of(elements), strict=True)
     ]
+
+
+def _text_fit(text: str, echoes: list[set[str]]) -> float:
+    """A title is of middling length, and comes again in the card's URL or its picture's `alt`."""
+    size, tokens = size_of(text), tokens_of(text)
+    echo = max([len(tokens & each) / (len(tokens | each) or 1) for each in echoes], default=0)
+    is_priced = _DIGIT.search(text) and MONEY.search(text)
+    return 2 * echo + min(size, 25) / 25 - min(max(0, size - 120) / 60, 3) - 2.5 * bool(is_priced)
+
+
+@lru_cache(maxsize=4096)
+def _names_other(classes: str) -> bool:
+    return _OTHER_NAME.search(classes.lower()) is not None
 
 
 def _choose(cards: list[list[Title]]) -> list[Title | None]:
@@ -104,69 +123,76 @@ class Card:
             **prices,
             "availability": self._availability(title, is_priced=bool(prices["price"])),
         }
-        link = max(self.links, key=lambda url: self._link_fit(url, holder, urls), default=None)
+        link = next(iter(self.links), None)
+        if len(self.links) > 1:
+            link = max(self.links, key=lambda url: self._link_fit(url, holder, urls))
         if link and not self._is_own(link, holder, urls):
             link = None
         values = tuple(filter(None, (_RANK.sub("", line.text) for line in self._lines)))
         return Draft(fields=fields, link=link, id=id, values=values or None, source=self._element)
 
     def _marked_parts(self) -> list[Element]:
-        return self._element.select(f"{_HEADINGS}, {_NAMED}, a[href], b, strong, a > span")[:40]
+        return self._element.select(f"h1, h2, h3, h4, h5, h6, {_NAMED}, a, b, strong, a > span")[
+            :25
+        ]
 
-    def titles(self, labels: set[str], urls: Counter[str]) -> Iterator[Title]:
-        images = self._element.select("img[alt]")[:3]
-        alts = [squeeze(each.attr("alt")) for each in images]
-        hints = [*alts, *(unquote(url).rstrip("/").rpartition("/")[2] for url in self.links)]
-        echoes = [tokens_of(hint.replace("_", " ")) for hint in hints[:8]]
+    def titles(self, labels: set[str], urls: Counter[str]) -> list[Title]:
+        """The few texts that the markup speaks for, scored by their words too."""
+        images = self._element.select("img[alt]")[:2]
+        alts = [Title(-1, squeeze(each.attr("alt")), each) for each in images]
+        names = (unquote(url).rstrip("/").rpartition("/")[2] for url in islice(self.links, 4))
+        echoes = [tokens_of(each.replace("_", " ")) for each in (*(a.text for a in alts), *names)]
+        best: dict[str, Title] = {}
+        for title in sorted(self._marked_titles(urls), key=attrgetter("score"), reverse=True):
+            is_echoed = title.text in labels and tokens_of(title.text) in echoes
+            if title.text not in best and (is_echoed or self._is_own_text(title.text, labels)):
+                best[title.text] = title._replace(score=title.score + _text_fit(title.text, echoes))
+                if len(best) == _MOST_TITLES:
+                    break
+        others = [each for each in alts if self._is_own_text(each.text, labels)]
+        titles = [*best.values(), *(e._replace(score=_text_fit(e.text, []) - 1) for e in others)]
+        return titles or nlargest(1, self._marked_titles(urls), key=attrgetter("score"))
+
+    def _marked_titles(self, urls: Counter[str]) -> Iterator[Title]:
+        own = {
+            link
+            for url, links in self.links.items()
+            if urls[url] == 1 and not is_grouping(url)
+            for link in links
+        }
+        named = set(self._element.select(_NAMED))
         lines = [line.text for line in self._lines]
         for number, (element, text) in enumerate(self._parts.items()):
-            spans_lines = sum(each in text for each in lines if each != text) > 1
-            score = self._markup_fit(element, urls) - 3 * (spans_lines and element.tag[0] != "h")
-            if text:
-                score += self._text_fit(text, labels, echoes) - 0.05 * number
+            link = element.closest("a") or element.select_one("a")
+            score = 1.5 * (link in own) + 0.3 * (element.tag in ("b", "strong")) - 0.05 * number
+            if element.tag in HEADINGS:
+                score += 3.3 - 0.1 * int(element.tag[1])
+            else:
+                score += (2 + ("itemprop" in element.attrs)) * (element in named)
+                score -= 3 * (sum([each in text for each in lines if each != text]) > 1)
+            score -= 0.5 * (element in named and not named.isdisjoint(element.descendants))
+            score -= 2 * _names_other(element.attr("class") or "")
+            if text and not element.closest("button"):
                 yield Title(score, text, element)
         for number, line in enumerate(self._lines[:12]):
-            score = 0.3 - 0.15 * number - 2 * bool(line.zones & (Zone.HIDDEN | Zone.CONTROL))
-            score += 0.8 * bool(line.zones & Zone.LINK)
+            score = 0.3 - 0.15 * number - 2 * bool(line.zones & _UNSEEN)
             if isinstance(parent := line.nodes[0].parent, Element):
-                yield Title(score + self._text_fit(line.text, labels, echoes), line.text, parent)
-        for image, alt in zip(images, alts, strict=True):
-            if alt:
-                yield Title(self._text_fit(alt, labels, []) - 1, alt, image)
+                yield Title(score + 0.8 * bool(line.zones & _LINK), line.text, parent)
 
-    def _markup_fit(self, element: Element, urls: Counter[str]) -> float:
-        link = element.closest("a[href]") or element.select_one("a[href]")
-        url = next((url for url, links in self.links.items() if link in links), None)
-        is_own = url is not None and urls[url] == 1 and not is_grouping(url)
-        score = 1.5 * is_own + 0.3 * (element.tag in ("b", "strong"))
-        if element.matches(_HEADINGS):
-            score += 3.3 - 0.1 * int(element.tag[1])
-        elif element.matches(_NAMED):
-            score += 2 + element.matches("[itemprop]")
-        score -= 0.5 * bool(element.select_one(_NAMED))
-        score -= 2 * bool(_OTHER_NAME.search((element.attr("class") or "").lower()))
-        return score - 2 * element.matches("button, button *")
-
-    def _text_fit(self, text: str, labels: set[str], echoes: list[set[str]]) -> float:
-        size = size_of(text)
+    def _is_own_text(self, text: str, labels: set[str]) -> bool:
+        """Whether it is more than a label, a button, a price or a date."""
+        if text in labels or not any(map(str.isalpha, text)):
+            return False
+        if len(text) > 45:
+            return True
+        if len(text) < 25 and (_CALL_TO_ACTION.fullmatch(text) or BUY.fullmatch(text)):
+            return False
         rest = text
-        if size < 60 and _DIGIT.search(text):
+        if _DIGIT.search(text):
             rest = MONEY.sub("", text)
             for match in reversed(self._page.dates.find(rest)):
                 rest = rest[: match.start] + rest[match.end :]
-        letters = sum(map(str.isalpha, rest))
-        if not letters or (rest != text and letters < 8):
-            return -6
-        tokens = tokens_of(text)
-        echo = max((len(tokens & each) / len(tokens | each | {""}) for each in echoes), default=0)
-        if (
-            (text in labels and echo < 0.5)
-            or _CALL_TO_ACTION.fullmatch(text)
-            or BUY.fullmatch(text)
-        ):
-            return -5
-        score = 2 * echo + min(size, 25) / 25 - min(max(0, size - 120) / 60, 3)
-        return score - 2.5 * bool(_DIGIT.search(text) and MONEY.search(text))
+        return rest == text or sum(map(str.isalpha, rest)) >= 8
 
     def _link_fit(self, url: str, title: Element | None, urls: Counter[str]) -> float:
         links = self.links[url]
@@ -185,15 +211,14 @@ class Card:
         return urls[url] <= 2 and not is_grouping(url)
 
     def _summary(self, title: str, labels: set[str]) -> str | None:
-        texts = [
-            line.text.removeprefix(title).lstrip(" -–—:")
-            for line in self._lines
-            if line.text not in title
-            and not line.zones & Zone.CONTROL
-            and not (len(line.text) < 60 and self._text_fit(line.text, labels, []) < 0)
-        ]
-        longest = max(texts, key=len, default="")
-        return longest if longest.count(" ") >= 2 or size_of(longest) >= 20 else None
+        lines = (line.text for line in self._lines if not line.zones & _CONTROL)
+        texts = (text.removeprefix(title).lstrip(" -–—:") for text in lines if text not in title)
+        for text in sorted(texts, key=len, reverse=True):
+            if text.count(" ") < 2 and size_of(text) < 20:
+                break
+            if len(text) > 60 or self._is_own_text(text, labels):
+                return text
+        return None
 
     def _image(self) -> str | None:
         images = self._element.select("img")[:6]

@@ -1,6 +1,7 @@
 """Which of the links in a record may be its own."""
 
 import re
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from turbohtml import Element
@@ -8,9 +9,8 @@ from turbohtml import Element
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 _ACTION = re.compile(
-    r"add[-_]?to[-_]?(?:cart|wish|basket|compare)|wishlist|[/=](?:cart|basket|compare|login|signin)\b"
-    r"|/sharer?\b|/intent/|/pin/create|quick-?view",
-    re.IGNORECASE,
+    r"add[-_]?to[-_]?(?:cart|wish|basket|compare)|wishlist|quick-?view"
+    r"|[/=](?:cart|basket|compare|login|signin|sharer?|intent|pin/create)(?![\w-])"
 )
 _SCRIPTED = '[data-href], [data-url], [onclick*="location"]'
 _ON_CLICK = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)""")
@@ -24,21 +24,21 @@ _GROUPING = re.compile(
 def links_in(page: OutlinedPage, element: Element) -> dict[str, list[Element]]:
     """By URL, the links in or around *element* that lead to another page, and do nothing else."""
     around = element.closest("a[href]")
+    anchors = [around] if around else element.select("a[href]")[:60]
+    # Such as the terms under an enquiry.
+    if any(form.select_one("textarea") for form in element.select("form")):
+        anchors = [each for each in anchors if not each.closest("form:has(textarea)")]
+    by_href: dict[str, list[Element]] = {}
+    for link in anchors:
+        by_href.setdefault(link.attr("href") or "#", []).append(link)
     links: dict[str, list[Element]] = {}
-    for link in [around] if around else element.select("a[href]")[:60]:
-        href = link.attr("href") or "#"
+    for href, same in by_href.items():
         is_route = href.startswith(("#/", "#!"))
-        if (href[0] == "#" and not is_route) or _ACTION.search(href):
+        if (href[0] == "#" and not is_route) or _ACTION.search(href.lower()):
             continue
-        if (
-            (form := link.closest("form"))
-            and element in form.ancestors
-            and form.select_one("textarea")
-        ):
-            continue  # Such as the terms under an enquiry.
         url = page.absolute(href)
         if url and (is_route or url.partition("#")[0] != page.url):
-            links.setdefault(url, []).append(link)
+            links.setdefault(url, []).extend(same)
     if not links and (
         holder := element if element.matches(_SCRIPTED) else element.select_one(_SCRIPTED)
     ):
@@ -51,10 +51,12 @@ def links_in(page: OutlinedPage, element: Element) -> dict[str, list[Element]]:
     return links
 
 
+@lru_cache(maxsize=1024)
 def is_grouping(url: str) -> bool:
     return _GROUPING.search(url) is not None
 
 
+@lru_cache(maxsize=1024)
 def shape_of(url: str) -> tuple[str, int, str, frozenset[str]]:
     """What the links of a listing's records have in common."""
     parts = urlsplit(url)

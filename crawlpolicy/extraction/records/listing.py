@@ -17,7 +17,6 @@ from crawlpolicy.extraction.records.links import links_in, shape_of
 from crawlpolicy.extraction.records.main_list import Ranking, lead_stories, whole_cards
 from crawlpolicy.extraction.records.tables import ROWS, TABLES, Table
 
-_ALWAYS = ("title", "url", "summary", "image")
 # A table with a head is as surely made of records as the best of cards are.
 _TABLE_FIT = 2.5
 _SHELL_LENGTH = 1000
@@ -26,13 +25,9 @@ _SHELL_LENGTH = 1000
 def read(page: ScoredPage) -> dict[str, Any]:
     drafts = page.view(listed_records)
     used = {name for draft in drafts for name, value in draft.fields.items() if value is not None}
-    cards = _as_cards(page, drafts)
     items = [
-        dict.fromkeys(_ALWAYS)
-        | {name: card.get(name) for name in _ALWAYS}
-        | {name: value for name, value in draft.fields.items() if name in used}
-        | {"url": draft.link}
-        for draft, card in zip(drafts, cards, strict=True)
+        _outline_of(draft) | {name: value for name, value in draft.fields.items() if name in used}
+        for draft in drafts
     ]
     return {"items": items}
 
@@ -119,19 +114,19 @@ def _read_rows(page: ScoredPage, table: Table, rows: list[Element]) -> list[Draf
     if table.has_head:
         return drafts
     # A table without a head may only lay cards out.
-    cards = _as_cards(page, drafts)
+    cards = read_cards(page, [each.source for each in drafts if isinstance(each.source, Element)])
     return [
-        replace(d, fields=card | d.fields, values=None)
-        for d, card in zip(drafts, cards, strict=True)
+        replace(draft, fields=card.fields | draft.fields)
+        for draft, card in zip(drafts, cards, strict=True)
     ]
 
 
-def _as_cards(page: ScoredPage, drafts: list[Draft]) -> list[dict[str, Any]]:
-    """The fields that each would have as a card."""
-    rows = [d.source for d in drafts if isinstance(d.source, Element) and "summary" not in d.fields]
-    if len(rows) == len(drafts):
-        return [card.fields for card in read_cards(page, rows)]
-    return [{"title": draft.fields.get("name")} | draft.fields for draft in drafts]
+def _outline_of(draft: Draft) -> dict[str, Any]:
+    """What every entry of a list has. A row's title is its first value in words."""
+    texts = [each for each in draft.fields.values() if isinstance(each, str)]
+    worded = (text for text in texts if sum(map(str.isalpha, text)) > len(text) * 0.6 > 2)
+    title = None if "title" in draft.fields else next(worded, next(iter(texts), None))
+    return {"title": title, "url": draft.link, "summary": None, "image": None}
 
 
 def _without_strays(drafts: list[Draft]) -> list[Draft]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from heapq import nlargest
 from itertools import islice, pairwise, takewhile
+from operator import itemgetter
 from statistics import fmean, median_low
 
 from turbohtml import Comment, Document, Element, Node, Text
@@ -21,10 +22,11 @@ from crawlpolicy.extraction.values.prices import MONEY
 
 _FRAME = Zone.ASIDE | Zone.HEADER | Zone.FOOTER | Zone.HIDDEN | Zone.CONTROL
 _CARD_NAME = re.compile(r"card|tile|item|product|result|entry|post|teaser|listing|row", re.I)
+_DIGIT = re.compile(r"\d")
 _HEADINGS = "h2, h3, h4, h5"
 _LONGEST_ENTRY = 60
 _CANDIDATES = 16
-_LEAST_FIT = 0.17
+_LEAST_FIT, _BEST_FIT = 0.17, 2.7
 
 
 class Ranking:
@@ -37,13 +39,20 @@ class Ranking:
         self._linked = Totals(line.link_length > 0 for line in self._lines)
 
     def best(self) -> tuple[list[Box], float]:
-        groups = nlargest(_CANDIDATES, self._page.repeats, key=self._entry_weight)
+        weighed = ((self._entry_weight(group), group) for group in self._page.repeats)
+        groups = nlargest(_CANDIDATES, weighed, key=itemgetter(0))
         # A listing's last page may have a single record.
-        lone = ([box] for box in self._page.outline.boxes[1:] if self._may_stand_alone(box))
-        groups += nlargest(3, lone, key=self.weight)
-        fits = [(group, self.fit(group)) for group in groups if self._entry_weight(group)]
-        scored = ((each, self._entry_weight(each) * fit) for each, fit in fits if fit > _LEAST_FIT)
-        return max(scored, key=lambda pair: pair[1], default=([], 0.0))
+        lone = filter(self._may_stand_alone, self._page.outline.boxes[1:])
+        groups += nlargest(3, ((self._worth[box], [box]) for box in lone), key=itemgetter(0))
+        best: list[Box] = []
+        most = 0.0
+        for weight, group in groups:
+            if weight * _BEST_FIT <= most:
+                continue
+            fit = self.fit(group)
+            if fit > _LEAST_FIT and weight * fit > most:
+                best, most = group, weight * fit
+        return best, most
 
     def weight(self, boxes: list[Box]) -> float:
         # Rows of a grid hold as much as its cells do; the cells are the entries.
@@ -76,13 +85,15 @@ class Ranking:
         return box.tag in ("article", "li") or _CARD_NAME.search(box.names) is not None
 
     def fit(self, group: list[Box]) -> float:
-        """From 0 to about 3, for cards with a picture and a price that each have a link."""
-        sample = group[:: len(group) // 8 + 1]
+        """From 0 to `_BEST_FIT`, for cards with a picture and a price that each have a link."""
+        sample = group[:: len(group) // 7 + 1]
         links = [links_in(self._page, box.element) for box in sample]
         counts = Counter(url for each in links for url in each)
         own = [[url for url in each if counts[url] == 1] for each in links]
         shapes = Counter(shape for urls in own for shape in set(map(shape_of, urls)))
         linked = fmean(map(bool, own))
+        if linked < 0.4 and not self._may_lack_links(sample):
+            return 0.0
         richness = fmean(map(self._richness, sample))
         if len(group) == 1:
             return richness * linked * self._is_entry(group[0])
@@ -98,7 +109,8 @@ class Ranking:
 
     def _richness(self, box: Box) -> float:
         lines = self._lines[box.start : box.end]
-        is_priced = any(len(line.text) < 80 and MONEY.search(line.text) for line in lines)
+        texts = (line.text for line in lines if len(line.text) < 80 and _DIGIT.search(line.text))
+        is_priced = any(map(MONEY.search, texts))
         return bool(box.element.select_one(f"img, {_HEADINGS}")) + 0.7 * is_priced
 
     def _is_bare_link(self, box: Box) -> bool:

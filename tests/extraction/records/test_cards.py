@@ -82,7 +82,7 @@ def test_fields(markup, expected):
 
 
 def test_a_lead_story_above_a_grid():
-    story = '<article><h3><a href="/news/{n}">Story {n}</a></h3><p>What befell on day {n}.</p></article>'
+    story = '<article><h3><a href="/news/{n}">Story {n}</a></h3><p>On day {n}.</p></article>'
     lead = '<div class="hero"><img src="/0.jpg"><h2><a href="/news/0">The big one</a></h2></div>'
     advert = '<div><img src="/a.jpg"><h2><a href="/shop/offers/1">Subscribe now</a></h2></div>'
     page = framed(f"<h1>News</h1>{advert}{lead}<section>{several(story)}</section>")

@@ -71,7 +71,7 @@ def test_a_key_is_short():
 
 
 def test_directives_bind_records():
-    card = '<li><img src="/{n}.jpg"><a href="/p/{n}">Tea {n}</a><p>A fine tea, picked by hand.</p></li>'
+    card = '<li><img src="/{n}.jpg"><a href="/p/{n}">Tea {n}</a><p>A fine tea.</p></li>'
     arguments = {"rows": "li", "include": "markdown,html", "rules": {"photo": "img::attr(src)"}}
     free = crawlpolicy.extract(several(card), SITE, **arguments)
     assert all(".jpg" in free[0][name] for name in ("image", "markdown", "html", "photo"))

@@ -108,7 +108,8 @@ POST = (
     '<div class="post" id="p{number}"><div class="who"><a href="/member/{author}">{author}</a>'
     '<p>Posts: 12</p></div><div class="when">{date} <a href="#p{number}">#{place}</a></div>'
     '<div class="words">{text}</div><div class="signature">Fair winds!</div>'
-    '<div><a href="/search?user={author}">Find</a> <a href="/reply?p={number}">Reply</a></div></div>'
+    '<div><a href="/search?user={author}">Find</a> <a href="/reply?p={number}">Reply</a>'
+    "</div></div>"
 )
 LOGIN = (
     '<div class="box"><p><a href="/member/login">Login</a></p><div>Lost your password?</div></div>'

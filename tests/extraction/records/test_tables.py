@@ -55,7 +55,8 @@ TABLES = {
         [{"url_2": "1", "key_2": "2", "a": "0042", "a_2": "4", "column_5": "5"}],
     ),
     "icons and labels": (
-        '<table><tr><th>Name<th>Bio<tr><td><b>Name:</b> Assam<td><svg aria-label="Yes"></svg></table>',
+        "<table><tr><th>Name<th>Bio<tr><td><b>Name:</b> Assam<td>"
+        '<svg aria-label="Yes"></svg></table>',
         [{"Name": "Assam", "Bio": "Yes"}],
     ),
     "roles": (
@@ -68,8 +69,13 @@ TABLES = {
         '<div role="treegrid"><div>'
         + row(1, cells("columnheader", "Name"))
         + row(1, cells("columnheader", "Price", start=2))
-        + f"</div><div>{row(3, cells('gridcell', 'Sencha'))}{row(2, cells('gridcell', 'Assam'))}</div>"
-        + f"<div>{row(3, cells('gridcell', 4, start=2))}{row(2, cells('gridcell', 3, start=2))}</div></div>",
+        + "</div><div>"
+        + row(3, cells("gridcell", "Sencha"))
+        + row(2, cells("gridcell", "Assam"))
+        + "</div><div>"
+        + row(3, cells("gridcell", 4, start=2))
+        + row(2, cells("gridcell", 3, start=2))
+        + "</div></div>",
         TEAS,
     ),
 }
