@@ -3,7 +3,7 @@ VENV ?= .venv
 # Most tests wait for a crawl, so they want more workers than there are cores.
 WORKERS ?= 6
 
-DOCSIFY := 4.13.1
+NPM := $(addprefix $(VENV)/npm/,docsify@4.13.1 vue@3.5.13 jquery@3.7.1 datatables.net@2.3.2)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
@@ -18,7 +18,7 @@ help:
 demo: $(VENV)/.runtime
 	@$(BIN)/python -m examples.demo
 
-test: $(VENV)/.dev $(VENV)/docsify
+test: $(VENV)/.dev $(NPM)
 	$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal $(ARGS)
 
 lint: $(VENV)/.dev
@@ -43,10 +43,10 @@ $(VENV)/.dev: requirements-dev.txt requirements.txt | $(BIN)/python
 	$(INSTALL) -r $<
 	@touch $@
 
-# The tests crawl a site that runs on docsify. Without it they skip that, except in CI.
-$(VENV)/docsify: | $(BIN)/python
-	-cd $(VENV) && npm pack --silent docsify@$(DOCSIFY) >/dev/null \
-		&& tar xzf docsify-$(DOCSIFY).tgz && rm docsify-$(DOCSIFY).tgz && mv package docsify
+# The tests crawl sites that run on these. Without one they skip its site, except in CI.
+$(VENV)/npm/%: | $(BIN)/python
+	-mkdir -p $(@D) && cd $(@D) && file=$$(npm pack --silent $*) \
+		&& tar xzf $$file && rm $$file && mv package $*
 
 $(VENV)/.bench: benchmarks/requirements.txt $(VENV)/.dev
 	$(INSTALL) -r $<

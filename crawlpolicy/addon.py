@@ -76,7 +76,10 @@ _SITE_DEFAULTS: dict[str, Any] = {
     "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"},
     "CRAWLPOLICY_RENDER": "never",
     "CRAWLPOLICY_RENDER_TIMEOUT": 20,
-    "CRAWLPOLICY_RENDER_SCROLLS": 20,
+    "CRAWLPOLICY_RENDER_SCROLLS": 200,
+    "CRAWLPOLICY_RENDER_PRESSES": 200,
+    "CRAWLPOLICY_CLICK": "auto",
+    "CRAWLPOLICY_ALLOW_POST": [],
     "CRAWLPOLICY_RENDER_CACHE_SIZE": 32 * 2**20,
     "CRAWLPOLICY_EXTRACT_TIMEOUT": 10,
     "CRAWLPOLICY_CONDITIONAL_REQUESTS": True,
@@ -87,6 +90,7 @@ _SITE_DEFAULTS: dict[str, Any] = {
 }
 _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
+        "crawlpolicy.middlewares.scripted.ScriptedPagesMiddleware": 22,
         "crawlpolicy.middlewares.outage.OutageMiddleware": 25,
         "crawlpolicy.middlewares.session_ids.SessionIdMiddleware": 30,
         "crawlpolicy.middlewares.real_pages.RenderedRealPagesMiddleware": 625,

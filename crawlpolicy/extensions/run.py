@@ -25,6 +25,7 @@ from crawlpolicy.ledger.thread import LedgerThread
 from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.reporting.announce import announce
+from crawlpolicy.reporting.browser import browser_hints
 from crawlpolicy.reporting.files import write_report
 from crawlpolicy.reporting.progress import Progress
 from crawlpolicy.reporting.selectors import SelectorTally
@@ -260,6 +261,7 @@ class Run(FrontierOwner):
             dropped=self.dropped,
             unexported=not (has_output or self.job.changes or self.folder),
             unmatched=self.selectors.unmatched(),
+            hints=list(browser_hints(self._crawler.stats.get_stats())),
         )
 
     async def _write_files(self, *, concluded: bool) -> None:
@@ -294,6 +296,10 @@ class Run(FrontierOwner):
         if not over or summary.state is RoundState.STOPPED:
             return ExitCode.UNFINISHED
         counts = summary.counts
+        shells = summary.outcomes.get("NEEDS_BROWSER")
+        if shells == counts.pages and not (counts.items or counts.unchanged):
+            self.fail(StoreError("Every page that was fetched needs a browser."))
+            return ExitCode.FAILED
         fetched = counts.pages or counts.sitemaps or counts.unchanged or counts.items
         is_later_round = summary.round != self.ledger.start.record.round
         if fetched or is_later_round or "LIMIT_REACHED" in summary.outcomes:

@@ -63,15 +63,18 @@ def run(
     fields = automatic.fields
     if "html" in plan.include and document.is_html:
         fields["html"] = document.text
-    if plan.extractor:
-        fields |= run_extractor(plan.extractor, document, fields)
+    added = run_extractor(plan.extractor, document, fields) if plan.extractor else {}
+    own = {name for name, value in added.items() if value != fields.get(name)}
+    fields |= added
     for name, value in custom.items():
         if value is not None or name not in fields:
             fields[name] = value
     if may_set_snippet and (value := fields.get("snippet")) is not None:
         text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
         fields["snippet"] = snippet.without(barred, text)
-    matched = automatic.matched | {name for name, value in custom.items() if value is not None}
+    matched = (
+        automatic.matched | own | {name for name, value in custom.items() if value is not None}
+    )
     return replace(automatic, fields=fields, matched=matched)
 
 

@@ -125,7 +125,7 @@ class Page:
                 body_digest = digest(body)
         if not self.state.is_confirmable:
             cached = cached._replace(etag=None, modified=None, lastmod=None)
-        if self.state.partial and not stored:
+        if (self.state.partial or self.state.if_empty) and not stored:
             cached = self._partial(cached)
         return self.state.done(
             verdict,

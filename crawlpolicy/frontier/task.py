@@ -52,6 +52,10 @@ class TaskState(RequestState):
     is_counted: bool = False
     #: Its HTML is empty, and something that its scripts asked for failed in a way that may pass.
     is_half_loaded: bool = False
+    #: For a page that shows nothing: its end, unless its markup carries data all the same.
+    if_empty: Verdict | None = None
+    #: A browser has shown it, whether or not that added anything.
+    was_explored: bool = False
     #: Whether routes after a `#` are pages, as they are when rendering.
     has_routes: bool = False
     #: Whether the limits keep room for its page. Without that, it must not be sent.

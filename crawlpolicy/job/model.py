@@ -136,6 +136,10 @@ class Job(_Frozen):
         "Where text and markdown come from: auto, all, or a CSS or XPath selector", "auto"
     )
     render: Annotated[Render, _one_of(Render)] = _about("Show pages to a browser", "never")
+    click: Annotated[str, _read(values.click)] = _about(
+        "What the browser presses: auto, none, or a CSS or XPath selector", "auto"
+    )
+    allow_post: Substrings = _about("A page's scripts may POST to URLs that hold one of these", ())
     delay: Annotated[float | None, _read(values.seconds)] = _about(
         "Least seconds between requests to one host; DOWNLOAD_DELAY is 2"
     )
@@ -251,6 +255,10 @@ class Job(_Frozen):
         # Left out at their defaults, so that a command which never names them keeps its job's name.
         if self.content != "auto":
             identity["content"] = self.content
+        if self.click != "auto":
+            identity["click"] = self.click
+        if self.allow_post:
+            identity["allow_post"] = unordered(self.allow_post)
         if self.like:
             identity["like"] = unordered(map(without_credentials, self.like))
         if self.types:

@@ -208,6 +208,19 @@ def content(value: object) -> str:
     return selector
 
 
+def click(value: object) -> str:
+    selector = text(value).strip()
+    if selector not in ("auto", "none"):
+        from crawlpolicy.rules.selector import compiled  # It loads the HTML parser.
+
+        # The browser knows none of the additions that rules have.
+        if not compiled(selector).finds_records or re.search(
+            r"::json|:contains|:(first|last)$", selector
+        ):
+            raise ValueError(f"{quoted(selector)} is not plain CSS or XPath for an element")
+    return selector
+
+
 def folder(value: object) -> Path:
     """A folder that exists or can be made, and can be written to."""
     root = path(value)

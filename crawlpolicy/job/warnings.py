@@ -19,6 +19,7 @@ def likely_mistakes(job: Job) -> list[str]:
         *_wildcards(job),
         *_seeds(job),
         *_routes(job),
+        *_browser(job),
         *_pace(job),
     ]
 
@@ -83,6 +84,12 @@ def _routes(job: Job) -> Iterator[str]:
     routed = [each for each in given if re.search(r"#[/!]", each)]
     if routed and job.render == "never":
         yield f"{quoted(routed[0])} has a route after #, which counts only when rendering"
+
+
+def _browser(job: Job) -> Iterator[str]:
+    for name in sorted({"click", "allow_post"} & job.model_fields_set):
+        if not job.has_routes:
+            yield f"{name} has no effect without a browser; add render=auto"
 
 
 def _pace(job: Job) -> Iterator[str]:

@@ -57,7 +57,8 @@ class OutageMiddleware(Middleware):
             return None
         fault, state.fault = state.fault, None
         self._outage.failed(state.host, fault, has_answered=bool(self._hosts[state.host].answered))
-        if isinstance(state, _Check) or not await self._is_excused(request, state, fault):
+        is_final = isinstance(state, _Check) or state.may_post
+        if is_final or not await self._is_excused(request, state, fault):
             return None
         self._announce_or_stop(state.failure.reason)
         state.failure, state.tries = None, 0

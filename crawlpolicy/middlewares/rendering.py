@@ -19,14 +19,17 @@ from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import META_KEY, Refused
 from crawlpolicy.network.responses import parsed_page
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.partial import Partial
 from crawlpolicy.rendering.auto.renderer import AutomaticRenderer
-from crawlpolicy.rendering.auto.signature import ServedPage
+from crawlpolicy.rendering.data_urls import data_url
 from crawlpolicy.rendering.documents import Documents
 from crawlpolicy.rendering.errors import NoBrowser
 from crawlpolicy.rendering.installed import HOW_TO_INSTALL
 from crawlpolicy.rendering.loader import ABANDONED, Loader, Resource
 from crawlpolicy.rendering.renderer import Renderer, Rendering
 from crawlpolicy.rendering.resources import Resources
+from crawlpolicy.rendering.shells import is_empty_shell
+from crawlpolicy.reporting.browser import AWAITED_POST, DATA_URL
 from crawlpolicy.store.records import Flag
 
 logger = logging.getLogger(__name__)
@@ -89,11 +92,13 @@ class RenderingMiddleware(Middleware):
             state.stand_in = Verdict(Outcome.INVALID_URL, reason)
             rendering = rendering._replace(note=None)
         state.info, state.note = rendering.info, rendering.note
-        state.is_half_loaded = (
-            loader.may_do_better and ServedPage.of(parsed_page(response, state.url)).is_shell()
-        )
+        state.was_explored = rendering.note is not None and not rendering.failure
+        for cause in sorted(loader.partial, key=list(Partial).index):
+            state.mark_partial(cause)
+        self._note_sources(loader, response, rendering)
+        state.is_half_loaded = loader.may_do_better and _is_empty(response, state)
         # What a browser adds can change while the HTML stays the same.
-        is_plain = rendering.response is response and not rendering.is_doubtful
+        is_plain = rendering.response is response and not (rendering.is_doubtful or loader.partial)
         state.is_confirmable = is_plain and "#" not in state.url
         self.renderings[request] = rendering
 
@@ -104,7 +109,18 @@ class RenderingMiddleware(Middleware):
             return True
         if state.task.was_rendered is not False or "#" in state.url:
             return False
-        return not ServedPage.of(parsed_page(plain, state.url)).is_shell()
+        return not _is_empty(plain, state)
+
+    def _note_sources(self, loader: Loader, plain: HtmlResponse, rendering: Rendering) -> None:
+        """The summary names the first URL of each sort that the user could do something with."""
+        stats, rendered = self.crawler.stats, rendering.response
+        if loader.awaited_post and not stats.get_value(AWAITED_POST):
+            stats.set_value(AWAITED_POST, loader.awaited_post)
+        is_drawn = rendered is not plain and isinstance(rendered, HtmlResponse)
+        if not is_drawn or stats.get_value(DATA_URL):
+            return
+        if url := data_url(loader.answers(), plain.text, rendered.text):
+            stats.set_value(DATA_URL, url)
 
     def _give_up(self, error: NoBrowser) -> None:
         """Plain pages in place of every rendered one would pass for a finished round."""
@@ -127,6 +143,10 @@ class RenderedMiddleware(Middleware):
         if first is None or (rendering := first.renderings.pop(request, None)) is None:
             return response
         return rendering.response
+
+
+def _is_empty(plain: HtmlResponse, state: TaskState) -> bool:
+    return is_empty_shell(parsed_page(plain, state.url))
 
 
 def _is_page(response: Response) -> bool:

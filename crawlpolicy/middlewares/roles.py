@@ -155,6 +155,7 @@ class RolesMiddleware(Middleware):
         if not state.task.flags & Flag.PROCESS:
             if wrong_type := self._roles.kinds.refusal(state.url):
                 page.verdict = Verdict(Outcome.NOT_MATCHED, wrong_type.reason)
+            page.verdict = state.if_empty or page.verdict
             return None
         if response.status in (204, 205):
             return state.done(Verdict(Outcome.OK, f"HTTP {response.status} has no content"))

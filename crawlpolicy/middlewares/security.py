@@ -1,4 +1,4 @@
-"""Only GET and HEAD, over TLS, to public addresses, with no stray cookie or secret."""
+"""Only requests that read, over TLS, to public addresses, with no stray cookie or secret."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -23,7 +23,7 @@ class SecurityMiddleware(Middleware):
     def process_request(self, request: Request) -> Response | None:
         state = state_of(request)
         trust = self.network.trust
-        if request.method not in ("GET", "HEAD"):
+        if request.method not in ("GET", "HEAD") and not state.may_post:
             reason = f"only GET and HEAD are sent, not {request.method}"
             raise Refused(Verdict(Outcome.INSECURE, reason))
         # A name's address is judged by the handler, when it connects.

@@ -67,7 +67,8 @@ class WarcMiddleware:
         records = self._loaded.pop(state, [])
         if _is_barred(state):
             return response
-        if REUSED not in response.flags:
+        # Without its request, the answer to a POST would pass for that to a GET.
+        if REUSED not in response.flags and not state.may_post:
             records.insert(0, self._record(state, response))
         if isinstance(state, Resource) and not state.loader.closed:
             self._loaded.setdefault(state.loader.page, []).extend(records)

@@ -196,6 +196,8 @@ class Handler:
             for value in values
         ]
         options = {"headers": headers, "allow_redirects": False, "proxy": request.meta.get("proxy")}
+        if state.may_post:
+            options["data"] = request.body
         if state.origin.startswith("https:"):
             options["ssl"] = self._tls
             # Through a tunnel, every other header reaches the site.

@@ -63,6 +63,8 @@ class RequestState:
     kind: Kind = Kind.PAGE
     #: It serves a page whose plain HTTP the user opted into.
     plain_http: bool = False
+    #: It is a script's POST to a URL that `allow_post` names. It is sent once at most.
+    may_post: bool = field(default=False, kw_only=True)
     #: It may connect to a private address.
     private: bool = False
     #: It failed before, or URLs like it always do, so a failure says nothing of its host.

@@ -19,6 +19,7 @@ from crawlpolicy.pipelines.context import Withheld, current_item
 from crawlpolicy.pipelines.types import TypeFilter
 from crawlpolicy.policy.kinds import KindRules
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.rendering.shells import has_data
 from crawlpolicy.store.items import joined, own_fields
 from crawlpolicy.workers.messages import MissingLibrary
 from crawlpolicy.workers.pool import ExtractionError, Pool, WorkerUnavailable
@@ -50,6 +51,8 @@ class PageExtractor:
         if extraction.note:
             page.state.add_note(extraction.note)
         page.matched, page.relative_dates = extraction.matched, extraction.relative_dates
+        if page.state.if_empty and not self._finds_data(page, extraction):
+            raise Withheld(page.state.if_empty)
         await self._types.check(page, extraction.fields)
         if extraction.refusal:
             raise Withheld(extraction.refusal)
@@ -58,6 +61,15 @@ class PageExtractor:
     async def close(self) -> None:
         await self._pool.close()
         await self._types.close()
+
+    def _finds_data(self, page: Page, extraction: Extraction) -> bool:
+        """Whether a page that shows nothing has given something all the same."""
+        job, scan = self._job, page.info.scan
+        if {"html", "links"}.intersection(job.include):
+            return True
+        if any(extraction.fields.get(name) not in (None, "", []) for name in extraction.matched):
+            return True
+        return job.extract not in ("custom", "url") and bool(scan and has_data(scan.page.tree))
 
     async def _run(self, page: Page) -> Extraction:
         url, info, cached = page.state.url, page.info, page.cached
@@ -103,6 +115,8 @@ class ExtractionPipeline:
         if pending is None or pending.position is not None:
             return item
         origin = pending.page.provenance()
+        if any(own_fields(ItemAdapter(item), origin).values()):
+            pending.page.state.if_empty = None
         try:
             extraction = await self._extractor.extract(pending.page)
         except WorkerUnavailable as error:

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from scrapy.http import Response
 
+from crawlpolicy.network.responses import ResponseInfo
 from crawlpolicy.policy.responses import rule_status
 
 LIFETIME = 3600.0
@@ -27,6 +28,8 @@ class Answer:
     body: bytes
     #: Where it redirects to.
     location: str | None = None
+    #: Its directives and opt-outs, which count if it is shown in a frame.
+    info: ResponseInfo | None = None
 
     @property
     def is_passing(self) -> bool:

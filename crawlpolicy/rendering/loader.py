@@ -10,6 +10,9 @@ from scrapy.exceptions import IgnoreRequest
 from crawlpolicy.document.urls import host_of, origin_of
 from crawlpolicy.network.requests import Kind, Refused, RequestState
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.partial import Partial
+from crawlpolicy.policy.posts import is_query, is_tracking, why_not_sent
+from crawlpolicy.policy.scope import registrable_domain
 from crawlpolicy.rendering.cache import Answer
 from crawlpolicy.rendering.resources import ResourceRequest, Resources
 
@@ -47,8 +50,16 @@ class Loader:
         self.may_do_better = False
         #: It has loaded more than code.
         self.has_data = False
+        #: How many of its requests for data have failed, or were forbidden by the site.
+        self.failures = 0
+        #: Why the page may have more than was read.
+        self.partial: set[Partial] = set()
+        #: The URL of a POST that it waited for, and that `allow_post` could let through.
+        self.awaited_post: str | None = None
         self._shared = resources
         self._answers: dict[Hashable, Answer] = {}
+        self._asked: dict[Hashable, ResourceRequest] = {}
+        self._refused_posts: dict[str, bytes] = {}
         self._paths: Counter[str] = Counter()
         self._pending = 0
         self._states: set[RequestState] = set()
@@ -64,6 +75,21 @@ class Loader:
         if self.interruption:
             raise Refused(self.interruption)
 
+    def answers(self) -> list[tuple[ResourceRequest, Answer]]:
+        return [(self._asked[key], answer) for key, answer in self._answers.items()]
+
+    def renew(self) -> None:
+        """A page that has shown something new may make as many requests again."""
+        self._paths.clear()
+
+    def note_awaited(self, urls: list[str]) -> None:
+        """Find a refused POST that was for content. The page's scripts read those to *urls*."""
+        for url, body in self._refused_posts.items():
+            is_read = url in urls and is_same_site(url, self.page.url)
+            if is_query(url, body) or (is_read and not is_tracking(url, body)):
+                self.partial.add(Partial.POST)
+                self.awaited_post = self.awaited_post or _bare(url)
+
     def knows(self, ask: ResourceRequest) -> bool:
         """Whether the page can learn nothing new by asking this."""
         return ask.key in self._answers or _bare(ask.url) in self.missing
@@ -78,16 +104,25 @@ class Loader:
             headers = dict(ask.headers)
             if origin_of(answer.location) != origin_of(ask.url):
                 headers.pop("authorization", None)
+            if ask.method == "POST" and answer.status not in (307, 308):
+                headers.pop("content-type", None)
+                ask = ask._replace(method="GET", body=b"")
             ask = ask._replace(url=answer.location, headers=headers)
         self.lacks(ask.url, f"more than {_MOST_REDIRECTS} redirects")
         return None
 
     async def load(self, ask: ResourceRequest) -> Answer | None:
         """One hop. A page that asks for the same again gets the same again."""
+        if reason := self._why_not_sent(ask):
+            self.lacks(ask.url, reason)
+            return None
         self._pending += 1
         try:
             async with self._shared.locks.setdefault(ask.key, asyncio.Lock()):
-                if ask.key not in self._answers:
+                # A POST that got no answer may have arrived all the same.
+                is_done = ask.key in (self._asked if ask.method == "POST" else self._answers)
+                self._asked[ask.key] = ask
+                if not is_done:
                     self._answers[ask.key] = await self._fetch(ask)
         except Refused as refusal:
             self._refused(ask.url, refusal.verdict)
@@ -95,10 +130,24 @@ class Loader:
             self.lacks(ask.url, str(error) or "a downloader middleware ignored it")
         finally:
             self._pending -= 1
-        return self._answers.get(ask.key)
+        answer = self._answers.get(ask.key)
+        # Many lists end with a 404.
+        if answer is None or (answer.status >= 400 and answer.status not in (404, 410)):
+            self.failures += not (ask.is_code or is_tracking(ask.url, ask.body))
+        return answer
 
     def lacks(self, url: str, reason: str) -> None:
         self.missing.setdefault(_bare(url), reason)
+
+    def _why_not_sent(self, ask: ResourceRequest) -> str | None:
+        if ask.method not in ("GET", "HEAD", "POST"):
+            return f"a {ask.method} is never sent"
+        if reason := why_not_sent(ask.method, ask.url, ask.body):
+            return reason
+        if ask.method == "POST" and not self._shared.allows_post(ask.url):
+            self._refused_posts[ask.url] = ask.body
+            return "a POST is sent only if allow_post names its URL"
+        return None
 
     async def _fetch(self, ask: ResourceRequest) -> Answer:
         if (answer := self._shared.cached(ask)) is None:
@@ -115,6 +164,7 @@ class Loader:
             raise IgnoreRequest("the page makes too many requests")
         self._paths[path] += 1
         state = Resource(ask.url, Kind.RESOURCE, plain_http=self.page.plain_http, loader=self)
+        state.may_post = ask.method == "POST"
         # A request cannot be called back from its host's gate, so no more go there than it admits.
         capacity = self._shared.hosts[state.host].capacity
         async with self._gates.setdefault(state.host, asyncio.Semaphore(capacity)):
@@ -136,6 +186,10 @@ class Loader:
 
     def _is_own(self, url: str) -> bool:
         return host_of(url).rstrip(".") == self.page.host
+
+
+def is_same_site(url: str, other: str) -> bool:
+    return registrable_domain(host_of(url)) == registrable_domain(host_of(other))
 
 
 def _bare(url: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from time import monotonic
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -11,8 +12,9 @@ from scrapy.http import Response
 
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.requests import Refused, RequestState
-from crawlpolicy.network.responses import redirect_target
+from crawlpolicy.network.responses import ResponseInfo, redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.patterns import Patterns
 from crawlpolicy.rendering.cache import Answer, Cache, Failures
 
 
@@ -22,12 +24,14 @@ class ResourceRequest(NamedTuple):
     is_code: bool
     method: str = "GET"
     headers: Mapping[str, str] = {}
+    body: bytes = b""
 
     @property
     def key(self) -> Hashable:
         """Code is the same whoever asks, whereas data may depend on a script's own headers."""
         headers = () if self.is_code else self.headers.items()
-        return self.url, self.method, frozenset(each for each in headers if each[0] != "referer")
+        own = frozenset(each for each in headers if each[0] != "referer")
+        return self.url, self.method, own, self.body
 
 
 class Resources:
@@ -41,6 +45,11 @@ class Resources:
         self._timeout = crawler.settings.getfloat("CRAWLPOLICY_RENDER_TIMEOUT")
         self._cache: Cache[Answer] = Cache(crawler.settings.getint("CRAWLPOLICY_RENDER_CACHE_SIZE"))
         self._failures = Failures()
+        texts = crawler.settings.getlist("CRAWLPOLICY_ALLOW_POST")
+        self._posts = Patterns(texts) if texts else None
+
+    def allows_post(self, url: str) -> bool:
+        return self._posts is not None and self._posts.check(url).admits
 
     def cached(self, ask: ResourceRequest) -> Answer | None:
         """Raise Refused if what is remembered of it is that it keeps failing."""
@@ -51,9 +60,13 @@ class Resources:
         return answer
 
     async def download(self, ask: ResourceRequest, state: RequestState) -> Answer:
-        meta, headers = {"download_timeout": self._timeout}, dict(ask.headers)
+        meta: dict[str, object] = {"download_timeout": self._timeout}
+        if state.may_post:
+            meta |= {"dont_retry": True, "dont_cache": True}
         try:
-            response = await state.download(self._crawler, meta, method=ask.method, headers=headers)
+            response = await state.download(
+                self._crawler, meta, method=ask.method, headers=dict(ask.headers), body=ask.body
+            )
         except Refused as refusal:
             if state.attempts and refusal.verdict.outcome not in (
                 Outcome.PENDING,
@@ -61,19 +74,20 @@ class Resources:
             ):
                 self._failures.add(ask.key, "no usable answer", monotonic())
             raise
-        answer = _answer_of(response)
+        answer = _answer_of(response, state.info)
         if answer.is_passing:
             self._failures.add(ask.key, f"HTTP {answer.status}", monotonic())
         else:
             self._failures.forget(ask.key)
-        if seconds := answer.lifetime(is_code=ask.is_code):
+        if not state.may_post and (seconds := answer.lifetime(is_code=ask.is_code)):
             self._cache.put(ask.key, answer, monotonic() + seconds)
         return answer
 
 
-def _answer_of(response: Response) -> Answer:
+def _answer_of(response: Response, info: ResponseInfo | None) -> Answer:
     headers = {
         name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
         for name, values in response.headers.items()
     }
-    return Answer(response.status, headers, response.body, redirect_target(response))
+    wishes = replace(info, scan=None) if info else None
+    return Answer(response.status, headers, response.body, redirect_target(response), wishes)

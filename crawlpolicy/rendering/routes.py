@@ -4,6 +4,9 @@ import asyncio
 import logging
 import re
 from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from html import escape
 
 from playwright.async_api import Error, Frame, Request, Route
@@ -13,7 +16,8 @@ from crawlpolicy.document.urls import host_of, origin_of, resolve, without_route
 from crawlpolicy.network.responses import header, media_type_of
 from crawlpolicy.network.trust import Trust
 from crawlpolicy.rendering.cache import Answer
-from crawlpolicy.rendering.loader import Loader
+from crawlpolicy.rendering.loader import Loader, is_same_site
+from crawlpolicy.rendering.paging import asks_for_more
 from crawlpolicy.rendering.resources import ResourceRequest
 
 logger = logging.getLogger(__name__)
@@ -21,7 +25,7 @@ logger = logging.getLogger(__name__)
 _CODE = ("script", "stylesheet")
 _DATA = ("xhr", "fetch")
 _OWN_HEADERS = re.compile(
-    r"accept-(?:encoding|language)|cache-control|connection|cookie|host|if-.*|pragma|priority"
+    r"accept-(?:encoding|language)|cache-control|connection|content-length|cookie|host|if-.*|pragma|priority"
     r"|proxy-.*|sec-.*|upgrade-insecure-requests|user-agent|x-(?:http-)?method.*"
 )
 # Besides framing and cookies, those that make a browser send requests or keep our script out.
@@ -35,7 +39,21 @@ _BLANK = b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
 _MOST_LOADS = 3
 
 
+@dataclass(slots=True)
+class Step:
+    """A scroll or a press, while the page reacts to it."""
+
+    #: The control is not known to be harmless, so it may only ask for more of a list.
+    is_guarded: bool = False
+    #: Where a press tried to send the tab.
+    target: str | None = None
+    #: Its rules hold for the rest of the render.
+    lasts: bool = False
+
+
 class Routes:
+    """The one handler of a tab's requests."""
+
     def __init__(self, response: HtmlResponse, loader: Loader, trust: Trust, top: Frame) -> None:
         #: Where a script has sent the tab.
         self.redirect: asyncio.Future[str] = asyncio.get_running_loop().create_future()
@@ -46,6 +64,8 @@ class Routes:
         self.idle = asyncio.Event()
         self.idle.set()
         self._pending = 0
+        self._step = Step()
+        self._has_pressed = False
         self._response = response
         self._loader = loader
         self._trust = trust
@@ -53,6 +73,14 @@ class Routes:
         # A frame is a link too.
         is_nofollow = loader.page.info and loader.page.info.directives.nofollow
         self._loaded = (*_CODE, *_DATA) if is_nofollow else (*_CODE, *_DATA, "document")
+
+    @contextmanager
+    def stepping(self, *, is_press: bool, is_guarded: bool) -> Iterator[Step]:
+        self._step = step = Step(is_guarded)
+        self._has_pressed |= is_press
+        yield step
+        if not step.lasts:
+            self._step = Step()
 
     async def answer(self, route: Route) -> None:
         try:
@@ -69,9 +97,7 @@ class Routes:
         url, kind = _web_url(request.url), request.resource_type
         if url is None or self._loader.closed:
             await route.abort("aborted")
-        elif request.method not in ("GET", "HEAD"):
-            if kind in _DATA:
-                self._loader.lacks(url, f"only GET and HEAD are sent, not {request.method}")
+        elif request.method not in ("GET", "HEAD") and kind not in _DATA:
             await route.abort()
         elif kind == "image":
             await route.fulfill(body=_BLANK, content_type="image/gif")
@@ -93,6 +119,11 @@ class Routes:
 
     async def _navigate(self, route: Route, url: str) -> None:
         own = (_web_url(self._top.url), without_route(self._loader.page.url))
+        if self._has_pressed:
+            # A control that navigates is a link.
+            self._step.target = None if url in own else url
+            await route.fulfill(status=204)
+            return
         is_page = not self.loads or url in own
         if is_page and self.loads < _MOST_LOADS:
             self.loads += 1
@@ -118,6 +149,10 @@ class Routes:
             if not _OWN_HEADERS.fullmatch(name)
         }
         ask = ResourceRequest(url, request.resource_type in _CODE, request.method, headers)
+        ask = ask._replace(body=request.post_data_buffer or b"")
+        if not self._may_send(request, ask):
+            await route.abort()
+            return
         is_news = not self._loader.knows(ask)
         self._count(+is_news)
         try:
@@ -139,6 +174,15 @@ class Routes:
             await route.fulfill(body=body, content_type="text/html")
         else:
             await _fulfil(route, answer, _NO_FORMS)
+
+    def _may_send(self, request: Request, ask: ResourceRequest) -> bool:
+        if self._step.is_guarded and not ask.is_code:
+            earlier = (each for each, _ in self._loader.answers())
+            if not asks_for_more(ask, earlier):
+                return False
+        # Another site's script must not act with the user's credentials.
+        is_signed = ask.method == "POST" and self._trust.headers_for(origin_of(ask.url))
+        return not is_signed or is_same_site(request.frame.url, ask.url)
 
     def _may_read(self, request: Request, url: str, answer: Answer) -> bool:
         """What the user's headers or a private address gave is not for another site's scripts."""

@@ -4,47 +4,46 @@ import asyncio
 from functools import cache
 from importlib.resources import files
 from time import monotonic
-from typing import Any
 from urllib.parse import unquote
 
-from playwright.async_api import BrowserContext, Page
+from playwright.async_api import BrowserContext, ElementHandle, Error, Frame, Page
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
 
-from crawlpolicy.document.urls import with_route
+from crawlpolicy.document.urls import with_route, without_route
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Refused
+from crawlpolicy.policy.usage import STRICTNESS
 from crawlpolicy.rendering.errors import RenderFailed
-from crawlpolicy.rendering.loader import Loader
+from crawlpolicy.rendering.explorer import Explorer, Stopwatch
+from crawlpolicy.rendering.loader import Loader, is_same_site
 from crawlpolicy.rendering.routes import Routes
-from crawlpolicy.rendering.snapshot import Snapshot
+from crawlpolicy.rendering.snapshot import Snapshot, reread
 
 _TICK = 0.1
-#: Scrolling ends at this share of the time allowed, so that a long list is cut and not lost.
-_SCROLLING_TIME = 0.6
-#: For how many milliseconds a page may keep changing with no traffic, at first and after that.
-_SETTLE_MS, _SHORT_SETTLE_MS = 4000, 300
+#: The files of `js/`, each after those that it needs. They run before the page's own scripts.
+_SCRIPTS = "dom waiting posts snapshot records merge restore scrolling controls reading"
 #: A DOM is wordier than its source, but it must not exhaust the crawler's memory.
 _MOST_GROWTH = 3
 
 
 @cache
 def _script() -> str:
-    return files(__package__).joinpath("js/waiting.js").read_text(encoding="utf-8")
+    folder = files(__package__) / "js"
+    parts = ((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS.split())
+    return "(() => {{\n{}}})();".format("\n".join(parts))
 
 
 class Tab:
     def __init__(self, crawler: Crawler, response: HtmlResponse, loader: Loader) -> None:
-        settings = crawler.settings
+        self._settings = settings = crawler.settings
         self._timeout = settings.getfloat("CRAWLPOLICY_RENDER_TIMEOUT")
-        self._scrolls = settings.getint("CRAWLPOLICY_RENDER_SCROLLS")
         self._longest = _MOST_GROWTH * (settings.getint("DOWNLOAD_MAXSIZE") or 2**27)
         self._network = Network.of(crawler)
         self._response = response
         self._loader = loader
-        self._spent = 0.0
-        self._settle_ms = _SETTLE_MS
+        self._watch = Stopwatch()
         self._routes: Routes | None = None
 
     async def show(self, context: BrowserContext) -> Snapshot:
@@ -55,13 +54,13 @@ class Tab:
                 since, was_waiting = monotonic(), self._loader.is_waiting
                 await asyncio.wait([work], timeout=_TICK)
                 if not (was_waiting and self._loader.is_waiting):
-                    self._spent += monotonic() - since
+                    self._watch.spent += monotonic() - since
                 self._loader.check()
                 if self._routes and self._routes.redirect.done():
                     return Snapshot(location=self._routes.redirect.result())
                 if self._network.hosts.closed and not work.done():
                     raise Refused(INTERRUPTED)
-                if self._spent > self._timeout and not work.done():
+                if self._watch.spent > self._timeout and not work.done():
                     raise RenderFailed(f"the page did not settle within {self._timeout:g} s")
             return work.result()
         finally:
@@ -84,28 +83,57 @@ class Tab:
             raise RenderFailed(f"the browser reported: {cause[:200].strip()}") from None
 
     async def _read(self, page: Page, routes: Routes) -> Snapshot:
-        size = await self._settle(page, routes)
+        explorer = self._explorer(page.main_frame, routes)
+        await explorer.settle()
         if route := _other_route(self._loader.page.url, page.url):
             return Snapshot(location=route)
-        scrolls, growing = 0, self._scrolls > 0
-        while growing and scrolls < self._scrolls and self._spent < _SCROLLING_TIME * self._timeout:
-            await _call(page, routes, "scroll")
-            before, size = size, await self._settle(page, routes)
-            scrolls, growing = scrolls + 1, size > before
-        markup = await _call(page, routes, "markup", self._longest)
+        await explorer.explore()
+        frames = [await self._read_frame(each, explorer, routes) for each in page.frames[1:]]
+        plain = self._response.text
+        markup = await explorer.call("markup", plain, [*filter(None, frames)], self._longest)
         if not isinstance(markup, str) or len(markup) > self._longest:
             raise RenderFailed("the rendered page is too large")
-        return Snapshot(markup=markup, cut_at=scrolls if growing else 0)
+        return Snapshot(markup=markup, cut_at=explorer.cut_at)
 
-    async def _settle(self, page: Page, routes: Routes) -> int:
-        """Wait until the page neither loads nor grows, and return its size."""
-        while True:
-            await routes.idle.wait()
-            events = routes.events
-            settled, size = await _call(page, routes, "settle", self._settle_ms)
-            if events == routes.events:
-                self._settle_ms = self._settle_ms if settled else _SHORT_SETTLE_MS
-                return int(size)
+    async def _read_frame(
+        self, frame: Frame, top: Explorer, routes: Routes
+    ) -> list[ElementHandle | str] | None:
+        """The element and the markup of a frame that holds the page's content."""
+        is_own = frame.url.startswith("http") and is_same_site(frame.url, self._loader.page.url)
+        if not is_own or frame.parent_frame != frame.page.main_frame:
+            return None
+        explorer = self._explorer(frame, routes)
+        try:
+            element = await frame.frame_element()
+            await explorer.settle()
+            if not await top.call("holdsContent", element, await explorer.call("textLength")):
+                return None
+            await explorer.explore()
+            markup = await explorer.call("fragment")
+            return [element, markup] if self._may_join(frame.url, await frame.content()) else None
+        except Error:
+            if frame.is_detached():
+                return None
+            raise
+
+    def _may_join(self, url: str, markup: str) -> bool:
+        """A frame that asks for more restraint than its page stays a page of its own."""
+        page, answers = self._loader.page.info, self._loader.answers()
+        # A frame's router may have changed its query since.
+        path = without_route(url).partition("?")[0]
+        served = [each for ask, each in answers if ask.url.partition("?")[0] == path]
+        if page is None or not served or served[0].info is None or served[0].status != 200:
+            return False
+        response = HtmlResponse(url, body=markup.encode(errors="replace"), encoding="utf-8")
+        frame = reread(served[0].info, response, url, self._network)
+        is_reserved = any(
+            STRICTNESS[said] > STRICTNESS[page.usage.get(name, True)]
+            for name, said in frame.usage.items()
+        )
+        return page.directives.stricter(frame.directives) == page.directives and not is_reserved
+
+    def _explorer(self, frame: Frame, routes: Routes) -> Explorer:
+        return Explorer(frame, routes, self._loader, self._watch, self._settings)
 
 
 def _other_route(asked: str, shown: str) -> str | None:
@@ -120,14 +148,3 @@ def _other_route(asked: str, shown: str) -> str | None:
     if len({with_route(document, unquote(path)) for path in paths}) == 1:
         return None
     return with_route(document, fragment)
-
-
-async def _call(page: Page, routes: Routes, name: str, argument: int = 0) -> Any:
-    """Call a function of page.js, again if the page reloads itself meanwhile."""
-    failures = 0
-    while True:
-        try:
-            return await page.evaluate(f"crawlpolicy.{name}({argument})")
-        except Exception:
-            if (failures := failures + 1) >= routes.loads:
-                raise

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.partial import Partial
+from crawlpolicy.reporting.browser import needs_browser
 from crawlpolicy.reporting.diagnosis import advice_on_copies, why_no_items
 from crawlpolicy.reporting.wording import counted, duration, program, timestamp
 from crawlpolicy.store.reader import Cut, JobReader
@@ -67,6 +68,9 @@ class Summary:
     unexported: bool = False
     #: A sentence for each selector that found nothing in this run, by its name.
     unmatched: dict[str, str] = field(default_factory=dict)
+    #: The job's `render`, and what this run's browser saw that could help the next.
+    render: object = None
+    hints: list[str] = field(default_factory=list)
 
     @property
     def status(self) -> str:
@@ -101,6 +105,7 @@ class Summary:
             "robots_ignored": self.robots_ignored,
             "directives_ignored": self.directives_ignored,
             "unmatched": list(self.unmatched),
+            "hints": self.hints,
             "resumed": resumed and {"pages": resumed.pages, "items": resumed.items},
             "no_items": self.no_items,
             "dropped_after_commit": self.dropped,
@@ -136,6 +141,9 @@ class Summary:
             why = Partial[name]
             text = f"Partial, on {counted(count, 'page')}: {why.cause}. To read more, {why.advice}."
             notes.append(Note(text, warning=True))
+        if shells := self.outcomes.get(Outcome.NEEDS_BROWSER):
+            notes.append(Note(needs_browser(shells, self.render), warning=True))
+        notes += map(Note, self.hints)
         if denied := self.outcomes.get(Outcome.ACCESS_DENIED):
             later = (
                 "Without credentials, later rounds skip those that answered 401 or 403, seeds "
@@ -202,5 +210,6 @@ def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
         robots_ignored=not record.options.get("obeys_robots", True),
         directives_ignored=not record.options.get("obeys_directives", True),
         resumed=resumed,
+        render=record.identity.get("render"),
         no_items=None if record.counts.items else why_no_items(reader),
     )

@@ -36,6 +36,7 @@ _MEANINGS: dict[str, Meaning] = {
     Outcome.INSECURE: Meaning("failed", "not reachable securely"),
     Outcome.TOO_LARGE: Meaning("failed", "over the size limit"),
     Outcome.EXTRACT_FAILED: Meaning("failed", "fetched, but not extracted"),
+    Outcome.NEEDS_BROWSER: Meaning("failed", "empty until its scripts run"),
 }
 
 

@@ -52,7 +52,8 @@ class Tables:
     def unread_rows(self) -> Iterator[list[Row]]:
         """The URLs that had a role and were not read whole as pages, some at a time."""
         unread = f"flags & {Flag.FETCHED} = 0 AND flags & {Flag.ROLES} <> 0"
-        return self.scan(f"({unread} OR flags & {Flag.PARTIAL} <> 0 OR outcome = 'LIMIT_REACHED')")
+        cut = f"flags & {Flag.PARTIAL} <> 0 OR outcome IN ('LIMIT_REACHED', 'NEEDS_BROWSER')"
+        return self.scan(f"({unread} OR {cut})")
 
     def rows_redirected_to_walls(self) -> list[Row]:
         return self.rows(f"""outcome = 'REDIRECTED' AND EXISTS (

@@ -202,7 +202,7 @@ def test_what_scripts_say_and_do(serve, crawl, tmp_path):
     assert run.item("/target")["requested_url"] == site.url("/moves")
     assert "<p>late</p>" in run.item("/busy")["html"]
     assert run.outcomes["/from-shadow"] == "OK"
-    assert run.row("/busy")["reason"].endswith("rendered, still growing after 2 scrolls")
+    assert "rendered, still growing after 2 scrolls; it is partial" in run.row("/busy")["reason"]
     assert 1 <= sum(path.startswith("/poll") for path in site.paths()) <= 2
     archive = gzip.decompress((tmp_path / "site.warc.gz").read_bytes()).decode()
     assert "/private.json" in site.paths()

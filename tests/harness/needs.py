@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -22,14 +23,14 @@ def _site(folder):
     return Path(folder) if Path(folder, "index.html").exists() else None
 
 
-def _docsify():
-    script = Path(sys.prefix, "docsify/lib/docsify.min.js")
-    return script if script.exists() else None
+def _unpacked(path):
+    """Something of an npm package, which `make test` has put into the virtual environment."""
+    return Path(sys.prefix, path) if Path(sys.prefix, path).exists() else None
 
 
 FINDERS = {
     "chromium": lambda: _program("chromium", "chromium-browser", "google-chrome"),
-    "docsify": _docsify,
+    "docsify": lambda: _unpacked("npm/docsify@4.13.1/lib/docsify.min.js"),
     "postgresql": _postgresql,
     "postgresql-doc-15": lambda: _site("/usr/share/doc/postgresql-doc-15/html"),
     "sqlite3-doc": lambda: _site("/usr/share/doc/sqlite3"),
@@ -37,11 +38,12 @@ FINDERS = {
 
 
 def need(tool):
-    """The path of a program or script, of PostgreSQL's `bin` folder, or of a manual.
+    """The path of a program or script, of PostgreSQL's `bin`, a manual or an npm package.
 
     Without it the test is skipped, except in CI, where a skip would hide that nothing was tested.
     """
-    if found := FINDERS.get(tool, lambda: _program(tool))():
+    usual = partial(_unpacked, f"npm/{tool}") if "@" in tool else partial(_program, tool)
+    if found := FINDERS.get(tool, usual)():
         return found
     if os.environ.get("CI"):
         pytest.fail(f"{tool} is not installed, and CI may not skip its tests", pytrace=False)

@@ -16,6 +16,7 @@ from crawlpolicy.rendering.auto.budget import TrialBudget
 from crawlpolicy.rendering.auto.groups import PageGroup, PageGroups
 from crawlpolicy.rendering.auto.script_sample import ScriptSample
 from crawlpolicy.rendering.auto.signature import Script, ServedPage
+from crawlpolicy.rendering.controls import has_load_more
 from crawlpolicy.rendering.loader import Loader
 from crawlpolicy.rendering.renderer import Renderer, Rendering
 from crawlpolicy.rendering.resources import ResourceRequest
@@ -61,6 +62,8 @@ class AutomaticRenderer(Renderer):
             return await super().render(plain, info, loader)
         if not has_scripts(plain.body):
             return Rendering(plain, info)
+        if has_load_more(parsed_page(plain, page.url).tree):
+            return await super().render(plain, info, loader)
         served, sample = ServedPage.of(parsed_page(plain, page.url)), host.sample
         choose = partial(self._choose, plain, info, loader, host.groups, served)
         own = sample.own_scripts(served.linked)
@@ -130,7 +133,7 @@ class AutomaticRenderer(Renderer):
             groups.learn(group, shape, gained=True)
             return rendering
         added = additions(info, rendering.info)
-        if added or not loader.may_do_better:
+        if added or not (loader.may_do_better or loader.partial):
             groups.learn(group, shape, gained=groups.is_news(added))
         else:
             groups.fail(group, shape)

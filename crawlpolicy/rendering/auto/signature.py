@@ -12,6 +12,8 @@ from turbohtml import Element
 from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.references import base_of
 from crawlpolicy.document.urls import host_of, resolve
+from crawlpolicy.rendering.controls import may_load_more
+from crawlpolicy.rendering.shells import is_empty_shell
 
 _TYPES = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script.*")
 # Counters and advertising, told by their address, so that they are not fetched only to be read.
@@ -85,6 +87,9 @@ class ServedPage:
     _body: Element | None
     #: The first segment of its path.
     _folder: str
+    #: It has a control that may load more.
+    _has_control: bool
+    _is_empty: bool
 
     @classmethod
     def of(cls, page: ParsedPage) -> Self:
@@ -104,13 +109,21 @@ class ServedPage:
         for each in tree.select(_UNSEEN):
             each.extract()
         folder = url.partition("?")[0].split("/")[3]
-        return cls(inline, list(dict.fromkeys(linked)), tree.select_one("body"), folder)
+        body = tree.select_one("body")
+        return cls(
+            inline,
+            list(dict.fromkeys(linked)),
+            body,
+            folder,
+            may_load_more(tree),
+            is_empty_shell(page),
+        )
 
     def is_shell(self) -> bool:
-        """Whether it has next to no text, and no link."""
+        """Whether it is empty, or has no link and so little text that it may be."""
         if self._body is None or self._body.select_one("a[href]"):
-            return False
-        return len("".join(self._body.text.split())) < _SHELL_TEXT
+            return self._is_empty
+        return self._is_empty or len("".join(self._body.text.split())) < _SHELL_TEXT
 
     def names(self, attribute: str) -> set[str]:
         """The words of its elements' `id` or `class`, without their numbers."""
@@ -134,10 +147,10 @@ class ServedPage:
             return None
         is_shell = self.is_shell()
         # With nothing else to show, even a script that gives no sign deserves a try.
-        if not any(script.writes or (is_shell and not body.text.strip()) for script in scripts):
+        if not any(script.writes or self._is_empty for script in scripts):
             return None
         hooks = {f"/{self._folder}" for script in scripts if self._folder in script.names}
-        gaps: set[str] = set()
+        gaps = {"a control"} if self._has_control else set()
         for element in body.select("*"):
             is_empty = _is_empty(element)
             for name in _names_of(element) if is_empty else filter(None, [element.attr("id")]):

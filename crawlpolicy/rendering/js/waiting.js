@@ -1,12 +1,11 @@
-// Runs in every frame before the page's own scripts. It keeps count of the work that the page has
-// begun, so that the crawler need not guess how long to wait.
-(() => {
+// Keeps count of the work that the page has begun, so that the crawler need not guess how long to wait.
+const waiting = (() => {
   const QUIET = 80; // ms without work or growth that make a page settled
   const LONGEST_WAIT = 3000; // ms that are spent on the timers of any one function
   const LONGEST_WAIT_IF_BLANK = 10000;
   const DEADLINE = 1000; // a timer this long may be a request's time-out
   const MOST_POLLS = 2;
-  const MOST_STEPS = 12;
+  const LONGEST_REDRAW = 500; // ms after a step in which a change counts as work
 
   // These reach the network without passing a route or a proxy.
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) {
@@ -16,9 +15,6 @@
   const { setTimeout, clearTimeout, setInterval, requestAnimationFrame } = window;
   const now = performance.now.bind(performance);
   const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
-  const wrap = (owner, name, around) => {
-    owner[name] = new Proxy(owner[name], { apply: around });
-  };
 
   let requests = 0; // under way
   let requested = 0; // ever
@@ -53,6 +49,7 @@
   // Timers and workers, each with the time that its function has been waited for, this one included.
   const awaited = new Map();
   const waited = new Map();
+  const keys = new Map(); // of the timers that are set
   window.setTimeout = (callback, delay, ...args) => {
     if (typeof callback !== "function") return window.setTimeout(() => (0, eval)(callback), delay);
     delay = Number(delay) || 0;
@@ -67,6 +64,7 @@
       callback.apply(window, args);
     }, delay);
     awaited.set(id, cost);
+    keys.set(id, key);
     return id;
   };
   window.setInterval = (callback, delay, ...args) => {
@@ -84,6 +82,7 @@
   };
   window.clearTimeout = window.clearInterval = (id) => {
     awaited.delete(id);
+    keys.delete(id);
     clearTimeout(id);
   };
 
@@ -103,25 +102,20 @@
     },
   });
 
-  const shadows = new Map();
+  // A step may replace what the page shows, which no growth would tell of.
+  let stepBegan = -Infinity;
+  let additions = 0;
+  const observer = new MutationObserver((records) => {
+    if (now() - stepBegan < LONGEST_REDRAW) lastWork = now();
+    if (records.some((each) => [...each.addedNodes].some((node) => node.nodeType === 1))) additions++;
+  });
+  const watch = (root) => observer.observe(root, { childList: true, characterData: true, subtree: true });
+  watch(document);
+
   wrap(Element.prototype, "attachShadow", (attach, host, args) => {
     shadows.set(host, attach.apply(host, args));
+    watch(shadows.get(host));
     return shadows.get(host);
-  });
-
-  const watched = new Map();
-  const { observe, unobserve } = IntersectionObserver.prototype;
-  wrap(IntersectionObserver.prototype, "observe", (_, observer, [target]) => {
-    observe.call(observer, target);
-    watched.set(observer, (watched.get(observer) ?? new Set()).add(target));
-  });
-  wrap(IntersectionObserver.prototype, "unobserve", (_, observer, [target]) => {
-    unobserve.call(observer, target);
-    watched.get(observer)?.delete(target);
-  });
-  wrap(IntersectionObserver.prototype, "disconnect", (disconnect, observer) => {
-    disconnect.call(observer);
-    watched.delete(observer);
   });
 
   // Growth, and not change, so that a clock or a carousel does not keep a page from settling.
@@ -135,9 +129,11 @@
   };
   const isBlank = () => !shadows.size && (document.body?.innerText.trim().length ?? 0) < 20;
   const shortestWait = () => [...awaited.values()].reduce((a, b) => Math.min(a, b), Infinity);
-  const frame = () => new Promise((shown) => requestAnimationFrame(() => setTimeout(shown)));
+  // A frame that is out of view is never drawn.
+  const drawn = () => new Promise((shown) => requestAnimationFrame(() => setTimeout(shown)));
+  const frame = () => (window === top ? drawn() : Promise.race([drawn(), sleep(100)]));
 
-  // Resolves to whether the page has settled within `patience`, and to its size.
+  // Resolves to whether the page has settled within `patience`.
   async function settle(patience) {
     let since = (lastWork = now());
     do {
@@ -148,57 +144,18 @@
       if (promised || document.readyState === "loading") since = now();
       const loading = requests || document.readyState !== "complete";
       if (grew() || loading || promised || wait <= LONGEST_WAIT) lastWork = now();
-      if (now() - lastWork >= QUIET) return [true, size];
+      if (now() - lastWork >= QUIET) return true;
     } while (now() - since < patience);
-    return [false, size];
+    return false;
   }
 
-  async function scroll() {
-    const panes = [...document.querySelectorAll("body, body *")].filter(
-      (each) =>
-        each.clientHeight > innerHeight / 4 &&
-        each.scrollHeight > each.clientHeight &&
-        /auto|scroll/.test(getComputedStyle(each).overflowY),
-    );
-    for (const pane of [document.scrollingElement, ...panes.slice(0, 3)].filter(Boolean)) {
-      // A screen at a time, for the sections that load when they come into view.
-      const step = Math.max(pane.clientHeight, (pane.scrollHeight - pane.scrollTop) / MOST_STEPS);
-      const bottom = pane.scrollHeight - pane.clientHeight;
-      for (let top = pane.scrollTop; step && top < bottom; await frame()) {
-        pane.scrollTo({ top: (top += watched.size ? step : bottom), behavior: "instant" });
-      }
-    }
-    // A list that does not fill the screen cannot be scrolled, and its end never leaves the view.
-    document.dispatchEvent(new Event("scroll", { bubbles: true }));
-    for (const [observer, targets] of watched) {
-      for (const target of targets) {
-        unobserve.call(observer, target);
-        observe.call(observer, target);
-      }
-    }
+  // Each step's timers are waited for anew, but for those that never stop.
+  function beginStep() {
+    stepBegan = now();
+    const ticking = new Set(keys.values());
+    for (const key of waited.keys()) if (!ticking.has(key)) waited.delete(key);
   }
 
-  // A copy in which shadow trees stand where they are shown. No script runs in `inert`.
-  function composed(node, inert) {
-    const copy = inert.importNode(node, false);
-    const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-    for (const child of assigned.length ? assigned : (shadows.get(node) ?? node.shadowRoot ?? node).childNodes) {
-      if (node.localName !== "noscript") copy.appendChild(composed(child, inert));
-    }
-    return copy;
-  }
-
-  const address = document.URL;
-  function markup(longest) {
-    // A router may have changed what relative links are relative to.
-    if (document.URL !== address && !document.querySelector("base[href]")) {
-      document.head?.prepend(Object.assign(document.createElement("base"), { href: document.URL }));
-    }
-    let root = document.documentElement;
-    if (shadows.size) root = composed(root, document.implementation.createHTMLDocument());
-    const text = `${document.doctype ? "<!DOCTYPE html>" : ""}${root?.outerHTML ?? ""}`;
-    return text.length > longest ? null : text;
-  }
-
-  Object.defineProperty(window, "crawlpolicy", { value: Object.freeze({ settle, scroll, markup }) });
+  const activity = () => requested + additions;
+  return { settle, beginStep, activity, frame };
 })();
