@@ -185,13 +185,13 @@ class Card:
             return False
         if len(text) > 45:
             return True
-        if len(text) < 25 and (_CALL_TO_ACTION.fullmatch(text) or BUY.fullmatch(text)):
-            return False
         rest = text
         if _DIGIT.search(text):
             rest = MONEY.sub("", text)
             for match in reversed(self._page.dates.find(rest)):
                 rest = rest[: match.start] + rest[match.end :]
+        if _CALL_TO_ACTION.fullmatch(rest.strip()) or BUY.fullmatch(rest.strip()):
+            return False
         return rest == text or sum(map(str.isalpha, rest)) >= 8
 
     def _link_fit(self, url: str, title: Element | None, urls: Counter[str]) -> float:
