@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterable
 from html import unescape
 from typing import Any
 
-from turbohtml import Node
+from turbohtml import Element
 
 # Numbers stay text: a price must keep its digits, and a product code its length.
 _DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_constant=str)
@@ -19,10 +20,10 @@ _SINGLE_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*+)'")
 _START = re.compile(r"[{\[]")
 
 
-def json_ld_of(tree: Node) -> list[Any]:
-    """The values of all of a page's JSON-LD scripts."""
-    scripts = (each for each in tree.iter_elements("script") if _is_json_ld(each.attr("type")))
-    return [value for script in scripts for value in read_json(script.text)]
+def json_ld_in(scripts: Iterable[Element]) -> list[Any]:
+    """The values of those *scripts* that hold JSON-LD."""
+    own = (each for each in scripts if "ld+json" in (each.attr("type") or "").lower())
+    return [value for script in own for value in read_json(script.text)]
 
 
 def objects_of(data: object) -> list[tuple[str, dict[str, Any]]]:
@@ -75,7 +76,3 @@ def _with_plain_quotes(text: str) -> str:
     if "'@type'" in text and '"@type"' not in text:
         return _SINGLE_QUOTED.sub(r'"\1"', text.replace('"', '\\"')).replace("\\'", "'")
     return text
-
-
-def _is_json_ld(media_type: str | None) -> bool:
-    return "ld+json" in (media_type or "").lower()

@@ -1,10 +1,11 @@
 """URLs found in a page, made absolute."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 from ada_url import join_url
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from crawlpolicy.document.urls import LONGEST_URL, WEB_SCHEMES, without_credentials, without_session
 
@@ -30,7 +31,12 @@ def absolute(base: str, reference: str | None) -> str | None:
 
 def base_of(tree: Document, url: str) -> str:
     """What the references of the page at *url* are relative to."""
-    for element in tree.iter_elements("base"):
+    return base_among(tree.iter_elements("base"), url)
+
+
+def base_among(bases: Iterable[Element], url: str) -> str:
+    """The same, for a caller that has found the page's `base` elements already."""
+    for element in bases:
         if (reference := element.attr("href")) is None or element.closest("template"):
             continue
         with suppress(ValueError):

@@ -11,11 +11,11 @@ from turbohtml import Element
 from crawlpolicy.document.headings import HeadingLinks
 from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.document.places import anchor_text_of, place_of
-from crawlpolicy.document.references import base_of
+from crawlpolicy.document.references import base_among
 from crawlpolicy.document.text import title_of
 from crawlpolicy.document.urls import LONGEST_URL, Resolver, fit_to_show, resolve, without_route
 
-_READ = ("a", "area", "iframe", "link", "meta")
+_READ = ("a", "area", "base", "iframe", "link", "meta")
 _REFRESH = re.compile(
     r"""\s*([\d.]++)(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S
 )
@@ -65,7 +65,8 @@ class Scan:
 def scan(page: ParsedPage, *, obeys_nofollow: bool = True, routes: bool = False) -> Scan:
     """With *routes*, a link keeps a fragment that starts with `/` or `!`."""
     tree, url = page.tree, page.url
-    base = base_of(tree, url)
+    elements = list(tree.iter_elements(_READ))
+    base = base_among([each for each in elements if each.tag == "base"], url)
     url_of = Resolver(base, page.encoding, routes=routes).resolve
     headings = HeadingLinks(tree, url) if routes else None
     links: dict[str, Element] = {}
@@ -75,7 +76,7 @@ def scan(page: ParsedPage, *, obeys_nofollow: bool = True, routes: bool = False)
     meta, alternates = [], []
     room, is_cut = _MOST_LINKS, False
 
-    for element in tree.iter_elements(_READ):
+    for element in elements:
         tag = element.tag
         rel = element.attr("rel")
         relations = rel.lower().replace(",", " ").split() if rel else ()
@@ -96,7 +97,7 @@ def scan(page: ParsedPage, *, obeys_nofollow: bool = True, routes: bool = False)
                 meta.append((name.strip().lower(), element.attr("content") or ""))
             href, is_immediate = _refresh_of(element)
         else:
-            href = element.attr("src") or None
+            href = (tag == "iframe" and element.attr("src")) or None
         if href is None:
             continue
         if room < 0:

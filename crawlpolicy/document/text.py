@@ -51,10 +51,8 @@ def squeeze(text: str | None) -> str:
 
 def title_of(tree: Node) -> str:
     """The title of the browser's window."""
-    for title in tree.iter_elements("title"):
-        if not title.closest("svg, template"):
-            return squeeze(title.text)
-    return ""
+    title = tree.select_one("title:not(svg title, template title)")
+    return squeeze(title.text) if title else ""
 
 
 def text_of(node: Node) -> str:

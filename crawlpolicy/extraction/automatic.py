@@ -86,7 +86,7 @@ def _fields(page: ScoredPage, content: Content) -> dict[str, Any]:
 
 def _snippet(page: ScoredPage, content: Content) -> str | None:
     description = page.meta("description", "og:description", "twitter:description")
-    marked = page.tree.select(snippet.MARKED)
+    marked = page.elements("data-nosnippet")
     if not marked:
         return description or snippet.shortened(content.text)
     passages = snippet.marked_passages(page.tree)

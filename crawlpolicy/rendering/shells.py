@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Document, Element
 
-from crawlpolicy.document.json_ld import entries_of, json_ld_of, objects_of
+from crawlpolicy.document.json_ld import entries_of, json_ld_in, objects_of
 from crawlpolicy.document.parsed import ParsedPage
 
 _SCRIPTS = (
@@ -61,7 +61,7 @@ def has_data(tree: Document) -> bool:
         return True
     return any(
         str(kind).rpartition("/")[2] not in _OF_THE_SITE
-        for key, each in objects_of(json_ld_of(tree))
+        for key, each in objects_of(json_ld_in(tree.select("script")))
         if key in ("", "@graph", "mainEntity")
         for kind in entries_of(each.get("@type", []))
     )

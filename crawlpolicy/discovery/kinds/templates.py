@@ -9,7 +9,7 @@ from itertools import combinations, islice
 from turbohtml import Document, Element
 
 from crawlpolicy.discovery.urls.template import UrlTemplate
-from crawlpolicy.document.json_ld import entries_of, json_ld_of, objects_of
+from crawlpolicy.document.json_ld import entries_of, json_ld_in, objects_of
 from crawlpolicy.document.parsed import ParsedPage
 
 Features = frozenset[str]
@@ -53,7 +53,7 @@ def features_of(page: ParsedPage) -> Features:
     tree, url = page.copy_of_tree(), page.url
     found: set[str] = set()
     title = " ".join(each.text for each in tree.select("head > title"))
-    for _, each in objects_of(json_ld_of(tree)):
+    for _, each in objects_of(json_ld_in(tree.select("script"))):
         found.update(f"@{name}" for name in entries_of(each.get("@type"))[:1] if name)
     found.update(f"@{meta.attr('content')}" for meta in tree.select('meta[property="og:type"]'))
     found.update(_frame_of(tree, title))

@@ -166,16 +166,15 @@ class Region:
         page = self._page
         if kind in ("discussion", "product"):
             return False
-        relations = {(link.attr("rel") or "").lower() for link in page.tree.iter_elements("link")}
+        relations = {(link.attr("rel") or "").lower() for link in page.elements("link")}
         if "up" in relations:
             return True
         if max(types.get("discussion", 0), types.get("product", 0)) > 0.5:
             return False
         root = self._boxes[self._root].element
-        if next(root.iter_elements(("pre", "code", "tt")), None) is not None:
+        if root.select_one("pre, code, tt"):
             return True
-        headings = root.iter_elements(("h1", "h2", "h3", "h4"))
-        if any(heading.select_one('a[href^="#"]') for heading in headings):
+        if root.select_one(':is(h1, h2, h3, h4) a[href^="#"]'):
             return True
         if self._is_article and not page.is_plain:
             return False

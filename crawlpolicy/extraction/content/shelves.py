@@ -1,6 +1,7 @@
 """Shelves: the other products that a product's page shows beside its own."""
 
 import re
+from functools import cache
 
 from crawlpolicy.extraction.content.boilerplate import HEADINGS, Totals
 from crawlpolicy.extraction.page import vocabulary
@@ -33,16 +34,19 @@ def _cards(page: OutlinedPage) -> list[Box]:
     lines = page.outline.lines
     length = Totals([len(line.text) for line in lines])
     linked = Totals([line.link_length for line in lines])
-    priced = Totals([_has_price(line.text) for line in lines])
+    has_price = cache(lambda index: _has_price(lines[index].text))
+
+    def is_priced(box: Box) -> bool:
+        return any(map(has_price, range(box.start, box.end)))
 
     def is_card(box: Box) -> bool:
-        if box.end - box.start > _LONGEST_CARD or linked[box] < 3 or not priced[box]:
+        if box.end - box.start > _LONGEST_CARD or linked[box] < 3 or not is_priced(box):
             return False
         return not _holds_headline(page, box) and _leads_to_its_page(page, box)
 
     def is_named_shelf(box: Box) -> bool:
         # "Read more" also names the folded end of the product's own description.
-        is_prose = length[box] - linked[box] > 200 and not priced[box]
+        is_prose = length[box] - linked[box] > 200 and not is_priced(box)
         return bool(box.roles & RELATED) and not (is_prose or _holds_headline(page, box))
 
     cards = list(filter(is_named_shelf, page.outline.boxes))

@@ -107,7 +107,9 @@ def price_tags(page: ScoredPage) -> list[PriceTag]:
 
 def _scripted(page: ScoredPage) -> set[str]:
     """The first prices that the page hands to its scripts, such as those for analytics."""
-    scripts = page.tree.select('script:not([src], [type*="ld+json"])')
+    scripts = (
+        each for each in page.elements("script") if "ld+json" not in (each.attr("type") or "")
+    )
     found = (match[1] for each in scripts for match in _IN_SCRIPT.finditer(each.text, 0, 20_000))
     return set(islice(found, 2))
 

@@ -30,7 +30,7 @@ _PUBLISHED_METAS = [
 _MODIFIED_METAS = ("article:modified_time", "og:updated_time", "dcterms.modified")
 _MARKED = (
     "time, abbr.published, [itemprop~=datePublished], [itemprop~=dateCreated], "
-    "[itemprop~=dateModified]"
+    "[itemprop~=dateModified], [itemprop*=publish][content]"
 )
 _UPDATED = re.compile(
     folded(
@@ -42,8 +42,8 @@ _UPDATED = re.compile(
 _PUBLISHED = re.compile(
     folded(
         r"publi|posted|written|created|veröffentlicht|erstellt|geschrieben|verfasst|erschienen"
-        r"|datum|stand:|date:|fecha|pubblicat|geplaatst|dodano|julkaistu|yayın|опубликов|дата"
-        r"|δημοσ|发布|發布|發佈|发表|时间|時間|日期|公開|投稿|입력|등록|نشر"
+        r"|datum|mise? en ligne|stand:|date:|fecha|pubblicat|geplaatst|dodano|julkaistu|yayın"
+        r"|опубликов|дата|δημοσ|发布|發布|發佈|发表|时间|時間|日期|公開|投稿|입력|등록|نشر"
     )
 )
 _PUBLISHED_NAME = re.compile(r"publi|posted|created|(?:entry|post|article|news)[-_]*(?:date|time)")
@@ -96,14 +96,17 @@ def date_published(page: ScoredPage, thing: Thing) -> str | None:
     found = _first_plausible(page, declared)
     if found and _is_confirmed(page, found):
         return found
+    in_path = _day_in_path(page)
     candidates = [each for each in _shown_dates(page) if not each.is_update]
     shown = _best(candidates)
     if found:
         is_shown = any(each.value[:10] == found[:10] for each in candidates)
-        if shown and shown.score >= _SURE and not is_shown and _corrects(shown.value, found):
+        # A site that is built anew gives that moment as both of a page's dates.
+        modified = _first_plausible(page, [thing.text("dateModified")])
+        least = _PLAUSIBLE if modified and modified[:10] <= found[:10] else _SURE
+        if shown and shown.score >= least and not is_shown and _corrects(shown.value, found):
             return shown.value
-        return found
-    in_path = _day_in_path(page)
+        return in_path if in_path and not is_shown and _is_local_day(in_path, found) else found
     if shown and isinstance(shown.value, RelativeDate):
         # "2 years ago" is only a rough guide to the day.
         return in_path or _scripted_date(page) or shown.value
@@ -118,7 +121,8 @@ def date_modified(page: ScoredPage, thing: Thing) -> str | None:
         return found
     lines = (page.outline.lines[index].text for index in page.view(Byline).indexes())
     nearby = " ".join([text for text in lines if len(text) < _LONGEST_LINE])
-    if not (_UPDATED.search(folded(nearby)) or page.tree.select_one("[itemprop=dateModified]")):
+    is_marked = any(each.attr("itemprop") == "dateModified" for each in page.elements("itemprop"))
+    if not (is_marked or _UPDATED.search(folded(nearby))):
         return None
     shown = _best(each for each in _shown_dates(page) if each.is_update)
     if shown is None:
@@ -148,7 +152,9 @@ def _is_confirmed(page: ScoredPage, declared: str) -> bool:
         is_stamp = year in line.text and len(line.text) < _LONGEST_LINE
         if is_stamp and day in map(int, _NUMBER.findall(line.text)):
             return True
-    return page.tree.select_one(f'time[datetime^="{declared[:10]}"]') is not None
+    return any(
+        (each.attr("datetime") or "")[:10] == declared[:10] for each in page.elements("time")
+    )
 
 
 def _corrects(shown: str, declared: str) -> bool:
@@ -159,10 +165,14 @@ def _corrects(shown: str, declared: str) -> bool:
     """
     if isinstance(shown, RelativeDate):
         return False
-    days = (date.fromisoformat(shown[:10]) - date.fromisoformat(declared[:10])).days
     is_swapped = shown[5:10] == f"{declared[8:10]}-{declared[5:7]}"
-    is_next_day = days == 1 and declared.endswith(("Z", "+00:00")) and declared[11:13] >= "12"
-    return (days < 0 and not is_swapped) or is_next_day
+    return (shown[:10] < declared[:10] and not is_swapped) or _is_local_day(shown, declared)
+
+
+def _is_local_day(day: str, moment: str) -> bool:
+    """Whether a *moment* in UTC falls on that other day in some time zone."""
+    days = (date.fromisoformat(day[:10]) - date.fromisoformat(moment[:10])).days
+    return moment.endswith(("Z", "+00:00")) and days == (1 if moment[11:13] >= "12" else -1)
 
 
 def _first_plausible(page: ScoredPage, texts: Iterable[str | None]) -> str | None:
@@ -180,7 +190,7 @@ def _only_date(dates: list[ShownDate]) -> str | None:
 
 def _scripted_date(page: ScoredPage) -> str | None:
     """The day that the page hands to its scripts, if it hands them only one."""
-    scripts = page.tree.select("script:not([src])")
+    scripts = page.elements("script")
     found = [match[1] for each in scripts for match in _IN_SCRIPT.finditer(each.text, 0, 100_000)]
     if len({each[:10] for each in found}) == 1:
         return _first_plausible(page, found)

@@ -8,17 +8,19 @@ from turbohtml import Document, Element
 _Objects = dict[Element, dict[str, Any]]
 
 
-def microdata_of(tree: Document) -> list[dict[str, Any]]:
-    objects = _objects(tree, "[itemscope]", "itemtype", "itemid")
+def microdata_of(
+    tree: Document, scopes: list[Element], properties: list[Element]
+) -> list[dict[str, Any]]:
+    objects = _objects(scopes, "itemtype", "itemid")
     if not objects:
         return []
-    pairs = [(_owner(each, "[itemscope]"), each) for each in tree.select("[itemprop]")]
+    pairs = [(_owner(each, "[itemscope]"), each) for each in properties]
     pairs += _referenced(tree, objects)
     return _assemble(objects, [(owner, each.attr("itemprop"), each) for owner, each in pairs])
 
 
-def rdfa_of(tree: Document) -> list[dict[str, Any]]:
-    objects = _objects(tree, "[typeof]", "typeof", "about")
+def rdfa_of(tree: Document, scopes: list[Element]) -> list[dict[str, Any]]:
+    objects = _objects(scopes, "typeof", "about")
     if not objects:
         return []
     triples = []
@@ -33,14 +35,14 @@ def rdfa_of(tree: Document) -> list[dict[str, Any]]:
     return _assemble(objects, triples)
 
 
-def _objects(tree: Document, scope: str, kind: str, identifier: str) -> _Objects:
+def _objects(scopes: list[Element], kind: str, identifier: str) -> _Objects:
     return {
         each: {
             "@type": (each.attr(kind) or "").split(),
             "@id": each.attr(identifier),
             "@element": each,
         }
-        for each in tree.select(scope)
+        for each in scopes
     }
 
 

@@ -5,15 +5,20 @@ from datetime import UTC, datetime
 from functools import cached_property
 from urllib.parse import SplitResult, urlsplit
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
-from crawlpolicy.document.references import absolute, base_of
-from crawlpolicy.document.text import squeeze, title_of, tokens_of
+from crawlpolicy.document.json_ld import json_ld_in
+from crawlpolicy.document.references import absolute, base_among
+from crawlpolicy.document.text import squeeze, title_of, tokens_of, words
+from crawlpolicy.extraction.page.microdata import microdata_of, rdfa_of
 from crawlpolicy.extraction.page.outline import Box, Outline, Zone
 from crawlpolicy.extraction.page.repeats import repeated_boxes
 from crawlpolicy.extraction.page.schema import Schema
 
 _HOME = re.compile(r"(?:https?://[^/]+|[./]+|(?:https?://[^/]+)?[./]*index\.\w+)/?")
+_INDEXED_TAGS = words("base link meta script time")
+_INDEXED_MARKS = words("data-nosnippet itemprop itemscope typeof")
+_INDEXED = ", ".join([*_INDEXED_TAGS, *(f"[{name}]" for name in _INDEXED_MARKS)])
 _HEADING_BONUS = {"h1": 0.6, "h2": 0.1, "h3": 0.05}
 
 
@@ -24,6 +29,21 @@ class OutlinedPage:
         self.tree = tree
         self.url = url
         self.fetched_at = fetched_at
+
+    def elements(self, name: str) -> list[Element]:
+        """Those with one of the tags or attributes in `_INDEXED`, in document order."""
+        return self._index[name]
+
+    @cached_property
+    def _index(self) -> dict[str, list[Element]]:
+        # A walk of the tree costs the same whatever it looks for, so one serves all.
+        index: dict[str, list[Element]] = {name: [] for name in (*_INDEXED_TAGS, *_INDEXED_MARKS)}
+        for element in self.tree.select(_INDEXED):
+            if element.tag in _INDEXED_TAGS:
+                index[element.tag].append(element)
+            for name in _INDEXED_MARKS.intersection(element.attrs):
+                index[name].append(element)
+        return index
 
     @cached_property
     def outline(self) -> Outline:
@@ -45,13 +65,16 @@ class OutlinedPage:
 
     @cached_property
     def schema(self) -> Schema:
-        return Schema(self.tree, (self.fetched_at or datetime.now(UTC)).date())
+        roots = json_ld_in(self.elements("script"))
+        roots += microdata_of(self.tree, self.elements("itemscope"), self.elements("itemprop"))
+        roots += rdfa_of(self.tree, self.elements("typeof"))
+        return Schema(roots, (self.fetched_at or datetime.now(UTC)).date())
 
     @cached_property
     def metas(self) -> dict[str, list[str]]:
         """The values of the meta tags, by lower-case name."""
         values: dict[str, list[str]] = {}
-        for tag in self.tree.select("meta[content]"):
+        for tag in self.elements("meta"):
             if content := squeeze(tag.attr("content")):
                 for name in {tag.attr("property"), tag.attr("name"), tag.attr("http-equiv")}:
                     if name:
@@ -65,7 +88,11 @@ class OutlinedPage:
     @cached_property
     def address(self) -> SplitResult:
         """The URL that the page calls its own. It says more than a mirror's or a short link's."""
-        link = self.tree.select_one('link[rel~="canonical" i]')
+        links = self.elements("link")
+        link = next(
+            (each for each in links if "canonical" in (each.attr("rel") or "").lower().split()),
+            None,
+        )
         declared = self.absolute(link.attr("href") if link else self.meta("og:url"))
         own, fetched = urlsplit(declared or self.url), urlsplit(self.url)
         # Some sites name their home page on every page.
@@ -82,12 +109,13 @@ class OutlinedPage:
         titles = [tokens_of(title) for title in declared if title]
         boxes = self.outline.boxes
         best, best_score = None, 0.4
+        window_title = self.window_title
         for index, line in enumerate(self.outline.lines):
-            box = boxes[line.box]
-            bonus = _HEADING_BONUS.get(box.tag)
-            if len(line.text) > 250 or (bonus is None and line.text not in self.window_title):
+            bonus = _HEADING_BONUS.get(boxes[line.box].tag)
+            if bonus is None and line.text not in window_title:
                 continue
-            if index in self.logos:
+            # Not even a perfect match would then make up for the lack of a bonus.
+            if len(line.text) > 250 or (bonus or 0) + 1 <= best_score + 0.1 or index in self.logos:
                 continue
             own = tokens_of(line.text)
             score = max((len(own & title) / len(own | title | {""}) for title in titles), default=0)
@@ -143,4 +171,4 @@ class OutlinedPage:
 
     @cached_property
     def _base(self) -> str:
-        return base_of(self.tree, self.url)
+        return base_among(self.elements("base"), self.url)

@@ -9,11 +9,10 @@ from functools import lru_cache
 from html import escape, unescape
 from typing import Any
 
-from turbohtml import Document, Element, parse_fragment
+from turbohtml import Element, parse_fragment
 
-from crawlpolicy.document.json_ld import entries_of, json_ld_of
+from crawlpolicy.document.json_ld import entries_of
 from crawlpolicy.document.text import line_of, squeeze, text_of
-from crawlpolicy.extraction.page.microdata import microdata_of, rdfa_of
 
 _VOCABULARY = re.compile(r".*[/:#]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -113,10 +112,10 @@ class Thing:
 
 
 class Schema:
-    """All that a page declares."""
+    """All that a page declares, given as JSON-LD's values."""
 
-    def __init__(self, tree: Document, today: date) -> None:
-        found = _normalised([*json_ld_of(tree), *microdata_of(tree), *rdfa_of(tree)])
+    def __init__(self, roots: list[Any], today: date) -> None:
+        found = _normalised(roots)
         #: Outermost first.
         self.things = [thing for thing in found if thing.types]
         _resolve_references(found)

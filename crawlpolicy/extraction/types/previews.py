@@ -38,7 +38,7 @@ def picture_fields(page: ScoredPage, shown: list[Picture]) -> dict[str, Any]:
 
 def _declared(page: ScoredPage) -> Iterator[Picture]:
     found: list[tuple[str | None, int | None]] = []
-    for tag in page.tree.select('meta[property^="og:image"], meta[name^="og:image"]'):
+    for tag in page.elements("meta"):
         name, value = tag.attr("property") or tag.attr("name"), tag.attr("content")
         if name == "og:image" or (name == "og:image:url" and not found):
             found.append((value, None))

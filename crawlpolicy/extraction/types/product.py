@@ -142,7 +142,9 @@ def _best_offer(page: ScoredPage, candidates: list[Thing]) -> Thing:
 def _prices(page: ScoredPage, offer: Thing, others: list[Thing]) -> dict[str, str | None]:
     tags = page.view(price_tags)
     metas = ("product:sale_price:amount", "product:price:amount", "og:price:amount")
-    marked = page.tree.select("[itemprop=price][content]")
+    marked = [
+        each for each in page.elements("itemprop") if each.matches("[itemprop=price][content]")
+    ]
     stated = (
         offers.price_of(offer),
         declared_amount(page.meta(*metas)),
