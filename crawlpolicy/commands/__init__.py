@@ -13,7 +13,7 @@ from types import TracebackType
 
 from crawlpolicy import __version__
 
-_COMMANDS = ("crawl", "survey", "learn", "explain", "report", "export", "jobs")
+_COMMANDS = ("crawl", "get", "survey", "learn", "explain", "report", "export", "jobs")
 
 
 def main() -> None:
@@ -70,6 +70,7 @@ def _overview() -> str:
             "  crawlpolicy crawl site -a like=shop.example/product/7 -O items.jsonl",
             "  crawlpolicy shop.example -a process_patterns=/product/ -O items.jsonl",
             "  crawlpolicy 'blog.example/posts/*' -a include=markdown -O posts.jsonl",
+            "  crawlpolicy get docs.example/install",
             "  crawlpolicy crawl --help",
         ]
     )

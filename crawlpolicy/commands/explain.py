@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError
 
 from crawlpolicy.commands import lookup
 from crawlpolicy.reporting.logs import printable
@@ -48,7 +47,7 @@ class Command(ScrapyCommand):
 
         assert self.settings is not None
         with lookup.one_line_errors():
-            urls = _urls(args)
+            urls = lookup.read_urls(args, "explain")
             job, warnings = lookup.read_job(opts)
             if opts.fetch or job.model_fields_set & RULE_ARGUMENTS:
                 for warning in warnings:
@@ -80,22 +79,6 @@ class Command(ScrapyCommand):
             found = {each["url"]: each for each in probe(self.settings, job, [*{*urls}], kinds)}
             answers = [answer | found[answer["url"]] for answer in answers]
         return answers
-
-
-def _urls(words: list[str]) -> list[str]:
-    from crawlpolicy.document.urls import without_credentials
-    from crawlpolicy.job.errors import quoted
-    from crawlpolicy.job.urls import absolute_url
-
-    lookup.refuse_extra([word for word in words if word.startswith("-")], "see explain -h")
-    if not words:
-        raise UsageError("name a URL to explain")
-    urls = []
-    for word in words:
-        if (url := absolute_url(word.strip(), routes=True)) is None:
-            raise UsageError(f"{quoted(word)} is not an http or https URL")
-        urls.append(without_credentials(url))
-    return urls
 
 
 def _show(answers: Iterable[dict[str, Any]], *, as_json: bool) -> None:

@@ -98,6 +98,22 @@ def read_arguments(opts: argparse.Namespace) -> dict[str, object]:
     return {name: Repeated(some) if some[1:] else some[0] for name, some in given.items()}
 
 
+def read_urls(words: list[str], command: str) -> list[str]:
+    from crawlpolicy.document.urls import without_credentials
+    from crawlpolicy.job.errors import quoted
+    from crawlpolicy.job.urls import absolute_url
+
+    refuse_extra([word for word in words if word.startswith("-")], f"see {command} -h")
+    if not words:
+        raise UsageError(f"name a URL to {command}")
+    urls = []
+    for word in words:
+        if (url := absolute_url(word.strip(), routes=True)) is None:
+            raise UsageError(f"{quoted(word)} is not an http or https URL")
+        urls.append(without_credentials(url))
+    return urls
+
+
 def refuse_extra(words: list[str], advice: str) -> None:
     from crawlpolicy.job.errors import quoted
 

@@ -47,7 +47,8 @@ class OffQueueFetcher:
         first, location, scope = url, None, self._network.trust.scope
         is_detour = False
         for _ in range(MOST_REDIRECTS):
-            task = CrawlTask(url, host_of(url).rstrip("."), flags=flags, lane=OFF_QUEUE)
+            host = host_of(url).rstrip(".")
+            task = CrawlTask(url, host, flags=flags, lane=OFF_QUEUE, requested_url=first)
             state = TaskState.of(task)
             self._recall_rest(task.host)
             try:

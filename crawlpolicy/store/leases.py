@@ -130,6 +130,10 @@ class LeaseTable:
         if gone := [id_ for id_, job in found if not self._database.is_running(job)]:
             self._database.execute("UPDATE workers SET expires = NULL WHERE id = ANY(?)", [gone])
 
+    def forget_dead_workers(self) -> None:
+        """Those of this job, if they can owe no feed anything."""
+        self._database.execute("DELETE FROM workers WHERE job = ? AND expires IS NULL", [self._job])
+
     def has_neighbours(self) -> bool:
         """Whether any other worker, of any job, counts as alive."""
         sql = "SELECT 1 FROM workers WHERE expires IS NOT NULL AND id <> ? LIMIT 1"
