@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 # They choose pages, which the command line has done.
 _CHOOSING = (
     "seeds", "seeds_file", "pattern", "like", "sitemaps", "max_crawl", "max_process", "max_hops",
-    "max_depth", "only", "skip", "crawl_patterns", "crawl_regex", "process_patterns", "process_regex",
+    "max_depth", "only", "skip", "crawl_patterns", "crawl_regex", "process_patterns",
+    "process_regex",
 )  # fmt: skip
 
 

@@ -167,7 +167,7 @@ CASES = {
     ),
     "buttons that hold content": (
         "<div><button><span>POST</span><div><span>/pet</span><div>Add one</div></div></button>"
-        "</div><h2><button>Why?</button></h2><div><button><span>Copy</span></button></div><p>So.",
+        "</div><h2><button>Why?</button></h2><div><button><b>Like</b><b>9</b></button></div><p>So.",
         "POST /pet Add one\n\n## Why?\n\nSo.",
     ),
     "a footnote in a cell": (

@@ -33,14 +33,14 @@ def _holds_content(button: Element, text: str) -> bool:
 
 def _has_parts(button: Element) -> bool:
     """Whether two elements in it say different things, as a method and its path do."""
-    parts = set()
+    parts = []
     for node in button.descendants:
-        if type(node) is Text and not node.data.isspace():
+        if type(node) is Text and (part := node.data.split()):
             parent = node.parent
             if isinstance(parent, Element) and parent != button and not parent.matches(_UNSEEN):
-                parts.add(node.data.strip())
-    # "Show more" and "Show less" are two states of one label.
-    return len({part.partition(" ")[0] for part in parts if part}) > 1
+                parts.append(part)
+    # "Show more" and "Show less" are two states of one label, and a number after it is a count.
+    return any(part[0] != parts[0][0] and any(map(str.isalpha, "".join(part))) for part in parts)
 
 
 def _rewrite(button: Element) -> None:

@@ -25,6 +25,8 @@ _SILENT = 'a, button, label, summary, h1, nav, header, footer, pre, code, [role=
 _UNSAID = f'{_SILENT}, [aria-hidden="true"]'
 _SMALL = re.compile(r"[1-4]?\d(?:px)?")
 _SIGN = re.compile(r"[\w!-~]")
+# The name of the drawing, such as "chevron-down", which says nothing.
+_OWN_NAME = re.compile(r"^[a-z]+(?:[-_][a-z]+)+$|\b(?i:icon|logo)\b|^\W+$")
 _LONGEST_LABEL = 60
 
 
@@ -58,10 +60,13 @@ def _label(icon: Element, cell: Element | None) -> None:
     if not label or len(label) > _LONGEST_LABEL:
         return
     icon = icon.closest("svg") or icon
-    if is_whole_cell or not (icon.closest(_UNSAID) or _says_already(icon, label)):
-        words = Element("span", {"class": LABEL})
-        words.append(Text(f" {label} "))
-        icon.insert_after(words)
+    if not is_whole_cell and (
+        _OWN_NAME.search(label) or icon.closest(_UNSAID) or _says_already(icon, label)
+    ):
+        return
+    words = Element("span", {"class": LABEL})
+    words.append(Text(f" {label} "))
+    icon.insert_after(words)
 
 
 def _label_of(icon: Element, is_whole_cell: bool) -> str | None:
@@ -71,9 +76,10 @@ def _label_of(icon: Element, is_whole_cell: bool) -> str | None:
         return squeeze(icon.text) if is_meant else None
     if icon.tag == "img":
         return squeeze(icon.attr("alt")) if is_whole_cell and _is_tick(icon) else None
-    if icon.tag != "svg" and icon.text.strip() and not is_whole_cell:
-        return None
-    return squeeze(icon.attr("aria-label") or icon.attr("title"))
+    if is_whole_cell:
+        return squeeze(icon.attr("aria-label") or icon.attr("title"))
+    # Elsewhere a `title` is mostly a hint at what a click does.
+    return None if icon.tag != "svg" and icon.text.strip() else squeeze(icon.attr("aria-label"))
 
 
 def _is_tick(image: Element) -> bool:
