@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Box, Zone
-from crawlpolicy.extraction.records.cards import read_cards
+from crawlpolicy.extraction.records.cards import boxes_by_element, read_cards
 from crawlpolicy.extraction.records.declared import embedded_entries, listed_things
 from crawlpolicy.extraction.records.draft import Draft
 from crawlpolicy.extraction.records.links import links_in, shape_of
@@ -85,7 +85,7 @@ def _shown(page: ScoredPage) -> list[Draft]:
 
 def _main_tables(page: ScoredPage) -> tuple[list[Table], float]:
     """Tables with the same head are parts of one, as where each month has its own."""
-    boxes = {box.element: box for box in page.outline.boxes}
+    boxes = page.view(boxes_by_element)
     parts: dict[tuple[str, ...], list[Table]] = defaultdict(list)
     above = None
     for element in filter(boxes.__contains__, page.tree.select(TABLES)):
