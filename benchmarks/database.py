@@ -25,11 +25,11 @@ KNOWN_LINKS, NEW_LINKS = 45, 5
 _FILL = """
 INSERT INTO urls (
     job, url, host, outcome, reason, source, hop, parent, seed, flags, lane, rank, attempts,
-    returns, digest, fingerprint
+    returns, digest
 )
 SELECT job, url, host, CASE WHEN done THEN 'OK' ELSE outcome END, reason, source, hop, parent,
-    seed, flags | CASE WHEN done THEN 3840 ELSE 0 END, CASE WHEN NOT done THEN lane END, rank + n,
-    done::int, 0, CASE WHEN done THEN md5(url) END, CASE WHEN done THEN md5(url) END
+    seed, flags | CASE WHEN done THEN 12032 ELSE 0 END, CASE WHEN NOT done THEN lane END, rank + n,
+    done::int, 0, CASE WHEN done THEN md5(url) END
 FROM (
     SELECT job, host, outcome, reason, source, hop, parent, seed, flags, lane, rank, n,
         seed || 'catalogue/product/' || lpad(n::text, 8, '0') AS url, n % 2 = 0 AS done

@@ -20,7 +20,7 @@ __all__ = [
     "crawl",
     "extract",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULES = {
     "Addon": "addon",

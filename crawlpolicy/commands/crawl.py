@@ -16,7 +16,8 @@ from scrapy.utils.defer import deferred_from_coro
 
 from crawlpolicy.commands.lookup import name_program, one_line_errors
 from crawlpolicy.export import TABLE_EXPORTERS
-from crawlpolicy.extensions.run import ExitCode, Run
+from crawlpolicy.extensions.ending import ExitCode
+from crawlpolicy.extensions.run import Run
 from crawlpolicy.job import ArgumentError, Repeated, parse_job
 from crawlpolicy.job.errors import quoted
 from crawlpolicy.job.help import arguments_help

@@ -86,7 +86,8 @@ def _list(database: "Database", name: str | None, *, as_json: bool) -> None:
             job | {"size": size(job["size"]), "active": f"{duration(now - record.active_at)} ago"}
             for job, record in zip(jobs, records, strict=True)
         ]
-        columns = ["name", "state", "round", "pages", "items", "queued", "size", "active"]
+        columns = ["name", "state", "round", "pages", "items", "queued"]
+        columns += ["new", "changed", "deleted", "held", "size", "active"]
         console().print(table(columns, rows, left=2))
     else:
         print(printable(f"The state in {database.label} holds no job."))
@@ -95,14 +96,16 @@ def _list(database: "Database", name: str | None, *, as_json: bool) -> None:
 def _describe(database: "Database", record: "JobRecord") -> dict[str, Any]:
     from crawlpolicy.store.jobs import stored_size
 
+    counts = record.counts
     return {
         "name": record.name,
-        "state": "running" if database.is_running(record.id) else record.state.value,
+        "state": "running" if database.is_running(record.id) else record.state.with_losses(counts),
         "round": record.round,
-        "urls": sum(record.counts.outcomes.values()),
-        "pages": record.counts.pages,
-        "items": record.counts.items,
-        "queued": record.counts.pending,
+        "urls": sum(counts.outcomes.values()),
+        "pages": counts.pages,
+        "items": counts.items,
+        "queued": counts.pending,
+        **counts.changes(),
         "size": stored_size(database, record.id),
         "started_at": timestamp(record.started_at),
         "active_at": timestamp(record.active_at),

@@ -4,52 +4,88 @@ import re
 from dataclasses import dataclass
 from html import unescape
 
-from turbohtml import Document, Node
+from turbohtml import Element, Node, Text
 
 from crawlpolicy.document.encoding import decode
-from crawlpolicy.document.tree import build_tree
 
 _TITLE = re.compile(rb"<(?i:title)\b[^<>]*>([^<]{0,300})<")
 _HEADING = re.compile(rb"<[hH]1\b[^<>]*>(.{0,400}?)</[hH]1", re.DOTALL)
 _LINK = re.compile(rb"""\s*<a\b(?![^<>]*href=["']?#)[^<>]*>.*</a>\s*""", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")
-_UNSEEN = "head, script, style, template, svg, select, [hidden], [aria-hidden=true]"
-_FRAME = (
-    "nav, footer, aside, dialog, body > header, body > div > header, "
+_SKIPPED = frozenset(
+    {"head", "script", "style", "template", "svg", "select", "nav", "footer", "aside", "dialog"}
+)
+_BOXES = frozenset({"div", "header", "section", "ul", "form", "p", "span"})
+_SKIPPED_BOX = (
+    "[hidden], [aria-hidden=true], body > header, body > div > header, "
     "[role=navigation], [role=banner], [role=contentinfo], [role=dialog]"
 )
-_FIELDS = "textarea, input:not([type=hidden], [type=submit], [type=button], [type=checkbox])"
+_CONTROLS = frozenset({"a", "label", "button"})
+_NOT_TYPED_INTO = frozenset({"hidden", "submit", "button", "checkbox"})
 _UNDISPLAYED = "[style*='display:none'], [style*='display: none']"
 _LONGEST_PLEA = 300
+_MOST_NODES = 5000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Appearance:
-    """A page without its site's header, menus and footer."""
+    """The start of a page, without its site's header, menus and footer."""
 
+    #: Its first `h1`.
+    heading: str
     #: All that it says, and what of that is outside its links, labels and buttons.
     text: str
     prose: str
+    #: The prose outside its forms.
+    beside_forms: str
     links: int
     #: The type, name and id of each field that a visitor could type into.
     fields: list[str]
+    #: The page goes on beyond all this.
+    is_cut: bool
 
 
-def appearance_of(body: bytes, encoding: str) -> Appearance:
-    tree = build_tree(decode(body, encoding))
-    _remove(tree, f"{_UNSEEN}, {_FRAME}")
-    text, links = _text_of(tree), len(tree.select("a[href]"))
-    fields = [
-        " ".join(field.attr(name) or "" for name in ("type", "name", "id")).lower()
-        for field in tree.select(_FIELDS)
-        if not field.closest(_UNDISPLAYED)
-    ]
-    _remove(tree, "a, label, button")
-    for fallback in tree.select("noscript"):
-        # A short one asks for JavaScript. A long one is the page, as served to crawlers.
-        if len(_text_of(fallback)) < _LONGEST_PLEA:
-            fallback.extract()
-    return Appearance(text=text, prose=_text_of(tree), links=links, fields=fields)
+def appearance_of(tree: Node, most: int) -> Appearance:
+    """It reads until it has passed *most* characters of prose, and leaves the tree as it is."""
+    text: list[str] = []
+    prose: list[str] = []
+    beside_forms: list[str] = []
+    fields: list[str] = []
+    links, heading, nodes = 0, "", _MOST_NODES
+    stack = [(iter(tree.children), False)]
+    while stack and most >= 0 and nodes:
+        children, in_form = stack[-1]
+        node, nodes = next(children, None), nodes - 1
+        if node is None:
+            stack.pop()
+        elif isinstance(node, Text):
+            if words := _squeezed(node.data):
+                most -= len(words) + 1
+                text.append(words)
+                prose.append(words)
+                if not in_form:
+                    beside_forms.append(words)
+        elif isinstance(node, Element) and not _is_skipped(node):
+            tag = node.tag
+            if tag == "h1":
+                heading = heading or _squeezed(node.text)
+            if tag in _CONTROLS or _is_plea(node):
+                text.append(node.text)
+                links += tag == "a"
+                fields += filter(None, map(_field_of, node.iter_elements(("input", "textarea"))))
+            elif field := _field_of(node):
+                fields.append(field)
+            else:
+                stack.append((iter(node.children), in_form or tag == "form"))
+    return Appearance(
+        heading=heading,
+        text=_squeezed(" ".join(text)),
+        prose=" ".join(prose),
+        beside_forms=" ".join(beside_forms),
+        links=links,
+        fields=fields,
+        is_cut=bool(stack),
+    )
 
 
 def headings_of(body: bytes, encoding: str) -> list[str]:
@@ -59,13 +95,26 @@ def headings_of(body: bytes, encoding: str) -> list[str]:
     if heading and _LINK.fullmatch(heading[1]):
         heading = _HEADING.search(body, heading.end()) or heading
     markups = (decode(found[1], encoding) if found else "" for found in (title, heading))
-    return [" ".join(unescape(_TAG.sub(" ", markup)).split()) for markup in markups]
+    return [_squeezed(unescape(_TAG.sub(" ", markup))) for markup in markups]
 
 
-def _remove(tree: Document, selector: str) -> None:
-    for element in tree.select(selector):
-        element.extract()
+def _is_skipped(element: Element) -> bool:
+    tag = element.tag
+    return tag in _SKIPPED or (tag in _BOXES and element.matches(_SKIPPED_BOX))
 
 
-def _text_of(tree: Node) -> str:
-    return " ".join(" ".join(tree.strings).split())
+def _is_plea(element: Element) -> bool:
+    """A short `noscript` asks for JavaScript. A long one is the page, as served to crawlers."""
+    return element.tag == "noscript" and len(_squeezed(element.text)) < _LONGEST_PLEA
+
+
+def _field_of(element: Element) -> str | None:
+    if element.tag not in ("input", "textarea"):
+        return None
+    if (element.attr("type") or "").lower() in _NOT_TYPED_INTO or element.closest(_UNDISPLAYED):
+        return None
+    return " ".join(element.attr(name) or "" for name in ("type", "name", "id")).lower()
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())

@@ -1,80 +1,130 @@
-"""The change file: a line for each item that is new, changed or deleted."""
+"""The change file: what is new, changed or deleted, as JSON Lines or as CSV.
 
+Each batch of lines is put into the state before it is written, and taken out again afterwards.
+So after a kill, the next run finds which of them the file lacks.
+"""
+
+import codecs
+import csv
+import io
 import json
 import os
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from crawlpolicy.store.catalog import Catalog, CatalogEntry
-from crawlpolicy.store.packing import from_json, to_json
+from crawlpolicy.export.csv import cell
+from crawlpolicy.policy.changes import UNCOMPARED, WISHES, has_value, previous_values
+from crawlpolicy.store import jobs
+from crawlpolicy.store.catalog import CatalogEntry
+from crawlpolicy.store.packing import pack, unpack
+from crawlpolicy.store.tables import Tables
 
+_COLUMNS = ("round", "change", "key", "url", "field", "old", "new")
 
-def append_changes(catalog: Catalog, path: Path) -> None:
-    """Tell of all that the catalog has gained or lost since a change file was last written."""
-    name = str(path.resolve())
-    with path.open("a+b", buffering=0) as file:
-        with catalog.database.transaction():
-            catalog.lock()
-            _recover(catalog, file, name)
-        batches = catalog.unlogged()
-        while True:
-            # Under the job's lock, so that two workers never tell of the same change.
-            with catalog.database.transaction():
-                catalog.lock()
-                entries = next(batches, None)
-                if entries is None:
-                    return
-                _write(file, b"".join(map(_line, entries)))
-                versions = {
-                    each.url: each.version if each.fingerprint else None for each in entries
-                }
-                catalog.log(versions, to_json([name, _size(file)]))
+Change = dict[str, Any]
 
 
-def _recover(catalog: Catalog, file: BinaryIO, name: str) -> None:
-    """Account for the lines that a killed run wrote and the state never heard of."""
-    earlier, size = from_json(catalog.change_file() or '["", 0]')
-    if earlier == name and size < _size(file):
-        file.seek(size)
+class ChangeFile:
+    """Tells of all that the catalog has gained or lost since a change file was last written."""
+
+    def __init__(self, path: Path, watch: Collection[str] = ()) -> None:
+        self._path, self._watch = path, watch
+        self._is_csv = path.suffix.lower() == ".csv"
+
+    def append(self, tables: Tables) -> None:
+        database, last = tables.database, ""
+        with self._path.open("a+b", buffering=0) as file:
+            while True:
+                # Under the job's lock, so that two workers never tell of the same change.
+                with database.transaction():
+                    database.lock(tables.job)
+                    if outbox := jobs.outbox_of(database, tables.job):
+                        self._write(file, *unpack(outbox))
+                    entries = tables.catalog.unlogged(after=last)
+                    tables.catalog.mark_logged([entry.key for entry in entries])
+                    outbox = pack([_size(file), list(map(_change, entries))]) if entries else None
+                    jobs.put_outbox(database, tables.job, outbox)
+                    if not entries:
+                        self._write(file, _size(file), [])
+                        return
+                last = entries[-1].key
+
+    def _write(self, file: BinaryIO, start: int, changes: list[Change]) -> None:
+        """Write those lines that the file does not have after *start*."""
+        lines = [line for change in changes for line in self._lines(change)]
+        file.seek(start)
         tail = file.read()
-        # Whole lines may have been read by now, or be another job's, so only a torn one goes.
-        whole = tail[: tail.rfind(b"\n") + 1]
-        file.truncate(size + len(whole))
-        catalog.log(_told(catalog, whole.splitlines()), to_json([name, _size(file)]))
-    else:
-        catalog.log({}, to_json([name, _size(file)]))
+        missing = [line for line in lines if line not in tail]
+        if missing:
+            _cut_torn_line(file, tail, missing[0])
+        if self._is_csv and not _size(file):
+            missing.insert(0, codecs.BOM_UTF8 + _row(*_COLUMNS))
+        _write_whole(file, b"".join(missing))
+
+    def _lines(self, change: Change) -> Iterator[bytes]:
+        if not self._is_csv:
+            yield json.dumps(change).encode() + b"\n"
+            return
+        start = [change[name] for name in _COLUMNS[:4]]
+        for name, old, new in self._differences(change) or [(None, None, None)]:
+            yield _row(*start, name, old, new)
+
+    def _differences(self, change: Change) -> list[tuple[str | None, Any, Any]]:
+        item = change.get("item", {})
+        previous = change.get("previous")
+        if previous is None:
+            names = (name for name in item if name != "url" and name not in UNCOMPARED)
+            previous = dict.fromkeys(name for name in names if has_value(item[name]))
+        is_new = change["change"] == "new"
+        return [
+            (name, old, item.get(name))
+            for name, old in previous.items()
+            if not self._watch or name in self._watch or (name in WISHES and not is_new)
+        ]
 
 
-def _told(catalog: Catalog, lines: list[bytes]) -> dict[str, int | None]:
-    """What these lines have said of each URL. A version that is no longer current is 0."""
-    last = {}
-    for line in lines:
-        try:
-            change = json.loads(line)
-            last[change["url"]] = change
-        except (ValueError, KeyError, TypeError):
-            continue
-    versions = {url: None if last[url]["change"] == "deleted" else 0 for url in last}
-    for entry in catalog.entries_of(last):
-        if entry.fingerprint and json.loads(_line(entry))["item"] == last[entry.url].get("item"):
-            versions[entry.url] = entry.version
-    return versions
-
-
-def _line(entry: CatalogEntry) -> bytes:
-    change = "deleted" if not entry.fingerprint else "new" if entry.logged is None else "changed"
-    line: dict[str, object] = {
-        "change": change,
-        "url": entry.url,
+def _change(entry: CatalogEntry) -> Change:
+    kind = "deleted" if not entry.fingerprint else "new" if entry.logged is None else "changed"
+    item = entry.fields()
+    change: Change = {
+        "change": kind,
+        "url": item.get("url", entry.url),
+        "key": entry.key,
         "round": entry.round,
         "fingerprint": entry.fingerprint,
     }
     if entry.fingerprint:
-        line["item"] = entry.fields()
-    return json.dumps(line).encode() + b"\n"
+        change["item"] = item
+    if kind == "changed":
+        values = entry.values()
+        change["previous"] = (
+            previous_values(unpack(entry.previous), values) if entry.previous else {}
+        )
+    return change
 
 
-def _write(file: BinaryIO, data: bytes) -> None:
+def _row(*values: object) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerow(map(cell, values))
+    return text.getvalue().encode(errors="replace")
+
+
+def _cut_torn_line(file: BinaryIO, tail: bytes, due: bytes) -> None:
+    """Whole lines may have been read by now, or be another job's, so only a torn one goes."""
+    size = _size(file)
+    # A cell may hold line ends, so the torn line can begin after any of the last few.
+    for start in range(max(0, len(tail) - len(due)), len(tail)):
+        if (start == 0 or tail[start - 1] == ord("\n")) and due.startswith(tail[start:]):
+            file.truncate(size - len(tail) + start)
+            return
+    if size:
+        file.seek(size - 1)
+        if file.read(1) != b"\n":
+            file.write(b"\n")
+
+
+def _write_whole(file: BinaryIO, data: bytes) -> None:
     size = _size(file)
     try:
         while data:

@@ -1,26 +1,25 @@
 """A folder that is kept as a Markdown copy of a job's items."""
 
 import hashlib
-import json
 import logging
-import re
 import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
 
 from crawlpolicy.document.formats import DOCUMENT_SUFFIXES
-from crawlpolicy.export.output import Output
+from crawlpolicy.export.front_matter import body_of, markdown_file
+from crawlpolicy.export.manifest import Listed, Manifest
+from crawlpolicy.export.output import remove_drafts, write_if_different
 from crawlpolicy.export.paths import stem_for
 from crawlpolicy.store.catalog import CatalogEntry
 from crawlpolicy.store.items import Fields
 
 logger = logging.getLogger(__name__)
 
-# What JSON leaves as it is, and YAML does not take or reads as a line's end.
-_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
-_PLAIN_KEY = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_][a-z0-9_]*")
+#: Each page's URL with its catalog entries, the deleted ones too.
+Pages = Callable[[], Iterable[tuple[str, list[CatalogEntry]]]]
 
 
 class Folder:
@@ -30,70 +29,92 @@ class Folder:
         self._root = root
         self._own = root / ".crawlpolicy" / _digest(job)
         self._manifest = self._own / "files.jsonl"
-        self._files = _read_manifest(self._manifest)
+        self._files = Manifest(self._manifest)
+        self._taken: set[str] = set()
 
     def has_document(self, url: str) -> bool:
-        files = [self._root / name for name in self._files.get(url, ())[1:]]
-        return any(path.exists() for path in (self._staged(url), *files))
+        names = self._files[url].names[1:] if url in self._files else []
+        return any(path.exists() for path in (self._staged(url), *map(self._root.joinpath, names)))
 
     def stage_document(self, url: str, body: bytes) -> None:
         """Keep a document's own file until its item is written."""
-        _write(self._staged(url), body)
+        write_if_different(self._staged(url), body)
 
-    def update(self, entries: Iterable[CatalogEntry]) -> None:
-        """Make the folder hold these items and no other of the job's."""
-        import fcntl  # Windows has none, and must get as far as being told so.
+    def update(
+        self, pages: Pages, token: str, is_forbidden: Callable[[str], bool] = lambda url: False
+    ) -> None:
+        """Write the catalog's pages, and remove those that it has deleted.
 
-        self._own.mkdir(parents=True, exist_ok=True)
-        # Other workers and other jobs may keep the same folder.
-        with (self._own.parent / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            self._files = _read_manifest(self._manifest)
-            is_first = not self._files
-            self._update(entries)
+        A page that the job of this *token* has never had stays, unless its site now forbids it.
+        """
+        with self._locked():
+            files = self._files = Manifest(self._manifest)
+            is_first = not files
+            with files.editing():
+                # Removals come first, so that a page that has moved can have the old name.
+                self._remove_gone(pages, token, is_forbidden)
+                self._remove_drafts()
+                self._taken = {_key(name) for each in files.values() for name in each.names}
+                for url, entries in pages():
+                    if kept := _kept(entries):
+                        self._write(url, _fields_of(kept), token)
             if is_first:
                 self._warn_of_copies()
-
-    def _warn_of_copies(self) -> None:
-        others = set(self._own.parent.glob(f"*/{self._manifest.name}")) - {self._manifest}
-        if copies := self._files.keys() & (url for each in others for url in _read_manifest(each)):
-            logger.warning(
-                "%s now holds %d pages twice, since another job has written them too. To change "
-                "a job's rules and keep its files, give it a job_name, and then restart=true.",
+        if unknown := sum(each.token != token for each in files.values()):
+            logger.info(
+                "%s keeps %d pages from an earlier state that this one has not read.",
                 self._root,
-                len(copies),
+                unknown,
             )
-
-    def _update(self, entries: Iterable[CatalogEntry]) -> None:
-        files, kept = self._files, set()
-        taken = {_key(name) for names in files.values() for name in names}
-        with self._manifest.open("a", encoding="ascii") as manifest:
-            for entry in entries:
-                if entry.noarchive:
-                    continue
-                url, staged = entry.url, self._staged(entry.url)
-                kept.add(url)
-                if url not in files or (len(files[url]) == 1 and staged.exists()):
-                    files[url] = self._allot(url, taken, is_document=staged.exists())
-                    # Listed first, so that no kill can leave a file that belongs to nobody.
-                    print("\n" + json.dumps([url, files[url]]), file=manifest, flush=True)
-                _write(self._root / files[url][0], _markdown(entry.fields()))
-                if staged.exists():
-                    _write(self._root / files[url][1], staged.read_bytes())
-                    staged.unlink()
-        for url in files.keys() - kept:
-            for name in files.pop(url):
-                self._remove(name)
-        _write(self._manifest, "".join(f"{json.dumps(each)}\n" for each in files.items()).encode())
 
     def drop_staged(self) -> None:
         """At a round's end, these are of pages that gave no item."""
         for path in self._own.glob("*.staged"):
             path.unlink()
 
-    def _allot(self, url: str, taken: set[str], *, is_document: bool) -> list[str]:
-        """Names that no other URL's files have in any case, and no file of the user's."""
-        own = self._files.get(url, [])
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """Other workers and other jobs may keep the same folder."""
+        import fcntl  # Windows has none, and must get as far as being told so.
+
+        self._own.mkdir(parents=True, exist_ok=True)
+        with (self._own.parent / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def _remove_gone(self, pages: Pages, token: str, is_forbidden: Callable[[str], bool]) -> None:
+        files, unmentioned, gone = self._files, set(self._files), []
+        for url, entries in pages() if files else ():
+            unmentioned.discard(url)
+            if url in files and not _kept(entries):
+                gone.append(url)
+        gone += (url for url in unmentioned if files[url].token == token or is_forbidden(url))
+        for url in gone:
+            for name in files.pop(url).names:
+                self._remove(name)
+
+    def _remove_drafts(self) -> None:
+        """A kill may have left one beside a file that needs no writing now."""
+        for folder in {(self._root / each.names[0]).parent for each in self._files.values()}:
+            remove_drafts(folder)
+
+    def _write(self, url: str, fields: Fields, token: str) -> None:
+        staged, listed = self._staged(url), self._files.get(url, Listed([]))
+        if listed.token != token and len(listed.names) > 1 and not body_of(fields):
+            return  # A document that could not be read replaces none that was.
+        names = self._names(url, listed.names, is_document=staged.exists() or len(listed.names) > 1)
+        for old, new in zip(listed.names, names, strict=False):
+            if old != new and (self._root / old).exists():
+                (self._root / old).rename(self._root / new)
+        if listed != (names, token):
+            self._files.add(url, Listed(names, token))
+        write_if_different(self._root / names[0], markdown_file(fields))
+        if staged.exists():
+            write_if_different(self._root / names[1], staged.read_bytes())
+            staged.unlink()
+
+    def _names(self, url: str, own: list[str], *, is_document: bool) -> list[str]:
+        """The first names that no other URL's files have in any case, and no file of the user's."""
         suffix = PurePosixPath(url.partition("?")[0]).suffix.lower()
         if suffix not in DOCUMENT_SUFFIXES:
             suffix = ".bin"
@@ -101,15 +122,29 @@ class Folder:
         while True:
             stem = next(stems)
             document = stem if stem.lower().endswith(suffix) else stem + suffix
-            names = [f"{stem}.md", document][len(own) : 1 + is_document]
-            if not any(_key(name) in taken or (self._root / name).exists() for name in names):
-                taken.update(map(_key, names))
-                return own + names
+            names = [f"{stem}.md", document][: 1 + is_document]
+            if all(name in own or self._is_free(name) for name in names):
+                self._taken.update(map(_key, names))
+                return names
+
+    def _is_free(self, name: str) -> bool:
+        return _key(name) not in self._taken and not (self._root / name).exists()
+
+    def _warn_of_copies(self) -> None:
+        others = set(self._own.parent.glob(f"*/{self._manifest.name}")) - {self._manifest}
+        if copies := self._files.keys() & (url for each in others for url in Manifest(each)):
+            logger.warning(
+                "%s now holds %d pages twice, since another job has written them too. To change "
+                "a job's rules and keep its files, give it a job_name, and then restart=true.",
+                self._root,
+                len(copies),
+            )
 
     def _remove(self, name: str) -> None:
         path = self._root / name
         if path.parent.resolve().is_relative_to(self._root.resolve()):
             path.unlink(missing_ok=True)
+            remove_drafts(path.parent)
             with suppress(OSError):
                 for folder in PurePosixPath(name).parents[:-1]:
                     (self._root / folder).rmdir()
@@ -118,38 +153,16 @@ class Folder:
         return self._own / f"{_digest(url)}.staged"
 
 
-def _read_manifest(path: Path) -> dict[str, list[str]]:
-    """Each URL's Markdown file, and its document if it is one."""
-    files = {}
-    with suppress(FileNotFoundError), path.open("rb") as lines:
-        for line in lines:
-            with suppress(ValueError):  # A kill may have torn it.
-                url, names = json.loads(line)
-                files[url] = names
-    return files
+def _kept(entries: list[CatalogEntry]) -> list[CatalogEntry]:
+    return [entry for entry in entries if entry.fingerprint and not entry.noarchive]
 
 
-def _markdown(fields: Fields) -> bytes:
-    """JSON is YAML too, and keeps any text a text."""
-    body = fields.pop("markdown", None) or fields.get("text") or ""
-    lines = [
-        f"{name if _PLAIN_KEY.fullmatch(name) else _yaml(name)}: {_yaml(value)}"
-        for name, value in fields.items()
-        if name not in ("text", "html")
-    ]
-    return "\n".join(["---", *lines, "---", "", str(body), ""]).encode(errors="replace")
-
-
-def _yaml(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return _NOT_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
-def _write(path: Path, data: bytes) -> None:
-    """Only a file that differs is written, and it is never seen half done."""
-    if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
-        with Output(path, "").open() as file:
-            file.write(data)
+def _fields_of(entries: list[CatalogEntry]) -> Fields:
+    """Those of the page's own item. Its other items are listed in one more field."""
+    url = entries[0].url
+    own = next((entry.fields() for entry in entries if entry.key == url), {"url": url})
+    others = [entry.fields() for entry in entries if entry.key != url]
+    return own | {"records": others} if others else own
 
 
 def _key(name: str) -> str:

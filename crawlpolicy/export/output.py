@@ -60,6 +60,13 @@ class Output(NamedTuple):
             raise
 
 
+def write_if_different(path: Path, data: bytes) -> None:
+    """The file is never seen half done."""
+    if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
+        with Output(path, "").open() as file:
+            file.write(data)
+
+
 @contextmanager
 def _standard_output() -> Iterator[BinaryIO]:
     if not sys.stdout:

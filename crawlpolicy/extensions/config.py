@@ -8,9 +8,11 @@ from scrapy.utils.python import global_object_name
 from crawlpolicy import __version__
 from crawlpolicy.discovery.waste.traps import Traps
 from crawlpolicy.document.urls import LONGEST_URL
+from crawlpolicy.items import columns
 from crawlpolicy.job import Job
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.store.leases import LEASE_SECONDS
+from crawlpolicy.store.packing import digest, to_json
 
 # Three heartbeats must fit into the part of a lease in which a worker may fetch.
 _SHORTEST_LEASE = 3.0
@@ -19,8 +21,13 @@ _SHORTEST_LEASE = 3.0
 def run_config(job: Job, settings: BaseSettings) -> RunConfig:
     usual, filters = Traps(), _pipelines_before_commit(settings)
     obeys_directives = settings.getbool("CRAWLPOLICY_OBEY_DIRECTIVES")
-    # All that decides what is made of a page, and is no part of the job's identity.
-    makers = [__version__, settings["CRAWLPOLICY_EXTRACTOR"], *filters]
+    # All that decides what is made of a page.
+    makers = [
+        __version__,
+        digest(to_json(job.identity()).encode())[:8],
+        settings["CRAWLPOLICY_EXTRACTOR"],
+        *filters,
+    ]
     makers += job.included[len(job.include) :]
     if not obeys_directives:
         makers.append("without directives")
@@ -46,6 +53,8 @@ def run_config(job: Job, settings: BaseSettings) -> RunConfig:
         lease_seconds=max(lease, _SHORTEST_LEASE),
         retry_seconds=settings.getfloat("CRAWLPOLICY_STATE_PATIENCE"),
         stale_after=3600 * settings.getfloat("CRAWLPOLICY_STALE_ROUND_HOURS"),
+        hold_seconds=3600 * settings.getfloat("CRAWLPOLICY_HOLD_HOURS"),
+        automatic_fields=frozenset(columns("auto")),
         extractor=extractor if settings.getbool("CRAWLPOLICY_CONDITIONAL_REQUESTS") else None,
         filters_items=bool(filters),
     )

@@ -1,20 +1,19 @@
 """Giving a resumed run's feeds the items of earlier runs."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter
 
 from crawlpolicy.extensions.feeds import begins_anew
+from crawlpolicy.frontier.delivery import Send
+from crawlpolicy.items import make_item
 from crawlpolicy.ledger.thread import LedgerThread
 from crawlpolicy.network.extension import Network
-from crawlpolicy.store.items import Fields
 
 
-async def replay(
-    crawler: Crawler, ledger: LedgerThread, send: Callable[[Fields], Awaitable[None]]
-) -> bool:
+async def replay(crawler: Crawler, ledger: LedgerThread, send: Send) -> bool:
     """Send all to feeds that begin anew, and the missing ones to the rest. False if cut short."""
     start, feeds = ledger.start, crawler.get_extension(FeedExporter)
     marks, hosts = start.predecessors, Network.of(crawler).hosts
@@ -30,7 +29,7 @@ async def replay(
         if serial is not None and serial <= start.record.counts.serial:
             is_missing = worker is not None and serial > marks.get(worker, serial)
             with _only_overwritten(feeds) if feeds and not is_missing else nullcontext():
-                await send(fields)
+                await send(make_item(fields), None)
     return True
 
 

@@ -2,22 +2,23 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from enum import IntEnum
-from functools import cached_property, partial
-from pathlib import Path
+from functools import cached_property
 from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
 
 from crawlpolicy.export import output_failed
-from crawlpolicy.export.changes import append_changes
 from crawlpolicy.export.folder import Folder
 from crawlpolicy.extensions.config import run_config
+from crawlpolicy.extensions.ending import Ending, ExitCode, Interruption
 from crawlpolicy.extensions.feeds import Feeds, has_feeds
+from crawlpolicy.extensions.outputs import outputs_of
 from crawlpolicy.extensions.replay import replay
+from crawlpolicy.frontier.delivery import Send
 from crawlpolicy.frontier.frontier import Frontier
 from crawlpolicy.frontier.scheduler import FrontierOwner
 from crawlpolicy.job import Job
@@ -26,7 +27,6 @@ from crawlpolicy.network.extension import Network
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.reporting.announce import announce
 from crawlpolicy.reporting.browser import browser_hints
-from crawlpolicy.reporting.files import write_report
 from crawlpolicy.reporting.progress import Progress
 from crawlpolicy.reporting.selectors import SelectorTally
 from crawlpolicy.reporting.snapshot import HostWait, Snapshot, pages_left
@@ -34,8 +34,7 @@ from crawlpolicy.reporting.summary import Resumed, Summary, summarise, why_no_it
 from crawlpolicy.reporting.webhook import notify
 from crawlpolicy.sampling.before_crawl import Sampling
 from crawlpolicy.sampling.sampler import SampleError
-from crawlpolicy.store.database import StoreError, StoreFull, StoreUnavailable
-from crawlpolicy.store.items import Fields
+from crawlpolicy.store.database import StoreError, StoreFull
 from crawlpolicy.store.location import find_state
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import RoundState
@@ -44,26 +43,15 @@ from crawlpolicy.workers.messages import MissingLibrary, WorkerUnavailable
 logger = logging.getLogger(__name__)
 
 _PAGES_WITHOUT_ITEM = 100
-
-
-class ExitCode(IntEnum):
-    """How `crawl` ends."""
-
-    DONE = 0
-    FAILED = 1
-    WRONG_ARGUMENTS = 2
-    UNFINISHED = 3
-
-
-class Interruption(Exception):
-    """A trouble of the crawler's own stops the run, and the same command resumes it."""
+# Scrapy's close reasons for a signal or a call that stops it, and Scrapy Cloud's.
+_USERS_STOPS = ("shutdown", "cancelled")
 
 
 class Run(FrontierOwner):
     """Opens the ledger, keeps the frontier committing, and ends the round once the feeds close."""
 
     #: Takes a stored item through the pipelines after the commit. Their manager sets it.
-    send: Callable[[Fields], Awaitable[None]]
+    send: Send
 
     def __init__(self, crawler: Crawler, job: Job, roles: Roles) -> None:
         self._crawler = crawler
@@ -81,10 +69,12 @@ class Run(FrontierOwner):
         self._sampling = Sampling(crawler, job, roles, self._sample_failed)
         self._progress = Progress(crawler.settings, self._snapshot)
         self._replayed = False
+        self._close_reason = ""
         self._tasks: list[asyncio.Task[None]] = []
         self._work: asyncio.Task[None] | None = None
         crawler.signals.connect(self._start, signals.engine_started)
-        crawler.signals.connect(self._count_outcomes, signals.spider_closed)
+        crawler.signals.connect(self._name_ending, signals.spider_idle)
+        crawler.signals.connect(self._closed, signals.spider_closed)
         crawler.signals.connect(self._end, signals.engine_stopped)
         crawler.signals.connect(self._output_failed, output_failed)
 
@@ -102,7 +92,15 @@ class Run(FrontierOwner):
     @cached_property
     def ledger(self) -> LedgerThread:
         """Opened on first use, when the other extensions have accepted their settings."""
-        ledger = LedgerThread(find_state(self.job.state, self._crawler.settings), self.config)
+        try:
+            ledger = LedgerThread(find_state(self.job.state, self._crawler.settings), self.config)
+        except StoreError as error:
+            # The engine never starts, so no later signal comes and nothing awaits a task.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(
+                    asyncio.run, self._alert(Ending.of_error(error).exit_code, str(error))
+                )
+            raise
         record, alone = ledger.start.record, ledger.start.alone
         verb = "Resuming" if ledger.start.resumed else "Beginning" if alone else "Joining"
         message = "%s round %d of the job %s, with its state in %s"
@@ -118,7 +116,7 @@ class Run(FrontierOwner):
         network = Network.of(self._crawler)
         network.trust.add_job(self.job, self.roles.scope)
         network.hosts.on_close = self.ledger.hurry
-        return Frontier(network, self.ledger, lambda fields: self.send(fields))
+        return Frontier(network, self.ledger, lambda *sent: self.send(*sent))
 
     async def drain(self) -> None:
         """Wait until all that has happened is committed, and every item is given out."""
@@ -187,25 +185,49 @@ class Run(FrontierOwner):
             is_foreseen = isinstance(error, StoreError | Interruption | MissingLibrary)
             logger.error("%s", error, exc_info=None if is_foreseen else error)
             if not Network.of(self._crawler).hosts.closed:
-                closing = self._crawler.engine.close_spider_async(reason="failed")
+                reason = Ending.of_error(error).close_reason
+                closing = self._crawler.engine.close_spider_async(reason=reason)
                 self._closing = asyncio.create_task(closing)
 
-    async def _count_outcomes(self) -> None:
+    def _name_ending(self) -> None:
+        """Scrapy would call any crawl finished that has nothing left to do."""
+        ending = Ending.of_round(self.frontier.ending, self.frontier.counts)
+        if self.frontier.over and ending is not Ending.FINISHED:
+            raise CloseSpider(ending.close_reason)
+
+    async def _closed(self, reason: str) -> None:
+        self._close_reason = reason
         self._progress.stop()
+        counts, stats = self.frontier.counts, self._crawler.stats
         try:
             outcomes = await self.ledger.read(JobReader.outcomes)
         except StoreError:
-            outcomes = self.frontier.counts.outcomes
+            outcomes = counts.outcomes
         for outcome, count in outcomes.items():
-            self._crawler.stats.set_value(f"crawlpolicy/outcome/{outcome}", count)
+            stats.set_value(f"crawlpolicy/outcome/{outcome}", count)
+        for change, count in counts.changes().items():
+            stats.set_value(f"crawlpolicy/items/{change}", count)
 
     async def _end(self) -> None:
         """The feeds are closed by now. Only then may the round count as ended."""
         # Stopped while it is closing by itself, the engine says so too early.
         while self._crawler.engine.spider is not None:
             await asyncio.sleep(0.01)
-        frontier, ledger, job = self.frontier, self.ledger, self.job
         await self._sampling.close()
+        try:
+            ending = await self._conclude()
+        except StoreError as error:
+            self.fail(error)
+            ending = Ending.of_error(self.error or error)
+        finally:
+            self.ledger.close()
+        self.exit_code = ending.exit_code
+        is_users_stop = self._close_reason in _USERS_STOPS and self.error is None
+        if ending is not Ending.FINISHED and not is_users_stop:
+            await self._alert(ending.exit_code, self._why())
+
+    async def _conclude(self) -> Ending:
+        frontier, ledger, job = self.frontier, self.ledger, self.job
         exported = self._exported()
         stats = self._crawler.stats.get_stats()
         if any(name.startswith("feedexport/failed_count") for name in stats):
@@ -213,23 +235,43 @@ class Run(FrontierOwner):
             self.fail(StoreFull("A feed could not be stored."))
         owing = exported is None or frontier.delivery.broken
         over = frontier.over and not (owing or self.error)
-        try:
-            concluded = await self._leave(exported, over=over, owing=owing)
-            await self._write_files(concluded=concluded)
-            summary = await ledger.read(self._summarise)
-            announce(summary, self._crawler.settings)
-            await asyncio.gather(*self._tasks)
-            # A run that is killed before the round's end leaves these last steps to the next.
-            if concluded and self.error is None:
-                if job.webhook and summary.state is not RoundState.STOPPED:
-                    await notify(job.webhook, summary.as_dict())
-                await ledger.end_round()
-            self.summary, self.exit_code = summary, self._exit_code(summary, over=over)
-        except StoreError as error:
-            self.fail(error)
-            self.exit_code = self._failure_code()
-        finally:
-            ledger.close()
+        concluded = await self._leave(exported, over=over, owing=owing)
+        await self._write_files(concluded=concluded)
+        summary = self.summary = await ledger.read(self._summarise)
+        announce(summary, self._crawler.settings)
+        await asyncio.gather(*self._tasks)
+        # A run that is killed before the round's end leaves these last steps to the next.
+        if concluded and self.error is None:
+            if job.webhook and summary.state is not RoundState.STOPPED:
+                await notify(job.webhook, summary.as_dict())
+            await ledger.end_round()
+        return self._ending(summary, over=over)
+
+    def _ending(self, summary: Summary, *, over: bool) -> Ending:
+        if self.error:
+            return Ending.of_error(self.error)
+        if not over:
+            return Ending.INTERRUPTED
+        if summary.round != self.ledger.start.record.round:
+            return Ending.FINISHED
+        ending = Ending.of_round(summary.state, summary.counts)
+        if ending is Ending.NO_SEED and summary.counts.pages:
+            self.fail(StoreError("Every page that was fetched needs a browser."))
+        elif ending is Ending.NO_SEED:
+            self.fail(StoreError("No seed could be fetched."))
+        return ending
+
+    def _why(self) -> str:
+        """One line for an alert."""
+        causes = [str(self.error)] if self.error else []
+        if self.summary:
+            causes += self.summary.troubles()
+        return " ".join(causes) or f"The run was closed early ({self._close_reason})."
+
+    async def _alert(self, exit_code: ExitCode, reason: str) -> None:
+        if self.job.alert:
+            summary = self.summary.as_dict() if self.summary else {"job": self.job.name}
+            await notify(self.job.alert, summary | {"exit_code": int(exit_code), "reason": reason})
 
     async def _leave(self, exported: int | None, *, over: bool, owing: bool) -> bool:
         """Store how far the feeds have got, and take from them what the next run would repeat."""
@@ -265,47 +307,13 @@ class Run(FrontierOwner):
         )
 
     async def _write_files(self, *, concluded: bool) -> None:
-        """The change file, the folder and the report, which are all made from the state."""
-        job, folder = self.job, self.folder
-        if changes := job.changes:
-            await self._write(
-                changes, lambda reader: append_changes(reader.tables.catalog, changes)
-            )
-        if job.folder and folder:
-            await self._write(
-                job.folder, lambda reader: folder.update(reader.tables.catalog.entries())
-            )
-            if concluded and self.error is None:
-                folder.drop_staged()
-        if job.report:
-            await self._write(job.report, partial(write_report, path=job.report))
-
-    async def _write(self, path: Path, write: Callable[[JobReader], object]) -> None:
-        try:
-            await self.ledger.read(write)
-        except OSError as error:
-            self.fail(StoreFull(f"Cannot write to {path}: {error.strerror}"))
-
-    def _failure_code(self) -> ExitCode:
-        resumable = isinstance(self.error, Interruption | StoreFull | StoreUnavailable)
-        return ExitCode.UNFINISHED if resumable else ExitCode.FAILED
-
-    def _exit_code(self, summary: Summary, *, over: bool) -> ExitCode:
-        if self.error:
-            return self._failure_code()
-        if not over or summary.state is RoundState.STOPPED:
-            return ExitCode.UNFINISHED
-        counts = summary.counts
-        shells = summary.outcomes.get("NEEDS_BROWSER")
-        if shells == counts.pages and not (counts.items or counts.unchanged):
-            self.fail(StoreError("Every page that was fetched needs a browser."))
-            return ExitCode.FAILED
-        fetched = counts.pages or counts.sitemaps or counts.unchanged or counts.items
-        is_later_round = summary.round != self.ledger.start.record.round
-        if fetched or is_later_round or "LIMIT_REACHED" in summary.outcomes:
-            return ExitCode.DONE
-        self.fail(StoreError("No seed could be fetched."))
-        return ExitCode.FAILED
+        for path, write in outputs_of(self.job, self.folder):
+            try:
+                await self.ledger.read(write)
+            except OSError as error:
+                self.fail(StoreFull(f"Cannot write to {path}: {error.strerror}"))
+        if self.folder and concluded and self.error is None:
+            self.folder.drop_staged()
 
     def _snapshot(self) -> Snapshot:
         hosts = Network.of(self._crawler).hosts

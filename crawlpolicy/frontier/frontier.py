@@ -3,21 +3,21 @@
 import asyncio
 import logging
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Sequence
 from math import inf
 
 from scrapy import Request
+from scrapy.http import Response
 
 from crawlpolicy.cluster.leases import HostLeases
 from crawlpolicy.frontier.buffers import COMMIT_DELAY, HostBuffers
-from crawlpolicy.frontier.delivery import Delivery, ItemKey
+from crawlpolicy.frontier.delivery import Delivery, Send, StagedItem
 from crawlpolicy.frontier.pending_events import PendingEvents
 from crawlpolicy.frontier.task import LONG_WAIT, TaskState
 from crawlpolicy.ledger.messages import (
     LINKS_AT_ONCE,
     Batch,
     BatchResult,
-    ExtraItem,
     HostStopped,
     Links,
     LinksFound,
@@ -32,8 +32,7 @@ from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED, Host
 from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.robots import Robots
-from crawlpolicy.store.items import Fields
-from crawlpolicy.store.records import Flag
+from crawlpolicy.store.records import Flag, RoundState
 
 logger = logging.getLogger(__name__)
 
@@ -45,9 +44,7 @@ _MOST_IN_PIPELINES = 16 + 4 * (os.cpu_count() or 1)
 class Frontier:
     """Gathers what happens to tasks, commits it in batches, and keeps the buffers filled."""
 
-    def __init__(
-        self, network: Network, ledger: LedgerThread, send: Callable[[Fields], Awaitable[None]]
-    ) -> None:
+    def __init__(self, network: Network, ledger: LedgerThread, send: Send) -> None:
         self._network, self._ledger, self._clock = network, ledger, network.hosts.clock
         #: Called when there may be a task to fetch, or the round is over.
         self.on_ready: Callable[[], None] = lambda: None
@@ -59,8 +56,9 @@ class Frontier:
         #: This worker's sample, which each batch offers until the ledger has the job's kinds.
         self.sample: SampleRead | None = None
         self.kinds: LearnedKinds | None = None
-        #: Nothing is left to fetch.
+        #: Nothing is left to fetch, and how the round then ends.
         self.over = False
+        self.ending: RoundState | None = None
         #: Rises when the ledger forgets what it was told, so that caches of what it knows can too.
         self.epoch = 0
         self._leases = HostLeases(network, self.buffers, ledger.lease_seconds)
@@ -134,15 +132,14 @@ class Frontier:
             self.over &= self._network.hosts.closed
             self.sync_in(COMMIT_DELAY if self._taken and not self._is_paused else 0)
 
-    async def commit(self, state: TaskState, event: TaskDone | ExtraItem) -> Fields | None:
-        """Commit an item. Return its provenance, if it is to be given out now."""
-        committed = None if state.ended else self.delivery.wait_for(_key_of(event))
-        if isinstance(event, TaskDone):
-            self.finish(state, event)
-        elif committed:
-            self._events.append(event)
-            self.sync_in(0)
-        return await committed if committed else None
+    async def commit(
+        self, state: TaskState, done: TaskDone, response: Response, items: Sequence[StagedItem]
+    ) -> None:
+        """End a task whose page has items, and wait until those that are given out have arrived."""
+        decided = None if state.ended else self.delivery.stage(state.url, response, items)
+        self.finish(state, done)
+        for arrival in await decided if decided else ():
+            await arrival
 
     def sync_in(self, seconds: float) -> None:
         """Have the next batch committed within this time."""
@@ -172,7 +169,7 @@ class Frontier:
             self.over = result.over and not self._events
         if not (result.over and result.evicted):
             self._leases.renewed(asked_at)
-        decided = (_key_of(each) for each in batch.events if isinstance(each, TaskDone | ExtraItem))
+        decided = (each.task.url for each in batch.events if type(each) is TaskDone)
         self.delivery.hand_out(result.given, decided)
         if self._is_paused or self.over:
             self._wake()
@@ -230,7 +227,7 @@ class Frontier:
                 state.is_reserved = False
 
     def _apply(self, result: BatchResult) -> None:
-        self.counts = result.counts
+        self.counts, self.ending = result.counts, result.ending or self.ending
         self.kinds = self.kinds or result.kinds
         for warning in result.warnings:
             logger.warning("%s", warning)
@@ -302,12 +299,8 @@ class Frontier:
         self.sync_in(0 if host.pace.rest_until > self._clock.now() else COMMIT_DELAY)
 
     def _room_in_pipelines(self) -> None:
-        if self._is_paused:
+        if self._is_paused or self.over:
             self._wake()
 
     def _wake(self) -> None:
         self.on_ready()
-
-
-def _key_of(event: TaskDone | ExtraItem) -> ItemKey:
-    return event.task.url, event.position if isinstance(event, ExtraItem) else None

@@ -1,15 +1,19 @@
 """A response that is a page, and what it leaves in the ledger."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
+from itemadapter import ItemAdapter
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from crawlpolicy.document.appearance import appearance_of
 from crawlpolicy.document.lastmod import if_over
+from crawlpolicy.document.scan import Scan
 from crawlpolicy.document.sitemaps import looks_like_sitemap
 from crawlpolicy.document.urls import canonical_from_link_header
 from crawlpolicy.extraction.values.relative_dates import RelativeDates, without_relative_dates
+from crawlpolicy.frontier.delivery import StagedItem
 from crawlpolicy.frontier.task import TaskState
 from crawlpolicy.items import CustomItem
 from crawlpolicy.ledger.messages import CachedPage, TaskDone
@@ -20,9 +24,10 @@ from crawlpolicy.network.responses import (
     is_pdf_or_office,
     media_type_of,
 )
-from crawlpolicy.policy.outcomes import Verdict
-from crawlpolicy.store.items import Fields, fingerprint_of
-from crawlpolicy.store.packing import compress, decompress, digest, pack, unpack
+from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.stand_ins import SHORT, PageText
+from crawlpolicy.store.items import Fields, ItemKind, PageItem, fingerprint_of, items_of, own_fields
+from crawlpolicy.store.packing import compress, decompress, digest, pack, to_json
 from crawlpolicy.store.records import Flag, StoredPage
 
 
@@ -49,6 +54,12 @@ class Page:
     matched: frozenset[str] = frozenset()
     #: As in `Extraction.relative_dates`.
     relative_dates: RelativeDates | None = None
+    #: As in `Extraction.is_unread`.
+    is_unread: bool = False
+    #: The items that have passed the pipelines before the commit, as stored and as objects.
+    items: list[PageItem] = field(default_factory=list)
+    staged: list[StagedItem] = field(default_factory=list)
+    _earlier_items: dict[str, PageItem] | None = None
 
     @classmethod
     def of(cls, state: TaskState, response: Response, extractor: str = "") -> Self:
@@ -78,6 +89,7 @@ class Page:
                 and is_pdf_or_office(response, task.url)
                 and "truncated" not in response.flags,
                 is_rendered="rendered" in response.flags,
+                text=_text_of(scan, task.url) if scan else None,
             )
             if info.refresh and info.refresh not in cached.links:
                 cached = cached._replace(links=[*cached.links, info.refresh])
@@ -96,7 +108,19 @@ class Page:
         """Whether it is a document whose own file belongs in a job's `folder`."""
         return self.cached.is_document and not self.info.directives.noarchive
 
-    def provenance(self) -> Fields:
+    @property
+    def earlier_items(self) -> dict[str, PageItem]:
+        """What it gave when it was last read, by key. Raise `StoreError` if that is damaged."""
+        if self._earlier_items is None:
+            task = self.state.task
+            has_items = task.earlier and not task.earlier.is_sitemap
+            stored = items_of(task.stored) if has_items else []
+            self._earlier_items = {item.key: item for item in stored}
+        return self._earlier_items
+
+    def provenance(self, kind: ItemKind = ItemKind.PAGE) -> Fields:
+        if kind is ItemKind.SPIDER:
+            return {}
         fields = dict(self.state.task.provenance)
         if "fetched_at" in fields:
             # A 304 stands for the answer that the item was made from.
@@ -108,53 +132,74 @@ class Page:
         stored = self.confirmed
         return decompress(stored.item) if stored and stored.item else self.response.body
 
-    def done(self, verdict: Verdict | None, fields: Fields | None = None) -> TaskDone:
-        """The task's end, with the *fields* of its item if it gives one."""
-        cached, stored, body = self.cached, self.confirmed, self.response.body
-        directives = self.info.directives
-        body_digest = fingerprint = item = None
-        if cached.is_sitemap and directives.noarchive:
-            self.state.is_confirmable = False
-        elif cached.is_sitemap:
-            item = stored.item if stored else compress(body)
-        elif fields is not None:
-            item, fingerprint = pack(fields), self._fingerprint(fields)
-            if stored:
-                body_digest = stored.digest
-            elif body and "truncated" not in self.response.flags:
-                body_digest = digest(body)
+    def stage(self, item: Any, kind: ItemKind, key: str) -> None:
+        origin = self.provenance(kind)
+        fields = own_fields(ItemAdapter(item), origin)
+        directives = to_json(self.info.directives.as_dict())
+        self.items.append(PageItem(key, kind, self._fingerprint(key, fields), fields, directives))
+        self.staged.append(StagedItem(item, origin))
+
+    def done(self, verdict: Verdict | None) -> TaskDone:
+        """The task's end, with the items that are staged."""
+        cached, directives = self.cached, self.info.directives
+        body_digest, item = self._content(verdict)
         if not self.state.is_confirmable:
             cached = cached._replace(etag=None, modified=None, lastmod=None)
-        if (self.state.partial or self.state.if_empty) and not stored:
+        if (self.state.partial or self.state.if_empty) and not self.confirmed:
             cached = self._partial(cached)
         return self.state.done(
             verdict,
             partial=cached.partial,
             fetched_at=self.fetched_at,
-            page=StoredPage(self.state.url, body_digest, fingerprint, pack(cached), item),
+            page=StoredPage(self.state.url, body_digest, pack(cached), item),
             is_sitemap=cached.is_sitemap,
             crawled=self.crawled,
-            has_item=fields is not None,
+            has_item=bool(self.items),
             canonical=cached.canonical,
+            text=None if self.confirmed else cached.text,
             marks=Flag.NOARCHIVE * directives.noarchive
             | Flag.NOINDEX * directives.noindex
             | Flag.NEAR_DUPLICATE * bool(cached.near_duplicate),
         )
 
+    def _content(self, verdict: Verdict | None) -> tuple[str | None, bytes | None]:
+        """The digest of its body, and its items or the body of a sitemap."""
+        stored, body = self.confirmed, self.response.body
+        if self.cached.is_sitemap:
+            if self.info.directives.noarchive:
+                self.state.is_confirmable = False
+                return None, None
+            return None, stored.item if stored else compress(body)
+        if self.items and stored:
+            return stored.digest, pack(self.items)
+        if self.items:
+            is_whole = body and "truncated" not in self.response.flags
+            return digest(body) if is_whole else None, pack(self.items)
+        stored = self.state.task.stored
+        if (
+            stored
+            and verdict
+            and verdict.outcome in (Outcome.EXTRACT_FAILED, Outcome.NEEDS_BROWSER)
+        ):
+            return stored.digest, stored.item
+        return None, None
+
     def _partial(self, cached: CachedPage) -> CachedPage:
         unseen: set[str] = set()
-        if stored := self.state.task.stored:
-            earlier = CachedPage.of(stored)
+        if earlier := self.state.task.earlier:
             unseen = {*earlier.links, *earlier.unseen}.difference(cached.links)
         causes = [cause.name for cause in self.state.partial]
         return cached._replace(partial=causes, unseen=sorted(unseen))
 
-    def _fingerprint(self, fields: Fields) -> str:
-        stored = self.confirmed
+    def _fingerprint(self, key: str, fields: Fields) -> str:
         # A stored item does not say which of its dates were relative.
-        if stored and stored.fingerprint and stored.item and unpack(stored.item) == fields:
+        if self.confirmed and (stored := self.earlier_items.get(key)) and stored.fields == fields:
             return stored.fingerprint
         return fingerprint_of(without_relative_dates(fields, self.relative_dates))
+
+
+def _text_of(scan: Scan, url: str) -> PageText:
+    return PageText.of(appearance_of(scan.page.tree, SHORT), scan.title, url)
 
 
 def _media_type(response: Response) -> str:

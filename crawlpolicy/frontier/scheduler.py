@@ -52,7 +52,7 @@ class Scheduler(BaseScheduler):
         return cls(crawler, owner.frontier)
 
     def has_pending_requests(self) -> bool:
-        return not self._frontier.over or bool(self._outbox)
+        return not (self._frontier.over and self._frontier.delivery.is_idle) or bool(self._outbox)
 
     def enqueue_request(self, request: Request) -> bool:
         state = task_state(request)

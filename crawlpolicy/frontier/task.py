@@ -18,7 +18,7 @@ from crawlpolicy.network.requests import META_KEY, BodyLimit, Refused, RequestSt
 from crawlpolicy.network.responses import media_type_of, redirect_target
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.partial import Partial
-from crawlpolicy.policy.real_pages import CHALLENGE, SIGN_IN_FORM, SOFT_404
+from crawlpolicy.policy.real_pages import CHALLENGE, SOFT_404, WALLS
 from crawlpolicy.store.records import Flag
 
 logger = logging.getLogger(__name__)
@@ -32,7 +32,9 @@ _PACKED = ("gzip", "gunzip", "gzip-compressed", "gzipped", "/x-compressed", "oct
 # Enough of an image for its size, and of an error page to keep the connection.
 _GLANCE = BodyLimit(64 * 1024, cut=True)
 _NOTHING = BodyLimit(0, cut=True)
-_MARK_OF = {CHALLENGE: Flag.CHALLENGE, SIGN_IN_FORM: Flag.SIGN_IN, SOFT_404: Flag.SOFT_404}
+_MARK_OF = {CHALLENGE: Flag.CHALLENGE, SOFT_404: Flag.SOFT_404} | dict.fromkeys(
+    WALLS, Flag.STAND_IN
+)
 
 
 @dataclass(slots=True, eq=False)

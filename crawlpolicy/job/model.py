@@ -163,7 +163,13 @@ class Job(_Frozen):
     restart: Flag = _about("Drop an unfinished round and begin again", False)
     only_new: Flag = _about("Give only items that are new or changed", False)
     changes: Annotated[Path | None, _read(values.output())] = _about(
-        "Append what is new, changed or deleted to this JSON Lines file"
+        "Append what is new, changed or deleted to this JSON Lines or .csv file"
+    )
+    watch: Annotated[tuple[str, ...], _read(values.field_names)] = _about(
+        "Only these fields make an item changed, as in price,availability", ()
+    )
+    max_loss: Annotated[float, _read(values.share)] = _about(
+        "The share of a host's data that one round may take away", 0.5
     )
     folder: Annotated[Path | None, _read(values.folder)] = _about(
         "Keep this folder as a Markdown copy of the items"
@@ -176,6 +182,9 @@ class Job(_Frozen):
     )
     webhook: Annotated[str | None, _read(urls.webhook)] = _about(
         "POST the summary to this URL when a round ends", repr=False
+    )
+    alert: Annotated[str | None, _read(urls.webhook)] = _about(
+        "POST the summary to this URL when a run goes wrong", repr=False
     )
 
     _renders_by_default: bool = False

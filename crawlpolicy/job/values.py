@@ -120,6 +120,17 @@ def seconds(value: object) -> float:
     return number
 
 
+def share(value: object) -> float:
+    if not 0 <= (number := _number(value)) <= 1:
+        raise ValueError(f"expected a share from 0 to 1, such as 0.5, not {quoted(value)}")
+    return number
+
+
+def field_names(value: object) -> tuple[str, ...]:
+    """A table's headings may hold spaces."""
+    return _distinct(map(str.strip, elements(value, rf"{_LINES}|,")))
+
+
 def seeds(value: object) -> tuple[str, ...]:
     return _distinct(map(urls.seed, elements(value, _WORDS)))
 

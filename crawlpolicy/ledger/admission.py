@@ -18,7 +18,7 @@ from crawlpolicy.ledger.items import ItemGate
 from crawlpolicy.ledger.states import UrlState, state_of
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.policy.real_pages import is_sign_in_url
+from crawlpolicy.policy.real_pages import judge_unseen
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.policy.roles import Judgement
 from crawlpolicy.store.items import MOST_REDIRECTS, redirect_chain
@@ -162,10 +162,10 @@ class Admission:
                 # Written too, so that two workers cannot each add half of a loop unseen.
                 self._work.touch(end)
             is_unseen = end is not None and state_of(end) is UrlState.SKIPPED
-            if is_unseen and is_sign_in_url(target) and not is_sign_in_url(row.url):
-                row.flags |= Flag.SIGN_IN
-                self._work.counts.walled = True
-                self._work.describe(row, Outcome.ACCESS_DENIED, "it redirects to a sign-in page")
+            if is_unseen and (wall := judge_unseen(row.url, target)):
+                row.flags |= Flag.STAND_IN
+                self._work.counts.saw_stand_in = True
+                self._work.describe(row, *wall)
 
     def follow_redirect(self, row: Row, flags: int = 0) -> None:
         assert row.redirected_to is not None
@@ -220,8 +220,8 @@ class Admission:
             return Verdict(Outcome.INSECURE, "HTTPS redirects back to plain HTTP")
         if not any(each.flags & Flag.SET_COOKIE for each in loop):
             return Verdict(Outcome.HTTP_ERROR, "redirects in a loop")
-        row.flags |= Flag.SIGN_IN
-        self._work.counts.walled = True
+        row.flags |= Flag.STAND_IN
+        self._work.counts.saw_stand_in = True
         return Verdict(
             Outcome.ACCESS_DENIED, "a redirect loop that sets a cookie, and none is kept"
         )
@@ -288,7 +288,7 @@ class Admission:
             )
             lane = self._config.order.lane(self._work.queues.lanes(row.host), link)
             self._work.enqueue(row, lane, reason)
-        elif row.fingerprint is None:
+        elif not row.has_item:
             self._work.describe(row, Outcome.OK, reason)
         if on_sight:
             self._items.give_url(row, reason)
@@ -300,10 +300,10 @@ def _needs_body(row: Row, gained: int) -> bool:
         return False
     if not row.flags & Flag.FETCHED:
         roles = gained & (Flag.CRAWL | Flag.PROCESS)
-        return bool(roles) and row.fingerprint is None and not row.flags & Flag.CRAWLED
+        return bool(roles) and not row.has_item and not row.flags & Flag.CRAWLED
     if gained & Flag.SITEMAP and not row.flags & (Flag.START | Flag.CRAWLED):
         return True
-    return bool(gained & Flag.PROCESS) and row.fingerprint is None
+    return bool(gained & Flag.PROCESS) and not row.has_item
 
 
 def _is_revived(row: Row, context: LinkContext) -> bool:

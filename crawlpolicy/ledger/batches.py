@@ -16,7 +16,9 @@ from crawlpolicy.ledger.messages import Batch, BatchResult, TaskDone
 from crawlpolicy.ledger.queues import LaneCache
 from crawlpolicy.ledger.rounds import RoundStart
 from crawlpolicy.ledger.seeds import SeedLoader
+from crawlpolicy.ledger.stand_ins import StandIns
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
+from crawlpolicy.ledger.wishes import forbidden_by, is_forbidden
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.store.packing import to_json
@@ -59,10 +61,12 @@ class BatchApplier:
         counts, queues = work.counts, work.queues
         items = ItemGate(work)
         admission = Admission(work, items, self._robots, self._denied)
-        events = Events(work, items, admission)
+        stand_ins = StandIns(work)
+        events = Events(work, items, admission, stand_ins)
 
+        self._remove_forbidden(batch, items)
         self._record(work, batch, events, admission)
-        items.review_held()
+        items.review_waiting()
         limited = self._halt_at_limits(work)
         work.flush()
 
@@ -82,10 +86,14 @@ class BatchApplier:
         elif not (reserved_pages or batch.closing or tasks or unfinished or _has_work(work)):
             if keys is not None:
                 raise NeedsJobLock
-            unfinished = events.refresh_stale(all_of_them=True) or not items.release_held()
+            unfinished = (
+                events.refresh_stale(all_of_them=True)
+                or _judge_suspects(stand_ins, items, now)
+                or not items.release_waiting()
+            )
             over = not unfinished
         if over:
-            events.deny_walled_redirects()
+            stand_ins.refuse_redirects_to_walls()
 
         queued = queues.sizes([*assignment.leases, *assignment.reviewed])
         # Samples thin out as a round grows older, so that a long one keeps a few hundred.
@@ -94,7 +102,7 @@ class BatchApplier:
             self._tables.put_progress(now, counts)
         work.flush()
         queues.flush()
-        if keys is not None and not items.keys <= keys:
+        if keys is not None and not items.duplicates.keys <= keys:
             raise NeedsJobLock
         return BatchResult(
             counts=counts,
@@ -143,6 +151,13 @@ class BatchApplier:
         if counts.urgent:
             events.refresh_stale(all_of_them=False)
 
+    def _remove_forbidden(self, batch: Batch, items: ItemGate) -> None:
+        catalog, purpose = self._tables.catalog, self._config.job.purpose
+        for origin, robots in batch.robots.items():
+            if robots and self._config.round > 1:
+                for urls in forbidden_by(robots(), origin, catalog, purpose):
+                    items.changes.remove_forbidden(urls)
+
     def _new_openings(self, work: UnitOfWork) -> list[Sequence[str]]:
         if work.counts.openings > self._openings:
             return self._tables.openings(after=self._openings)
@@ -162,6 +177,15 @@ class BatchApplier:
             # The review of leases that follows reads the queues from the database.
             queues.flush()
         return bool(reason)
+
+
+def _judge_suspects(stand_ins: StandIns, items: ItemGate, now: float) -> bool:
+    """Return whether there were any."""
+    real = stand_ins.judge_some(now)
+    for row in real or ():
+        items.reconsider(row)
+    items.changes.remove_forbidden([row.url for row in real or () if is_forbidden(row)])
+    return real is not None
 
 
 def _has_work(work: UnitOfWork) -> bool:

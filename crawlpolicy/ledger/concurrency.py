@@ -6,7 +6,7 @@ that a batch does not change is done with the whole job locked.
 """
 
 from crawlpolicy.job import Job
-from crawlpolicy.ledger.items import twin_key
+from crawlpolicy.ledger.duplicates import twin_key
 from crawlpolicy.ledger.messages import Batch, TaskDone
 from crawlpolicy.store.database import StoreConflict
 from crawlpolicy.store.records import Counts, Flag

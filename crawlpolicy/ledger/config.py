@@ -29,6 +29,12 @@ class RunConfig:
     retry_seconds: float = 60.0
     #: After so many seconds, a round with only stopped hosts left is given up.
     stale_after: float = 12 * 3600
+    #: How long a loss is held, or a page doubted, before the site is believed.
+    hold_seconds: float = 72 * 3600
+    #: The share of a host's data that the round may take away.
+    max_loss: float = 1.0
+    #: The fields that extraction gives by itself.
+    automatic_fields: frozenset[str] = frozenset()
     #: As in `CachedPage`. None if the spider's own code needs every page's body.
     extractor: str | None = ""
     #: Whether the user's pipelines must see each item before it is committed.
@@ -57,6 +63,10 @@ class RunConfig:
     @property
     def awaits_kinds(self) -> bool:
         return self.job.is_sampled and self.kinds is None
+
+    @property
+    def limits_items(self) -> bool:
+        return self.job.max_process is not None or self.job.max_process_per_host is not None
 
     @property
     def wants_only_urls(self) -> bool:

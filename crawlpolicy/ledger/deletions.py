@@ -1,23 +1,25 @@
 """Which items a round has shown to be gone. A failure or a limit never shows that."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
-from crawlpolicy.document.urls import without_route
+from crawlpolicy.document.urls import without_route, without_session
 from crawlpolicy.ledger.messages import CachedPage
+from crawlpolicy.policy.changes import LossCause
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store import history
-from crawlpolicy.store.catalog import version_of
 from crawlpolicy.store.history import PastUrl
 from crawlpolicy.store.items import MOST_REDIRECTS
 from crawlpolicy.store.packing import decompress
 from crawlpolicy.store.records import Flag, Row
 from crawlpolicy.store.tables import Tables
 
-_READ_WITHOUT_ITEM = (
+_READ = (
     Outcome.OK,
+    Outcome.UNCHANGED,
     Outcome.DUPLICATE,
     Outcome.META_BLOCKED,
     Outcome.NOT_MATCHED,
@@ -31,64 +33,73 @@ class Deletions:
     def __init__(self, tables: Tables) -> None:
         self._tables, self._database, self._job = tables, tables.database, tables.job
 
-    def apply(self, round_: int, serial: int, *, limited: bool) -> None:
-        """Under a limit, an item that was not met may have moved to a page that was not read."""
+    def find(self, round_: int, *, limited: bool) -> None:
+        """Note them as losses. Under a limit, a link may have moved to a page that was not read."""
         history.clear_spared(self._database, self._job)
         if round_ == 1:
             return
-        for rows in self._tables.unread_rows():
-            past = self._past(row.url for row in rows)
-            unknown = [row.url for row in rows if row.url in past and self._is_unknown(row, past)]
-            history.spare(self._database, self._job, unknown)
-        history.spare_unknown(self._database, self._job)
-        catalog = self._tables.catalog
-        if not limited and any(self._split(urls)[1] for urls in catalog.unconfirmed()):
+        self._spare_unread()
+        catalog, losses = self._tables.catalog, self._tables.losses
+        causes = (self._causes(pages.values()).values() for pages in catalog.unconfirmed())
+        if not limited and any(LossCause.UNLINKED in some for some in causes):
             self._spare_linked()
-        for urls in catalog.unconfirmed():
-            gone, unlinked = self._split(urls)
-            catalog.delete(gone if limited else gone + unlinked, version_of(round_, serial))
+        losses.withdraw_deletions(round_)
+        for pages in catalog.unconfirmed():
+            of_pages, keys = self._causes(pages.values()), defaultdict(list)
+            for key, url in pages.items():
+                if url in of_pages and not (limited and of_pages[url] is LossCause.UNLINKED):
+                    keys[of_pages[url]].append(key)
+            for cause, some in keys.items():
+                losses.add_deletions(some, round_, cause.name)
 
-    def _split(self, urls: list[str]) -> tuple[list[str], list[str]]:
-        """Those that are gone by their own answer, and those that nothing is known to link to."""
+    def _causes(self, urls: Iterable[str]) -> dict[str, LossCause]:
+        """For those of these pages whose unconfirmed items are gone: how that shows."""
+        urls = set(urls)
         rows, past = {row.url: row for row in self._tables.rows_of(urls)}, self._past(urls)
-        gone, unlinked = [], []
+        causes = {}
         for url in urls:
-            if url in rows and rows[url].flags & Flag.ROLES:
-                if self._is_gone(rows[url], past):
-                    gone.append(url)
-            elif not past.get(url, PastUrl()).spared:
-                unlinked.append(url)
-        return gone, unlinked
+            if url not in rows or not rows[url].flags & Flag.ROLES:
+                if not past.get(url, PastUrl()).spared:
+                    causes[url] = LossCause.UNLINKED
+            elif cause := self._why_gone(rows[url], past):
+                causes[url] = cause
+        return causes
 
-    def _is_unknown(self, row: Row, past: dict[str, PastUrl]) -> bool:
-        return bool(row.flags & Flag.PARTIAL) or not self._is_gone(row, past)
-
-    def _is_gone(self, row: Row, past: dict[str, PastUrl]) -> bool:
-        """Whether a URL that gave no item has shown why."""
+    def _why_gone(self, row: Row, past: dict[str, PastUrl]) -> LossCause | None:
+        """None if the answer does not show that whatever else the URL held is gone."""
+        if row.flags & (Flag.PARTIAL | Flag.CHALLENGE | Flag.STAND_IN):
+            return None
         if row.outcome == Outcome.ACCESS_DENIED:
-            refused = row.attempts and not row.flags & (Flag.CHALLENGE | Flag.SIGN_IN)
-            if not (refused and past.get(row.url, PastUrl()).denied):
-                return False
-            return any(queue.pages for queue in self._tables.queues_of([row.host]))
+            if not (row.attempts and past.get(row.url, PastUrl()).denied):
+                return None
+            has_pages = any(queue.pages for queue in self._tables.queues_of([row.host]))
+            return LossCause.REFUSED if has_pages else None
         # A site under maintenance may redirect every URL to the one page that fails.
         for _ in range(MOST_REDIRECTS):
             if row.outcome != Outcome.REDIRECTED or not row.redirected_to:
                 break
             row = next(iter(self._tables.rows_of([row.redirected_to])), row)
-            if row.fingerprint or row.flags & Flag.FETCHED or not row.flags & Flag.ROLES:
-                return True
+            if row.flags & (Flag.HAS_ITEM | Flag.FETCHED) or not row.flags & Flag.ROLES:
+                return LossCause.REDIRECTED
         if row.outcome == Outcome.HTTP_ERROR:
-            return row.status in (404, 410) or bool(row.flags & Flag.SOFT_404)
-        if row.flags & Flag.FETCHED or row.flags & Flag.SITEMAP:
-            return row.outcome in _READ_WITHOUT_ITEM or row.outcome == Outcome.ROBOTS_BLOCKED
-        return row.outcome == Outcome.ROBOTS_BLOCKED
+            is_missing = row.status in (404, 410) or row.flags & Flag.SOFT_404
+            return LossCause.NOT_FOUND if is_missing else None
+        was_read = row.flags & (Flag.FETCHED | Flag.CRAWLED) and row.outcome in _READ
+        return LossCause.NO_ITEM if was_read or row.outcome == Outcome.ROBOTS_BLOCKED else None
+
+    def _spare_unread(self) -> None:
+        for rows in self._tables.unread_rows():
+            past = self._past(row.url for row in rows)
+            unknown = [row.url for row in rows if row.url in past and not self._why_gone(row, past)]
+            history.spare(self._database, self._job, unknown)
+        history.spare_unknown(self._database, self._job)
 
     def _spare_linked(self) -> None:
         """Spare all that a spared page linked to when it was last read, and so on from there."""
         waiting = [url for urls in history.spared(self._database, self._job) for url in urls]
         while waiting:
             some, waiting = waiting[-100:], waiting[:-100]
-            links = self._links_of(some)
+            links = map(without_session, self._links_of(some))
             while urls := set(islice(links, 2000)):
                 unspared = [url for url, each in self._past(urls).items() if not each.spared]
                 met = {row.url for row in self._tables.rows_of(unspared) if row.flags & Flag.ROLES}

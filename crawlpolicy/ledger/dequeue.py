@@ -74,7 +74,7 @@ def _screened(work: UnitOfWork, refill: RefillRequest, urls: list[str]) -> list[
 
 def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
     config, flags = work.config, row.flags
-    if config.items_on_sight and (row.fingerprint or not flags & Flag.NOT_ON_SIGHT):
+    if config.items_on_sight and (row.has_item or not flags & Flag.NOT_ON_SIGHT):
         flags &= ~Flag.PROCESS
     earlier = CachedPage.of(stored) if stored else None
     cached = _usable(config, row, earlier)
@@ -98,6 +98,7 @@ def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
         requested_url=redirect_chain(row, work.get)[-1].url,
         request=row.request,
         stored=stored,
+        earlier=earlier,
         cached=cached,
         unrequested=unrequested,
         was_rendered=earlier.was_rendered if earlier else False,

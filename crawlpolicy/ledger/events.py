@@ -15,7 +15,6 @@ from crawlpolicy.ledger.limits import page_limit
 from crawlpolicy.ledger.messages import (
     CachedPage,
     Event,
-    ExtraItem,
     HostStopped,
     Links,
     LinksFound,
@@ -25,18 +24,18 @@ from crawlpolicy.ledger.messages import (
     TaskDone,
 )
 from crawlpolicy.ledger.sprawl import watch_queue
+from crawlpolicy.ledger.stand_ins import StandIns
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.ledger.waste import count_page
-from crawlpolicy.policy.outcomes import Outcome
+from crawlpolicy.ledger.wishes import is_forbidden
+from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.partial import Partial
-from crawlpolicy.policy.real_pages import SIGN_IN_FORM
 from crawlpolicy.store.records import Flag, LinkOrigin, Row, Source
-from crawlpolicy.store.tables import Tables
 
 _STALE_AT_ONCE = 200
 _DEEPEST_SITEMAP = 10
 _TOO_LONG = f"is longer than {LONGEST_URL} characters"
-_WALLS = Flag.CHALLENGE | Flag.SIGN_IN
+_WALLS = Flag.CHALLENGE | Flag.STAND_IN
 _MARKS = (
     _WALLS | Flag.SOFT_404 | Flag.SET_COOKIE | Flag.NOARCHIVE | Flag.NOINDEX | Flag.NEAR_DUPLICATE
 )
@@ -47,7 +46,10 @@ _VOUCHED = LinkContext(vouches=True)
 class Events:
     """Applies a batch's events to the rows."""
 
-    def __init__(self, work: UnitOfWork, items: ItemGate, admission: Admission) -> None:
+    def __init__(
+        self, work: UnitOfWork, items: ItemGate, admission: Admission, stand_ins: StandIns
+    ) -> None:
+        self._stand_ins = stand_ins
         self._config = work.config
         self._work = work
         self._items = items
@@ -80,8 +82,6 @@ class Events:
                 feedback.count_new_links()
             elif isinstance(event, SitemapEntries):
                 self._sitemap_entries(row, event)
-            elif isinstance(event, ExtraItem):
-                self._items.give_extra(row, event)
             else:
                 self._robots_fetched(row, event)
 
@@ -91,7 +91,7 @@ class Events:
         below = 2 * LATER if all_of_them else LATER
         rows = work.find(methodcaller("stale_rows", below, _STALE_AT_ONCE))
         for row in rows:
-            if self._items.is_full:
+            if work.is_full:
                 break
             row.stale = None
             work.touch(row)
@@ -113,27 +113,14 @@ class Events:
 
     def retry_challenged(self) -> None:
         """A challenge says nothing about its page, so each run asks for it again."""
-        if self._work.counts.walled:
+        if self._work.counts.saw_stand_in:
             for rows in self._work.tables.challenged_rows():
                 for row in map(self._work.adopt, rows):
                     self._work.enqueue(row, lanes.RETURNED, self._admission.reason(row))
 
-    def deny_walled_redirects(self) -> None:
-        """A URL that leads to a sign-in form or a challenge has not moved: it was refused."""
-        work = self._work
-        while work.counts.walled and (rows := work.find(Tables.rows_redirected_to_walls)):
-            for row in rows:
-                target = work.get(row.redirected_to or "")
-                assert target is not None
-                row.flags |= target.flags & _WALLS
-                reason = target.reason
-                if target.outcome != Outcome.ACCESS_DENIED:
-                    reason = SIGN_IN_FORM.reason
-                work.describe(row, Outcome.ACCESS_DENIED, reason)
-
     def _links_found(self, row: Row, links: Links, feedback: PageFeedback) -> None:
         meet = self._admission.meet
-        flags = Flag.FOLLOWED
+        flags = Flag.FOLLOWED | Flag.LINKED
         if row.flags & Flag.START and self._config.roles.scope.seed_links_leave:
             flags |= Flag.ON_START_PAGE
         if links.canonical and self._config.job.use_canonical:
@@ -143,7 +130,8 @@ class Events:
                 self._work.enqueue(original, lanes.NEXT, original.reason)
         way = LinkOrigin(Source.LINK, row.hop + 1, row.url, row.seed, flags)
         for url in links.followed:
-            meet(url, way, context=feedback.context(url))
+            if url != row.url:
+                meet(url, way, context=feedback.context(url))
         for url in links.nofollow:
             meet(url, way._replace(flags=0))
         for text in links.broken:
@@ -161,8 +149,9 @@ class Events:
             self._work.touch(row)
 
     def _sitemap_entries(self, row: Row, event: SitemapEntries) -> None:
-        page = LinkOrigin(Source.SITEMAP, 0, row.url, row.seed, Flag.FOLLOWED)
-        self._items.load_past([entry.url for entry in event.entries if self._config.items_on_sight])
+        page = LinkOrigin(Source.SITEMAP, 0, row.url, row.seed, Flag.FOLLOWED | Flag.LINKED)
+        if self._config.items_on_sight:
+            self._items.changes.expect(entry.url for entry in event.entries)
         child = LinkContext(feeder=event.task.lane, trap=self._too_deep(row))
         found = 0
         for url, is_sitemap, lastmod in event.entries:
@@ -213,27 +202,17 @@ class Events:
 
     def _done(self, row: Row, done: TaskDone) -> None:
         work, task, verdict = self._work, done.task, done.verdict
-        work.queues.edit(row.host)
-        work.touch(row)
-        row.attempts += done.attempts
-        row.status = done.status or row.status
-        row.fetched_at = done.fetched_at or row.fetched_at
-        row.flags = row.flags & ~_MARKS | done.marks
-        work.counts.walled |= bool(done.marks & _WALLS)
-        if done.forget:
-            work.tables.delete_page(row.url)
+        self._note_attempts(row, done)
         if verdict and verdict.outcome in (Outcome.PENDING, Outcome.HOST_STOPPED):
             if verdict.outcome is Outcome.HOST_STOPPED and done.attempts:
                 self._put_back(row)
-            return
-        if row.flags & Flag.CUT_SHORT:
-            row.flags &= ~Flag.CUT_SHORT
             return
         if not done.page:
             fetched = work.queues.edit(row.host).pages
             count_failure(work.queues.lanes(row.host), task.lane, fetched)
         if done.location:
             self._redirected(row, done, done.location)
+            self._stand_ins.note_redirect(row, done)
             return
         if not done.page:
             self._config.order.learn(work.queues.lanes(row.host), task.lane, 0)
@@ -242,26 +221,12 @@ class Events:
 
         if done.crawled:
             row.flags |= Flag.CRAWLED
-        outcome, reason = verdict or (Outcome.OK, self._admission.reason(row))
-        if done.note:
-            reason = f"{reason}; {done.note}"
-        if done.partial:
-            reason = f"{reason}; {self._count_partial(row, done.partial)}"
-        if (
-            row.source == Source.GUESS
-            and outcome is Outcome.HTTP_ERROR
-            and row.url != f"{origin_of(row.url)}/"
-        ):
-            reason = f"{reason}; it was only a guess"
-        if outcome is Outcome.OK and row.fingerprint and row.serial is None:
-            outcome = Outcome.UNCHANGED
+        outcome, reason = self._verdict(row, done)
         work.finish(row, outcome, reason)
         if row.flags & Flag.UPGRADED:
             self._admission.explain_upgrade(row)
-        if done.has_item and row.fingerprint is None:
-            self._items.offer(row, done.canonical, reason)
-        elif row.flags & Flag.SURPLUS and outcome is Outcome.OK:
-            self._items.give(row, reason)
+        self._stand_ins.note_page(row, done)
+        self._settle_items(row, done)
         if done.page and not done.is_sitemap:
             count_page(work, row, done)
             watch_queue(work, row)
@@ -270,6 +235,41 @@ class Events:
             gained &= ~Flag.PROCESS
         if gained or row.hop < task.hop:
             self._admission.revisit(row, gained, row.hop < task.hop)
+
+    def _note_attempts(self, row: Row, done: TaskDone) -> None:
+        work = self._work
+        work.queues.edit(row.host)
+        work.touch(row)
+        row.attempts += done.attempts
+        row.status = done.status or row.status
+        row.fetched_at = done.fetched_at or row.fetched_at
+        row.flags = row.flags & ~_MARKS | done.marks
+        work.counts.saw_stand_in |= bool(done.marks & _WALLS)
+        work.counts.stand_ins += bool(done.marks & Flag.STAND_IN)
+        if done.forget:
+            work.tables.delete_pages([row.url])
+
+    def _verdict(self, row: Row, done: TaskDone) -> Verdict:
+        outcome, reason = done.verdict or (Outcome.OK, self._admission.reason(row))
+        if done.note:
+            reason = f"{reason}; {done.note}"
+        if done.partial:
+            reason = f"{reason}; {self._count_partial(row, done.partial)}"
+        is_guess = row.source == Source.GUESS and row.url != f"{origin_of(row.url)}/"
+        if is_guess and outcome is Outcome.HTTP_ERROR:
+            reason = f"{reason}; it was only a guess"
+        if outcome is Outcome.OK and row.has_item and not row.flags & Flag.PROCESSED:
+            outcome = Outcome.UNCHANGED
+        return Verdict(outcome, reason)
+
+    def _settle_items(self, row: Row, done: TaskDone) -> None:
+        is_ok = row.outcome == Outcome.OK
+        if done.has_item and is_ok and not row.has_item:
+            self._items.offer(row, row.reason)
+        elif done.has_item or (is_ok and row.flags & Flag.SURPLUS):
+            self._items.give(row, row.reason)
+        elif is_forbidden(row) and not row.flags & Flag.SUSPECT:
+            self._items.changes.remove_forbidden([row.url])
 
     def _count_partial(self, row: Row, causes: Sequence[str]) -> str:
         """Return what the row says of it."""
@@ -312,7 +312,7 @@ class Events:
             row.flags |= Flag.FETCHED
         # A file that gave an item before it was named as a sitemap keeps that item.
         if not (done.is_sitemap and row.flags & Flag.FETCHED and row.flags & Flag.PROCESS):
-            work.keep(done.page, changed=done.page != done.task.stored)
+            work.keep(done.page, done.canonical, changed=done.page != done.task.stored)
         return True
 
     def _stopped(self, event: HostStopped) -> None:

@@ -1,24 +1,26 @@
-"""Whether an extracted page gives an item: canonicals, duplicates, `only_new` and limits."""
+"""Which of a page's items are given out: duplicates, `only_new` and limits decide."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import methodcaller
-from typing import Any
 
+from crawlpolicy.ledger.changes import ChangeTracker
+from crawlpolicy.ledger.duplicates import Duplicates, Original
 from crawlpolicy.ledger.limits import item_limit
-from crawlpolicy.ledger.messages import CommittedItem, ExtraItem
+from crawlpolicy.ledger.messages import CommittedItem
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
-from crawlpolicy.policy.duplicates import nearly_same, plain_url, same_fields
 from crawlpolicy.policy.outcomes import Outcome
-from crawlpolicy.store.catalog import CatalogEntry, version_of
-from crawlpolicy.store.items import MOST_REDIRECTS, NO_FIELDS, Fields, joined, provenance
-from crawlpolicy.store.packing import decompress, from_json, to_json
-from crawlpolicy.store.packing import digest as digest_of
+from crawlpolicy.store.catalog import CatalogEntry
+from crawlpolicy.store.items import NO_FIELDS, ItemKind, PageItem, filled_of, joined, provenance
+from crawlpolicy.store.packing import pack, to_json
 from crawlpolicy.store.records import Flag, Row, StoredPage
+from crawlpolicy.store.round_items import ItemState, RoundItem
 from crawlpolicy.store.tables import Tables
 
-_MOST_TWINS = 5
-_MOST_UNPACKED = 8 * 2**20
-_LATE = "matches the process rule"
+#: No URL is this, so a row that awaits it stays until the round's end.
+_ROUND_END = "the end of the round"
+_WAITS = "; its item waits for "
+_LIKE_CANONICAL = "its canonical URL gave the same item"
+_MAY_GIVE = (Outcome.OK, Outcome.UNCHANGED, Outcome.PENDING, Outcome.LIMIT_REACHED)
 
 
 class ItemGate:
@@ -26,60 +28,43 @@ class ItemGate:
 
     def __init__(self, work: UnitOfWork) -> None:
         self.given: list[CommittedItem] = []
-        #: The digests and twin keys that this batch's items are the first to have.
-        self.keys: set[str] = set()
-        self._config = work.config
-        self._work = work
-        self._in_pipeline: set[str] = set()
-        self._first_with: dict[str, str | None] = {}
-        self._twins: dict[str, list[str]] = {}
-        self._past: dict[str, str | None] = {}
-        self._catalog: dict[str, tuple[str | None, int]] = {}
-        self._unpacked = 0
-
-    @property
-    def is_full(self) -> bool:
-        """Whether this batch has unpacked enough items, so that the rest wait for the next."""
-        return self._unpacked > _MOST_UNPACKED
+        self.duplicates = Duplicates(work)
+        self.changes = ChangeTracker(work)
+        self._work, self._config = work, work.config
 
     def expect(self, pages: Iterable[StoredPage]) -> None:
         """Look up, all at once, what these pages will be compared with."""
         pages = list(pages)
-        self._in_pipeline = {page.url for page in pages}
-        self._load_digests([page.digest for page in pages if page.digest])
-        self._load_twins([twin_key(page.url) for page in pages])
-        self.load_past(list(self._in_pipeline))
+        self.duplicates.expect(pages)
+        self.changes.expect(page.url for page in pages)
 
-    def load_past(self, urls: list[str]) -> None:
-        if urls and self._config.round > 1:
-            self._past.update(dict.fromkeys(urls), **self._work.tables.past_fingerprints(urls))
-            self._catalog.update(self._work.tables.catalog.summaries(urls))
-
-    def offer(self, row: Row, canonical: str | None, reason: str) -> None:
-        """Give a fetched page's item, unless its canonical URL has given it or yet may."""
-        job = self._config.job
-        compared = canonical and job.use_canonical and job.extract != "url"
-        original = self._follow(canonical) if canonical and compared else None
-        if original is None or original is row:
-            self.give(row, reason)
-        elif original.fingerprint and nearly_same(self._fields(row), self._fields(original)):
-            self._duplicate(row, original.url, "its canonical URL gave nearly the same item")
-        elif circle := self._circle(row, original):
+    def offer(self, row: Row, reason: str) -> None:
+        """Give a fetched page's items, unless it must wait to be compared with other pages."""
+        page = self._compared_page(row)
+        if row.flags & Flag.SUSPECT:
+            self._wait(row, _ROUND_END, reason)
+            return
+        canonical = self._canonical_of(row) if page else None
+        if canonical and self.duplicates.is_like_canonical(row, canonical):
+            self.give(row, reason, Original(canonical.url, _LIKE_CANONICAL))
+        elif canonical and (circle := self._circle(row, canonical)):
             self.give(row, reason)
             for member in circle:
-                self.give(member, _LATE)
-        elif original.awaits or (original.lane is not None and original.flags & Flag.PROCESS):
-            self._work.hold(row, original)
+                self.give(member, _reason_before_waiting(member))
+        elif canonical and _may_give_later(canonical):
+            self._wait(row, canonical.url, reason)
+        elif page and (twin := self._remembered_twin(row, page)):
+            self._wait(row, twin, reason)
         else:
             self.give(row, reason)
 
-    def review_held(self) -> None:
+    def review_waiting(self) -> None:
         """Decide on the items that waited for what has now been settled."""
         work = self._work
-        while work.settled and work.counts.held:
+        while work.settled and work.counts.waiting:
             urls, work.settled = work.settled, []
-            for row in work.find(methodcaller("held_rows", urls)):
-                if self.is_full:
+            for row in work.find(methodcaller("waiting_rows", urls)):
+                if work.is_full:
                     row.stale, work.counts.urgent = row.hop, True
                     work.touch(row)
                 else:
@@ -87,172 +72,148 @@ class ItemGate:
 
     def reconsider(self, row: Row) -> None:
         if row.awaits:
-            self.offer(row, row.awaits, _LATE)
+            self.offer(row, _reason_before_waiting(row))
 
-    def release_held(self) -> bool:
-        """Release the held items, except those that await a stopped host. False if more remain."""
+    def release_waiting(self) -> bool:
+        """Give the items that wait, except for a stopped host. False if more remain."""
         work = self._work
-        for row in work.find(Tables.held_rows):
-            if self.is_full:
+        for row in work.find(Tables.waiting_rows):
+            if work.is_full:
                 return False
-            original, queue = work.get(row.awaits or ""), work.queues.get(row.host)
-            stopped = queue and queue.halt == Outcome.HOST_STOPPED
-            if (
-                original
-                and original.lane is not None
-                and not (stopped and original.host == row.host)
-            ):
-                self.give(row, _LATE)
-        self.review_held()
+            awaited, queue = work.get(row.awaits or ""), work.queues.get(row.host)
+            is_stopped = queue and queue.halt == Outcome.HOST_STOPPED
+            if awaited is None or not (awaited.awaits or (is_stopped and awaited.host == row.host)):
+                self.give(row, _reason_before_waiting(row))
+        self.review_waiting()
         return not work.counts.urgent
 
     def give_url(self, row: Row, reason: str) -> None:
-        if row.fingerprint is None:
+        if not row.has_item:
             self.give(row, reason)
 
-    def give(self, row: Row, reason: str) -> None:
-        work, job = self._work, self._config.job
-        self._work.release(row)
-        page = None if self._config.items_on_sight else work.page(row.url)
-        digest = page.digest if page and job.extract != "url" else None
-        fingerprint = page.fingerprint if page else NO_FIELDS
-        if digest and (first := self._first(digest)):
-            self._duplicate(row, first, "its bytes are those of a page that gave an item")
-            return
-        twin = twin_key(row.url) if digest else None
-        if twin and (first := self._equal_twin(row, twin)):
-            self._duplicate(
-                row, first, "the same page, but for www., the scheme or tracking, gave it"
-            )
-            return
-        if row.url not in self._past:
-            self.load_past([row.url])
-        before = self._past.get(row.url)
-        quiet = job.only_new and before == fingerprint
-        queue = work.queues.edit(row.host)
-        if not quiet and (limit := item_limit(job, work.counts, queue)):
+    def give(self, row: Row, reason: str, original: Original | None = None) -> None:
+        """Give what the row has not given yet. With an *original*, that has given its own item."""
+        work, page = self._work, self._compared_page(row)
+        work.release(row)
+        row.flags &= ~Flag.SURPLUS
+        if page and not (original or row.has_item):
+            original = self.duplicates.original_of(row, page)
+        limit = None
+        for position, item in self._not_yet_given(row):
+            if not (original and item.kind is ItemKind.PAGE):
+                limit = self._give_one(row, position, item) or limit
+        if limit:
             row.flags |= Flag.SURPLUS
             self._describe(row, Outcome.LIMIT_REACHED, limit)
-            return
-
-        row.flags &= ~Flag.SURPLUS
-        row.digest, row.fingerprint, row.twin = digest, fingerprint, twin
-        if digest and twin:
-            self.keys |= {digest, twin}
-            self._first_with[digest] = row.url
-            self._twins[twin].append(row.url)
-        fields = provenance(row, work.get, job.extract)
-        self._remember(row, fields, page)
-        counts = work.counts
-        counts.new += before is None
-        counts.unchanged += before == fingerprint
-        counts.changed += before not in (None, fingerprint)
-        if quiet:
-            self._describe(row, Outcome.UNCHANGED, "its item is as it was in the last round")
-            return
-        row.serial, row.worker = self._count(row), self._config.worker
-        self._describe(row, Outcome.OK, reason)
-        if page and row.url not in self._in_pipeline:
-            fields = joined(fields, self._fields(row))
-        self.given.append(CommittedItem(counts.serial, row.url, fields))
-
-    def give_extra(self, row: Row, extra: ExtraItem) -> None:
-        """A page that is fetched again does not give the same extra items twice."""
-        work = self._work
-        if work.tables.has_extra(row.url, extra.position):
-            return
-        if item_limit(self._config.job, work.counts, work.queues.edit(row.host)):
-            row.flags |= Flag.CUT_SHORT
+        elif original:
+            row.duplicate_of = original.url
+            work.describe(row, Outcome.DUPLICATE, original.reason)
+        elif row.flags & Flag.PROCESSED:
+            self._describe(row, Outcome.OK, reason)
         else:
-            serial = self._count(row)
-            work.tables.put_extra(row.url, extra.position, serial, self._config.worker, extra.item)
-            self.given.append(CommittedItem(serial, row.url, {}, extra.position))
-        work.touch(row)
+            self._describe(row, Outcome.UNCHANGED, "its item is as it was in the last round")
+        if page and row.has_item and not original:
+            self.duplicates.note_given(row, page)
 
-    def _remember(self, row: Row, origin: Fields, page: StoredPage | None) -> None:
-        """Put an item into the catalog, unless it is there as it is."""
-        noarchive, work = int(bool(row.flags & Flag.NOARCHIVE)), self._work
-        if self._catalog.get(row.url) != (row.fingerprint, noarchive):
-            work.counts.serial += 1
-            version, item = (
-                version_of(self._config.round, work.counts.serial),
-                page.item if page else None,
-            )
-            entry = CatalogEntry(
-                row.url, row.fingerprint, version, noarchive, to_json(origin), item
-            )
-            work.catalog_entries[row.url] = entry
+    def _wait(self, row: Row, awaited: str, reason: str) -> None:
+        self._work.wait(row, awaited, f"{reason}{_WAITS}{awaited}")
 
-    def _count(self, row: Row) -> int:
-        """Count one more item of this row, and return its serial number."""
-        counts = self._work.counts
-        row.flags |= Flag.PROCESSED
-        self._work.queues.edit(row.host).items += 1
-        counts.items += 1
+    def _not_yet_given(self, row: Row) -> Iterable[tuple[int, PageItem]]:
+        items = self._items_of(row)
+        # A page's own URL is the key of no other page's item.
+        others = [item.key for item in items if item.key != row.url or row.has_item]
+        taken = self._work.round_items(others)
+        self.changes.expect(item.key for item in items)
+        return ((position, item) for position, item in enumerate(items) if item.key not in taken)
+
+    def _give_one(self, row: Row, position: int, item: PageItem) -> str | None:
+        """Return the limit that leaves no room for it, if one does."""
+        work, job, counts = self._work, self._config.job, self._work.counts
+        origin = provenance(row, work.get, job.extract, item.kind)
+        filled = filled_of(joined(origin, item.fields))
+        packed = pack(item.fields) if item.fields else None
+        entry = CatalogEntry(
+            key=item.key,
+            url=row.url,
+            host=row.host,
+            position=position,
+            version=0,
+            fingerprint=item.fingerprint,
+            filled=filled,
+            directives=item.directives,
+            provenance=to_json(origin),
+            item=packed,
+        )
+        comparison, queue = self.changes.compare(entry), work.queues.edit(row.host)
+        is_quiet = job.only_new and not comparison.is_news
+        if not is_quiet and (limit := item_limit(job, counts, queue)):
+            return limit
+        self.changes.record(comparison)
+        row.flags |= Flag.HAS_ITEM
         counts.serial += 1
-        return counts.serial
-
-    def _describe(self, row: Row, outcome: Outcome, reason: str) -> None:
-        # A URL item is given on sight, whatever becomes of a fetch that is made for links.
-        if row.lane is None and (row.flags & Flag.FETCHED or not row.flags & Flag.VISITED):
-            self._work.describe(row, outcome, reason)
-        self._work.touch(row)
-
-    def _duplicate(self, row: Row, original: str, reason: str) -> None:
-        self._work.release(row)
-        row.flags &= ~Flag.SURPLUS
-        row.duplicate_of = original
-        self._work.describe(row, Outcome.DUPLICATE, reason)
-
-    def _follow(self, url: str) -> Row | None:
-        """The row that stands for a URL, past its redirects and duplicates."""
-        for _ in range(MOST_REDIRECTS):
-            row = self._work.get(url)
-            if row is None or not (onward := row.redirected_to or row.duplicate_of):
-                return row
-            url = onward
+        state = ItemState.QUIET if is_quiet else ItemState.GIVEN
+        work.put_item(
+            RoundItem(
+                item.key,
+                item.kind,
+                row.url,
+                state,
+                counts.serial,
+                self._config.worker,
+                filled,
+                packed,
+            )
+        )
+        if not is_quiet:
+            row.flags |= Flag.PROCESSED
+            queue.items += 1
+            counts.items += 1
+            self.given.append(CommittedItem(counts.serial, row.url, position, origin, item.fields))
         return None
 
+    def _items_of(self, row: Row) -> Sequence[PageItem]:
+        if self._config.items_on_sight:
+            return [PageItem(row.url, ItemKind.PAGE, NO_FIELDS, {})]
+        return self._work.items_of(row.url)
+
+    def _compared_page(self, row: Row) -> StoredPage | None:
+        """Its stored page, if that has an item of its own that another page might duplicate."""
+        if self._config.job.extract == "url":
+            return None
+        has_own = any(item.kind is ItemKind.PAGE for item in self._work.items_of(row.url))
+        return self._work.page(row.url) if has_own else None
+
+    def _canonical_of(self, row: Row) -> Row | None:
+        url = self._work.canonical_of(row.url) if self._config.job.use_canonical else None
+        original = self._work.end_of_redirects(url, duplicates_too=True) if url else None
+        return None if original is row else original
+
+    def _remembered_twin(self, row: Row, page: StoredPage) -> str | None:
+        if self._config.round == 1 or self.changes.known(row.url):
+            return None
+        return self.duplicates.remembered_twin(row, page)
+
     def _circle(self, row: Row, original: Row | None) -> list[Row]:
-        """The held rows through which the canonical URLs lead back to this row, if they do."""
+        """The waiting rows through which the canonical URLs lead back to this row, if they do."""
         members: list[Row] = []
         while original is not None and original.awaits and original not in members:
             members.append(original)
-            if (original := self._follow(original.awaits)) is row:
+            original = self._work.end_of_redirects(original.awaits, duplicates_too=True)
+            if original is row:
                 return members
         return []
 
-    def _fields(self, row: Row) -> dict[str, Any]:
-        page = self._work.page(row.url)
-        text = decompress(page.item) if page and page.item else b"{}"
-        self._unpacked += len(text)
-        return dict(from_json(text))
-
-    def _equal_twin(self, row: Row, twin: str) -> str | None:
-        if twin not in self._twins:
-            self._load_twins([twin])
-        for other in filter(None, map(self._work.get, self._twins[twin][:_MOST_TWINS])):
-            if same_fields(self._fields(row), self._fields(other)):
-                return other.url
-        return None
-
-    def _load_twins(self, twins: list[str]) -> None:
-        if twins:
-            self._twins.update((twin, []) for twin in twins)
-            for row in self._work.tables.rows_with_twin(twins):
-                self._twins[str(row.twin)].append(row.url)
-
-    def _first(self, digest: str) -> str | None:
-        if digest not in self._first_with:
-            self._load_digests([digest])
-        return self._first_with[digest]
-
-    def _load_digests(self, digests: list[str]) -> None:
-        if digests:
-            self._first_with.update(dict.fromkeys(digests))
-            for row in self._work.tables.rows_with_digest(digests):
-                self._first_with[str(row.digest)] = row.url
+    def _describe(self, row: Row, outcome: Outcome, reason: str) -> None:
+        # A URL item is given on sight, whatever becomes of a fetch that is made for links.
+        is_settled = row.lane is None and (row.flags & Flag.FETCHED or not row.flags & Flag.VISITED)
+        if is_settled and row.outcome in _MAY_GIVE:
+            self._work.describe(row, outcome, reason)
+        self._work.touch(row)
 
 
-def twin_key(url: str) -> str:
-    return digest_of(plain_url(url).encode())[:16]
+def _reason_before_waiting(row: Row) -> str:
+    return row.reason.rpartition(_WAITS)[0] or "matches the process rule"
+
+
+def _may_give_later(row: Row) -> bool:
+    return bool(row.awaits or (row.lane is not None and row.flags & Flag.PROCESS))

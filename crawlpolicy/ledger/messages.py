@@ -10,9 +10,10 @@ from crawlpolicy.network.responses import RobotsTags
 from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.robots import Robots
+from crawlpolicy.policy.stand_ins import PageText
 from crawlpolicy.store.items import Fields
 from crawlpolicy.store.packing import unpack
-from crawlpolicy.store.records import Counts, StoredPage
+from crawlpolicy.store.records import Counts, RoundState, StoredPage
 
 LINKS_AT_ONCE = 2000
 
@@ -80,11 +81,13 @@ class CachedPage(NamedTuple):
     partial: Sequence[str] = ()
     #: Links that it had before, and may still have in the part that was not read.
     unseen: Sequence[str] = ()
+    text: PageText | None = None
 
     @classmethod
     def of(cls, page: StoredPage) -> Self:
         cached = cls(*unpack(page.memory))
-        return cached._replace(tags=RobotsTags(*cached.tags))
+        text = PageText(*cached.text) if cached.text else None
+        return cached._replace(tags=RobotsTags(*cached.tags), text=text)
 
     @property
     def was_rendered(self) -> bool | None:
@@ -118,8 +121,9 @@ class CrawlTask(NamedTuple):
     requested_url: str | None = None
     #: As in `Row.request`.
     request: str | None = None
-    #: What an earlier round left of it, and that unpacked if a 304 could stand on it.
+    #: What an earlier round left of it, packed and unpacked, and that if a 304 could stand on it.
     stored: StoredPage | None = None
+    earlier: CachedPage | None = None
     cached: CachedPage | None = None
     #: Why it needs no request, if it needs none.
     unrequested: str | None = None
@@ -169,14 +173,6 @@ class RobotsFetched(NamedTuple):
     plain_http: bool = False
 
 
-class ExtraItem(NamedTuple):
-    """A packed item that the user's own code made of a page, and its place among those."""
-
-    task: CrawlTask
-    position: int
-    item: bytes
-
-
 class TaskDone(NamedTuple):
     """A task's end, with all that its row needs."""
 
@@ -197,6 +193,8 @@ class TaskDone(NamedTuple):
     crawled: bool = False
     has_item: bool = False
     canonical: str | None = None
+    #: What it said, if it is a page that was just downloaded.
+    text: PageText | None = None
     #: What was stored of it is of no use, so it must be fetched whole.
     forget: bool = False
     #: Bits for `Row.flags` that say what the answer was.
@@ -216,7 +214,7 @@ class HostStopped(NamedTuple):
     urls: Sequence[str]
 
 
-TaskEvent = LinksFound | SitemapEntries | RobotsFetched | ExtraItem | TaskDone
+TaskEvent = LinksFound | SitemapEntries | RobotsFetched | TaskDone
 Event = TaskEvent | RequestsFound | HostStopped
 
 
@@ -241,13 +239,14 @@ class RefillRequest(NamedTuple):
 
 
 class CommittedItem(NamedTuple):
-    """An item that may be given out. If it waits in a pipeline, `fields` is only its provenance."""
+    """An item that may be given out."""
 
     serial: int
+    #: Its page, and its place among that page's items.
     url: str
-    fields: Fields
-    #: As in `ExtraItem`. The page's own item has none.
-    position: int | None = None
+    position: int
+    provenance: Fields
+    own_fields: Fields
 
 
 class Batch(NamedTuple):
@@ -290,3 +289,5 @@ class BatchResult:
     unfinished: bool = False
     #: Nothing is left that any worker could fetch.
     over: bool = False
+    #: How the round ends, once it is over.
+    ending: RoundState | None = None

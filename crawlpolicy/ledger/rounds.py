@@ -1,19 +1,27 @@
 """Whether a run resumes a job's round, joins it or begins the next, and how a round ends."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from uuid import uuid4
 
-from crawlpolicy.job import ArgumentError, Job, differences
+from crawlpolicy.job import ArgumentError, differences
 from crawlpolicy.ledger import limits
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.deletions import Deletions
+from crawlpolicy.ledger.hold import apply_or_hold
 from crawlpolicy.ledger.kinds import has_poor_kinds, kept_kinds
+from crawlpolicy.reporting.health import field_counts
 from crawlpolicy.reporting.summary import Summary, summarise
 from crawlpolicy.store import history, jobs
 from crawlpolicy.store.database import Database
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Counts, JobRecord, RoundState
 from crawlpolicy.store.tables import Tables
+
+#: The options that pass from round to round: what tells this job from one of the same name in
+#: another state, the last round's `fields`, and that no round has ended since its rules changed.
+_MEMORY = ("token", "last_fields", "has_new_rules")
+_MOST_HOLDS = 100
 
 
 class RoundStart(NamedTuple):
@@ -59,42 +67,65 @@ def begin(database: Database, config: RunConfig, now: float, launched_at: float)
     if job.webhook and record.state is RoundState.STOPPED and not (resumed or job.restart):
         given_up = summarise(JobReader.open(database, job.name))
     if resumed:
-        record.counts.concluded = False
+        record.counts.concluded, record.counts.settled_at = False, -1
         jobs.resume_hosts(database, record.id)
         record.counts.urgent |= raised and jobs.review_surplus(database, record.id)
+        memory = {name: record.options.get(name) for name in _MEMORY}
     else:
-        if changes:
-            history.forget_all(database, record.id)
-        elif record.round:
-            history.carry_over(database, record, restart=job.restart)
-        record.round += 1
-        record.started_at, record.counts = now, Counts()
+        memory = _next_round(
+            database, record, now, restart=job.restart, has_new_rules=bool(changes)
+        )
     record.identity = job.identity()
-    record.options = config.options | kept | {"extract": job.extract, "limits": job.limits()}
+    record.options = (
+        config.options | kept | memory | {"extract": job.extract, "limits": job.limits()}
+    )
     jobs.open_round(database, record)
     return RoundStart(record, resumed, alone=True, given_up=given_up)
 
 
-def final_state(tables: Tables, job: Job) -> RoundState:
-    """How a round in which nothing can be fetched has ended."""
-    counts, halts = tables.roster().counts(), tables.halts()
+def _next_round(
+    database: Database, record: JobRecord, now: float, *, restart: bool, has_new_rules: bool
+) -> dict[str, Any]:
+    """Return the options that the new round inherits."""
+    memory = {name: record.options.get(name) for name in _MEMORY}
+    if record.state is not RoundState.OPEN and record.counts.has_read_anything:
+        memory |= {"last_fields": field_counts(JobReader(database, record)), "has_new_rules": False}
+    if record.round:
+        history.carry_over(database, record, restart=restart)
+    if has_new_rules:
+        history.forget_feeds(database, record.id)
+        memory["has_new_rules"] = True
+    memory["token"] = memory["token"] or uuid4().hex
+    record.round += 1
+    record.started_at, record.counts = now, Counts()
+    return memory
+
+
+def settle(tables: Tables, config: RunConfig, counts: Counts, now: float) -> RoundState:
+    """Apply or hold the losses of a round in which nothing can be fetched, and say how it ends.
+
+    The job must be locked. The round stays open until its report and webhook are done.
+    """
+    state = _final_state(tables, config, counts)
+    # A round that has read nothing has failed, and shows nothing to be gone.
+    if counts.settled_at != counts.serial and counts.has_read_anything:
+        Deletions(tables).find(config.round, limited=state is RoundState.LIMITED)
+        stopped = {queue.host for queue in tables.queues("halt = 'HOST_STOPPED' AND queued > 0")}
+        holds = apply_or_hold(tables, config, counts, now, stopped)
+        jobs.add_options(tables.database, tables.job, {"holds": holds[:_MOST_HOLDS]})
+        counts.settled_at = counts.serial
+        tables.put_counts(counts, now)
+    return state
+
+
+def _final_state(tables: Tables, config: RunConfig, counts: Counts) -> RoundState:
+    job, halts = config.job, tables.halts()
     at_limit = limits.page_limit(job, counts) or limits.item_limit(job, counts)
     if "HOST_STOPPED" in halts and not at_limit:
         return RoundState.STOPPED
-    limits_items = job.max_process is not None or job.max_process_per_host is not None
-    if halts or (limits_items and tables.has_surplus()):
+    if halts or (config.limits_items and tables.has_surplus()):
         return RoundState.LIMITED
     return RoundState.FINISHED
-
-
-def conclude(tables: Tables, round_: int, state: RoundState, now: float) -> None:
-    """Delete what is gone. The round stays open until its report and webhook are done."""
-    counts = tables.roster().counts()
-    counts.serial += 1
-    Deletions(tables).apply(round_, counts.serial, limited=state is RoundState.LIMITED)
-    counts.vanished = history.count_vanished(tables.database, tables.job)
-    counts.concluded = True
-    tables.put_counts(counts, now)
 
 
 def _goes_on(record: JobRecord, raised: bool, stale_before: float) -> bool:

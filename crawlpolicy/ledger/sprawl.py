@@ -64,7 +64,7 @@ def _is_useful(work: UnitOfWork, row: Row) -> bool:
     """Where every URL is wanted, a link to one more is no gain."""
     if work.config.roles.has_process_rule and row.flags & Flag.FRUITFUL:
         return True
-    has_content = row.fingerprint or row.awaits
+    has_content = row.has_item or row.awaits
     return bool(has_content and not row.flags & Flag.NEAR_DUPLICATE)
 
 

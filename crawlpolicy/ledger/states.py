@@ -14,8 +14,8 @@ class UrlState(Enum):
     QUEUED = "queued"
     #: It has had its turn, whatever came of it.
     DONE = "done"
-    #: Fetched, but its item waits to be compared with another page's.
-    HELD = "held"
+    #: Fetched, but its items wait for it to be compared with other pages.
+    WAITING = "waiting"
 
 
 #: A row begins as SKIPPED. It may always stay in its state, with a new lane or a new reason.
@@ -25,8 +25,8 @@ TRANSITIONS = {
     (UrlState.QUEUED, UrlState.SKIPPED): "it turns out to be a trap, or forbidden",
     (UrlState.QUEUED, UrlState.DONE): "its task has ended",
     (UrlState.DONE, UrlState.QUEUED): "it has a new role, met a challenge, or its host stopped",
-    (UrlState.DONE, UrlState.HELD): "its canonical URL has yet to be fetched",
-    (UrlState.HELD, UrlState.DONE): "its canonical URL is done, or the round ends",
+    (UrlState.DONE, UrlState.WAITING): "it may be a duplicate or a stand-in",
+    (UrlState.WAITING, UrlState.DONE): "the other page is done, or the round ends",
 }
 
 
@@ -34,7 +34,7 @@ def state_of(row: Row) -> UrlState:
     if row.lane is not None:
         return UrlState.QUEUED
     if row.awaits is not None:
-        return UrlState.HELD
+        return UrlState.WAITING
     if row.flags & Flag.VISITED:
         return UrlState.DONE
     return UrlState.SKIPPED

@@ -1,14 +1,22 @@
 """The rows that one transaction works on, with the totals that follow from them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.messages import CachedPage
 from crawlpolicy.ledger.queues import LaneCache, Queues
 from crawlpolicy.ledger.states import UrlState, check_move
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.catalog import CatalogEntry
+from crawlpolicy.store.items import MOST_REDIRECTS, PageItem, items_of
+from crawlpolicy.store.losses import Loss
 from crawlpolicy.store.records import Counts, Flag, Row, StoredPage
+from crawlpolicy.store.round_items import RoundItem
+from crawlpolicy.store.suspects import Suspect
 from crawlpolicy.store.tables import Tables
+
+# In packed bytes.
+_MOST_UNPACKED = 2 * 2**20
 
 
 class UnitOfWork:
@@ -22,11 +30,24 @@ class UnitOfWork:
         #: URLs that have left the queue or stopped waiting, which others may be waiting for.
         self.settled: list[str] = []
         self.warnings: list[str] = []
+        #: To be written, with the keys of the losses that have not come true.
         self.catalog_entries: dict[str, CatalogEntry] = {}
+        self.losses: list[Loss] = []
+        self.mended: list[str] = []
+        self.suspects: list[Suspect] = []
         self._rows: dict[str, Row | None] = {}
         self._changed: dict[str, Row] = {}
         self._pages: dict[str, StoredPage] = {}
         self._new_pages: dict[str, StoredPage] = {}
+        self._canonicals: dict[str, str | None] = {}
+        self._page_items: dict[str, list[PageItem]] = {}
+        self._new_items: dict[str, RoundItem] = {}
+        self._unpacked = 0
+
+    @property
+    def is_full(self) -> bool:
+        """Whether it has unpacked enough items, so that what can wait should."""
+        return self._unpacked > _MOST_UNPACKED
 
     def load(self, urls: Iterable[str]) -> None:
         rows = self._rows
@@ -48,6 +69,16 @@ class UnitOfWork:
         """This transaction's one copy of a row that was read from the tables."""
         own = self._rows[row.url] = self._rows.get(row.url) or row
         return own
+
+    def end_of_redirects(self, url: str, *, duplicates_too: bool = False) -> Row | None:
+        """The row that stands for a URL."""
+        for _ in range(MOST_REDIRECTS):
+            row = self.get(url)
+            onward = row and (row.redirected_to or (duplicates_too and row.duplicate_of))
+            if not onward:
+                return row
+            url = onward
+        return None
 
     def add(self, row: Row) -> Row:
         self._rows[row.url] = self._changed[row.url] = row
@@ -82,19 +113,20 @@ class UnitOfWork:
         row.flags |= Flag.VISITED
         self._settle(row, outcome, reason)
 
-    def hold(self, row: Row, original: Row) -> None:
+    def wait(self, row: Row, awaited: str, reason: str) -> None:
         # Written too, so that a worker that is settling it meanwhile cannot miss this row.
-        self.touch(original)
-        check_move(row, UrlState.HELD)
-        self.counts.held += row.awaits is None
-        row.awaits = original.url
-        self.describe(row, Outcome.PENDING, "its item waits for its canonical URL")
+        if other := self.get(awaited):
+            self.touch(other)
+        check_move(row, UrlState.WAITING)
+        self.counts.waiting += row.awaits is None
+        row.awaits = awaited
+        self.describe(row, Outcome.PENDING, reason)
 
     def release(self, row: Row) -> None:
         if row.awaits is not None:
             check_move(row, UrlState.DONE)
             row.awaits = None
-            self.counts.held -= 1
+            self.counts.waiting -= 1
             self.settled.append(row.url)
 
     def _settle(self, row: Row, outcome: str, reason: str) -> None:
@@ -108,15 +140,43 @@ class UnitOfWork:
             self._pages.update(self.tables.pages((url,)))
         return self._pages.get(url)
 
-    def keep(self, page: StoredPage, *, changed: bool) -> None:
-        self._pages[page.url] = page
+    def keep(self, page: StoredPage, canonical: str | None = None, *, changed: bool) -> None:
+        self._pages[page.url], self._canonicals[page.url] = page, canonical
+        self._page_items.pop(page.url, None)
         if changed:
             self._new_pages[page.url] = page
 
+    def canonical_of(self, url: str) -> str | None:
+        if url not in self._canonicals and (page := self.page(url)):
+            self._canonicals[url] = CachedPage.of(page).canonical
+        return self._canonicals.get(url)
+
+    def items_of(self, url: str) -> list[PageItem]:
+        if url not in self._page_items:
+            page = self.page(url)
+            self._page_items[url] = items_of(page)
+            self._unpacked += len(page.item or b"") if page else 0
+        return self._page_items[url]
+
+    def round_items(self, keys: Collection[str]) -> dict[str, RoundItem]:
+        """The items that the round already has under these keys."""
+        found = {key: self._new_items[key] for key in keys if key in self._new_items}
+        if rest := [key for key in keys if key not in found]:
+            found.update((item.key, item) for item in self.tables.items.of_keys(rest))
+        return found
+
+    def put_item(self, item: RoundItem) -> None:
+        self._new_items[item.key] = item
+
     def flush(self) -> None:
-        self.tables.put_rows(self._changed.values())
-        self.tables.put_pages(self._new_pages.values())
-        self.tables.catalog.put(self.catalog_entries.values())
-        self.catalog_entries.clear()
-        self._changed.clear()
-        self._new_pages.clear()
+        tables = self.tables
+        tables.put_rows(self._changed.values())
+        tables.put_pages(self._new_pages.values())
+        tables.items.put(self._new_items.values())
+        tables.suspects.put(self.suspects)
+        tables.catalog.put(self.catalog_entries.values())
+        tables.losses.put(self.losses)
+        tables.losses.remove(self.mended)
+        for written in (self._changed, self._new_pages, self._new_items, self.catalog_entries):
+            written.clear()
+        self.suspects, self.losses, self.mended = [], [], []

@@ -21,7 +21,7 @@ def count_links(work: UnitOfWork, row: Row, new: Iterable[Row]) -> None:
     """*new* are the rows that a page's links have added or given a role."""
     fed = []
     for link in new:
-        if link.fingerprint or (link.lane and _is_promising(work, link, row.host)):
+        if link.has_item or (link.lane and _is_promising(work, link, row.host)):
             row.flags |= Flag.FRUITFUL
             work.touch(row)
             return
@@ -35,7 +35,7 @@ def count_page(work: UnitOfWork, row: Row, done: TaskDone) -> None:
     """Call when the page's item has been offered."""
     linked = _linked(work, row)
     family = family_in(work, linked)
-    has_item = bool(row.fingerprint or row.flags & Flag.SURPLUS)
+    has_item = bool(row.has_item or row.flags & Flag.SURPLUS)
     if has_item or row.flags & Flag.FRUITFUL:
         family.count_paid(has_item=has_item)
         return
@@ -80,7 +80,7 @@ def _with_items(work: UnitOfWork, urls: list[str]) -> set[str]:
     """Those that hold a remembered item, which only reading them can show to be gone."""
     if not urls or work.config.round == 1:
         return set()
-    return {entry.url for entry in work.tables.catalog.entries_of(urls) if entry.fingerprint}
+    return work.tables.catalog.pages_with_items(urls)
 
 
 def _is_promising(work: UnitOfWork, link: Row, host: str) -> bool:

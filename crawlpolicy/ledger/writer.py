@@ -12,7 +12,7 @@ from crawlpolicy.ledger.concurrency import Contention, NeedsJobLock
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.messages import Batch, BatchResult
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
-from crawlpolicy.store import jobs
+from crawlpolicy.store import history, jobs
 from crawlpolicy.store.database import Database, StoreConflict, StoreUnavailable
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.records import Flag, RoundState
@@ -51,11 +51,20 @@ class LedgerWriter:
             logger.warning("This worker keeps to the limits that the running round began with.")
             job = job.model_copy(update=their_limits)
         self._config = replace(
-            config, job=job, round=start.record.round, worker=self._leases.worker
+            config,
+            job=job,
+            round=start.record.round,
+            worker=self._leases.worker,
+            # Whatever new rules leave out is meant to go.
+            max_loss=1.0 if start.record.options.get("has_new_rules") else job.max_loss,
         )
         self._tables = Tables(database, start.record.id)
         # Credentials may have been wrong, or may have gained rights since.
-        denied = {} if job.has_credentials else self._transact(self._tables.denied)
+        denied = (
+            {}
+            if job.has_credentials
+            else self._transact(lambda: history.denied(database, start.record.id))
+        )
         self._applier = BatchApplier(self._config, self._tables, self.assigner, start, denied)
         self._batch = 0
         self._exported: int | None = None
@@ -86,6 +95,8 @@ class LedgerWriter:
         self._unsure = result.evicted
         if batch.exported is not None and not result.evicted:
             self._exported = batch.exported
+        if result.over and not result.evicted:
+            return self._transact(lambda: self._settled(result))
         return result
 
     def heartbeat(self) -> None:
@@ -120,10 +131,11 @@ class LedgerWriter:
             self._leases.leave(owing=(batch.exported or self._exported or 0) if owing else None)
             ends = False
             if over and current and not tables.has_open_queue():
-                self._final_state = rounds.final_state(tables, self._config.job)
-                ends = not database.is_running(tables.job)
+                counts = roster.counts()
+                self._final_state = rounds.settle(tables, self._config, counts, self._clock())
+                ends = counts.concluded = not database.is_running(tables.job)
                 if ends:
-                    rounds.conclude(tables, self._config.round, self._final_state, self._clock())
+                    tables.put_counts(counts, self._clock())
 
         self._transact(leave)
         return ends
@@ -138,6 +150,17 @@ class LedgerWriter:
                 jobs.close_round(self._database, self._tables.job, self._final_state)
 
         self._transact(end)
+
+    def _settled(self, result: BatchResult) -> BatchResult:
+        """It has a transaction of its own, which may take longer than a batch may."""
+        tables = self._tables
+        self._database.lock(tables.job)
+        roster = tables.roster()
+        if not self._is_current(roster) or tables.has_open_queue():
+            return result
+        counts = roster.counts()
+        ending = rounds.settle(tables, self._config, counts, self._clock())
+        return replace(result, counts=counts, ending=ending)
 
     def _transact(self, work: Callable[[], T], limit: float | None = None) -> T:
         def attempt() -> T:

@@ -10,7 +10,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from crawlpolicy.document.urls import host_of
-from crawlpolicy.extensions.run import Interruption, Run
+from crawlpolicy.extensions.ending import Interruption
+from crawlpolicy.extensions.run import Run
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.errors import UnusableProxy
 from crawlpolicy.network.hosts import INTERRUPTED

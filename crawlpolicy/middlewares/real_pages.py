@@ -1,6 +1,6 @@
-"""Notes when an answer is a bot challenge, a sign-in form or a soft 404, and not the page."""
+"""Notes when an answer is a bot challenge, a wall or a soft 404, and not the page."""
 
-from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -12,11 +12,12 @@ from scrapy.http import HtmlResponse, Response
 from crawlpolicy.document.appearance import Appearance, appearance_of, headings_of
 from crawlpolicy.frontier.task import TaskState, task_state
 from crawlpolicy.middlewares.base import Middleware
-from crawlpolicy.network.responses import with_encoding
+from crawlpolicy.network.responses import parsed_page, with_encoding
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.real_pages import (
     CHALLENGE,
     CHALLENGE_HEADERS,
+    LONGEST_WALL,
     NOT_LOADED,
     SOFT_404,
     Answer,
@@ -66,7 +67,7 @@ class RealPagesMiddleware(Middleware):
             status=status,
             body=body,
             headings=headings_of(body, response.encoding),
-            look=_once(body, response.encoding),
+            look=cache(partial(_appearance, response, state.url)),
         )
         verdict = judge_answer(answer)
         if verdict is None and status == 404:
@@ -106,21 +107,14 @@ class RenderedRealPagesMiddleware(RealPagesMiddleware):
         state = task_state(request)
         if state and state.is_half_loaded and isinstance(response, HtmlResponse):
             # Applications say "not found" whatever has failed, and that must delete no item.
-            seen = appearance_of(response.body, response.encoding)
+            seen = _appearance(response, state.url)
             if state.stand_in == SOFT_404 or (not state.stand_in and is_bare(seen)):
                 state.stand_in = NOT_LOADED
         return response
 
 
-def _once(body: bytes, encoding: str) -> Callable[[], Appearance]:
-    seen: list[Appearance] = []
-
-    def look() -> Appearance:
-        if not seen:
-            seen.append(appearance_of(body, encoding))
-        return seen[0]
-
-    return look
+def _appearance(response: HtmlResponse, url: str) -> Appearance:
+    return appearance_of(parsed_page(response, url).tree, LONGEST_WALL)
 
 
 def _hash(answer: Answer) -> int:

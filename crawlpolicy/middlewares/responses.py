@@ -10,7 +10,7 @@ from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import Host
 from crawlpolicy.network.requests import META_KEY, Kind, Refused, RequestState, state_of
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.policy.real_pages import SIGN_IN_FORM
+from crawlpolicy.policy.real_pages import WALLS
 from crawlpolicy.policy.responses import Action, Ruling
 
 logger = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ class ResponsesMiddleware(Middleware):
             return request.replace(dont_filter=True, meta=request.meta | {"dont_cache": True})
         failed = ruling.retried or outcome is Outcome.ACCESS_DENIED
         # A site may well have members' pages among its public ones.
-        failed &= ruling.verdict != SIGN_IN_FORM
+        failed &= ruling.verdict not in WALLS
         if state.kind is Kind.PAGE:
             self._count(host, state, reason if failed else None)
         if ruling.action is Action.STOP:

@@ -33,8 +33,7 @@ from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.partial import Partial
 from crawlpolicy.policy.responses import too_large
 from crawlpolicy.store.database import StoreError
-from crawlpolicy.store.items import joined
-from crawlpolicy.store.packing import unpack
+from crawlpolicy.store.items import Fields, ItemKind, joined, spider_key
 from crawlpolicy.store.records import Flag
 
 _ENTRIES_AT_ONCE = 2000
@@ -111,16 +110,9 @@ class RolesMiddleware(Middleware):
                 self._frontier.finish(page.state, await self._read_sitemap(page))
             else:
                 await self._read_links(page, requests)
-            verdict = _verdict_without_item(page, error)
-            for position, item in _numbered(page, items):
-                pending = PendingItem(page, position)
-                PipelineManager.of(self.crawler).expect(item, pending)
-                yield item
-                failure = await pending.processed
-                if position is None and failure:
-                    verdict = failure
-                elif verdict is _WITHHELD and not failure:
-                    verdict = None
+            verdict = await self._stage_items(page, items, error)
+            if page.items and verdict != INTERRUPTED:
+                await self._frontier.commit(page.state, page.done(verdict), response, page.staged)
         except Exception as fault:
             # Left in the queue, the page would be fetched and fail again without end.
             verdict = Verdict(Outcome.EXTRACT_FAILED, f"reading it raised {type(fault).__name__}")
@@ -131,34 +123,41 @@ class RolesMiddleware(Middleware):
             if not page.state.ended:
                 # With no item stored, a 304 could not stand for the page.
                 page.state.is_confirmable &= not page.is_wanted
+                page.items.clear()
                 self._frontier.finish(page.state, page.done(verdict))
         if error:
             raise error
 
+    async def _stage_items(
+        self, page: Page, items: list[Any], error: Exception | None
+    ) -> Verdict | None:
+        """Take the spider's items through the pipelines, and return the verdict on their page."""
+        stage, url = PipelineManager.of(self.crawler).stage, page.state.url
+        own = _own_item(page, items)
+        others = (item for item in items if item is not own)
+        for number, item in enumerate(others, 1):
+            pending = PendingItem(page, ItemKind.SPIDER, spider_key(url, number))
+            await stage(item, pending, is_stored=False)
+        verdict = _verdict_without_item(page, error)
+        if own is not None:
+            pending = PendingItem(page, ItemKind.PAGE, url)
+            verdict = await stage(own, pending, is_stored=bool(page.confirmed))
+            page.state.is_confirmable &= verdict is None
+        elif page.items and verdict in (_WITHHELD, INTERRUPTED):
+            page.state.is_confirmable &= not page.is_wanted
+            verdict = None
+        return verdict
+
     def _judge(self, page: Page) -> TaskDone | None:
         """Decide whether a page may give an item. Return its end, if it is of no use at all."""
         state, response = page.state, page.response
-        if state.task.flags & (Flag.START | Flag.SITEMAP) and _has_its_body(page):
-            is_named = state.task.flags & (Flag.SITEMAP | Flag.PROCESS) == Flag.SITEMAP
-            if cause := why_unreadable(response.body, state.url, is_named=is_named):
-                return state.done(Verdict(Outcome.EXTRACT_FAILED, cause))
-        if not state.task.flags & (Flag.CRAWL | Flag.PROCESS):
-            return state.done(Verdict(Outcome.OK, "is named as a sitemap, but is none"))
-        # It was let through in case it was a sitemap.
-        is_large = len(response.body) > self._max_size and "rendered" not in response.flags
-        if is_large and not is_pdf_or_office(response, state.url):
-            return state.done(too_large(self._max_size))
-        is_blank = isinstance(response, HtmlResponse) and not response.body and _has_its_body(page)
-        if is_blank and page.info.judge(self.network.purpose).ok:
-            # A server's script that crashes sends this. It must not replace what the page held.
-            return state.done(Verdict(Outcome.EXTRACT_FAILED, "the page came with an empty body"))
+        if verdict := self._why_useless(page):
+            return state.done(verdict)
         if not state.task.flags & Flag.PROCESS:
             if wrong_type := self._roles.kinds.refusal(state.url):
                 page.verdict = Verdict(Outcome.NOT_MATCHED, wrong_type.reason)
             page.verdict = state.if_empty or page.verdict
             return None
-        if response.status in (204, 205):
-            return state.done(Verdict(Outcome.OK, f"HTTP {response.status} has no content"))
         if self._roles.needs_markup and not page.confirmed:
             markup = response.text if isinstance(response, TextResponse) else ""
             match = self._roles.judge_markup(markup)
@@ -170,12 +169,7 @@ class RolesMiddleware(Middleware):
         if verdict.ok and page.cached.mismatch:
             verdict = Verdict(Outcome.NOT_MATCHED, page.cached.mismatch)
         if verdict.ok and page.confirmed:
-            if page.confirmed.item is None or self._is_freer(page) or self._lacks_file(page):
-                return state.done(INTERRUPTED, forget=True)
-            try:
-                stored = joined(page.provenance(), unpack(page.confirmed.item))
-            except StoreError:
-                # The site still has what the state has damaged.
+            if (stored := self._stored_item(page)) is None:
                 return state.done(INTERRUPTED, forget=True)
             fields = dict(stored)
             verdict = restrict_fields(fields, page.info, self._job)
@@ -184,13 +178,44 @@ class RolesMiddleware(Middleware):
         page.verdict = None if verdict.ok else verdict
         return None
 
+    def _why_useless(self, page: Page) -> Verdict | None:
+        """Why an answer that is no sitemap gives neither links nor an item, if it does not."""
+        state, response, flags = page.state, page.response, page.state.task.flags
+        if _has_its_body(page) and (verdict := _why_not_what_it_was(page)):
+            return verdict if page.info.judge(self.network.purpose).ok or response.body else None
+        if flags & (Flag.START | Flag.SITEMAP) and _has_its_body(page):
+            is_named = flags & (Flag.SITEMAP | Flag.PROCESS) == Flag.SITEMAP
+            if cause := why_unreadable(response.body, state.url, is_named=is_named):
+                return Verdict(Outcome.EXTRACT_FAILED, cause)
+        if not flags & (Flag.CRAWL | Flag.PROCESS):
+            return Verdict(Outcome.OK, "is named as a sitemap, but is none")
+        # It was let through in case it was a sitemap.
+        is_large = len(response.body) > self._max_size and "rendered" not in response.flags
+        if is_large and not is_pdf_or_office(response, state.url):
+            return too_large(self._max_size)
+        if flags & Flag.PROCESS and response.status in (204, 205):
+            return Verdict(Outcome.OK, f"HTTP {response.status} has no content")
+        return None
+
+    def _stored_item(self, page: Page) -> Fields | None:
+        """The item that a 304 has confirmed, unless the page must be fetched whole after all."""
+        if self._lifts_a_directive(page) or self._lacks_file(page):
+            return None
+        try:
+            stored = page.earlier_items.values()
+        except StoreError:
+            # The site still has what the state has damaged.
+            return None
+        own = (item.fields for item in stored if item.kind is ItemKind.PAGE)
+        return next((joined(page.provenance(), fields) for fields in own), None)
+
     def _lacks_file(self, page: Page) -> bool:
         if self._folder is None or not page.has_file_to_keep:
             return False
         return not self._folder.has_document(page.state.url)
 
-    def _is_freer(self, page: Page) -> bool:
-        """Whether a 304 lifts a directive, so that the stored item lacks something."""
+    def _lifts_a_directive(self, page: Page) -> bool:
+        """If a 304 does, the stored item lacks something."""
         before, now = page.state.remembered, page.info
         if before is None or before == now.tags:
             return False
@@ -246,6 +271,18 @@ def _has_its_body(page: Page) -> bool:
     return response.status == 200 and {"internal", "truncated"}.isdisjoint(response.flags)
 
 
+def _why_not_what_it_was(page: Page) -> Verdict | None:
+    """For a whole body that must not replace what its URL held."""
+    earlier, is_html = page.state.task.earlier, isinstance(page.response, HtmlResponse)
+    if earlier and earlier.is_sitemap and is_html:
+        return Verdict(Outcome.HTTP_ERROR, "a stand-in: an HTML page in place of the sitemap")
+    stored = page.state.task.stored
+    if not page.response.body and (is_html or (stored and stored.digest)):
+        # A server's script that crashes sends this.
+        return Verdict(Outcome.EXTRACT_FAILED, "the page came with an empty body")
+    return None
+
+
 async def _gather(result: AsyncIterator[Any]) -> tuple[list[Request], list[Any], Exception | None]:
     requests, items = [], []
     try:
@@ -259,15 +296,13 @@ async def _gather(result: AsyncIterator[Any]) -> tuple[list[Request], list[Any],
     return requests, items, None
 
 
-def _numbered(page: Page, items: list[Any]) -> list[tuple[int | None, Any]]:
-    """The extra items with their positions, and last the page's own, whose commit ends it."""
-    own = [item for item in items if item is page.item]
-    if not own and page.is_offered:
-        # A copy of the item, perhaps with more fields, stands for it.
-        adapters = (ItemAdapter(item) for item in items if is_item(item))
-        own = [each.item for each in adapters if page.provenance().keys() <= set(each)]
-    extras = [item for item in items if not (own and item is own[0])]
-    return [*enumerate(extras), *((None, item) for item in own[:1])]
+def _own_item(page: Page, items: list[Any]) -> Any:
+    """The page's own item among the spider's. A copy of it, perhaps with more fields, will do."""
+    if any(item is page.item for item in items):
+        return page.item
+    names = page.provenance().keys()
+    copies = (item for item in items if is_item(item) and names <= set(ItemAdapter(item)))
+    return next(copies, None) if page.is_offered else None
 
 
 def _verdict_without_item(page: Page, error: Exception | None) -> Verdict | None:

@@ -1,26 +1,22 @@
 """What our pipelines know of an item, whatever object the pipelines before them have returned."""
 
-import asyncio
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scrapy.exceptions import DropItem
 
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.store.items import ItemKind
 
 
-@dataclass(slots=True, eq=False)
-class PendingItem:
-    """An item on its way through the pipelines, with the page that it was made of."""
+class PendingItem(NamedTuple):
+    """An item on its way to the commit, with the page that it was made of."""
 
     page: Page
-    #: Its place among the extra items that the user's code made. The page's own item has none.
-    position: int | None
-    #: It is committed and may be given out.
-    is_given: bool = False
-    #: Gets the reason why the pipelines did not pass it, or None.
-    processed: asyncio.Future[Verdict | None] = field(default_factory=asyncio.Future)
+    kind: ItemKind
+    #: The key that it has unless the job's `key` gives it another.
+    key: str
 
 
 #: None for an item that is stored already, or is of no page.

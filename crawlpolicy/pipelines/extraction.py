@@ -8,7 +8,8 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from crawlpolicy.extensions.run import Interruption, Run
+from crawlpolicy.extensions.ending import Interruption
+from crawlpolicy.extensions.run import Run
 from crawlpolicy.extraction.plan import Extraction, ResponseFacts
 from crawlpolicy.frontier.page import Page
 from crawlpolicy.items import make_item
@@ -17,10 +18,11 @@ from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.responses import document_of
 from crawlpolicy.pipelines.context import Withheld, current_item
 from crawlpolicy.pipelines.types import TypeFilter
+from crawlpolicy.policy.changes import emptied_fields
 from crawlpolicy.policy.kinds import KindRules
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.rendering.shells import has_data
-from crawlpolicy.store.items import joined, own_fields
+from crawlpolicy.store.items import ItemKind, joined, own_fields
 from crawlpolicy.workers.messages import MissingLibrary
 from crawlpolicy.workers.pool import ExtractionError, Pool, WorkerUnavailable
 
@@ -112,7 +114,7 @@ class ExtractionPipeline:
 
     async def process_item(self, item: Any) -> Any:
         pending = current_item.get()
-        if pending is None or pending.position is not None:
+        if pending is None or pending.kind is not ItemKind.PAGE:
             return item
         origin = pending.page.provenance()
         if any(own_fields(ItemAdapter(item), origin).values()):
@@ -126,4 +128,15 @@ class ExtractionPipeline:
             raise Withheld(INTERRUPTED) from None
         if pending.page.info.scan:
             self._run.selectors.note(pending.page.matched)
+        if extraction.is_unread:
+            _keep_earlier_item(pending.page, extraction)
         return make_item(joined(origin | extraction.fields, own_fields(ItemAdapter(item), origin)))
+
+
+def _keep_earlier_item(page: Page, extraction: Extraction) -> None:
+    """An empty or damaged document never replaces one that was read."""
+    page.is_unread = True
+    for earlier in page.earlier_items.values():
+        if earlier.kind is ItemKind.PAGE and emptied_fields(earlier.fields, extraction.fields):
+            reason = "the document could not be read, so its earlier item stays"
+            raise Withheld(Verdict(Outcome.EXTRACT_FAILED, reason))

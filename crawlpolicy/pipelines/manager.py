@@ -1,37 +1,37 @@
-"""Runs the item pipelines, and knows which page each item belongs to."""
+"""Runs the item pipelines in two halves, with the commit of a page's items between them."""
 
-import gc
 import logging
 from typing import Any, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from scrapy.http import Response
+from scrapy.logformatter import LogFormatterResult
 from scrapy.pipelines import ItemPipelineManager
+from scrapy.utils.log import logformatter_adapter
 from twisted.python.failure import Failure
 
 from crawlpolicy.extensions.run import Run
-from crawlpolicy.items import make_item
 from crawlpolicy.pipelines.commit import CommitPipeline
 from crawlpolicy.pipelines.context import PendingItem, current_item, verdict_of
-from crawlpolicy.store.items import Fields
+from crawlpolicy.policy.outcomes import Verdict
 
-logger = logging.getLogger(__name__)
-
-_MOST_UNCOLLECTED = 16 * 2**20
+# As Scrapy's scraper logs them, so that a project's filters and levels hold.
+logger = logging.getLogger("scrapy.core.scraper")
 
 
 class PipelineManager(ItemPipelineManager):
-    """Scrapy's item processor, but an item that is stored already starts at the commit."""
+    """Scrapy's item processor. Only an item of no page passes all its pipelines in one go."""
 
     def __init__(self, *pipelines: Any, crawler: Crawler) -> None:
         super().__init__(*pipelines, crawler=crawler)
         commit = [isinstance(each, CommitPipeline) for each in pipelines].index(True)
-        self._from_commit = ItemPipelineManager(*pipelines[commit:], crawler=crawler)
+        self._commit: CommitPipeline = pipelines[commit]
+        self._before = ItemPipelineManager(*pipelines[:commit], crawler=crawler)
+        self._after = ItemPipelineManager(*pipelines[commit + 1 :], crawler=crawler)
         self._crawler, self._run = crawler, Run.of(crawler)
-        self._run.send = self._send_stored
-        self._expected: dict[int, PendingItem] = {}
-        self._uncollected = 0
+        self._run.send = self._send
 
     @classmethod
     def of(cls, crawler: Crawler) -> Self:
@@ -39,56 +39,57 @@ class PipelineManager(ItemPipelineManager):
         assert isinstance(manager, cls)
         return manager
 
-    def expect(self, item: object, pending: PendingItem) -> None:
-        """Say which page an item is of, just before the engine gets it."""
-        self._expected[id(item)] = pending
-
-    async def process_item_async(self, item: Any) -> Any:
-        pending = self._expected.pop(id(item), None)
-        current_item.set(pending)
-        if pending is None:
-            return await super().process_item_async(item)
-        verdict = None
+    async def stage(self, item: Any, pending: PendingItem, *, is_stored: bool) -> Verdict | None:
+        """Take an item as far as its page's commit, or say why the pipelines did not pass it."""
+        token = current_item.set(pending)
         try:
-            if pending.position is None and pending.page.confirmed:
-                return _checked(await self._from_commit.process_item_async(item))
-            return _checked(await super().process_item_async(item))
+            if not is_stored:
+                item = _checked(await self._before.process_item_async(item))
+            await self._commit.process_item(item)
         except Exception as error:
-            verdict = verdict_of(error)
-            self._run.dropped += pending.is_given
-            self._collect_after(len(pending.page.response.body))
-            raise
+            await self._report_failure(item, pending.page.response, error)
+            return verdict_of(error)
         finally:
-            pending.processed.set_result(verdict)
+            current_item.reset(token)
+        return None
 
     async def close_spider_async(self) -> None:
         await self._run.drain()
         await super().close_spider_async()
 
-    def _collect_after(self, size: int) -> None:
-        """Scrapy leaves a dropped item's page in a cycle, and Python counts objects, not bytes."""
-        self._uncollected += size
-        if self._uncollected > _MOST_UNCOLLECTED:
-            self._uncollected = 0
-            gc.collect()
-
-    async def _send_stored(self, fields: Fields) -> None:
+    async def _send(self, item: Any, response: Response | None) -> None:
         """As Scrapy's scraper would, which cannot take an item safely while it is closing."""
-        item, send = make_item(fields), self._crawler.signals.send_catch_log_async
-        known: dict[str, Any] = {"response": None, "spider": self._crawler.spider}
+        crawler = self._crawler
         try:
-            item = _checked(await self._from_commit.process_item_async(item))
-        except DropItem as drop:
+            item = _checked(await self._after.process_item_async(item))
+        except Exception as error:
             self._run.dropped += 1
-            logger.debug("Dropped the item of %s: %s", fields.get("url"), drop)
-            await send(signals.item_dropped, item=item, exception=drop, **known)
-        except Exception:
-            self._run.dropped += 1
-            logger.exception("Error processing the item of %s", fields.get("url"))
-            failure = Failure()  # type: ignore[no-untyped-call]
-            await send(signals.item_error, item=item, failure=failure, **known)
+            await self._report_failure(item, response, error)
+            return
+        assert crawler.logformatter is not None and crawler.spider is not None
+        self._log(crawler.logformatter.scraped(item, response, crawler.spider), item)
+        await self._signal(signals.item_scraped, item, response)
+
+    async def _report_failure(self, item: Any, response: Response | None, error: Exception) -> None:
+        formatter, spider = self._crawler.logformatter, self._crawler.spider
+        assert formatter is not None and spider is not None
+        if isinstance(error, DropItem):
+            self._log(formatter.dropped(item, error, response, spider), item)
+            await self._signal(signals.item_dropped, item, response, exception=error)
         else:
-            await send(signals.item_scraped, item=item, **known)
+            self._log(formatter.item_error(item, error, response, spider), item, error)
+            failure = Failure(error)  # type: ignore[no-untyped-call]
+            await self._signal(signals.item_error, item, response, failure=failure)
+
+    def _log(self, entry: LogFormatterResult | None, item: Any, error: Any = None) -> None:
+        if entry is not None:
+            extra = {"spider": self._crawler.spider, "item": item}
+            logger.log(*logformatter_adapter(entry), extra=extra, exc_info=error)
+
+    async def _signal(self, signal: object, item: Any, response: Any, **more: Any) -> None:
+        await self._crawler.signals.send_catch_log_async(
+            signal, item=item, response=response, spider=self._crawler.spider, **more
+        )
 
 
 def _checked(item: Any) -> Any:

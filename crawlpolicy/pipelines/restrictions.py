@@ -13,6 +13,7 @@ from crawlpolicy.network.responses import ResponseInfo
 from crawlpolicy.pipelines.context import Withheld, current_item
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.restrictions import judge_item, restrict
+from crawlpolicy.store.items import ItemKind
 
 
 def restrict_fields(fields: MutableMapping[str, Any], info: ResponseInfo, job: Job) -> Verdict:
@@ -53,7 +54,7 @@ class RestrictionsPipeline:
         pending = current_item.get()
         if pending is None:
             return item
-        if pending.position is None:
+        if pending.kind is ItemKind.PAGE:
             verdict = restrict_fields(ItemAdapter(item), pending.page.info, self._job)
         else:
             verdict = restrict_other(ItemAdapter(item), pending.page.info, self._purpose)

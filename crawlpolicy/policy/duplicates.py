@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
+
+from crawlpolicy.policy.changes import has_value
 
 _WORD = re.compile(r"\w+")
 _SHINGLE = 3
@@ -15,18 +17,32 @@ _TRACKING = re.compile(
 )
 _URL = re.compile(r"""https?://[^\s"'<>()\\]+""")
 _NOT_CONTENT = ("html", "links", "markdown")
+_CODES = ("sku", "gtin", "mpn")
+_TELLING = ("name", "price", *_CODES)
 
 
-def nearly_same(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """Compare the `text` or, where there is none, every field. Losing a page is the worse error."""
-    if "type" in one and (one.get("text") or other.get("text")):
-        ours, theirs = (
-            _shingles(str(one.get("text") or "")),
-            _shingles(str(other.get("text") or "")),
-        )
-        return len(ours & theirs) >= _LEAST_SHARED * len(ours | theirs)
-    content = _content(one)
-    return "type" not in one and any(content.values()) and content == _content(other)
+def same_thing(one: Mapping[str, Any], other: Mapping[str, Any], automatic: Container[str]) -> bool:
+    """Whether an item adds nothing to *other*, that of its canonical URL.
+
+    A field that is not *automatic* is the user's own. Losing a page is the worse error.
+    """
+    if "type" not in one:
+        return any(_content(one).values()) and _content(one) == _content(other)
+    telling = (name for name in _content(one) if name in _TELLING or name not in automatic)
+    if any(has_value(one[name]) and one[name] != other.get(name) for name in telling):
+        return False
+    if one.get("name") and any(one.get(code) for code in _CODES):
+        return True
+    if not (one.get("text") or other.get("text")):
+        return False
+    ours, theirs = (_shingles(str(item.get("text") or "")) for item in (one, other))
+    return len(ours & theirs) >= _LEAST_SHARED * len(ours | theirs)
+
+
+def spellings_of(url: str) -> list[str]:
+    """The URL without tracking parameters, under each scheme and with and without `www.`."""
+    plain = plain_url(url)
+    return [f"{scheme}://{www}{plain}" for scheme in ("https", "http") for www in ("", "www.")]
 
 
 def plain_url(url: str) -> str:

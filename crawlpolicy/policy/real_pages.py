@@ -1,19 +1,26 @@
-"""How a bot challenge, a sign-in form or a "not found" page differs from a real page.
+"""What one answer shows by itself: a bot challenge, a wall or a "not found" page.
 
 Each is known by two things together: a sign of its kind, and that the page says little else.
-A page that writes about such things has the first, but not the second.
+A page that writes about such things has the first, but not the second. `stand_ins` has what only
+a comparison with other answers shows.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from crawlpolicy.policy.outcomes import Outcome, Verdict
+from crawlpolicy.policy.stand_ins import SHORT, Seen, carries_along, name_of
 
 CHALLENGE = Verdict(Outcome.ACCESS_DENIED, "a bot challenge in place of the page")
 SIGN_IN_FORM = Verdict(Outcome.ACCESS_DENIED, "a sign-in form in place of the page")
+CONSENT_WALL = Verdict(Outcome.ACCESS_DENIED, "a consent wall in place of the page")
+OTHER_WALL = Verdict(
+    Outcome.ACCESS_DENIED, "a stand-in for the page: a wall that is told which URL was asked for"
+)
+#: They keep a visitor from one page, and say nothing of the rest of its site.
+WALLS = (SIGN_IN_FORM, CONSENT_WALL, OTHER_WALL)
 SOFT_404 = Verdict(Outcome.HTTP_ERROR, 'a "not found" page with status 200 (a soft 404)')
 NOT_LOADED = Verdict(Outcome.HTTP_ERROR, "its scripts could not load its content")
 
@@ -23,7 +30,8 @@ CHALLENGE_HEADERS = (b"Cf-Mitigated", b"X-Amzn-Waf-Action", b"X-Vercel-Mitigated
 # In characters.
 _NEXT_TO_NOTHING = 80
 _A_NOTICE = 400
-_A_LONG_NOTICE = 1200
+#: No more of a page is looked at.
+LONGEST_WALL = 4000
 _FEW_LINKS = 12
 
 
@@ -40,26 +48,20 @@ _CHALLENGE_MARKUP = (
 )
 _CHALLENGE_TITLE = _any_of(
     r"(?:just a|one) moment(?:, please)?|one more step|attention required|please wait",
-    r"un (?:instant|momento)|nur einen moment|um momento|even geduld|один момент|请稍候",
-    r"checking (?:your browser.*|if the site connection is secure)|ddos-guard",
+    r"checking your browser.*|ddos-guard|(?:client )?challenge(?: validation)?|captcha",
     r"(?:human|bot|browser|security|robot) (?:verification|check|checkpoint|challenge)",
-    r"(?:client )?challenge(?: validation)?|captcha|vercel security checkpoint",
-    r"(?:verification|captcha) required|access denied|access to this page has been denied",
+    r"access denied|request rejected|pardon our interruption|robot or human",
     r"are you (?:a )?(?:human|robot)|(?:please )?verify(?:ing)? (?:that )?you(?: are|'re) .*",
-    r"making sure you're not a bot|pardon our interruption|you are being redirected",
-    r"request rejected|robot or human",
 )
 _SURE_TITLE = _any_of(r"just a moment(?:\.\.\.|…)", r"attention required! \| cloudflare")
 _CHALLENGE_TEXT = _any_of(
     r"(?:verify|verifying|confirm|prove|sure) (?:that )?you(?: are|'re) (?:not )?(?:a )?"
     r"(?:human|robot|bot)",
-    r"checking (?:your browser|if the site connection)|review the security of your connection",
-    r"enable (?:javascript|js) and (?:cookies|disable any ad)|press (?:&|and) hold",
-    r"unusual (?:traffic|activity) from your|complete the (?:security check|captcha)",
-    r"think you were a bot|incapsula incident id|ddos protection by|request is being verified",
-    r"your support id is|reference #\d+\.[\da-f]+\.\d+",
+    r"checking (?:your browser|if the site connection)|enable (?:javascript|js) and cookies",
+    r"unusual (?:traffic|activity) from your|think you were a bot",
+    r"incapsula incident id|your support id is|reference #\d+\.[\da-f]+\.\d+",
 )
-_WIDGETS = (b"captcha", b"turnstile", b"challenge")
+_WIDGET = re.compile(rb"""(?:class|id|src)=["']?[^"'<>]{0,100}(?:captcha|turnstile)""")
 
 _SIGN_IN = (
     r"(?:sign|log)[ _-]?(?:in|on)|anmeld(?:en|ung)|einloggen|connexion|se connecter"
@@ -71,15 +73,14 @@ _SIGN_IN_HEADING = _any_of(
     r"\w+ (?:login|sign[ -]in)|authentication required|password (?:required|protected)",
     r"protected: .*|members only|welcome back",
 )
-_SIGN_IN_TEXT = _any_of(
-    r"(?:sign|log)(?:ed|ged)?[ -]?in (?:to|before you) (?:continue|view|see|access|your account)",
-    r"password[ -]protected|enter (?:the|your) password|session has expired",
+_PLEA_TO_SIGN_IN = _any_of(
+    r"[^.!?]*(?:(?:sign|log)(?:ed|ged)?[ -]?in\b|password|session has expired)[^.!?]*[.!?]?"
 )
 _PASSWORD_FIELD = re.compile(rb"""type=["']?password""")
 _SIGN_IN_URL = _any_of(
     rf"[/_=.-](?:{_SIGN_IN}|servicelogin|userlogin|sso|authorize|sessions?/new)"
     r"(?:\.\w{2,5})?/?(?:[?&;]|$)",
-    r"[/_-](?:sign[_-]?in|login)/|special(?::|%3a)userlogin|/(?:auth|password)/?(?:\?|$)",
+    r"[/_-](?:sign[_-]?in|login)/|special(?::|%3a)userlogin",
 )
 _SIGN_OUT_URL = _any_of(
     r"(?:[/?&=]|\b(?:wp|user|do|customer|account)[_-]?|(?::|%3a)user)"
@@ -112,19 +113,6 @@ _NOT_FOUND_URL = _any_of(r"(?<!\d)404(?!\d)|not[_ -]?found")
 _TITLE_PARTS = re.compile(r"\s[-\u2013\u2014·•«»\u2039\u203a/]+\s|\s*(?:\||::)\s*")
 
 
-class Seen(Protocol):
-    """What a visitor sees of a page, as in `document.appearance.Appearance`."""
-
-    @property
-    def text(self) -> str: ...
-    @property
-    def prose(self) -> str: ...
-    @property
-    def links(self) -> int: ...
-    @property
-    def fields(self) -> Sequence[str]: ...
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
     """An HTML response that may or may not be the page that was asked for."""
@@ -140,9 +128,7 @@ class Answer:
     look: Callable[[], Seen]
 
     def is_headed(self, pattern: re.Pattern[str]) -> bool:
-        """Whether a heading, or a part of one such as that before a site's name, says just this."""
-        parts = (part for heading in self.headings for part in _TITLE_PARTS.split(heading))
-        return any(pattern.fullmatch(part.strip(" .…!?")) for part in parts)
+        return any(_has_part(heading, pattern) for heading in self.headings)
 
 
 def judge_answer(answer: Answer) -> Verdict | None:
@@ -152,8 +138,19 @@ def judge_answer(answer: Answer) -> Verdict | None:
     if 200 <= answer.status < 300:
         if _is_sign_in_form(answer):
             return SIGN_IN_FORM
+        if wall := _wall_of(answer):
+            return wall
         if _says_not_found(answer):
             return SOFT_404
+    return None
+
+
+def judge_unseen(asked: str, target: str) -> Verdict | None:
+    """The same for a redirect whose target may not be fetched."""
+    if is_sign_in_url(target) and not is_sign_in_url(asked):
+        return Verdict(Outcome.ACCESS_DENIED, "it redirects to a sign-in page")
+    if carries_along(target, asked):
+        return _wall_named(name_of(target.partition("?")[0]))
     return None
 
 
@@ -175,12 +172,12 @@ def _is_challenge(answer: Answer) -> bool:
         return False
     marks = [mark.decode() for mark in _CHALLENGE_MARKUP if mark in body]
     is_refusal = answer.status >= 400
-    has_widget = any(widget in body for widget in _WIDGETS)
+    has_widget = bool(_WIDGET.search(body))
     if not (is_titled or marks or has_widget or is_refusal):
         return False
     seen = answer.look()
     # A form that asks for more than a captcha's answer has a purpose of its own.
-    if len(seen.prose) > _A_LONG_NOTICE or any("captcha" not in each for each in seen.fields):
+    if _says_more(seen, SHORT) or any("captcha" not in each for each in seen.fields):
         return False
     if any(mark not in seen.text for mark in marks):
         return True
@@ -193,39 +190,52 @@ def _is_challenge(answer: Answer) -> bool:
 
 def _is_sign_in_form(answer: Answer) -> bool:
     was_sent = answer.url != answer.asked and is_sign_in_url(answer.url)
-    is_titled = answer.is_headed(_SIGN_IN_HEADING)
-    if not (was_sent or is_titled or _may_ask_for_password(answer)):
+    if not (was_sent or _PASSWORD_FIELD.search(answer.body)) or is_sign_in_url(answer.asked):
         return False
-    if is_sign_in_url(answer.asked):
+    seen, (title, heading) = answer.look(), answer.headings
+    is_titled = _has_part(title or heading, _SIGN_IN_HEADING)
+    if was_sent and not (seen.prose or seen.links):
+        return True  # A script draws the form.
+    if was_sent and is_titled:
+        return bool(seen.fields) and not _says_more(seen, SHORT)
+    if sum(each.startswith("password") for each in seen.fields) != 1 or _says_more(seen, _A_NOTICE):
         return False
+    if is_titled:
+        return not heading or heading in title or _has_part(heading, _SIGN_IN_HEADING)
+    # Beside the box of a real page, however short, stands something of the page's own.
+    beside = seen.beside_forms.replace(heading, "", 1)
+    if any(map(str.isalnum, _PLEA_TO_SIGN_IN.sub("", beside))):
+        return False
+    is_unnamed = not heading or _has_part(heading, _SIGN_IN_HEADING)
+    return was_sent or is_unnamed or any(map(str.isalnum, beside))
+
+
+def _wall_of(answer: Answer) -> Verdict | None:
+    """For a page with little on it, to which a redirect has carried the asked URL along."""
+    if not carries_along(answer.url, answer.asked):
+        return None
     seen = answer.look()
-    passwords = sum(each.startswith("password") for each in seen.fields)
-    if was_sent:
-        # Many ask for the name first, or draw their form with a script.
-        return len(seen.prose) < _A_LONG_NOTICE and bool(is_titled or seen.fields or not seen.prose)
-    if passwords != 1 or len(seen.prose) > _A_NOTICE:
-        return False
-    if is_titled or _SIGN_IN_TEXT.search(seen.prose) or _is_only_a_form(answer, seen):
-        return True
-    # A form at any URL is one if it is told where to send the visitor back to.
-    path = urlsplit(answer.asked).path
-    return answer.url != answer.asked and f"={path}" in unquote(urlsplit(answer.url).query)
+    asks_name = bool(seen.fields) and is_sign_in_url(answer.url)
+    asks_password = asks_name or any(each.startswith("password") for each in seen.fields)
+    words = " ".join([*answer.headings, urlsplit(answer.url).path, seen.prose[:_A_NOTICE]])
+    wall = _wall_named(name_of(words, asks_password=asks_password))
+    if wall is CONSENT_WALL and not seen.is_cut:
+        return wall  # These list all that they ask for.
+    is_little = len(seen.text) <= SHORT or (not _says_more(seen, _A_NOTICE) and bool(seen.fields))
+    return wall if is_little and not seen.is_cut else None
 
 
-def _may_ask_for_password(answer: Answer) -> bool:
-    """Many sites have a hidden sign-in form on every page, and not all of those need parsing."""
-    body = answer.body
-    field = _PASSWORD_FIELD.search(body) if b"password" in body else None
-    if field is None:
-        return False
-    if body.count(b"<a ") <= _FEW_LINKS or not answer.headings[1]:
-        return True
-    before = body[max(0, field.start() - _A_LONG_NOTICE) : field.start()]
-    return bool(_SIGN_IN_TEXT.search(before.decode("latin-1")))
+def _wall_named(name: str) -> Verdict:
+    return next((wall for wall in WALLS if wall.reason.startswith(name)), OTHER_WALL)
 
 
-def _is_only_a_form(answer: Answer, seen: Seen) -> bool:
-    return not answer.headings[1] and len(seen.prose) < _NEXT_TO_NOTHING // 2 and seen.links <= 3
+def _says_more(seen: Seen, most: int) -> bool:
+    return seen.is_cut or len(seen.prose) > most
+
+
+def _has_part(heading: str, pattern: re.Pattern[str]) -> bool:
+    """Whether a heading, or a part of one such as that before a site's name, says just this."""
+    return any(pattern.fullmatch(part.strip(" .…!?")) for part in _TITLE_PARTS.split(heading))
 
 
 def _says_not_found(answer: Answer) -> bool:
@@ -242,7 +252,7 @@ def _says_not_found(answer: Answer) -> bool:
     seen = answer.look()
     if _NOT_FOUND_URL.search(path) and path not in seen.text:
         return False
-    if len(seen.prose) > _A_NOTICE + len(answer.url):
+    if _says_more(seen, _A_NOTICE + len(answer.url)):
         return False
     # These two words alone can be the name of what is for sale.
     if answer.headings[1].lower() == "not found" and _PRICE.search(seen.prose):

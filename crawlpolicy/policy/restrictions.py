@@ -8,6 +8,8 @@ from crawlpolicy.policy.directives import Directives
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 
 _IMAGE_FIELDS = ("images", "preview_image", "image_url")
+#: The fields that a directive can take away.
+RESTRICTED_FIELDS = frozenset({*_IMAGE_FIELDS, "image", "thumbnail", "snippet", "html", "markdown"})
 _ALLOWED = Verdict(Outcome.OK, "no directive forbids it")
 
 _LABEL = r"(?<!\\)\[((?:\\.|[^\[\]\\]|\[[^\[\]]*+\])*+)\]"

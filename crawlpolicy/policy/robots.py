@@ -128,6 +128,11 @@ class Robots:
             _statements=_Statements(group) if has_statements else None,
         )
 
+    @property
+    def is_silent(self) -> bool:
+        """It neither forbids nor reserves any URL."""
+        return self._rules is None and self._statements is None
+
     def judge(self, url: str) -> Verdict:
         return self._rules.judge(path_of(url), quickly=False) if self._rules else _NO_RULE
 

@@ -16,6 +16,8 @@ def announce(summary: Summary, settings: BaseSettings) -> None:
         logger.info("%s", printable(summary.headline()))
         outcomes = ", ".join(f"{code} {count}" for code, count in summary.outcomes.items())
         logger.info("URLs by outcome: %s", outcomes or "none")
+        if fields := summary.notable_fields:
+            logger.info("Items with a value: %s", printable(", ".join(map(str, fields))))
         for text, warning in summary.notes():
             logger.log(logging.WARNING if warning else logging.INFO, "%s", printable(text))
     if settings.getbool("LOG_ENABLED") and is_terminal(sys.stderr):

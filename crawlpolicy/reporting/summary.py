@@ -1,12 +1,15 @@
 """Where a round stands: what a run closes with, what `report` prints and what a webhook gets."""
 
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
+from crawlpolicy.policy.changes import Hold
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.policy.partial import Partial
+from crawlpolicy.reporting import health
 from crawlpolicy.reporting.browser import needs_browser
 from crawlpolicy.reporting.diagnosis import advice_on_copies, why_no_items
 from crawlpolicy.reporting.wording import counted, duration, program, timestamp
@@ -22,6 +25,8 @@ DIRECTIVES_IGNORED = (
 _SHOWN = 5
 _SHOWN_CUTS = 30
 _VERBS = {
+    "running": "is running",
+    "held": "is held",
     RoundState.OPEN: "is unfinished",
     RoundState.STOPPED: "is unfinished",
     RoundState.LIMITED: "reached a limit",
@@ -60,6 +65,11 @@ class Summary:
     directives_ignored: bool = False
     resumed: Resumed | None
     no_items: str | None
+    #: How many items have a value in each field, in this round and in the last.
+    fields: dict[str, int] = field(default_factory=dict)
+    last_fields: dict[str, int] | None = None
+    holds: list[Hold] = field(default_factory=list)
+    has_rules: bool = False
     #: Set by those who look at a job from outside its run.
     running: bool = False
     #: How many items this run's pipelines dropped, or failed on, after their commit.
@@ -74,7 +84,11 @@ class Summary:
 
     @property
     def status(self) -> str:
-        return "running" if self.running else self.state.value
+        return "running" if self.running else self.state.with_losses(self.counts)
+
+    @property
+    def notable_fields(self) -> list[health.FieldHealth]:
+        return health.notable_fields(self.fields, self.last_fields)
 
     def as_dict(self) -> dict[str, Any]:
         counts, resumed = self.counts, self.resumed
@@ -97,6 +111,10 @@ class Summary:
             "changed": counts.changed,
             "unchanged": counts.unchanged,
             "vanished": counts.vanished,
+            "held": counts.held,
+            "holds": list(map(health.hold_as_dict, self.holds)),
+            "fields": self.fields,
+            "last_fields": self.last_fields,
             "partial": counts.partial,
             "denied": self.outcomes.get(Outcome.ACCESS_DENIED, 0),
             "stopped_hosts": self.stopped_hosts,
@@ -112,7 +130,7 @@ class Summary:
         }
 
     def headline(self) -> str:
-        verb = "is running" if self.running else _VERBS[self.state]
+        verb = _VERBS[self.status]
         return (
             f"Round {self.round} of {self.job} {verb}: {counted(self.counts.items, 'item')} from "
             f"{counted(self.counts.pages, 'page')} in {duration(self.active_at - self.started_at)}."
@@ -125,13 +143,7 @@ class Summary:
             age = duration(self.active_at - resumed.started_at)
             held = f"{counted(resumed.pages, 'page')} and {counted(resumed.items, 'item')}"
             notes.append(Note(f"Resumed a round begun {age} ago, which had {held}."))
-        if self.round > 1:
-            counts = self.counts
-            changes = (
-                f"{counts.new:,} new, {counts.changed:,} changed, "
-                f"{counts.unchanged:,} unchanged, {counts.vanished:,} vanished"
-            )
-            notes.append(Note(f"Items since the last round: {changes}."))
+        notes += self._change_notes()
         if self.robots_ignored:
             notes.append(Note("robots.txt was ignored (ROBOTSTXT_OBEY=False).", warning=True))
         if self.directives_ignored:
@@ -172,8 +184,7 @@ class Summary:
             notes.append(Note(self.copies, warning=True))
         for limit in self.limits_met[:_SHOWN]:
             notes.append(Note(f"Limit met: {limit}. Raise it to continue this round."))
-        for host, reason in islice(self.stopped_hosts.items(), _SHOWN):
-            notes.append(Note(f"Stopped {host}: {reason.rstrip('.')}.", warning=True))
+        notes += [Note(text, warning=True) for text in self._stops()]
         if (others := len(self.stopped_hosts) - _SHOWN) > 0:
             notes.append(Note(f"Stopped {counted(others, 'more host')}.", warning=True))
         if self.no_items:
@@ -184,6 +195,41 @@ class Summary:
             queued = counted(self.counts.pending, "URL")
             notes.append(Note(f"Run the same command to resume; the queue holds {queued}."))
         return notes
+
+    def troubles(self) -> list[str]:
+        """The sentences that say why its run did not end well."""
+        troubles = [*self._stops(), *map(health.hold_warning, self.holds[:_SHOWN])]
+        if self.no_items and not self.counts.has_read_anything:
+            troubles.append(f"No items: {self.no_items}.")
+        return troubles
+
+    def _stops(self) -> Iterator[str]:
+        for host, reason in islice(self.stopped_hosts.items(), _SHOWN):
+            yield f"Stopped {host}: {reason.rstrip('.')}."
+
+    def _change_notes(self) -> Iterator[Note]:
+        counts = self.counts
+        if self.round > 1:
+            changes = (
+                f"{counts.new:,} new, {counts.changed:,} changed, "
+                f"{counts.unchanged:,} unchanged, {counts.vanished:,} vanished"
+            )
+            held = f", {counts.held:,} held" if counts.held else ""
+            yield Note(f"Items since the last round: {changes}{held}.")
+        for hold in self.holds[:_SHOWN]:
+            yield Note(health.hold_warning(hold), warning=True)
+        if (others := len(self.holds) - _SHOWN) > 0:
+            yield Note(f"Losses are held for {counted(others, 'more host')}.", warning=True)
+        if self.holds:
+            yield from map(
+                Note, health.advice_on_holds(self.holds, self.job, has_rules=self.has_rules)
+            )
+        if counts.stand_ins:
+            text = (
+                f"{counted(counts.stand_ins, 'URL')} gave a stand-in, such as a notice or a wall, "
+                "in place of the page. Earlier items stay, and the report names each."
+            )
+            yield Note(text, warning=True)
 
 
 def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
@@ -211,5 +257,9 @@ def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
         directives_ignored=not record.options.get("obeys_directives", True),
         resumed=resumed,
         render=record.identity.get("render"),
+        fields=health.field_counts(reader),
+        last_fields=record.options.get("last_fields"),
+        holds=health.holds_of(record),
+        has_rules=bool(record.identity.get("rules")),
         no_items=None if record.counts.items else why_no_items(reader),
     )

@@ -11,6 +11,7 @@ from crawlpolicy.reporting.logs import printable
 from crawlpolicy.reporting.wording import Tone, meaning
 
 if TYPE_CHECKING:
+    from crawlpolicy.reporting.health import FieldHealth
     from crawlpolicy.reporting.summary import Summary
 
 COLOURS: dict[Tone, str] = {
@@ -63,6 +64,8 @@ def show_summary(summary: "Summary", out: Console) -> None:
     out.print(Text(printable(summary.headline()), "bold"), soft_wrap=True)
     if summary.outcomes:
         out.print("", *_outcome_lines(summary.outcomes, bars=out.is_terminal), "", sep="\n")
+    if fields := summary.notable_fields:
+        out.print(*_field_lines(fields), "", sep="\n")
     for note in summary.notes():
         out.print(Text(printable(note.text), "yellow" if note.warning else ""), soft_wrap=True)
 
@@ -77,3 +80,12 @@ def _outcome_lines(outcomes: Mapping[str, int], *, bars: bool) -> Iterator[Text]
             share = bar(max(count / most, 1 / _BAR_WIDTH), _BAR_WIDTH, COLOURS[tone])
             line.append(share).append(" " * (_BAR_WIDTH + 2 - len(share)))
         yield line.append(words, "dim")
+
+
+def _field_lines(fields: Sequence["FieldHealth"]) -> Iterator[Text]:
+    names = [printable(each.name) for each in fields]
+    width = max(map(len, names))
+    yield Text("Items with a value:")
+    for name, each in zip(names, fields, strict=True):
+        line = Text(f"  {name:{width}}  {each.now:7,}", "yellow" if each.has_fallen else "")
+        yield line if each.last is None else line.append(f"  last round {each.last:,}", "dim")

@@ -30,7 +30,7 @@ _MEANINGS: dict[str, Meaning] = {
     Outcome.LIMIT_REACHED: Meaning("waiting", "beyond a limit"),
     Outcome.HOST_STOPPED: Meaning("waiting", "queued for a stopped host"),
     Outcome.RATE_LIMITED: Meaning("failed", "refused with 429 each time"),
-    Outcome.ACCESS_DENIED: Meaning("failed", "refused with 401 or 403"),
+    Outcome.ACCESS_DENIED: Meaning("failed", "refused, or behind a wall"),
     Outcome.HTTP_ERROR: Meaning("failed", "answered with an error"),
     Outcome.INVALID_URL: Meaning("failed", "malformed or unreachable"),
     Outcome.INSECURE: Meaning("failed", "not reachable securely"),

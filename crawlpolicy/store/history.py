@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from crawlpolicy.store import schema
-from crawlpolicy.store.catalog import Catalog
 from crawlpolicy.store.database import Database
 from crawlpolicy.store.records import Flag, JobRecord, RoundState
+from crawlpolicy.store.suspects import Suspects
 
 
 class PastUrl(NamedTuple):
     """What earlier rounds have left of a URL."""
 
-    #: The status with which it was refused, and where it redirected to.
+    #: The status with which it was refused, and the URL that it redirected to or duplicated.
     denied: int | None = None
     target: str | None = None
     spared: int | None = None
@@ -27,6 +27,10 @@ def _has(table: str, other: str, condition: str = "1 = 1") -> str:
     )
 
 
+def _has_item(table: str) -> str:
+    return _has(table, "catalog", "catalog.fingerprint IS NOT NULL")
+
+
 _MET = _has("past", "urls", f"flags & {Flag.ROLES} <> 0")
 _SPARE = f"""
 UPDATE past SET spared = 1 WHERE job = ? AND url IN (
@@ -37,12 +41,34 @@ UPDATE past SET spared = 1 WHERE job = ? AND url IN (
         WHERE past.job = ? AND past.parent = unknown.url AND NOT {_MET}
     ) SELECT url FROM unknown
 )"""
-_GONE = f"spared IS NULL AND NOT {_has('past', 'catalog', 'catalog.fingerprint IS NOT NULL')}"
-_REMEMBER = """
-INSERT INTO past (job, url, {0}) SELECT job, url, {1} FROM urls WHERE job = ? AND {2}
-ON CONFLICT (job, url) DO UPDATE SET {0} = excluded.{0}
+_REMEMBER_WAYS = f"""
+INSERT INTO past (job, url, parent, target)
+SELECT job, url, coalesce(parent, seed),
+    CASE WHEN outcome IN ('REDIRECTED', 'DUPLICATE') THEN coalesce(redirected_to, duplicate_of) END
+FROM urls WHERE job = ? AND flags & {Flag.HAS_ITEM | Flag.VISITED} <> 0
+ON CONFLICT (job, url) DO UPDATE
+SET parent = excluded.parent, target = coalesce(excluded.target, past.target)
 """
-_REFUSED = f"outcome = 'ACCESS_DENIED' AND status IN (401, 403) AND flags & {Flag.CHALLENGE} = 0"
+_REMEMBER_REFUSALS = f"""
+INSERT INTO past (job, url, denied) SELECT job, url, status FROM urls
+WHERE job = ? AND outcome = 'ACCESS_DENIED' AND status IN (401, 403)
+    AND flags & {Flag.CHALLENGE} = 0
+ON CONFLICT (job, url) DO UPDATE SET denied = excluded.denied
+"""
+# While a host's losses are held, later rounds are measured against what it had before them.
+_ADVANCE_FILLED = """
+UPDATE catalog SET last_filled = filled
+WHERE job = ? AND coalesce(last_filled, '') <> coalesce(filled, '')
+    AND host NOT IN (SELECT host FROM losses WHERE job = ? AND round = ?)
+"""
+_ADVANCE_FINGERPRINTS = """
+UPDATE catalog SET last_fingerprint = fingerprint
+WHERE job = ? AND coalesce(last_fingerprint, '') <> coalesce(fingerprint, '')
+"""
+_DROP_DELETED = """
+DELETE FROM catalog WHERE job = ? AND fingerprint IS NULL AND logged IS NULL
+    AND last_fingerprint IS NULL AND last_filled IS NULL
+"""
 
 
 def clear_spared(database: Database, job: int) -> None:
@@ -74,10 +100,13 @@ def remembered(database: Database, job: int, urls: Collection[str]) -> dict[str,
     return {url: PastUrl(*values) for url, *values in found}
 
 
-def count_vanished(database: Database, job: int) -> int:
-    """The items that the job's latest round has deleted."""
-    round_ = database.value("SELECT round FROM jobs WHERE id = ?", [job])
-    return Catalog(database, job).count_deleted(round_)
+def denied(database: Database, job: int) -> dict[str, int]:
+    """The URLs that earlier rounds were refused, with the status.
+
+    One that still has an item is left out: only a second refusal shows that it is gone.
+    """
+    rest = f"FROM past WHERE job = ? AND denied IS NOT NULL AND NOT {_has_item('past')}"
+    return {each[0]: each[1] for each in database.select("url, denied", rest, [job])}
 
 
 def carry_over(database: Database, record: JobRecord, *, restart: bool) -> None:
@@ -85,42 +114,34 @@ def carry_over(database: Database, record: JobRecord, *, restart: bool) -> None:
     job = [record.id]
     given_up = record.state is RoundState.STOPPED and not restart
     ended = given_up or record.state in (RoundState.FINISHED, RoundState.LIMITED)
+    Suspects(database, record.id).abandon(record.round)
     # A round that was cut short, or was refused at its seeds, says nothing about what is gone.
     if ended and (record.counts.pages or record.counts.sitemaps):
         _forget_gone(database, job)
-    visited = f"flags & {Flag.VISITED} <> 0"
-    if ended or not restart:
-        items = "fingerprint IS NOT NULL"
-        database.execute(_REMEMBER.format("fingerprint", "fingerprint", items), job)
-        met = f"({items} OR {visited})"
-        database.execute(_REMEMBER.format("parent", "coalesce(parent, seed)", met), job)
-        database.execute(_REMEMBER.format("target", "redirected_to", "outcome = 'REDIRECTED'"), job)
-    forgiven = "TRUE" if restart else _has("past", "urls", visited)
+    database.execute(_REMEMBER_WAYS, job)
+    if ended:
+        database.execute(_ADVANCE_FINGERPRINTS, job)
+    forgiven = "TRUE" if restart else _has("past", "urls", f"flags & {Flag.VISITED} <> 0")
     database.execute(
         f"UPDATE past SET denied = NULL WHERE job = ? AND denied IS NOT NULL AND {forgiven}", job
     )
     if not restart:
-        database.execute(_REMEMBER.format("denied", "status", _REFUSED), job)
-    empty = "fingerprint IS NULL AND denied IS NULL AND parent IS NULL"
-    database.execute(f"DELETE FROM past WHERE job = ? AND {empty}", job)
-    Catalog(database, record.id).drop_deleted()
-    _clear(database, record.id, schema.ROUND_TABLES)
+        database.execute(_REMEMBER_REFUSALS, job)
+    database.execute("DELETE FROM past WHERE job = ? AND denied IS NULL AND parent IS NULL", job)
+    database.execute(_ADVANCE_FILLED, [record.id, record.id, record.round])
+    database.execute(_DROP_DELETED, job)
+    for table in schema.ROUND_TABLES:
+        database.execute(f"DELETE FROM {table} WHERE job = ?", job)
 
 
-def forget_all(database: Database, job: int) -> None:
-    """The catalog stays, so that the change file hears of the items that new rules do not give."""
-    _clear(database, job, (*schema.ROUND_TABLES, "pages", "past"))
+def forget_feeds(database: Database, job: int) -> None:
+    """Under new rules every item is new to the feeds. The change file still gets differences."""
+    database.execute("UPDATE catalog SET last_fingerprint = NULL WHERE job = ?", [job])
+    database.execute("DELETE FROM losses WHERE job = ?", [job])
 
 
 def _forget_gone(database: Database, job: list[int]) -> None:
-    forget = "UPDATE past SET fingerprint = NULL, parent = NULL, target = NULL"
-    database.execute(f"{forget} WHERE job = ? AND {_GONE}", job)
-    spared = _has("pages", "past", "spared IS NOT NULL")
-    database.execute(
-        f"DELETE FROM pages WHERE job = ? AND NOT {_has('pages', 'urls')} AND NOT {spared}", job
-    )
-
-
-def _clear(database: Database, job: int, tables: tuple[str, ...]) -> None:
-    for table in tables:
-        database.execute(f"DELETE FROM {table} WHERE job = ?", [job])
+    gone = f"spared IS NULL AND NOT {_has_item('past')}"
+    database.execute(f"UPDATE past SET parent = NULL, target = NULL WHERE job = ? AND {gone}", job)
+    kept = [_has("pages", "urls"), _has("pages", "past", "spared IS NOT NULL"), _has_item("pages")]
+    database.execute(f"DELETE FROM pages WHERE job = ? AND NOT ({' OR '.join(kept)})", job)

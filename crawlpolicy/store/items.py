@@ -1,10 +1,12 @@
-"""An item is a page's stored fields joined with its provenance, which the ledger knows."""
+"""A page gives items. Each has a key, its own fields, and a provenance that the ledger knows."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple
 
-from crawlpolicy.store.packing import digest, item_to_json
-from crawlpolicy.store.records import Row, Source
+from crawlpolicy.policy.changes import UNCOMPARED, filled_fields
+from crawlpolicy.store.packing import digest, from_json, item_to_json, to_json, unpack
+from crawlpolicy.store.records import Row, Source, StoredPage
 
 MOST_REDIRECTS = 20
 
@@ -18,6 +20,36 @@ Fields = dict[str, Any]
 Lookup = Callable[[str], Row | None]
 
 
+class ItemKind(StrEnum):
+    """What an item stands for, which decides its provenance."""
+
+    PAGE = "page"
+    #: Whatever the user's spider or spider middleware has made of a page.
+    SPIDER = "spider"
+
+
+class PageItem(NamedTuple):
+    """One of the items that are stored with a page."""
+
+    key: str
+    kind: ItemKind
+    fingerprint: str
+    #: As from `own_fields`.
+    fields: Fields
+    #: JSON: the directives that it came under.
+    directives: str = "{}"
+
+
+def items_of(page: StoredPage | None) -> list[PageItem]:
+    """Not for a sitemap, whose body lies where a page's items do."""
+    stored = unpack(page.item) if page and page.item else ()
+    return [PageItem(key, ItemKind(kind), *rest) for key, kind, *rest in stored]
+
+
+def spider_key(url: str, number: int) -> str:
+    return f"{url}#item-{number}"
+
+
 def redirect_chain(row: Row, lookup: Lookup) -> list[Row]:
     """The row, and those that redirected to it, back to the one that was linked."""
     chain = [row]
@@ -28,8 +60,10 @@ def redirect_chain(row: Row, lookup: Lookup) -> list[Row]:
     return chain
 
 
-def provenance(row: Row, lookup: Lookup, extract: str) -> Fields:
+def provenance(row: Row, lookup: Lookup, extract: str, kind: ItemKind = ItemKind.PAGE) -> Fields:
     """The fields that say where an item came from, for this value of `extract`."""
+    if kind is ItemKind.SPIDER:
+        return {}
     if extract == "custom":
         return {"url": row.url}
     linked = redirect_chain(row, lookup)[-1]
@@ -66,10 +100,26 @@ def joined(origin: Fields, fields: Fields) -> Fields:
     return item
 
 
+def values_of(origin: Fields, fields: Fields) -> Fields:
+    """What is compared between rounds: an item's URL and its own fields."""
+    values = {"url": origin.get("url")} | fields
+    values.pop(_REMOVED, None)
+    return values
+
+
 def fingerprint_of(fields: Fields) -> str:
-    """A digest of the values. Raw markup changes with every form token, and is left out."""
-    values = {name: fields[name] for name in sorted(fields) if fields[name] is not None}
-    values.pop("html", None)
+    """A digest of the values that count as a change."""
+    names = sorted(fields.keys() - UNCOMPARED)
+    values = {name: fields[name] for name in names if fields[name] is not None}
     if not values:
         return NO_FIELDS
     return digest(item_to_json(values).encode())
+
+
+def filled_of(item: Mapping[str, Any]) -> str:
+    """The names of its fields that have a value, as one text that SQL can group items by."""
+    return to_json(filled_fields(item))
+
+
+def names_in(filled: str) -> list[str]:
+    return list(from_json(filled))

@@ -10,11 +10,12 @@ from crawlpolicy.store.tables import Tables
 
 # The columns that hold a table's bulk, and about how many bytes the others add to a row.
 _BULK = {
-    "urls": (("url", "host", "reason", "parent", "seed", "digest", "fingerprint"), 50),
-    "pages": (("url", "url", "memory", "item"), 80),
-    "past": (("url", "fingerprint", "parent"), 10),
-    "catalog": (("url", "url", "provenance", "item"), 80),
-    "extras": (("url", "url", "item"), 60),
+    "urls": (("url", "host", "reason", "parent", "seed", "digest"), 50),
+    "items": (("key", "key", "url", "filled", "packed"), 60),
+    "pages": (("url", "url", "memory", "item"), 100),
+    "past": (("url", "parent"), 10),
+    "catalog": (("key", "key", "url", "url", "filled", "last_filled", "provenance", "item"), 150),
+    "losses": (("key", "key", "provenance", "item"), 80),
     "robots": (("origin", "body"), 40),
 }
 
@@ -52,6 +53,16 @@ def options_of(database: Database, job: int) -> dict[str, Any]:
 def add_options(database: Database, job: int, options: dict[str, Any]) -> None:
     merged = to_json(options_of(database, job) | options)
     database.execute("UPDATE jobs SET options = ? WHERE id = ?", [merged, job])
+
+
+def outbox_of(database: Database, job: int) -> bytes | None:
+    """What the change file is about to be given, as its writer has packed it."""
+    outbox: bytes | None = database.value("SELECT outbox FROM jobs WHERE id = ?", [job])
+    return outbox
+
+
+def put_outbox(database: Database, job: int, outbox: bytes | None) -> None:
+    database.execute("UPDATE jobs SET outbox = ? WHERE id = ?", [outbox, job])
 
 
 def close_round(database: Database, job: int, state: RoundState) -> None:

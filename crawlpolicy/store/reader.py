@@ -6,13 +6,12 @@ from typing import Any, NamedTuple, Self
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.database import Database, StoreError
-from crawlpolicy.store.items import Fields, joined, provenance
-from crawlpolicy.store.packing import unpack
+from crawlpolicy.store.items import Fields, ItemKind, joined, provenance
 from crawlpolicy.store.records import Flag, JobRecord, Queue, Row, Source
+from crawlpolicy.store.round_items import ItemState
 from crawlpolicy.store.tables import Tables
 
 _ROWS_AT_ONCE = 2000
-_ITEMS_AT_ONCE = 100
 
 
 class LedgerEntry(NamedTuple):
@@ -97,23 +96,14 @@ class JobReader:
 
     def items(self, after: Mapping[int, int] | None = None) -> Iterator[tuple[Receipt, Fields]]:
         """The round's items, or only those that each worker gave *after* a serial number."""
-        where = "TRUE"
-        if after is not None:
-            later = (f"(worker = {worker} AND serial > {after[worker]})" for worker in after)
-            where = f"({' OR '.join(later) or 'FALSE'})"
-        extract = self.record.options["extract"]
-        for rows in self.tables.scan(f"fingerprint IS NOT NULL AND {where}", size=_ITEMS_AT_ONCE):
-            pages = self.tables.pages([row.url for row in rows if row.flags & Flag.FETCHED])
-            for row in rows:
-                fields = provenance(row, self._row, extract)
-                if (page := pages.get(row.url)) and page.item:
-                    fields = joined(fields, unpack(page.item))
-                yield Receipt(row.serial, row.worker), fields
-        rest = f"WHERE job = ? AND (serial, worker) > (?, ?) AND {where} ORDER BY serial, worker"
-        sql, last = f"SELECT serial, worker, item FROM extras {rest} LIMIT {_ITEMS_AT_ONCE}", [0, 0]
-        while extras := self.database.fetch(sql, [self.record.id, *last]):
-            for *last, item in extras:
-                yield Receipt(*last), unpack(item)
+        extract, stored = self.record.options["extract"], self.tables.items
+        for items in stored.by_key() if after is None else stored.in_order(after):
+            rows = {row.url: row for row in self.tables.rows_of({item.url for item in items})}
+            for item in items:
+                origin = provenance(rows[item.url], self._row, extract, ItemKind(item.kind))
+                is_given = item.state == ItemState.GIVEN
+                receipt = Receipt(item.serial, item.worker) if is_given else Receipt(None, None)
+                yield receipt, joined(origin, item.own_fields())
 
     def wanted_rows(self, count: int) -> list[Row]:
         return self.tables.rows(f"flags & {Flag.PROCESS} <> 0 LIMIT ?", count)

@@ -33,14 +33,14 @@ class Flag:
     PROCESSED: Final = next(_bits)
     #: It has had its turn, whatever came of it.
     VISITED: Final = next(_bits)
-    #: Its item exists, but a limit left no room for it.
+    #: A limit left no room for one of its items.
     SURPLUS: Final = next(_bits)
-    #: A limit left no room for one of its extra items, so it must be fetched again.
-    CUT_SHORT: Final = next(_bits)
+    #: It gave an item, even if `only_new` kept that from the feeds.
+    HAS_ITEM: Final = next(_bits)
     #: What the answer was.
     CHALLENGE: Final = next(_bits)
-    #: A sign-in form, or a redirect loop that sets a cookie.
-    SIGN_IN: Final = next(_bits)
+    #: Any other stand-in, such as a sign-in form, or a redirect to one.
+    STAND_IN: Final = next(_bits)
     SOFT_404: Final = next(_bits)
     SET_COOKIE: Final = next(_bits)
     NOARCHIVE: Final = next(_bits)
@@ -53,6 +53,10 @@ class Flag:
     UNJUDGED: Final = next(_bits)
     #: It held more than was read.
     PARTIAL: Final = next(_bits)
+    #: Its answer may be a stand-in, which the round's end will show.
+    SUSPECT: Final = next(_bits)
+    #: Another page or a sitemap names it, and not only a redirect.
+    LINKED: Final = next(_bits)
 
     ROLES: Final = CRAWL | PROCESS | SITEMAP
     #: Even where only URLs are wanted, these give their items through a task.
@@ -91,6 +95,11 @@ class RoundState(StrEnum):
     LIMITED = "limited"
     FINISHED = "finished"
 
+    def with_losses(self, counts: "Counts") -> str:
+        """As users are told it. A round that has ended is `held` if some of its losses are."""
+        has_ended = self in (RoundState.LIMITED, RoundState.FINISHED)
+        return "held" if has_ended and counts.held else self.value
+
 
 @dataclass(slots=True, eq=False)
 class Row:
@@ -111,7 +120,7 @@ class Row:
     rank: int = 0
     #: Its hop, while its stored links have yet to learn of a shorter path or a new role.
     stale: int | None = None
-    #: The canonical URL, while the item is held back for it.
+    #: What its items wait for, such as its canonical URL.
     awaits: str | None = None
     lastmod: str | None = None
     status: int | None = None
@@ -121,16 +130,16 @@ class Row:
     fetched_at: str | None = None
     redirected_to: str | None = None
     duplicate_of: str | None = None
-    #: Digests of the body and of the extracted fields, once it has given an item.
+    #: The digest of its body, once it has given its own item.
     digest: str | None = None
-    fingerprint: str | None = None
-    #: The item's number and the worker that emitted it. An unchanged item has neither.
-    serial: int | None = None
-    worker: int | None = None
     #: JSON: the callback, with its arguments, of a request that a spider made for it.
     request: str | None = None
     #: The same for items whose URLs differ only in www., the scheme or tracking parameters.
     twin: str | None = None
+
+    @property
+    def has_item(self) -> bool:
+        return bool(self.flags & Flag.HAS_ITEM)
 
 
 ROW_COLUMNS = tuple(each.name for each in fields(Row))
@@ -141,10 +150,9 @@ class StoredPage(NamedTuple):
 
     url: str
     digest: str | None
-    fingerprint: str | None
     #: A packed `CachedPage`.
     memory: bytes
-    #: The packed extracted fields or, for a sitemap, its body.
+    #: Its packed `PageItem`s or, for a sitemap, its body.
     item: bytes | None
 
 
@@ -178,12 +186,16 @@ class Counts:
     sitemaps: int = 0
     hosts: int = 0
     items: int = 0
-    held: int = 0
+    #: Rows whose items wait for something.
+    waiting: int = 0
+    stand_ins: int = 0
     #: Items compared with the round before.
     new: int = 0
     changed: int = 0
     unchanged: int = 0
     vanished: int = 0
+    #: Deletions and emptied items that are held back.
+    held: int = 0
     #: Pages that held more than was read, in all and by the name of the cause.
     partial: int = 0
     partial_causes: dict[str, int] = field(default_factory=dict)
@@ -196,14 +208,33 @@ class Counts:
     #: The last number given to a queued URL or an item.
     serial: int = 0
     sampled_at: float = 0.0
-    #: Some redirect may lead to a sign-in form or a challenge.
-    walled: bool = False
+    #: Some redirect may lead to a stand-in.
+    saw_stand_in: bool = False
+    has_suspects: bool = False
+    #: The serial number at which the round's losses were last applied or held.
+    settled_at: int = -1
     #: The round's last transaction is done, and only its report and webhook may be left.
     concluded: bool = False
 
     @property
     def pending(self) -> int:
         return self.outcomes.get(Outcome.PENDING, 0)
+
+    @property
+    def has_read_anything(self) -> bool:
+        shells = self.outcomes.get(Outcome.NEEDS_BROWSER, 0)
+        if shells and shells == self.pages:
+            return bool(self.unchanged or self.items)
+        return bool(self.pages or self.sitemaps or self.unchanged or self.items)
+
+    def changes(self) -> dict[str, int]:
+        """What the round has done to the items that the job remembers."""
+        return {
+            "new": self.new,
+            "changed": self.changed,
+            "deleted": self.vanished,
+            "held": self.held,
+        }
 
     def plus(self, other: Self) -> Self:
         """With what a worker has added. Of a value that is no total, the higher is the later."""
@@ -222,7 +253,10 @@ class Counts:
         return replace(self, **sums)
 
 
-_TOTALS = ("pages", "sitemaps", "hosts", "items", "held", "new", "changed", "unchanged", "partial")
+_TOTALS = (
+    *("pages", "sitemaps", "hosts", "items", "waiting", "stand_ins", "partial"),
+    *("new", "changed", "unchanged", "vanished"),
+)
 _TALLIES = ("outcomes", "partial_causes")
 _NOT_TOTALS = tuple(each.name for each in fields(Counts) if each.name not in _TALLIES + _TOTALS)
 

@@ -1,94 +1,111 @@
-"""The tables, the same on every engine. `records.py` says what their columns mean."""
+"""The tables, the same on every engine. The modules that read them say what their columns mean."""
 
 from crawlpolicy.store.database import Database, StoreError
 
-FORMAT = 2
+FORMAT = 3
 
 #: What belongs to one round of a job, and what the job carries from round to round.
-ROUND_TABLES = ("urls", "queues", "lanes", "openings", "samples", "robots", "extras")
-MEMORY_TABLES = ("pages", "past", "catalog")
+ROUND_TABLES = ("urls", "items", "suspects", "queues", "lanes", "openings", "samples", "robots")
+MEMORY_TABLES = ("pages", "past", "catalog", "losses", "notices")
 
-_FORMAT_1 = """
-CREATE TABLE jobs (
-    id {serial}, name TEXT NOT NULL UNIQUE, identity TEXT NOT NULL, options TEXT NOT NULL,
-    round BIGINT NOT NULL, state TEXT NOT NULL, started_at {real} NOT NULL,
-    active_at {real} NOT NULL, counts TEXT NOT NULL
-);
-CREATE TABLE urls (
-    job BIGINT, url {key}, host {key} NOT NULL, outcome TEXT NOT NULL, reason TEXT NOT NULL,
-    source TEXT NOT NULL, hop BIGINT NOT NULL, parent TEXT, seed TEXT, flags BIGINT NOT NULL,
-    lane TEXT, rank BIGINT NOT NULL, stale BIGINT, awaits {key}, lastmod TEXT, status BIGINT,
-    attempts BIGINT NOT NULL, returns BIGINT NOT NULL, fetched_at TEXT, redirected_to TEXT,
-    duplicate_of TEXT, digest TEXT, fingerprint TEXT, serial BIGINT, worker BIGINT,
-    PRIMARY KEY (job, url)
-) {clustered};
-CREATE INDEX urls_queued ON urls (job, host, lane, rank) WHERE lane IS NOT NULL;
-CREATE INDEX urls_stale ON urls (job, stale) WHERE stale IS NOT NULL;
-CREATE INDEX urls_held ON urls (job, awaits) WHERE awaits IS NOT NULL;
-CREATE INDEX urls_digest ON urls (job, digest) WHERE digest IS NOT NULL;
-CREATE TABLE pages (
-    job BIGINT, url {key}, digest TEXT, fingerprint TEXT, memory {blob} NOT NULL, item {blob},
-    PRIMARY KEY (job, url)
-);
-CREATE TABLE past (
-    job BIGINT, url {key}, fingerprint TEXT, denied BIGINT, parent {key}, spared BIGINT,
-    PRIMARY KEY (job, url)
-) {clustered};
-CREATE INDEX past_children ON past (job, parent) WHERE parent IS NOT NULL;
-CREATE TABLE queues (
-    job BIGINT, host {key}, queued BIGINT NOT NULL, pages BIGINT NOT NULL, items BIGINT NOT NULL,
-    halt TEXT, halt_reason TEXT, version BIGINT NOT NULL, notes TEXT NOT NULL,
-    PRIMARY KEY (job, host)
-) {clustered};
-CREATE TABLE lanes (
-    job BIGINT, host {key}, name {key}, queued BIGINT NOT NULL, notes TEXT NOT NULL,
-    PRIMARY KEY (job, host, name)
-) {clustered};
-CREATE TABLE openings (
-    job BIGINT, number BIGINT, seed TEXT NOT NULL, target TEXT NOT NULL, PRIMARY KEY (job, number)
-);
-CREATE TABLE samples (
-    job BIGINT, at {real}, pages BIGINT NOT NULL, items BIGINT NOT NULL, queued BIGINT NOT NULL,
-    PRIMARY KEY (job, at)
-);
-CREATE TABLE robots (
-    job BIGINT, host {key}, origin TEXT, fetched_at {real} NOT NULL, body {blob} NOT NULL,
-    PRIMARY KEY (job, host, origin)
-);
-CREATE TABLE workers (
-    id {serial}, job BIGINT NOT NULL, process TEXT, expires {real}, batch BIGINT NOT NULL,
-    pages BIGINT NOT NULL, items BIGINT NOT NULL, exported BIGINT NOT NULL
-);
-CREATE TABLE hosts (
-    name {key} PRIMARY KEY, worker BIGINT, heir BIGINT, saved_at {real} NOT NULL,
-    kept_until {real} NOT NULL, pace TEXT NOT NULL
-) {clustered};
-CREATE INDEX hosts_leased ON hosts (worker) WHERE worker IS NOT NULL
-"""
-_FORMAT_2 = """
-ALTER TABLE urls ADD COLUMN request TEXT;
-CREATE TABLE extras (
-    job BIGINT, url {key}, position BIGINT, serial BIGINT NOT NULL, worker BIGINT,
-    item {blob} NOT NULL, PRIMARY KEY (job, url, position)
-);
-CREATE INDEX extras_given ON extras (job, serial);
-ALTER TABLE urls ADD COLUMN twin TEXT;
-CREATE INDEX urls_twin ON urls (job, twin) WHERE twin IS NOT NULL;
-ALTER TABLE past ADD COLUMN target TEXT;
-CREATE TABLE catalog (
-    job BIGINT, url {key}, fingerprint TEXT, version BIGINT NOT NULL, noarchive BIGINT NOT NULL,
-    provenance TEXT NOT NULL, item {blob}, logged BIGINT, PRIMARY KEY (job, url)
-);
-ALTER TABLE jobs ADD COLUMN change_file TEXT;
-ALTER TABLE workers ADD COLUMN added TEXT
-"""
+# Large columns go last, so that a scan of the others need not read them.
+_TABLES = {
+    "jobs": """(
+        id {serial}, name TEXT NOT NULL UNIQUE, identity TEXT NOT NULL, options TEXT NOT NULL,
+        round BIGINT NOT NULL, state TEXT NOT NULL, started_at {real} NOT NULL,
+        active_at {real} NOT NULL, counts TEXT NOT NULL, outbox {blob}
+    )""",
+    "urls": """(
+        job BIGINT, url {key}, host {key} NOT NULL, outcome TEXT NOT NULL, reason TEXT NOT NULL,
+        source TEXT NOT NULL, hop BIGINT NOT NULL, parent TEXT, seed TEXT, flags BIGINT NOT NULL,
+        lane TEXT, rank BIGINT NOT NULL, stale BIGINT, awaits {key}, lastmod TEXT, status BIGINT,
+        attempts BIGINT NOT NULL, returns BIGINT NOT NULL, fetched_at TEXT, redirected_to TEXT,
+        duplicate_of TEXT, digest TEXT, request TEXT, twin TEXT, PRIMARY KEY (job, url)
+    ) {clustered};
+    CREATE INDEX urls_queued ON urls (job, host, lane, rank) WHERE lane IS NOT NULL;
+    CREATE INDEX urls_stale ON urls (job, stale) WHERE stale IS NOT NULL;
+    CREATE INDEX urls_held ON urls (job, awaits) WHERE awaits IS NOT NULL;
+    CREATE INDEX urls_digest ON urls (job, digest) WHERE digest IS NOT NULL;
+    CREATE INDEX urls_twin ON urls (job, twin) WHERE twin IS NOT NULL""",
+    "items": """(
+        job BIGINT, key {key}, kind TEXT NOT NULL, url {key} NOT NULL, state TEXT NOT NULL,
+        serial BIGINT NOT NULL, worker BIGINT NOT NULL, filled TEXT NOT NULL, packed {blob},
+        PRIMARY KEY (job, key)
+    );
+    CREATE INDEX items_in_order ON items (job, serial, worker)""",
+    "suspects": """(
+        job BIGINT, url {key}, host {key} NOT NULL, answer {key}, earlier TEXT, signs BIGINT,
+        outcome TEXT, reason TEXT, digest TEXT, memory {blob}, item {blob}, PRIMARY KEY (job, url)
+    );
+    CREATE INDEX suspects_alike ON suspects (job, host, answer)""",
+    "queues": """(
+        job BIGINT, host {key}, queued BIGINT NOT NULL, pages BIGINT NOT NULL,
+        items BIGINT NOT NULL, halt TEXT, halt_reason TEXT, version BIGINT NOT NULL,
+        notes TEXT NOT NULL, PRIMARY KEY (job, host)
+    ) {clustered}""",
+    "lanes": """(
+        job BIGINT, host {key}, name {key}, queued BIGINT NOT NULL, notes TEXT NOT NULL,
+        PRIMARY KEY (job, host, name)
+    ) {clustered}""",
+    "openings": """(
+        job BIGINT, number BIGINT, seed TEXT NOT NULL, target TEXT NOT NULL,
+        PRIMARY KEY (job, number)
+    )""",
+    "samples": """(
+        job BIGINT, at {real}, pages BIGINT NOT NULL, items BIGINT NOT NULL,
+        queued BIGINT NOT NULL, PRIMARY KEY (job, at)
+    )""",
+    "robots": """(
+        job BIGINT, host {key}, origin TEXT, fetched_at {real} NOT NULL, body {blob} NOT NULL,
+        PRIMARY KEY (job, host, origin)
+    )""",
+    "pages": """(
+        job BIGINT, url {key}, digest TEXT, memory {blob} NOT NULL, item {blob},
+        PRIMARY KEY (job, url)
+    );
+    CREATE INDEX pages_digest ON pages (job, digest) WHERE digest IS NOT NULL""",
+    "past": """(
+        job BIGINT, url {key}, denied BIGINT, parent {key}, spared BIGINT, target TEXT,
+        PRIMARY KEY (job, url)
+    ) {clustered};
+    CREATE INDEX past_children ON past (job, parent) WHERE parent IS NOT NULL""",
+    "catalog": """(
+        job BIGINT, key {key}, url {key} NOT NULL, host {key} NOT NULL, position BIGINT NOT NULL,
+        version BIGINT NOT NULL, fingerprint TEXT, filled TEXT, directives TEXT NOT NULL,
+        last_fingerprint TEXT, last_filled TEXT, logged BIGINT, provenance TEXT NOT NULL,
+        item {blob}, previous {blob}, PRIMARY KEY (job, key)
+    );
+    CREATE INDEX catalog_pages ON catalog (job, url, position)""",
+    "losses": """(
+        job BIGINT, key {key}, host {key} NOT NULL, round BIGINT NOT NULL, since {real},
+        cause TEXT NOT NULL, was_filled TEXT NOT NULL, filled TEXT, fingerprint TEXT,
+        provenance TEXT, item {blob}, PRIMARY KEY (job, key)
+    )""",
+    "notices": """(
+        job BIGINT, host {key}, answer {key}, round BIGINT NOT NULL, since {real} NOT NULL,
+        is_certain BIGINT NOT NULL, PRIMARY KEY (job, host, answer)
+    )""",
+    "workers": """(
+        id {serial}, job BIGINT NOT NULL, process TEXT, expires {real}, batch BIGINT NOT NULL,
+        pages BIGINT NOT NULL, items BIGINT NOT NULL, exported BIGINT NOT NULL, added TEXT
+    )""",
+    "hosts": """(
+        name {key} PRIMARY KEY, worker BIGINT, heir BIGINT, saved_at {real} NOT NULL,
+        kept_until {real} NOT NULL, pace TEXT NOT NULL
+    ) {clustered};
+    CREATE INDEX hosts_leased ON hosts (worker) WHERE worker IS NOT NULL""",
+}
 
 
-def create(database: Database, after: int = 0) -> None:
-    """Make the tables, or add what the formats after this one have added."""
-    for step in (_FORMAT_1, _FORMAT_2)[after:]:
-        for statement in step.format_map(database.dialect).split(";"):
-            database.execute(statement)
+def create(database: Database, but: tuple[str, ...] = ()) -> None:
+    for name, definition in _TABLES.items():
+        if name not in but:
+            run_script(database, f"CREATE TABLE {name} {definition}")
+
+
+def run_script(database: Database, script: str) -> None:
+    for statement in script.format_map(database.dialect).split(";"):
+        database.execute(statement)
 
 
 def check_format(version: int, label: str) -> None:

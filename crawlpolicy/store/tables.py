@@ -7,6 +7,7 @@ from typing import Any
 
 from crawlpolicy.store.catalog import Catalog
 from crawlpolicy.store.database import Database
+from crawlpolicy.store.losses import Losses
 from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.records import (
     QUEUE_COLUMNS,
@@ -18,6 +19,8 @@ from crawlpolicy.store.records import (
     StoredPage,
 )
 from crawlpolicy.store.roster import Roster
+from crawlpolicy.store.round_items import RoundItems
+from crawlpolicy.store.suspects import Suspects
 
 _ROW = ",".join(ROW_COLUMNS)
 _QUEUE = ",".join(QUEUE_COLUMNS)
@@ -32,7 +35,10 @@ class Tables:
     def __init__(self, database: Database, job: int) -> None:
         self.database = database
         self.job = job
+        self.items = RoundItems(database, job)
+        self.suspects = Suspects(database, job)
         self.catalog = Catalog(database, job)
+        self.losses = Losses(database, job)
 
     def rows(self, where: str, *parameters: object, index: str | None = None) -> list[Row]:
         """Rows by a condition. SQLite, having no statistics, must be told of a partial index."""
@@ -59,7 +65,7 @@ class Tables:
         return self.rows(f"""outcome = 'REDIRECTED' AND EXISTS (
             SELECT 1 FROM urls AS target
             WHERE target.job = urls.job AND target.url = urls.redirected_to
-            AND target.flags & {Flag.SIGN_IN | Flag.CHALLENGE} <> 0 LIMIT 1 OFFSET 0
+            AND target.flags & {Flag.STAND_IN | Flag.CHALLENGE} <> 0 LIMIT 1 OFFSET 0
         ) LIMIT 2000""")
 
     def challenged_rows(self) -> Iterator[list[Row]]:
@@ -75,7 +81,7 @@ class Tables:
     def stale_rows(self, below: int, count: int) -> list[Row]:
         return self.rows("stale < ? ORDER BY stale LIMIT ?", below, count, index="urls_stale")
 
-    def held_rows(self, awaiting: list[str] | None = None) -> list[Row]:
+    def waiting_rows(self, awaiting: list[str] | None = None) -> list[Row]:
         if awaiting is None:
             return self.rows("awaits IS NOT NULL", index="urls_held")
         return self.rows("awaits = ANY(?)", awaiting, index="urls_held")
@@ -145,40 +151,17 @@ class Tables:
         found = self.database.fetch(sql, [self.job, list(urls)])
         return {each[0]: StoredPage(*each) for each in found}
 
-    def all_pages(self) -> Iterator[StoredPage]:
-        sql = f"SELECT {_PAGE} FROM pages WHERE job = ? AND url > ? ORDER BY url LIMIT 100"
-        last = ""
-        while found := self.database.fetch(sql, [self.job, last]):
-            last = found[-1][0]
-            yield from (StoredPage(*each) for each in found)
+    def pages_with_digest(self, digest: str) -> list[str]:
+        """Some URLs whose bodies were last these bytes."""
+        hint = "" if self.database.shared else "INDEXED BY pages_digest"
+        rest = f"FROM pages {hint} WHERE job = ? AND digest = ? LIMIT 100"
+        return [url for (url,) in self.database.select("url", rest, [self.job, digest])]
 
     def put_pages(self, pages: Iterable[StoredPage]) -> None:
         self._put("pages", StoredPage._fields, 1, pages)
 
-    def delete_page(self, url: str) -> None:
-        self.database.execute("DELETE FROM pages WHERE job = ? AND url = ?", [self.job, url])
-
-    def has_extra(self, url: str, position: int) -> bool:
-        sql = "SELECT 1 FROM extras WHERE job = ? AND url = ? AND position = ?"
-        return bool(self.database.value(sql, [self.job, url, position]))
-
-    def put_extra(self, url: str, position: int, serial: int, worker: int, item: bytes) -> None:
-        columns = ("url", "position", "serial", "worker", "item")
-        self._put("extras", columns, 2, [(url, position, serial, worker, item)])
-
-    def past_fingerprints(self, urls: Collection[str]) -> dict[str, str | None]:
-        """What the items of these URLs were in the round before."""
-        rest = "FROM past WHERE job = ? AND url = ANY(?)"
-        found = self.database.select("url, fingerprint", rest, [self.job, list(urls)])
-        return {each[0]: each[1] for each in found}
-
-    def denied(self) -> dict[str, int]:
-        """The URLs that earlier rounds were refused, with the status.
-
-        One that still has an item is left out: only a second refusal shows that it is gone.
-        """
-        rest = "FROM past WHERE job = ? AND denied IS NOT NULL AND fingerprint IS NULL"
-        return {each[0]: each[1] for each in self.database.select("url, denied", rest, [self.job])}
+    def delete_pages(self, urls: list[str]) -> None:
+        self.database.execute("DELETE FROM pages WHERE job = ? AND url = ANY(?)", [self.job, urls])
 
     def remembered(self, prefix: str, count: int) -> list[str]:
         """URLs under a prefix that other jobs fetched, the latest job's first."""

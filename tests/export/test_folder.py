@@ -33,8 +33,14 @@ urls = st.builds(
 )
 
 
-def entry(url, **fields):
-    return CatalogEntry(url, "x", 1, 0, to_json({"url": url}), pack({"text": url} | fields))
+def pages(*urls, **fields):
+    """A catalog's pages, as `Folder.update` takes them."""
+
+    def entry(url):
+        item = pack({"markdown": url} | fields)
+        return CatalogEntry(url, url, "", 0, 1, "x", "[]", "{}", to_json({"url": url}), item)
+
+    return lambda: [(url, [entry(url)]) for url in urls]
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
@@ -45,7 +51,7 @@ def test_every_url_gets_a_safe_file_of_its_own(urls):
         folder = Folder(root, "job")
         for url in urls[::3]:
             folder.stage_document(url, b"%PDF")
-        folder.update(map(entry, urls))
+        folder.update(pages(*urls), "token")
 
         assert {url: item["markdown"] for url, item in in_folder(root).items()} == {
             url: url for url in urls
@@ -59,23 +65,23 @@ def test_every_url_gets_a_safe_file_of_its_own(urls):
             assert not set(str(name)) & set('\\:*?"<>|\0')
             assert not [part for part in name.parts if part[0] in ".-" or part[-1] in ". "]
 
-        folder.update([])
+        folder.update(pages(), "token")
         assert [path.name for path in root.iterdir()] == [".crawlpolicy"]
 
 
 def test_a_title_cannot_end_the_front_matter(tmp_path):
     title = 'a\n---\nb: "c"\u2028 #d'
-    Folder(tmp_path, "job").update([entry("https://a.test/", title=title)])
+    Folder(tmp_path, "job").update(pages("https://a.test/", title=title), "token")
 
     assert in_folder(tmp_path)["https://a.test/"]["title"] == title
 
 
 def test_a_second_job_with_the_same_pages_is_warned_once(tmp_path, caplog):
-    Folder(tmp_path, "first").update([entry("https://a.test/1"), entry("https://a.test/2")])
-    Folder(tmp_path, "elsewhere").update([entry("https://b.test/1")])
+    Folder(tmp_path, "first").update(pages("https://a.test/1", "https://a.test/2"), "token")
+    Folder(tmp_path, "elsewhere").update(pages("https://b.test/1"), "token")
     assert not caplog.messages
 
     for _ in range(2):
-        Folder(tmp_path, "second").update([entry("https://a.test/1"), entry("https://a.test/2")])
+        Folder(tmp_path, "second").update(pages("https://a.test/1", "https://a.test/2"), "token")
     (message,) = caplog.messages
     assert "holds 2 pages twice" in message

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from crawlpolicy.ledger.messages import ExtraItem, HostStopped, TaskDone
+from crawlpolicy.ledger.messages import HostStopped
 from crawlpolicy.ledger.states import TRANSITIONS, UrlState, check_move, state_of
 from crawlpolicy.policy.robots import Robots
+from crawlpolicy.store.items import ItemKind, PageItem, spider_key
 from crawlpolicy.store.packing import pack
 from tests.clock import FakeClock
 from tests.harness import ROOT
@@ -27,7 +28,7 @@ def test_a_url_goes_through_its_states(state, join):
     robots = {HOME.rstrip("/"): lambda: Robots.parse(b"User-agent: *\nDisallow: /b", "bot")}
     found, done = fetched(home, A, B)
     assert worker.commit(found, done._replace(canonical=A), robots=robots).given == []
-    assert states(worker, HOME, A, B) == ["held", "queued", "skipped"]
+    assert states(worker, HOME, A, B) == ["waiting", "queued", "skipped"]
 
     assert [given.url for given in worker.commit(*fetched(*worker.take(), text="Other")).given] == [
         A,
@@ -35,8 +36,8 @@ def test_a_url_goes_through_its_states(state, join):
     ]
     assert states(worker, HOME, A, B) == ["done", "done", "skipped"]
     [row] = worker.writer.reader().tables.rows_of([B])
-    with pytest.raises(RuntimeError, match="from skipped to held"):
-        check_move(row, UrlState.HELD)
+    with pytest.raises(RuntimeError, match="from skipped to waiting"):
+        check_move(row, UrlState.WAITING)
 
 
 def test_the_manual_draws_the_same_moves():
@@ -67,12 +68,16 @@ def test_a_silent_workers_host_moves_only_when_its_lease_has_run_out(postgresql,
     assert silent.commit().evicted
 
 
-def test_a_page_that_is_redone_gives_each_extra_item_once(state, join):
-    worker = join(state)
+def test_a_page_whose_items_a_limit_cut_short_gives_each_of_them_once(state, join):
+    worker = join(state, max_process=1)
     [task] = worker.take()
-    first, second = (ExtraItem(task, n, pack({"n": n})) for n in range(2))
-    assert len(worker.commit(first).given) == 1
-    result = worker.commit(first, second, TaskDone(task))
+    found, done = fetched(task)
+    items = [PageItem(spider_key(HOME, n), ItemKind.SPIDER, str(n), {"n": n}) for n in range(2)]
+    done = done._replace(page=done.page._replace(item=pack(items)))
+    assert len(worker.commit(found, done).given) == 1
+    worker.leave()
+    worker = join(state)
+    result = worker.commit()
 
     assert ([given.position for given in result.given], result.counts.items) == ([1], 2)
     assert [fields for _, fields in worker.writer.reader().items()] == [{"n": 0}, {"n": 1}]

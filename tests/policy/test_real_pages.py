@@ -1,8 +1,10 @@
 import pytest
 
 from crawlpolicy.document.appearance import appearance_of, headings_of
+from crawlpolicy.document.parsed import ParsedPage
 from crawlpolicy.policy.real_pages import (
     CHALLENGE,
+    LONGEST_WALL,
     SIGN_IN_FORM,
     SOFT_404,
     Answer,
@@ -25,7 +27,7 @@ def judge(markup, status=200, asked="https://a.test/p/7", url=None):
         status=status,
         body=body,
         headings=headings_of(body, "utf-8"),
-        look=lambda: appearance_of(body, "utf-8"),
+        look=lambda: appearance_of(ParsedPage(body, asked).tree, LONGEST_WALL),
     )
     return judge_answer(answer)
 

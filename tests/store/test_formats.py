@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from crawlpolicy.ledger.messages import CachedPage
 from crawlpolicy.store.location import connect
 from crawlpolicy.store.reader import JobReader
 from crawlpolicy.store.schema import FORMAT
@@ -14,8 +15,11 @@ from tests.harness import ROOT, prose
 from tests.store.samples import JOB, load
 from tests.store.workers import HOME, HOST, fetched
 
-#: The release that made each sample's items, as its pages name it.
-WRITTEN_BY = {1: "", 2: "0.2.0"}
+
+def written_by(state):
+    """The release and rules that made the sample's items, as its pages name them."""
+    with closing(connect(state, create=False)) as database:
+        return CachedPage.of(JobReader.open(database).tables.pages([HOME])[HOME]).extractor
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
@@ -36,7 +40,7 @@ def test_its_ledger_items_queue_and_memory_are_all_there(state, join, version):
         assert item["url"] == HOME
         assert prose(f"{HOST}/") in item["text"]
 
-    worker = join(state, **JOB, extractor=WRITTEN_BY[version])
+    worker = join(state, **JOB, extractor=written_by(state), max_loss=1)
     assert (worker.start.resumed, worker.start.record.round) == (True, 2)
     remembered = set()
     while tasks := worker.take():

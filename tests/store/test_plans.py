@@ -5,6 +5,7 @@ from contextlib import closing
 
 from benchmarks.database import KNOWN_LINKS, Crawl
 from crawlpolicy.store import history
+from crawlpolicy.store.catalog import Catalog
 from tests.store.workers import HOME, Worker, fetched
 
 URLS = 5000
@@ -25,11 +26,11 @@ def test_a_page_costs_a_few_rows_however_many_there_are(postgresql):
         assert new.measure(20, 5)["rows read"] < 3 * KNOWN_LINKS
 
         job = new.worker.start.record.id
-        remember = "INSERT INTO past SELECT job, url, 'x', NULL, parent FROM urls WHERE job = ?"
+        remember = "INSERT INTO past SELECT job, url, NULL, parent FROM urls WHERE job = ?"
         database.execute(remember, [job])
         before = new.totals().rows
         history.spare_unknown(database, job)
-        assert history.count_vanished(database, job) == 0
+        assert list(Catalog(database, job).unconfirmed()) == []
         assert new.totals().rows - before < 12 * URLS
 
 

@@ -15,6 +15,7 @@ from crawlpolicy.ledger.messages import (
 )
 from crawlpolicy.ledger.writer import LedgerWriter
 from crawlpolicy.network.responses import RobotsTags
+from crawlpolicy.store.items import ItemKind, PageItem
 from crawlpolicy.store.location import connect
 from crawlpolicy.store.packing import pack
 from crawlpolicy.store.records import StoredPage
@@ -71,7 +72,7 @@ def fetched(task, *links, text=None):
     """The events of a page that gave an item."""
     tags = RobotsTags([], {})
     cached = CachedPage(None, None, None, tags, list(links), [], [], None, True, False)
-    item = pack({"title": task.url, "text": text})
-    page = StoredPage(task.url, task.url, task.url, pack(cached), item)
+    item = PageItem(task.url, ItemKind.PAGE, task.url, {"title": task.url, "text": text})
+    page = StoredPage(task.url, task.url, pack(cached), pack([item]))
     done = TaskDone(task, attempts=1, status=200, page=page, crawled=True, has_item=True)
     return LinksFound(task, Links(links)), done
