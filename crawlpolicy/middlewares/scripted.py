@@ -10,7 +10,7 @@ from crawlpolicy.network.responses import parsed_page
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.partial import Partial
 from crawlpolicy.rendering.controls import has_load_more
-from crawlpolicy.rendering.shells import has_data, has_scripts, is_empty_shell
+from crawlpolicy.rendering.shells import has_data, is_empty_shell
 
 _STILL_EMPTY = Verdict(Outcome.EXTRACT_FAILED, "it is empty, although its scripts ran")
 
@@ -29,11 +29,13 @@ class ScriptedPagesMiddleware(Middleware):
         if state is None or response.status != 200 or not isinstance(response, HtmlResponse):
             return response
         page = parsed_page(response, state.url)
+        if next(page.tree.iter_elements("script"), None) is None:
+            return response
         if is_empty_shell(page):
             state.if_empty = _STILL_EMPTY if state.was_explored else self._needs_browser
             state.is_confirmable = False
             if state.was_explored and not (state.partial or has_data(page.tree)):
                 state.mark_partial(Partial.EMPTY)
-        elif not state.was_explored and has_load_more(page.tree) and has_scripts(response.body):
+        elif not state.was_explored and has_load_more(page.tree):
             state.mark_partial(Partial.LOAD_MORE)
         return response

@@ -1,25 +1,23 @@
 """The controls of a page that no browser has shown. `js/controls.js` finds those of a live one."""
 
-import re
 from collections import Counter
 from itertools import islice
 
 from turbohtml import Document, Element
 
-from crawlpolicy.rendering.words import WORDS
+from crawlpolicy.rendering.words import says
 
-_MORE, _NEXT, _MORE_NAME, _SLIDER = (
-    re.compile(WORDS[name], re.IGNORECASE) for name in ("more", "next", "moreName", "slider")
-)
 _BUTTONS = (
     "button, input[type=button], [role=button]:not([href]), [onclick]:not([href]), "
     "a[href='#'], a[href^='javascript:'], a[class]:not([href])"
 )
 _UNUSABLE = (
     "[disabled], [aria-disabled=true], .disabled, [hidden], [style*='display:none'], "
-    "[style*='display: none'], [aria-haspopup], header, aside, dialog, template, noscript"
+    "[style*='display: none'], [aria-haspopup], header, body > footer, aside, "
+    "dialog, template, noscript"
 )
 _FOLDS = "[role=tab][aria-controls], [aria-expanded=false][aria-controls]"
+_PAGE = ("html", "body", "main")
 _MOST_BUTTONS = 2000
 _FEWEST_RECORDS = 3
 
@@ -41,7 +39,8 @@ def may_load_more(tree: Document) -> bool:
         return True
     buttons = _buttons(tree)
     counts = Counter(each.attr("class") for each in buttons)
-    return any(counts[each.attr("class")] == 1 and _follows_list(each) for each in buttons)
+    lone = (each for each in buttons if counts[each.attr("class")] == 1 and each.text.strip())
+    return any(_follows_list(each) and not says("risky", each.text) for each in lone)
 
 
 def _details(tree: Document) -> list[Element]:
@@ -60,7 +59,10 @@ def _says_more(button: Element) -> bool:
     shown = button.attr("aria-label") or button.text or button.attr("value") or ""
     label = " ".join(shown[:200].split())
     names = f"{button.attr('id')} {button.attr('class')}"
-    return bool(_MORE.search(label) or _NEXT.search(label) or _MORE_NAME.search(names))
+    if says("next", label):
+        # A bare arrow is mostly a carousel's.
+        return len(button.text.strip()) > 1 or button.closest("[class*=pagin i], nav") is not None
+    return bool(says("more", label) or (says("moreName", names) and "load" in names.lower()))
 
 
 def _follows_list(button: Element) -> bool:
@@ -68,7 +70,9 @@ def _follows_list(button: Element) -> bool:
     if button.closest(_UNUSABLE) or (is_submit and button.closest("form")):
         return False
     around = [button, *(each for each in islice(button.ancestors, 3) if isinstance(each, Element))]
-    if any(_SLIDER.search(each.attr("class") or "") for each in around):
+    names = " ".join(each.attr("class") or "" for each in around if each.tag not in _PAGE)
+    is_in_menu = says("menu", names) or button.closest("nav li, [aria-expanded]")
+    if says("slider", names) or (is_in_menu and "pagin" not in names.lower()):
         return False
     for element in around:
         siblings = (each for each in element.previous_siblings if isinstance(each, Element))
@@ -92,8 +96,12 @@ def _is_whole_list(element: Element) -> bool:
 def _are_records(elements: list[Element]) -> bool:
     """Paragraphs are none: a button below them unfolds a text that is there already."""
     records = (each for each in elements if each.tag != "p" or each.select_one("a[href]"))
-    counts = Counter(each.tag for each in records if each.tag not in ("button", "span", "script"))
-    return max(counts.values(), default=0) >= _FEWEST_RECORDS
+    shapes = (
+        (each.tag, *(each.attr("class") or "").split()[:1])
+        for each in records
+        if each.tag not in ("button", "span", "script", "td")
+    )
+    return max(Counter(shapes).values(), default=0) >= _FEWEST_RECORDS
 
 
 def _is_only_folded(above: list[Element]) -> bool:

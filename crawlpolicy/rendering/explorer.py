@@ -98,7 +98,7 @@ class Explorer:
 
     async def _take(self, kind: str, *, is_guarded: bool) -> Any:
         loader, failures = self._loader, self._loader.failures
-        with self._routes.stepping(is_press=kind != "scroll", is_guarded=is_guarded) as step:
+        with self._routes.stepping(kind, is_guarded=is_guarded) as step:
             await self.call("take")
             await self.settle()
             result = await self.call("review", step.target)

@@ -17,7 +17,7 @@ from crawlpolicy.network.responses import header, media_type_of
 from crawlpolicy.network.trust import Trust
 from crawlpolicy.rendering.cache import Answer
 from crawlpolicy.rendering.loader import Loader, is_same_site
-from crawlpolicy.rendering.paging import asks_for_more
+from crawlpolicy.rendering.paging import asks_for_more, looks_like_an_action
 from crawlpolicy.rendering.resources import ResourceRequest
 
 logger = logging.getLogger(__name__)
@@ -43,6 +43,8 @@ _MOST_LOADS = 3
 class Step:
     """A scroll or a press, while the page reacts to it."""
 
+    #: As in `js/controls.js`, or "scroll".
+    kind: str = ""
     #: The control is not known to be harmless, so it may only ask for more of a list.
     is_guarded: bool = False
     #: Where a press tried to send the tab.
@@ -75,9 +77,9 @@ class Routes:
         self._loaded = (*_CODE, *_DATA) if is_nofollow else (*_CODE, *_DATA, "document")
 
     @contextmanager
-    def stepping(self, *, is_press: bool, is_guarded: bool) -> Iterator[Step]:
-        self._step = step = Step(is_guarded)
-        self._has_pressed |= is_press
+    def stepping(self, kind: str, *, is_guarded: bool) -> Iterator[Step]:
+        self._step = step = Step(kind, is_guarded)
+        self._has_pressed |= kind != "scroll"
         yield step
         if not step.lasts:
             self._step = Step()
@@ -180,6 +182,14 @@ class Routes:
             earlier = (each for each, _ in self._loader.answers())
             if not asks_for_more(ask, earlier):
                 return False
+        if (
+            self._step.kind in ("more", "next", "number")
+            and not ask.is_code
+            and looks_like_an_action(ask)
+        ):
+            self._loader.lacks(ask.url, "it looks like an action, and not like more of a list")
+            self._loader.failures += 1
+            return False
         # Another site's script must not act with the user's credentials.
         is_signed = ask.method == "POST" and self._trust.headers_for(origin_of(ask.url))
         return not is_signed or is_same_site(request.frame.url, ask.url)

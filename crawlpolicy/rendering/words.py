@@ -3,14 +3,17 @@
 Python and the scripts in `js/` both read these, so they keep to the syntax that the two share.
 """
 
+import re
+
 
 def _any_of(*choices: str) -> str:
     return f"(?:{'|'.join(choices)})"
 
 
 _MORE = _any_of(
-    r"(?:load|show|view|see|display|fetch|get) (?:\d+ |the )?(?:more|older|next|earlier|all)\b",
-    r"more\W*$|(?:\d+ )?(?:more|older) (?:results|items|products|posts|articles|stories|comments)",
+    r"(?:load|show|view|see|display|fetch) (?:\d+ |the )?(?:more|older|next|earlier)\b",
+    r"(?:load|show) all(?: \(?\d+\)?)?(?: (?:results|items|products|posts|comments|reviews))?$",
+    r"(?:\d+ )?(?:more|older) (?:results|items|products|posts|articles|stories|comments)",
     r"(?:mehr|weitere|ältere)(?: \S+){0,2} (?:laden|anzeigen|zeigen)|(?:lade|zeige) (?:mehr|weit)",
     r"(?:voir|afficher|charger|en voir) (?:plus|davantage|la suite)|plus de (?:résultats|produits)",
     r"(?:ver|cargar|mostrar|carregar|veure) (?:más|mas\b|mais|més)|más resultados",
@@ -49,8 +52,14 @@ WORDS = {
     "nextName": r"(?:^|[\s_-])next(?:$|[\s_-]|page)|chevron-?right",
     "slider": r"carousel|slider|slick|swiper|splide|glide|owl-|gallery|lightbox|calendar|datepicker"
     r"|wizard|stepper",
+    "menu": r"menu|navbar|navigation|nav-|dropdown|shar(?:e|ing)|facet|filter|site-?(?:head|foot)",
     "consent": r"consent|gdpr|cookie[_-]?(?:banner|bar|notice|law|modal|popup)|onetrust|cookiebot",
     # This matches the URL of a list's next part.
     "paging": r"[?&][\w%.\[\]-]*(?:page|offset|start|skip|cursor|after|before|since|from|limit)"
     r"[\w%\[\]]*=|[?&]p=\d|[/_-](?:page|more|next|load-?more)(?:[/_.?-]|\d|$)",
 }
+
+
+def says(what: str, text: str) -> bool:
+    """Whether a text matches one of `WORDS`."""
+    return re.search(WORDS[what], text, re.IGNORECASE) is not None

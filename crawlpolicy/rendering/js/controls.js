@@ -1,12 +1,13 @@
 // Finds what loads more of the same page, by its role, its label and its place.
 class Controls {
   static PRESSABLE = "button, a, summary, input[type=button], [role=button], [role=tab], [onclick], [aria-expanded]";
-  static NAMED = "[class*=more i], [id*=more i], [class*=next i], [id*=next i]";
+  // What only its name or its label shows to be a control.
+  static LABELLED = "[class*=more i], [id*=more i], [class*=next i], [id*=next i], :is(div, span, li):not(:has(*))";
   static AROUND = "header, aside, [role=banner], [role=complementary], [role=menu], [role=menubar], [role=toolbar]";
   static MENUS = "nav, footer, [role=navigation], [role=contentinfo]";
   static MOST_MISSES = 3;
 
-  // `words` has the regular expressions of rendering/controls.py.
+  // `words` has the regular expressions of rendering/words.py.
   constructor(words) {
     this.words = Object.fromEntries(Object.entries(words).map(([name, text]) => [name, new RegExp(text, "i")]));
     this.spent = new WeakSet();
@@ -18,7 +19,8 @@ class Controls {
 
   // The first of a kind that is still worth a press, or undefined.
   find(kind, selector) {
-    const elements = kind === "named" ? Controls.select(selector) : everywhere(`${Controls.PRESSABLE}, ${Controls.NAMED}`);
+    const labelled = kind === "more" || kind === "next" ? `, ${Controls.LABELLED}` : "";
+    const elements = kind === "named" ? Controls.select(selector) : everywhere(Controls.PRESSABLE + labelled);
     const found = [];
     for (const element of elements) {
       if (this.spent.has(element) || (kind !== "named" && targetOf(element))) continue;
@@ -40,15 +42,15 @@ class Controls {
   more(control) {
     const { element, label } = control;
     if (this.proven.has(control.sort)) return (control.isGuarded = true);
-    if (!Controls.isControl(element) || element.closest(`nav:not([class*=pag]), ${Controls.AROUND}`)) return false;
-    if (element.getAttribute("aria-expanded") === "true" || element.matches("[aria-haspopup]")) return false;
-    return this.words.more.test(label) || this.words.moreName.test(namesOf(element));
+    if (/^more\W*$/i.test(label)) return this.guess(control);
+    if (!(this.words.more.test(label) || this.words.moreName.test(namesOf(element)))) return false;
+    const isInMenu = element.closest(`nav li, ${Controls.AROUND}`);
+    return Controls.isControl(element) && !isInMenu && !element.matches("[aria-expanded=true], [aria-haspopup]");
   }
 
   next({ element, label }) {
-    if (!Controls.isControl(element)) return false;
     const isNamed = !/\p{L}/u.test(label) && [...outwards(element, 1)].some((each) => this.words.nextName.test(namesOf(each)));
-    return (this.words.next.test(label) || isNamed) && this.pagesList(element);
+    return (this.words.next.test(label) || isNamed) && Controls.isControl(element) && this.pagesList(element);
   }
 
   // In a row of page numbers that has no "next".
@@ -178,7 +180,8 @@ class Controls {
   static isControl(element) {
     if (element.querySelector(Controls.PRESSABLE)) return false;
     if (element.matches(Controls.PRESSABLE) || element.onclick) return true;
-    return !element.closest(Controls.PRESSABLE) && element.textContent.length < 60;
+    const looksSo = getComputedStyle(element).cursor === "pointer" || /more|next|btn|button/i.test(namesOf(element));
+    return looksSo && !element.closest(Controls.PRESSABLE) && element.textContent.length < 60;
   }
 
   static isReady(element) {

@@ -103,7 +103,7 @@ const merge = (() => {
   // Such as "13 to 24 of 300", whose earlier numbers are of no use.
   function isCounter(old, now) {
     if (old.isRecord || old.leaves.length > 20 || withoutNumbers(old) !== withoutNumbers(now)) return false;
-    return ![...old].some((each) => each.tag && each.own) && !records.holdsList(old);
+    return ![...old].some((each) => (each.tag && each.own) || records.among(each.children).size);
   }
 
   // Whether both are built of mostly the same elements.

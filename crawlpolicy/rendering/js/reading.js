@@ -155,7 +155,7 @@ const reading = (() => {
     for (const [href, { kind, label = "" }] of links) {
       const rel = kind === "fold" || kind === "tab" || kind === "scroll" ? "" : "next";
       const link = Object.assign(inert.createElement("a"), { href, rel, textContent: label });
-      body.appendChild(inert.createElement("nav")).append(link);
+      body.appendChild(Object.assign(inert.createElement("nav"), { hidden: true })).append(link);
     }
     return body;
   }

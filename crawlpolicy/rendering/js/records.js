@@ -11,7 +11,7 @@ const records = (() => {
     const mayBe = (each) => !each.copy.matches(CELLS) && !(INLINE.test(each.tag) && each.leaves.length < 2);
     for (const group of byName(elements.filter((each) => !found.has(each) && mayBe(each)))) {
       const alike = group.filter((each, n) => [group[n - 1], group[n + 1]].some((other) => isAlike(each, other)));
-      if (!isLayout(alike)) for (const each of alike) found.add(each);
+      if (!isLayout(group)) for (const each of alike) found.add(each);
     }
     return found;
   }
