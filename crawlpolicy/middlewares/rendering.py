@@ -79,7 +79,13 @@ class RenderingMiddleware(Middleware):
     async def _render(self, request: Request, response: HtmlResponse, state: TaskState) -> None:
         assert state.info is not None
         agent = (request.headers.get(b"User-Agent") or b"").decode("latin-1")
-        loader = Loader(self._resources, state, agent, was_rendered=bool(state.task.was_rendered))
+        loader = Loader(
+            self._resources,
+            state,
+            agent,
+            is_start=bool(state.task.flags & Flag.START),
+            was_rendered=bool(state.task.was_rendered),
+        )
         try:
             rendering = await self._renderer.render(response, state.info, loader)
         except NoBrowser as error:

@@ -58,10 +58,16 @@ class Explorer:
 
     async def explore(self) -> None:
         await self.call("begin", {"words": WORDS, "selector": self._click})
-        await self._take_steps()
+        kinds = {"auto": _AUTOMATIC, "none": ("scroll",)}.get(self._click, ("scroll", "named"))
+        await self._take_steps([kind for kind in kinds if kind != "scroll" or self._scrolls])
         if self._click != "auto" and await self.call("choose", ["more", "next", "number"]):
             self._loader.partial.add(Partial.UNPRESSED)
         self._loader.note_awaited(await self.call("awaitedPosts"))
+
+    async def open_menus(self) -> None:
+        """Only their links are kept. It comes last, since an entry may open its page too."""
+        if self._click == "auto":
+            await self._take_steps(["menu"])
 
     async def call(self, name: str, *arguments: object) -> Any:
         """Call a function of `js/reading.js`, again if the page reloads itself meanwhile."""
@@ -73,9 +79,7 @@ class Explorer:
                 if (failures := failures + 1) >= self._routes.loads:
                     raise
 
-    async def _take_steps(self) -> None:
-        choices = {"auto": _AUTOMATIC, "none": ("scroll",)}.get(self._click, ("scroll", "named"))
-        kinds = [kind for kind in choices if kind != "scroll" or self._scrolls]
+    async def _take_steps(self, kinds: list[str]) -> None:
         watch, taken = self._watch, Counter[str]()
         deadline = watch.spent + _EXPLORING_TIME * (self._timeout - watch.spent)
         while step := await self.call("choose", kinds):

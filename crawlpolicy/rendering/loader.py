@@ -34,10 +34,18 @@ class Loader:
     """The requests of one page."""
 
     def __init__(
-        self, resources: Resources, page: RequestState, user_agent: str, *, was_rendered: bool
+        self,
+        resources: Resources,
+        page: RequestState,
+        user_agent: str,
+        *,
+        is_start: bool,
+        was_rendered: bool,
     ) -> None:
         self.page = page
         self.user_agent = user_agent
+        #: The crawl began at this page.
+        self.is_start = is_start
         #: The job holds the page as a browser showed it in an earlier round.
         self.was_rendered = was_rendered
         #: The page is done with, so nothing more is sent for it.

@@ -14,11 +14,13 @@ from crawlpolicy.document.urls import with_route, without_route
 from crawlpolicy.network.extension import Network
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.requests import Refused
+from crawlpolicy.network.responses import parsed_page
 from crawlpolicy.policy.usage import STRICTNESS
 from crawlpolicy.rendering.errors import RenderFailed
 from crawlpolicy.rendering.explorer import Explorer, Stopwatch
 from crawlpolicy.rendering.loader import Loader, is_same_site
 from crawlpolicy.rendering.routes import Routes
+from crawlpolicy.rendering.shells import is_empty_shell
 from crawlpolicy.rendering.snapshot import Snapshot, reread
 
 _TICK = 0.1
@@ -89,6 +91,10 @@ class Tab:
             return Snapshot(location=route)
         await explorer.explore()
         frames = [await self._read_frame(each, explorer, routes) for each in page.frames[1:]]
+        # An application's folded menu may be the only way to its pages. Once is enough for that.
+        served = parsed_page(self._response, self._loader.page.url)
+        if self._loader.is_start and is_empty_shell(served):
+            await explorer.open_menus()
         plain = self._response.text
         markup = await explorer.call("markup", plain, [*filter(None, frames)], self._longest)
         if not isinstance(markup, str) or len(markup) > self._longest:

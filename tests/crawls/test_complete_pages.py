@@ -111,10 +111,15 @@ def test_content_is_what_the_browser_shows_or_would_after_unfolding(serve, crawl
         <details><summary>How do I delete my kettle?</summary></details>
         <h2><button aria-expanded=false aria-controls=closed>Safety</button></h2>
         <div id=closed class=off><p>{texts["closed"]}</p></div>
-        <div class="off no-preview"><h2>No Preview</h2><p>{texts["error"]}</p></div></main>"""
+        <div class="no-preview"><h1>No Preview</h1><p>{texts["error"]}</p></div></main>
+        <nav><button aria-expanded=false>Guides</button></nav>"""
     code = f"""show(`{markup}`);
         document.querySelectorAll("[role=tab]")[1].onclick = async () => document
             .querySelector("[role=tabpanel]").innerHTML = await (await fetch("/care")).text();
+        document.querySelector("nav").onclick = ({{target}}) => {{
+            target.insertAdjacentHTML("afterend", "<a href=/guide>Guide</a>");
+            document.querySelector("h1").textContent = "Guides";
+        }};
         document.querySelector("details").ontoggle = ({{target}}) =>
             target.insertAdjacentHTML("beforeend", "<p>{texts["fold"]}</p>");"""
     frames = "<iframe src=/docs/in width=900 height=500></iframe>"
@@ -122,7 +127,7 @@ def test_content_is_what_the_browser_shows_or_would_after_unfolding(serve, crawl
     barred = {"X-Robots-Tag": "noindex"}
     site = serve(
         {
-            "/": shell(code, head="<style>.off {display: none}</style>"),
+            "/": shell(code, head="<style>.off, .no-preview {display: none}</style>"),
             "/care": f"<p>{texts['tab 1']}</p>",
             "/framed": shell(f"show('<a href=#menu>Skip to sidebar</a>{frames}')"),
             "/docs/in": shell(f"show('<h1>Docs</h1><p>{texts['frame']} <a href=on>on</a></p>')"),
@@ -138,6 +143,7 @@ def test_content_is_what_the_browser_shows_or_would_after_unfolding(serve, crawl
         return [name for name, text in texts.items() if text in run.item(path)["text"]]
 
     assert found("/") == ["tab 0", "tab 1", "fold", "closed"]
+    assert (run.item("/")["title"], run.item("/")["links"]) == ("Kettle", [site.url("/guide")])
     assert found("/framed") == ["frame"]
     assert site.url("/docs/on") in run.item("/framed")["links"]
     assert found("/wiped") == ["served"]

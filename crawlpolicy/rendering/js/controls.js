@@ -5,6 +5,7 @@ class Controls {
   static LABELLED = "[class*=more i], [id*=more i], [class*=next i], [id*=next i], :is(div, span, li):not(:has(*))";
   static AROUND = "header, aside, [role=banner], [role=complementary], [role=menu], [role=menubar], [role=toolbar]";
   static MENUS = "nav, footer, [role=navigation], [role=contentinfo]";
+  static PANELS = ["fold", "tab", "menu"];
   static MOST_MISSES = 3;
 
   // `words` has the regular expressions of rendering/words.py.
@@ -25,7 +26,7 @@ class Controls {
     for (const element of elements) {
       if (this.spent.has(element) || (kind !== "named" && targetOf(element))) continue;
       const control = { kind, element, label: Controls.labelOf(element) };
-      control.sort = `${kind} ${kind === "fold" || kind === "tab" ? element.className : control.label.replace(/\d+/g, "")}`;
+      control.sort = `${kind} ${Controls.PANELS.includes(kind) ? element.className : control.label.replace(/\d+/g, "")}`;
       if ((this.misses.get(control.sort) ?? 0) >= Controls.MOST_MISSES) continue;
       if (!(this[kind](control) && Controls.isReady(element))) continue;
       if (kind !== "named" && !this.isHarmless(control)) continue;
@@ -64,10 +65,19 @@ class Controls {
   }
 
   fold(control) {
+    return this.fillsWhenOpened(control) && !control.element.closest(`${Controls.AROUND}, ${Controls.MENUS}`);
+  }
+
+  menu(control) {
+    control.isGuarded = true;
+    return this.fillsWhenOpened(control) && control.element.closest("nav, aside, [role=navigation], [role=tree]");
+  }
+
+  fillsWhenOpened(control) {
     const { element } = control;
     const isClosed = element.matches("details:not([open]) > summary, [aria-expanded=false]");
     if (!isClosed || element.matches("[aria-haspopup], [role=combobox], [role=tab], input")) return false;
-    if (element.closest(`${Controls.AROUND}, ${Controls.MENUS}`) || !/[\p{L}\d]/u.test(element.textContent)) return false;
+    if (!/[\p{L}\d]/u.test(element.textContent)) return false;
     const panel = Controls.panelOf(element) ?? element.nextElementSibling ?? element.closest("h2, h3, h4, dt")?.nextElementSibling;
     const isPanel = panel && (element.matches("summary") || !isShown(panel) || Controls.panelOf(element));
     return !(isPanel && Controls.isFilled(panel)) && !this.opened.has(this.nameOf(control));
@@ -134,7 +144,7 @@ class Controls {
   press(control) {
     const { element } = control;
     if (control.kind === "number") this.page++;
-    if (control.kind === "fold" || control.kind === "tab") {
+    if (Controls.PANELS.includes(control.kind)) {
       this.opened.add(this.nameOf(control));
       this.spent.add(element);
     }
@@ -157,7 +167,7 @@ class Controls {
   // It stays the same when a page draws its controls anew.
   nameOf({ kind, element, label }) {
     const around = [...outwards(element, 4)].find((each) => squeezed(each.textContent) !== squeezed(element.textContent));
-    return `${kind} ${label} ${kind === "fold" && around ? squeezed(around.textContent).slice(0, 40) : ""}`;
+    return `${kind} ${label} ${kind !== "tab" && around ? squeezed(around.textContent).slice(0, 40) : ""}`;
   }
 
   static select(selector) {

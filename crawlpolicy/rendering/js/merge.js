@@ -21,7 +21,8 @@ const merge = (() => {
         now.children.forEach((child, n) => this.boxes(old.children[n], child));
       }
       now.isRecord ||= old.isRecord;
-      if (now.tag && !old.copy.hasAttribute("hidden") && this.isWorthKeeping(now)) {
+      // What was on show stays so, as the first tab does when the second is opened.
+      if (now.tag && now.copy.hasAttribute("hidden") && isContent(old)) {
         now.copy.removeAttribute("hidden");
       }
       return now;
@@ -49,16 +50,17 @@ const merge = (() => {
     }
 
     isWorthKeeping(box) {
-      if (!box.leaves.length || box.copy.matches?.(PASSING)) return false;
-      if (box.isRecord) return !isPageNumber(box) && !isBusy(box);
-      if (box.leaves.every((leaf) => this.shown.has(leaf)) && !box.copy.hasAttribute?.("hidden")) return false;
-      return records.holdsList(box) || (this.isPress && !isBusy(box) && hasProse(box));
+      if (!box.leaves.length || box.copy.matches?.(PASSING) || isBusy(box)) return false;
+      if (box.isRecord) return !isPageNumber(box);
+      if (box.leaves.every((leaf) => this.shown.has(leaf))) return false;
+      return records.holdsList(box) || (this.isPress && hasProse(box));
     }
   }
 
   const isBusy = (box) =>
     box.leaves.length === 1 && (/^.{0,40}(\.\.\.|…)$/.test(box.leaves[0]) || (box.tag && BUSY.test(namesOf(box.copy))));
   const hasProse = (box) => Boolean(box.own) || (!box.copy.matches?.(CONTROLS) && box.children.some(hasProse));
+  const isContent = (box) => !box.copy.matches(PASSING) && !isBusy(box) && hasProse(box);
   const isPageNumber = (box) => !hasProse(box) && !/\p{L}/u.test(box.leaves.join(""));
 
   // For each box that was there before, that earlier box.

@@ -1,5 +1,6 @@
 // Takes a page step by step, and keeps what each step shows. rendering/explorer.py drives it.
 const reading = (() => {
+  const LISTS = ["named", "more", "next", "number", "guess"];
   const served = document.URL;
   let controls, selector;
   let address; // where the page stood when it had loaded
@@ -85,12 +86,13 @@ const reading = (() => {
   async function review(target) {
     const { kind, from } = step;
     const now = snapshot();
+    if (kind === "menu") return { news: takeLinks(now), isOver: false };
     const shown = new Set(now.leaves);
     if (hasLeft() && isAnchor(from.url, shown)) anchors.add(location.hash);
     const hasMoved = hasLeft();
     const link = target ?? opened ?? (hasMoved ? document.URL : null);
     if (link && kind !== "scroll") controls.spent.add(step.element);
-    if (link && (!step.isGuarded || controls.words.paging.test(link))) links.push([link, step]);
+    if (link && (!step.isGuarded || controls.words.paging.test(link))) links.push([link, { label: step.label, rel: LISTS.includes(kind) ? "next" : "" }]);
     if (hasMoved) {
       if (kind !== "scroll" && history.length > from.entries) {
         controls.misses.set(step.sort, Infinity);
@@ -116,6 +118,17 @@ const reading = (() => {
     return { news, isOver: false };
   }
 
+  // An entry of a menu may open its page as well, which is no part of this one.
+  function takeLinks(now) {
+    const found = [...now].filter((box) => box.tag && box.own && !seen.has(box.own));
+    for (const { own, node } of found) {
+      seen.add(own);
+      links.push([node.href, { label: node.textContent, rel: node.rel }]);
+    }
+    controls.learn(step, found.length > 0);
+    return found.length;
+  }
+
   function continuesList(now) {
     const isNew = (box) => box.leaves.some((leaf) => !seen.has(leaf));
     const lists = new Set([...kept].filter((box) => records.among(box.children).size >= 3).map(nameOf));
@@ -126,8 +139,9 @@ const reading = (() => {
   // The body of a frame, with links that need no base.
   function fragment() {
     const body = bodyOf([]);
+    const roots = [body, ...[...body.querySelectorAll("template")].map((each) => each.content)];
     for (const name of ["href", "src"]) {
-      for (const each of body.querySelectorAll(`[${name}]:not([${name}^='#'])`)) {
+      for (const each of roots.flatMap((root) => [...root.querySelectorAll(`[${name}]:not([${name}^='#'])`)])) {
         each.setAttribute(name, absolute(each.getAttribute(name), base));
       }
     }
@@ -152,8 +166,7 @@ const reading = (() => {
     for (const frame of body.querySelectorAll("frame")) {
       frame.replaceWith(Object.assign(inert.createElement("iframe"), { src: frame.getAttribute("src") ?? "" }));
     }
-    for (const [href, { kind, label = "" }] of links) {
-      const rel = kind === "fold" || kind === "tab" || kind === "scroll" ? "" : "next";
+    for (const [href, { label = "", rel = "" }] of links) {
       const link = Object.assign(inert.createElement("a"), { href, rel, textContent: label });
       body.appendChild(Object.assign(inert.createElement("nav"), { hidden: true })).append(link);
     }

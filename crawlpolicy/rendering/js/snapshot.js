@@ -13,6 +13,7 @@ class Box {
     // What it says itself, or where it leads.
     this.own = node.nodeType === Node.TEXT_NODE ? squeezed(node.data) : (this.tag && targetOf(node)) || "";
     this.isRecord = false; // known to be one of a list
+    this.isMessage = false; // hidden until the page has something to report
     this.isLost = false; // kept, although the page no longer has it
   }
 
@@ -50,7 +51,11 @@ class Box {
   toNode() {
     const node = this.copy.cloneNode(true);
     for (const child of this.children) node.appendChild(child.toNode());
-    return node;
+    if (!this.isMessage || !node.hasAttribute("hidden")) return node;
+    // There it is no text of the page, but its links and the user's own selectors still work.
+    const template = inert.createElement("template");
+    template.content.append(node);
+    return template;
   }
 
   // 64 bits, since two records that were taken for one would be lost in silence.
@@ -82,7 +87,9 @@ const snapshot = (() => {
     if (node.localName === "noscript") nodes = [];
     const box = new Box(node, inShownOrder(nodes).map(take));
     if (!NEVER_SHOWN.has(box.tag) && box.leaves.length && getComputedStyle(node).display === "none") {
-      (canUnfold(node) ? show : hide)(box.copy);
+      if (canUnfold(node)) show(box.copy);
+      else box.copy.setAttribute("hidden", "");
+      box.isMessage = isMessage(node);
     }
     return box;
   }
@@ -139,14 +146,18 @@ const snapshot = (() => {
     return element.childElementCount > 0 && others.length >= 2 && others.some(isShown);
   }
 
+  // Not structured data, nor one of a set of panels that take turns.
+  function isMessage(element) {
+    if (element.matches("[itemprop], [itemscope], [property]") || element.querySelector("[itemprop], [property], script")) return false;
+    const isAlike = (other) => other.localName === element.localName && [...other.classList].some((name) => element.classList.contains(name));
+    return MESSAGE.test(namesOf(element)) || ![...(element.parentElement?.children ?? [])].some((other) => isAlike(other) && isShown(other));
+  }
+
   function show(copy) {
     copy.removeAttribute("hidden");
     copy.removeAttribute("aria-hidden");
     if (copy.style?.display === "none") copy.style.removeProperty("display");
   }
-
-  // It stays, for its links and for the user's own selectors.
-  const hide = (copy) => copy.setAttribute("hidden", "");
 
   return () => take(document.body ?? inert.createElement("body"));
 })();
