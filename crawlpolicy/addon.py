@@ -98,6 +98,7 @@ _SITE_COMPONENTS: dict[str, dict[str, int | None]] = {
         "crawlpolicy.middlewares.rendering.RenderedMiddleware": 630,
         "crawlpolicy.middlewares.warc.WarcMiddleware": 635,
         "crawlpolicy.middlewares.rendering.RenderingMiddleware": 637,
+        "crawlpolicy.middlewares.copies.KeptPagesMiddleware": 655,
         "crawlpolicy.middlewares.unrequested.UnrequestedMiddleware": 660,
         "crawlpolicy.middlewares.real_pages.RealPagesMiddleware": 20_010,
         "crawlpolicy.middlewares.sample.SampleMiddleware": 665,

@@ -20,7 +20,7 @@ class Command(ScrapyCommand):
     requires_crawler_process = False
 
     def syntax(self) -> str:
-        return "[--delete NAME] [-a state=STATE]"
+        return "[--delete NAME] [--drop-pages NAME] [-a state=STATE]"
 
     def short_desc(self) -> str:
         return "List the jobs in a state, or delete one"
@@ -35,6 +35,13 @@ class Command(ScrapyCommand):
             metavar="NAME",
             help="delete a job's ledger, items and memory of earlier rounds (may be repeated)",
         )
+        parser.add_argument(
+            "--drop-pages",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="delete only a job's kept pages (may be repeated)",
+        )
         parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -47,27 +54,32 @@ class Command(ScrapyCommand):
             name = lookup.wanted_name(job)
             try:
                 with lookup.open_state(job, self.settings) as database:
-                    if opts.delete:
-                        _delete(database, opts.delete)
+                    if opts.delete or opts.drop_pages:
+                        _delete(database, opts.delete, opts.drop_pages)
                     else:
                         _list(database, name, as_json=opts.json)
             except StoreMissing as nothing:
-                if opts.delete or name:
+                if opts.delete or opts.drop_pages or name:
                     raise
                 if not opts.json:
                     print(printable(nothing))
 
 
-def _delete(database: "Database", names: list[str]) -> None:
-    from crawlpolicy.store.jobs import delete_job
+def _delete(database: "Database", whole: list[str], pages_only: list[str]) -> None:
+    from crawlpolicy.store.jobs import delete_job, drop_copies
     from crawlpolicy.store.reader import JobReader
 
+    names = dict.fromkeys([*whole, *pages_only])
     if "" in names:
-        raise UsageError("--delete needs a job's name")
+        raise UsageError("--delete and --drop-pages need a job's name")
     # All are found first, so that a misspelt name deletes nothing.
-    for record in [JobReader.open(database, name).record for name in dict.fromkeys(names)]:
-        delete_job(database, record)
-        print(printable(f"Deleted {record.name}"))
+    for record in [JobReader.open(database, name).record for name in names]:
+        if record.name in whole:
+            delete_job(database, record)
+            print(printable(f"Deleted {record.name}"))
+        else:
+            drop_copies(database, record)
+            print(printable(f"Dropped the kept pages of {record.name}"))
 
 
 def _list(database: "Database", name: str | None, *, as_json: bool) -> None:
@@ -83,20 +95,23 @@ def _list(database: "Database", name: str | None, *, as_json: bool) -> None:
     elif jobs:
         now = database.now()
         rows = [
-            job | {"size": size(job["size"]), "active": f"{duration(now - record.active_at)} ago"}
+            job
+            | {"size": size(job["size"]), "kept": size(job["kept_size"])}
+            | {"active": f"{duration(now - record.active_at)} ago"}
             for job, record in zip(jobs, records, strict=True)
         ]
         columns = ["name", "state", "round", "pages", "items", "queued"]
-        columns += ["new", "changed", "deleted", "held", "size", "active"]
+        columns += ["new", "changed", "deleted", "held", "size", "kept", "active"]
         console().print(table(columns, rows, left=2))
     else:
         print(printable(f"The state in {database.label} holds no job."))
 
 
 def _describe(database: "Database", record: "JobRecord") -> dict[str, Any]:
+    from crawlpolicy.store.copies import Copies
     from crawlpolicy.store.jobs import stored_size
 
-    counts = record.counts
+    counts, kept = record.counts, Copies(database, record.id).room()
     return {
         "name": record.name,
         "state": "running" if database.is_running(record.id) else record.state.with_losses(counts),
@@ -107,6 +122,8 @@ def _describe(database: "Database", record: "JobRecord") -> dict[str, Any]:
         "queued": counts.pending,
         **counts.changes(),
         "size": stored_size(database, record.id),
+        "kept_pages": kept.pages,
+        "kept_size": kept.stored,
         "started_at": timestamp(record.started_at),
         "active_at": timestamp(record.active_at),
     }

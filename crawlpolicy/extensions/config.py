@@ -10,7 +10,7 @@ from crawlpolicy.discovery.waste.traps import Traps
 from crawlpolicy.document.urls import LONGEST_URL
 from crawlpolicy.items import columns
 from crawlpolicy.job import Job
-from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.config import WITHOUT_DIRECTIVES, RunConfig
 from crawlpolicy.store.leases import LEASE_SECONDS
 from crawlpolicy.store.packing import digest, to_json
 
@@ -30,7 +30,7 @@ def run_config(job: Job, settings: BaseSettings) -> RunConfig:
     ]
     makers += job.included[len(job.include) :]
     if not obeys_directives:
-        makers.append("without directives")
+        makers.append(WITHOUT_DIRECTIVES)
     extractor = " ".join(filter(None, makers))
     lease = settings.getfloat("CRAWLPOLICY_LEASE_SECONDS", LEASE_SECONDS)
     return RunConfig(

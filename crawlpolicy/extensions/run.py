@@ -240,6 +240,8 @@ class Run(FrontierOwner):
         summary = self.summary = await ledger.read(self._summarise)
         announce(summary, self._crawler.settings)
         await asyncio.gather(*self._tasks)
+        if not isinstance(self.error, StoreError):
+            await ledger.tidy(is_round_over=concluded)
         # A run that is killed before the round's end leaves these last steps to the next.
         if concluded and self.error is None:
             if job.webhook and summary.state is not RoundState.STOPPED:

@@ -26,6 +26,7 @@ from crawlpolicy.network.responses import (
 )
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.stand_ins import SHORT, PageText
+from crawlpolicy.store.copies import KeptPage, wishes_of
 from crawlpolicy.store.items import Fields, ItemKind, PageItem, fingerprint_of, items_of, own_fields
 from crawlpolicy.store.packing import compress, decompress, digest, pack, to_json
 from crawlpolicy.store.records import Flag, StoredPage
@@ -56,6 +57,8 @@ class Page:
     relative_dates: RelativeDates | None = None
     #: As in `Extraction.is_unread`.
     is_unread: bool = False
+    #: What extraction has read of it, if the job keeps that.
+    copy: KeptPage | None = None
     #: The items that have passed the pipelines before the commit, as stored and as objects.
     items: list[PageItem] = field(default_factory=list)
     staged: list[StagedItem] = field(default_factory=list)
@@ -156,6 +159,8 @@ class Page:
             crawled=self.crawled,
             has_item=bool(self.items),
             canonical=cached.canonical,
+            copy=None if verdict and verdict.outcome is Outcome.EXTRACT_FAILED else self.copy,
+            wishes=wishes_of(directives, self.info.usage) if self.confirmed else None,
             text=None if self.confirmed else cached.text,
             marks=Flag.NOARCHIVE * directives.noarchive
             | Flag.NOINDEX * directives.noindex

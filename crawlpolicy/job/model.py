@@ -161,6 +161,9 @@ class Job(_Frozen):
         "Where jobs are kept: a folder, or a postgresql:// URL", repr=False
     )
     restart: Flag = _about("Drop an unfinished round and begin again", False)
+    keep_pages: Annotated[bool | None, _read(values.boolean)] = _about(
+        "Keep the pages in the state, for reextract; by default, unless there are credentials"
+    )
     only_new: Flag = _about("Give only items that are new or changed", False)
     changes: Annotated[Path | None, _read(values.output())] = _about(
         "Append what is new, changed or deleted to this JSON Lines or .csv file"
@@ -208,6 +211,10 @@ class Job(_Frozen):
         typed = (*self.seeds, *self.like, *roots)
         has_password = any(url != without_credentials(url) for url in typed)
         return has_password or any(map(values.is_secret_header, self.headers))
+
+    @property
+    def keeps_pages(self) -> bool:
+        return not self.has_credentials if self.keep_pages is None else self.keep_pages
 
     @property
     def sample_size(self) -> int:

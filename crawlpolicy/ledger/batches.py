@@ -8,6 +8,7 @@ from crawlpolicy.ledger import limits
 from crawlpolicy.ledger.admission import Admission
 from crawlpolicy.ledger.concurrency import NeedsJobLock
 from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.copies import accept_copies
 from crawlpolicy.ledger.dequeue import dequeue
 from crawlpolicy.ledger.events import Events
 from crawlpolicy.ledger.items import ItemGate
@@ -88,7 +89,7 @@ class BatchApplier:
                 raise NeedsJobLock
             unfinished = (
                 events.refresh_stale(all_of_them=True)
-                or _judge_suspects(stand_ins, items, now)
+                or _judge_suspects(work, stand_ins, items, now)
                 or not items.release_waiting()
             )
             over = not unfinished
@@ -179,11 +180,12 @@ class BatchApplier:
         return bool(reason)
 
 
-def _judge_suspects(stand_ins: StandIns, items: ItemGate, now: float) -> bool:
+def _judge_suspects(work: UnitOfWork, stand_ins: StandIns, items: ItemGate, now: float) -> bool:
     """Return whether there were any."""
     real = stand_ins.judge_some(now)
     for row in real or ():
         items.reconsider(row)
+    accept_copies(work, real or ())
     items.changes.remove_forbidden([row.url for row in real or () if is_forbidden(row)])
     return real is not None
 

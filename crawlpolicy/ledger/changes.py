@@ -103,6 +103,7 @@ class ChangeTracker:
         if self._config.round > 1 and urls:
             work.flush()
             work.tables.losses.remove_of_pages(urls)
+            work.tables.copies.remove(urls)
             work.counts.vanished += work.tables.catalog.delete_pages(urls, self._next_version())
             self._known.clear()
 

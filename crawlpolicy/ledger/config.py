@@ -13,6 +13,9 @@ from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.roles import Roles
 from crawlpolicy.store.leases import LEASE_SECONDS
 
+#: Ends the `extractor` of a run that ignores directives, and so does not store them.
+WITHOUT_DIRECTIVES = "without directives"
+
 
 @dataclass(frozen=True, kw_only=True)
 class RunConfig:

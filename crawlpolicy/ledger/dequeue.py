@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from crawlpolicy.discovery.waste.families import always_fails
-from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.config import WITHOUT_DIRECTIVES, RunConfig
 from crawlpolicy.ledger.limits import Budget
 from crawlpolicy.ledger.messages import CachedPage, CrawlTask, RefillRequest
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
@@ -48,11 +48,34 @@ def dequeue(
             chosen[refill.host] = _screened(work, refill, chosen[refill.host])
     urls = [url for some in chosen.values() for url in some]
     stored = work.tables.pages(urls) if config.round > 1 else {}
-    return renewed | {
+    tasks_of = {
         host: [_task(work, row, stored.get(row.url)) for row in map(work.get, some) if row]
         for host, some in chosen.items()
         if some
     }
+    return renewed | _with_copies(work, tasks_of)
+
+
+def _with_copies(
+    work: UnitOfWork, tasks_of: dict[str, list[CrawlTask]]
+) -> dict[str, list[CrawlTask]]:
+    """A page that must be extracted again need not be sent again, if its copy is kept."""
+    tasks = (task for some in tasks_of.values() for task in some)
+    urls = [task.url for task in tasks if _could_use_a_copy(work.config, task)]
+    if not urls:
+        return tasks_of
+    kept = work.tables.copies.kept_among(urls)
+    return {
+        host: [task._replace(is_read_from_copy=task.url in kept) for task in some]
+        for host, some in tasks_of.items()
+    }
+
+
+def _could_use_a_copy(config: RunConfig, task: CrawlTask) -> bool:
+    if task.earlier is None or task.cached or task.unrequested or config.extractor is None:
+        return False
+    # Such a run has not stored the headers that a 304 would confirm.
+    return not task.earlier.extractor.endswith(WITHOUT_DIRECTIVES)
 
 
 def _screened(work: UnitOfWork, refill: RefillRequest, urls: list[str]) -> list[str]:

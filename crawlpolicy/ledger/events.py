@@ -9,6 +9,7 @@ from crawlpolicy.discovery.waste.families import count_failure
 from crawlpolicy.document.scan import is_shortened
 from crawlpolicy.document.urls import LONGEST_URL, authority_of, origin_of
 from crawlpolicy.ledger.admission import LATER, Admission
+from crawlpolicy.ledger.copies import note_copy
 from crawlpolicy.ledger.feedback import PageFeedback, is_new
 from crawlpolicy.ledger.items import ItemGate
 from crawlpolicy.ledger.limits import page_limit
@@ -226,6 +227,7 @@ class Events:
         if row.flags & Flag.UPGRADED:
             self._admission.explain_upgrade(row)
         self._stand_ins.note_page(row, done)
+        note_copy(work, row, done)
         self._settle_items(row, done)
         if done.page and not done.is_sitemap:
             count_page(work, row, done)

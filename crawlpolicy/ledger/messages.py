@@ -11,6 +11,7 @@ from crawlpolicy.policy.kinds import LearnedKinds
 from crawlpolicy.policy.outcomes import Verdict
 from crawlpolicy.policy.robots import Robots
 from crawlpolicy.policy.stand_ins import PageText
+from crawlpolicy.store.copies import KeptPage
 from crawlpolicy.store.items import Fields
 from crawlpolicy.store.packing import unpack
 from crawlpolicy.store.records import Counts, RoundState, StoredPage
@@ -129,12 +130,15 @@ class CrawlTask(NamedTuple):
     unrequested: str | None = None
     #: As in `CachedPage`, whether or not that is still of use.
     was_rendered: bool | None = False
+    #: Its stored items were made in another way, so after a 304 its kept copy is read.
+    is_read_from_copy: bool = False
 
     def conditions(self) -> dict[str, bytes]:
         """The headers that let an unchanged page cost a 304."""
-        if self.cached is None:
+        page = self.earlier if self.is_read_from_copy else self.cached
+        if page is None:
             return {}
-        known = {"If-None-Match": self.cached.etag, "If-Modified-Since": self.cached.modified}
+        known = {"If-None-Match": page.etag, "If-Modified-Since": page.modified}
         return {name: value.encode("latin-1") for name, value in known.items() if value}
 
 
@@ -203,6 +207,9 @@ class TaskDone(NamedTuple):
     partial: Sequence[str] = ()
     #: It was fetched, and counted, as part of the sample.
     is_counted: bool = False
+    #: The page to keep or, after a 304, what the site now says of the one that is kept.
+    copy: KeptPage | None = None
+    wishes: str | None = None
 
 
 class HostStopped(NamedTuple):

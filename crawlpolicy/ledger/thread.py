@@ -49,6 +49,9 @@ class LedgerThread:
     async def leave(self, batch: Batch, *, over: bool, owing: bool) -> bool:
         return await self._run(lambda: self._writer.leave(batch, over=over, owing=owing))
 
+    async def tidy(self, *, is_round_over: bool) -> None:
+        await self._run(lambda: self._writer.tidy(is_round_over=is_round_over))
+
     async def end_round(self) -> None:
         await self._run(self._writer.end_round)
 

@@ -8,6 +8,7 @@ from crawlpolicy.ledger.queues import LaneCache, Queues
 from crawlpolicy.ledger.states import UrlState, check_move
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.catalog import CatalogEntry
+from crawlpolicy.store.copies import KeptPage
 from crawlpolicy.store.items import MOST_REDIRECTS, PageItem, items_of
 from crawlpolicy.store.losses import Loss
 from crawlpolicy.store.records import Counts, Flag, Row, StoredPage
@@ -35,6 +36,8 @@ class UnitOfWork:
         self.losses: list[Loss] = []
         self.mended: list[str] = []
         self.suspects: list[Suspect] = []
+        self.copies: list[tuple[str, KeptPage]] = []
+        self.confirmed_copies: list[tuple[str, str]] = []
         self._rows: dict[str, Row | None] = {}
         self._changed: dict[str, Row] = {}
         self._pages: dict[str, StoredPage] = {}
@@ -174,6 +177,9 @@ class UnitOfWork:
         tables.put_pages(self._new_pages.values())
         tables.items.put(self._new_items.values())
         tables.suspects.put(self.suspects)
+        tables.copies.put(self.copies)
+        tables.copies.confirm(self.confirmed_copies)
+        self.copies, self.confirmed_copies = [], []
         tables.catalog.put(self.catalog_entries.values())
         tables.losses.put(self.losses)
         tables.losses.remove(self.mended)

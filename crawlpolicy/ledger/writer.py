@@ -10,6 +10,7 @@ from crawlpolicy.ledger import concurrency, rounds
 from crawlpolicy.ledger.batches import BatchApplier
 from crawlpolicy.ledger.concurrency import Contention, NeedsJobLock
 from crawlpolicy.ledger.config import RunConfig
+from crawlpolicy.ledger.copies import tidy_copies
 from crawlpolicy.ledger.messages import Batch, BatchResult
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.store import history, jobs
@@ -139,6 +140,9 @@ class LedgerWriter:
 
         self._transact(leave)
         return ends
+
+    def tidy(self, *, is_round_over: bool) -> None:
+        tidy_copies(self._tables, self._config, is_round_over=is_round_over)
 
     def end_round(self) -> None:
         """Close a concluded round, unless another run has taken it up meanwhile."""

@@ -61,7 +61,7 @@ class WarcMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         # A 304 has no body, and so does not show whether its page says noarchive.
-        if {"internal", "sampled"} & {*response.flags} or response.status == 304:
+        if {"internal", "sampled", "kept"} & {*response.flags} or response.status == 304:
             return response
         state = state_of(request)
         records = self._loaded.pop(state, [])

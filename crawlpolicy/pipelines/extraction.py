@@ -22,6 +22,7 @@ from crawlpolicy.policy.changes import emptied_fields
 from crawlpolicy.policy.kinds import KindRules
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.rendering.shells import has_data
+from crawlpolicy.store.copies import KeptPage
 from crawlpolicy.store.items import ItemKind, joined, own_fields
 from crawlpolicy.workers.messages import MissingLibrary
 from crawlpolicy.workers.pool import ExtractionError, Pool, WorkerUnavailable
@@ -47,9 +48,10 @@ class PageExtractor:
 
     async def extract(self, page: Page) -> Extraction:
         """Raise `Withheld` if the page gives no item, and `WorkerUnavailable` if none can."""
-        extraction = Extraction(fields={"url": page.state.url})
+        extraction, copy = Extraction(fields={"url": page.state.url}), None
         if self._job.extract != "url":
-            extraction = await self._run(page)
+            copy = self._copy_of(page)
+            extraction = await self._run(page, copy)
         if extraction.note:
             page.state.add_note(extraction.note)
         page.matched, page.relative_dates = extraction.matched, extraction.relative_dates
@@ -58,6 +60,7 @@ class PageExtractor:
         await self._types.check(page, extraction.fields)
         if extraction.refusal:
             raise Withheld(extraction.refusal)
+        page.copy = copy if self._job.keeps_pages else None
         return extraction
 
     async def close(self) -> None:
@@ -73,7 +76,7 @@ class PageExtractor:
             return True
         return job.extract not in ("custom", "url") and bool(scan and has_data(scan.page.tree))
 
-    async def _run(self, page: Page) -> Extraction:
+    def _copy_of(self, page: Page) -> KeptPage:
         url, info, cached = page.state.url, page.info, page.cached
         document = document_of(page.response, url, page.fetched_at)
         if page_type := self._kinds.type_of(url):
@@ -84,9 +87,13 @@ class PageExtractor:
             canonical_url=cached.canonical,
             links=(*cached.links, *cached.nofollow) if "links" in self._job.include else (),
         )
+        return KeptPage(document, facts, (cached.etag, cached.modified))
+
+    async def _run(self, page: Page, copy: KeptPage) -> Extraction:
+        (document, facts, _), scan = copy, page.info.scan
         try:
             return await self._pool.run(
-                document, facts, info.scan.page.take_tree(document.body) if info.scan else None
+                document, facts, scan.page.take_tree(document.body) if scan else None
             )
         except ExtractionError as error:
             raise Withheld(Verdict(Outcome.EXTRACT_FAILED, str(error))) from None

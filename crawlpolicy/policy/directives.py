@@ -84,6 +84,14 @@ class Directives:
                     _tighten(general, name, value, source)
         return _from_tier(general | own)
 
+    @staticmethod
+    def from_dict(said: Mapping[str, Any]) -> "Directives":
+        """The opposite of `as_dict`."""
+        values = {name: said[word] for name, word in _SPELLINGS.items() if word in said}
+        if expiry := values.get("unavailable_after"):
+            values["unavailable_after"] = datetime.fromisoformat(expiry)
+        return Directives(**values)
+
     def as_dict(self) -> dict[str, Any]:
         """Return the directives in effect, under the names that sites write."""
         return {

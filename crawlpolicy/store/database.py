@@ -106,6 +106,10 @@ class Database(ABC):
     def reclaim_space(self) -> None: ...
 
     @abstractmethod
+    def erase_deleted(self) -> None:
+        """Leave no trace of deleted rows in the files, as far as the engine allows."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
     def check_idle(self) -> None:

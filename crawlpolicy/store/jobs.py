@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from crawlpolicy.store.copies import Copies
 from crawlpolicy.store.database import Database, StoreError
 from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.records import Flag, JobRecord, RoundState
@@ -83,7 +84,7 @@ def review_surplus(database: Database, job: int) -> bool:
 
 def stored_size(database: Database, job: int) -> int:
     """An estimate in bytes, since jobs share their tables."""
-    total = 0
+    total = Copies(database, job).room().stored
     for table, (columns, rest) in _BULK.items():
         row = " + ".join(f"COALESCE(LENGTH({column}), 0)" for column in columns)
         sql = f"SELECT SUM({row} + {rest}) FROM {table} WHERE job = ?"
@@ -94,10 +95,7 @@ def stored_size(database: Database, job: int) -> int:
 def delete_job(database: Database, record: JobRecord) -> None:
     """Remove a job that is not running. What is known of its hosts' pace stays, for other jobs."""
     with database.transaction():
-        database.lock(record.id)
-        # The claim keeps a run from starting on a folder until the job is gone.
-        if database.is_running(record.id) or not database.claim(record.id):
-            raise StoreError(f"The job {record.name!r} is running; stop it before deleting it.")
+        _take(database, record, "deleting it")
         for column in ("worker", "heir"):
             workers = "SELECT id FROM workers WHERE job = ?"
             sql = f"UPDATE hosts SET {column} = NULL WHERE {column} IN ({workers})"
@@ -106,3 +104,18 @@ def delete_job(database: Database, record: JobRecord) -> None:
             database.execute(f"DELETE FROM {table} WHERE job = ?", [record.id])
         database.execute("DELETE FROM jobs WHERE id = ?", [record.id])
     database.reclaim_space()
+
+
+def drop_copies(database: Database, record: JobRecord) -> None:
+    """Remove the kept pages of a job that is not running, and give their space back."""
+    with database.transaction():
+        _take(database, record, "dropping its pages")
+        Copies(database, record.id).remove_all()
+    database.reclaim_space()
+
+
+def _take(database: Database, record: JobRecord, purpose: str) -> None:
+    database.lock(record.id)
+    # The claim keeps a run from starting on a folder meanwhile.
+    if database.is_running(record.id) or not database.claim(record.id):
+        raise StoreError(f"The job {record.name!r} is running; stop it before {purpose}.")

@@ -210,6 +210,9 @@ class PostgreSQL(Database):
     def reclaim_space(self) -> None:
         """Autovacuum does."""
 
+    def erase_deleted(self) -> None:
+        """Only VACUUM FULL would, which stops every job that uses the table."""
+
     def close(self) -> None:
         self._session.close()
 

@@ -5,8 +5,11 @@ from crawlpolicy.store.database import Database, StoreError
 FORMAT = 3
 
 #: What belongs to one round of a job, and what the job carries from round to round.
-ROUND_TABLES = ("urls", "items", "suspects", "queues", "lanes", "openings", "samples", "robots")
-MEMORY_TABLES = ("pages", "past", "catalog", "losses", "notices")
+ROUND_TABLES = (
+    *("urls", "items", "suspects", "pending_copies"),
+    *("queues", "lanes", "openings", "samples", "robots"),
+)
+MEMORY_TABLES = ("pages", "past", "catalog", "losses", "notices", "copies", "dictionaries")
 
 # Large columns go last, so that a scan of the others need not read them.
 _TABLES = {
@@ -85,6 +88,21 @@ _TABLES = {
         job BIGINT, host {key}, answer {key}, round BIGINT NOT NULL, since {real} NOT NULL,
         is_certain BIGINT NOT NULL, PRIMARY KEY (job, host, answer)
     )""",
+    "copies": """(
+        job BIGINT, url {key}, host {key} NOT NULL, dictionary {key} NOT NULL, is_source BIGINT,
+        size BIGINT NOT NULL, wishes TEXT NOT NULL, packed {blob} NOT NULL, PRIMARY KEY (job, url)
+    );
+    CREATE INDEX copies_packed_with ON copies (job, dictionary, host);
+    CREATE INDEX copies_sources ON copies (job, host) WHERE is_source = 1""",
+    "pending_copies": """(
+        job BIGINT, url {key}, host {key} NOT NULL, dictionary {key} NOT NULL,
+        size BIGINT NOT NULL, wishes TEXT NOT NULL, packed {blob} NOT NULL, PRIMARY KEY (job, url)
+    )""",
+    "dictionaries": """(
+        job BIGINT, host {key}, name {key}, is_retired BIGINT NOT NULL, sources BIGINT NOT NULL,
+        packed {blob} NOT NULL, PRIMARY KEY (job, host, name)
+    );
+    CREATE INDEX dictionaries_named ON dictionaries (job, name)""",
     "workers": """(
         id {serial}, job BIGINT NOT NULL, process TEXT, expires {real}, batch BIGINT NOT NULL,
         pages BIGINT NOT NULL, items BIGINT NOT NULL, exported BIGINT NOT NULL, added TEXT

@@ -89,6 +89,7 @@ class SQLite(Database):
         # Nothing is written until the file is known to be sound and ours.
         version = self._checked_format(path)
         self.execute("PRAGMA synchronous = NORMAL")
+        self.execute("PRAGMA secure_delete = ON")
         self.execute("PRAGMA cache_size = -16000")
         self.execute("PRAGMA wal_autocheckpoint = 4000")
         self.execute("PRAGMA journal_size_limit = 33554432")
@@ -211,6 +212,11 @@ class SQLite(Database):
         # While another job is writing, the space is only reused.
         with suppress(StoreUnavailable):
             self.execute("VACUUM")
+        self.erase_deleted()
+
+    def erase_deleted(self) -> None:
+        """`secure_delete` has overwritten them, but the log still holds the older pages."""
+        self.fetch("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self._connection.close()

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from crawlpolicy.store.catalog import Catalog
+from crawlpolicy.store.copies import Copies
 from crawlpolicy.store.database import Database
 from crawlpolicy.store.losses import Losses
 from crawlpolicy.store.packing import to_json
@@ -39,6 +40,7 @@ class Tables:
         self.suspects = Suspects(database, job)
         self.catalog = Catalog(database, job)
         self.losses = Losses(database, job)
+        self.copies = Copies(database, job)
 
     def rows(self, where: str, *parameters: object, index: str | None = None) -> list[Row]:
         """Rows by a condition. SQLite, having no statistics, must be told of a partial index."""
