@@ -92,11 +92,15 @@ def _is_right(name: str, found: str, labelled: str) -> bool:
     return word_f1(found, labelled) >= _SAME_TITLE
 
 
+def is_unseen_listing(listing: Row) -> bool:
+    """The courts share one made-up domain, so each is given its own."""
+    return is_unseen(listing["url"].replace(".example/", ".com/"))
+
+
 def listings(*, with_unseen: bool) -> Table:
     groups = defaultdict(list)
     for listing in rows("listings.jsonl.xz"):
-        # The courts share one made-up domain.
-        unseen = is_unseen(listing["url"].replace(".example/", ".com/"))
+        unseen = is_unseen_listing(listing)
         if with_unseen or not unseen:
             kind = "table rows" if listing["set"] == "courts" else "cards"
             groups[f"{kind}, {'unseen' if unseen else 'studied'}"].append(listing)

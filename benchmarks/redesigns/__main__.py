@@ -3,6 +3,7 @@
 A tenth of the remembered values are made to differ from what the pages now show. The themes' rules
 are repaired from 40 pages and scored on 40 others, against what the old rules find in the old
 theme. The scrambled sites have ten pages each, and are scored on those against their labels.
+Each scrambled listing is one page, scored against the rows that its old rules found.
 """
 
 import argparse
@@ -12,7 +13,9 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
@@ -21,14 +24,14 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.extraction_metrics import field_f1
-from benchmarks.learning_rows import document
+from benchmarks.learning_rows import apply, document, examples_of, is_unseen_listing
 from benchmarks.redesigns import themes
 from benchmarks.redesigns.scrambling import scrambled
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.extraction.extract import extract
 from crawlpolicy.extraction.plan import Plan
 from crawlpolicy.rules import Rules
-from crawlpolicy.rules.induction import Example, learn
+from crawlpolicy.rules.induction import Example, ExampleError, learn
 from crawlpolicy.rules.repair import RememberedPage, repair
 from tests.data import rows
 
@@ -42,24 +45,28 @@ class Redesign:
     name: str
     rules: Rules
     #: Pages as they are now, with what the old rules found on them before.
-    given: list[tuple[Document, Fields]]
-    #: Pages as they are now, with the accepted values of each field.
-    scored: list[tuple[Document, dict[str, list[Any]]]]
+    given: list[tuple[Document, list[Fields]]]
+    #: Pages as they are now, with the accepted values of each field of each item.
+    scored: list[tuple[Document, list[dict[str, list[Any]]]]]
 
 
-def fields_of(page: Document, rules: Rules | None) -> Fields:
-    return extract(page, Plan(kind="custom", rules=rules))
+def items_of(page: Document, rules: Rules | None) -> list[Fields]:
+    if rules and rules.rows:
+        return [row for row, _ in apply(rules.source, page) if any(row.values())]
+    return [extract(page, Plan(kind="custom", rules=rules))]
+
+
+def accepting(items: list[Fields]) -> list[dict[str, list[Any]]]:
+    return [{name: [value] if value else [] for name, value in item.items()} for item in items]
 
 
 def of_themes(old: themes.Theme, new: themes.Theme, cache: Path) -> Redesign:
     rules, before = Rules.parse(json.loads(json.dumps(old.rules))), old.pages(cache)
     pages = [
-        (document(url, markup), fields_of(document(url, before[url]), rules))
+        (document(url, markup), items_of(document(url, before[url]), rules))
         for url, markup in new.pages(cache).items()
     ]
-    scored = [
-        (page, {n: [v] if v else [] for n, v in found.items()}) for page, found in pages[1::2]
-    ]
+    scored = [(page, accepting(items)) for page, items in pages[1::2]]
     return Redesign(f"{old.name} to {new.name}", rules, pages[::2], scored)
 
 
@@ -72,15 +79,33 @@ def of_site(site: Fields) -> Redesign:
     ]
     rules = Rules.parse(learn(examples, before).rules)
     after = [document(page.url, scrambled(page.text, site["site"])) for page in before]
-    given = list(zip(after, (fields_of(page, rules) for page in before), strict=True))
-    known = [{name: fields[name] for name in rules.names} for fields in labels]
+    given = list(zip(after, (items_of(page, rules) for page in before), strict=True))
+    known = [[{name: fields[name] for name in rules.names}] for fields in labels]
     return Redesign(site["site"], rules, given, list(zip(after, known, strict=True)))
+
+
+def of_listings(*, unseen: bool) -> Iterator[Redesign]:
+    for listing in rows("listings.jsonl.xz"):
+        before = document(listing["url"], listing["html"])
+        if is_unseen_listing(listing) == unseen and (
+            given := examples_of(before, listing["records"], 2)
+        ):
+            with suppress(ExampleError):
+                rules = Rules.parse(learn([Example(before, given)]).rules)
+                after, items = (
+                    document(before.url, scrambled(before.text, "")),
+                    items_of(before, rules),
+                )
+                yield Redesign(
+                    before.url[:50], rules, [(after, items)], [(after, accepting(items))]
+                )
 
 
 def remembered(redesign: Redesign) -> list[RememberedPage]:
     """A changed value was another number or, if it has no digits, that of another page."""
     chance = random.Random(redesign.name)
-    items = [dict(fields) for _, fields in redesign.given]
+    pages = [(page, list(map(dict, items))) for page, items in redesign.given]
+    items = [item for _, some in pages for item in some]
     for name in redesign.rules.names:
         values = [item[name] for item in items]
         for item in chance.sample(items, round(_CHANGED * len(items))):
@@ -89,9 +114,7 @@ def remembered(redesign: Redesign) -> list[RememberedPage]:
                 item[name] = re.sub(r"\d", lambda d: str(int(d[0]) % 9 + 1), value, count=1)
             else:
                 item[name] = chance.choice([each for each in values if each != value] or [None])
-    return [
-        RememberedPage(page, [item]) for (page, _), item in zip(redesign.given, items, strict=True)
-    ]
+    return [RememberedPage(*each) for each in pages]
 
 
 def measure(redesigns: Iterator[Redesign], *, verbose: bool) -> list[str]:
@@ -107,17 +130,19 @@ def measure(redesigns: Iterator[Redesign], *, verbose: bool) -> list[str]:
         wrong: Counter[str] = Counter()
         missed: Counter[str] = Counter()
         before = {page.url: fields for page, fields in redesign.given}
-        for page, labels in redesign.scored:
-            found = fields_of(page, rules)
-            for name, accepted in labels.items():
-                value = found.get(name)
-                pairs.append((value and str(value), list(map(str, accepted))))
-                # The old rule's own mistakes are in the F1, but no repair could know of them.
-                wrong[name] += value not in (None, before.get(page.url, {}).get(name), *accepted)
-                missed[name] += value is None and bool(accepted)
+        size = sum(len(labels) for _, labels in redesign.scored)
+        for page, labelled in redesign.scored:
+            items = items_of(page, rules), labelled, before.get(page.url, [])
+            for found, labels, old in zip_longest(*items, fillvalue={}):
+                for name in redesign.rules.names:
+                    value, accepted = found.get(name), labels.get(name, [])
+                    pairs.append((value and str(value), list(map(str, accepted))))
+                    # The old rule's own mistakes are in the F1, but no repair could know of them.
+                    wrong[name] += value not in (None, old.get(name), *accepted)
+                    missed[name] += value is None and bool(accepted)
         for name, count in wrong.items():
-            if count > _TOLERATED * len(redesign.scored):
-                is_told = any(repr(name) in warning for warning in result.warnings)
+            if count > _TOLERATED * size:
+                is_told = any(repr(n) in line for line in result.warnings for n in (name, "rows"))
                 tally["warned" if is_told else "silent"] += 1
         if verbose:
             print(redesign.name, "wrong:", dict(+wrong), "missed:", dict(+missed))
@@ -144,7 +169,9 @@ def main() -> None:
         table.add_column(heading)
     themed = (of_themes(old, new, options.cache) for old, new in pairs)
     table.add_row("Themes", *measure(themed, verbose=options.verbose))
-    table.add_row("Scrambled", *measure(map(of_site, sites), verbose=options.verbose))
+    table.add_row("Scrambled sites", *measure(map(of_site, sites), verbose=options.verbose))
+    listings = of_listings(unseen=options.held_out)
+    table.add_row("Scrambled listings", *measure(listings, verbose=options.verbose))
     Console(width=120).print(table)
 
 

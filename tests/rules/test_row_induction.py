@@ -40,6 +40,21 @@ def labelled_links(goods):
     return f"<section>{''.join(map(entry, goods))}</section>"
 
 
+def definitions(goods):
+    entry = "<dt>{name}<dd><i>{price}</i> <u>{maker}</u>"
+    return f"<dl>{''.join(entry.format(**g | {'maker': g['maker'] or ''}) for g in goods)}</dl>"
+
+
+def pairs_of_rows(goods):
+    def entry(good):
+        maker = f"<tr class=note><td><td>Made by {good['maker']}" if good["maker"] else ""
+        return (
+            f"<tr class=good><td>*<td>{good['name']}{maker}<tr class=cost><td><td>{good['price']}"
+        )
+
+    return f"<table>{''.join(map(entry, goods))}</table>"
+
+
 def pages_of(layout):
     halves = GOODS[:6], GOODS[6:]
     return [document(framed(layout(h)), f"https://a.example/{n}") for n, h in enumerate(halves)]
@@ -52,7 +67,7 @@ def rows_of(source, page):
 
 
 @pytest.mark.parametrize("given", [GOODS[:1], GOODS[1:3]], ids=["one row", "two rows"])
-@pytest.mark.parametrize("layout", [cards, table, labelled_links])
+@pytest.mark.parametrize("layout", [cards, table, labelled_links, definitions, pairs_of_rows])
 def test_example_rows_give_every_row_with_its_own_values(layout, given):
     first, second = pages_of(layout)
     result = learn([Example(first, given)])

@@ -21,7 +21,7 @@ from crawlpolicy.rules.induction.examples import (
 from crawlpolicy.rules.induction.proposals import FieldExample
 from crawlpolicy.rules.induction.ranking import Ranking
 from crawlpolicy.rules.induction.regions import Region
-from crawlpolicy.rules.induction.rows import find_rows
+from crawlpolicy.rules.induction.siblings import Sibling, find_layout
 from crawlpolicy.rules.induction.substrings import SQUEEZE
 from crawlpolicy.rules.induction.values import quoted
 from crawlpolicy.rules.parser import RULE_SET_KEYS
@@ -67,7 +67,7 @@ def learn(examples: Iterable[Example], others: Iterable[Document] = ()) -> Learn
 def _learn_pages(targets: _Targets, examples: list[Region], others: list[Region]) -> LearnedRules:
     rankings = {name: Ranking(each, examples + others) for name, each in targets.items()}
     peers = [page for page in others if _is_peer(page, examples, rankings.values())]
-    chosen = _choose(rankings, examples, peers)
+    chosen = {name: _choose(name, each, examples, peers) for name, each in rankings.items()}
     source = _as_json(chosen)
     rules = Rules.parse(source)
     found = {page: rules.apply(page.tree, page.url) for page in examples + others}
@@ -80,8 +80,7 @@ def _learn_pages(targets: _Targets, examples: list[Region], others: list[Region]
 
 
 def _learn_rows(rows: list[Labelled], examples: list[Region], others: list[Region]) -> LearnedRules:
-    selector, labelled, peer_pages = find_rows(rows, others)
-    targets = read_targets(labelled)
+    (selector, labelled, peer_pages), siblings = find_layout(rows, others)
     own = {each.region.record: each.region for each in labelled}
     records = {
         page.url: [own.get(each.record, each) for each in page.records(selector)]
@@ -90,11 +89,25 @@ def _learn_rows(rows: list[Labelled], examples: list[Region], others: list[Regio
     every = list(chain.from_iterable(records.values()))
     unlabelled = [each for each in every if each.record not in own]
     peers = unlabelled[:: len(unlabelled) // _MAX_PEER_ROWS + 1]
-    rankings = {name: Ranking(each, [*own.values(), *peers]) for name, each in targets.items()}
-    chosen = _choose(rankings, list(own.values()), peers)
+    targets: _Targets = {}
+    chosen: _Chosen = {}
+    homes: dict[Region, Region] = {}
+    for name in dict.fromkeys(name for each in labelled for name in each.values):
+        sibling = siblings.get(name, Sibling())
+        given = []
+        for row in (each for each in labelled if name in each.values):
+            for home in sibling.of(row.region):
+                homes[home] = row.region
+                given.append(Labelled(home, {name: row.values[name]}))
+        ((field, its_targets),) = read_targets(given).items()
+        its_peers = [home for each in peers for home in sibling.of(each)]
+        regions = [each.region for each in given]
+        best = _choose(field, Ranking(its_targets, regions + its_peers), regions, its_peers)
+        targets[field], chosen[field] = its_targets, list(map(sibling.from_record, best))
     source = _as_json(chosen, selector)
     rules = Rules.parse(source)
     found = {each: rules.apply(each.tree, each.url, each.record) for each in every}
+    found |= {home: found[record] for home, record in homes.items()}
     warnings = list(_warnings(targets, chosen, unlabelled, found, "rows"))
     if not unlabelled:
         warnings.append("no rows were found but the examples")
@@ -106,14 +119,12 @@ def _learn_rows(rows: list[Labelled], examples: list[Region], others: list[Regio
     )
 
 
-def _choose(rankings: dict[str, Ranking], examples: list[Region], peers: list[Region]) -> _Chosen:
-    chosen = {}
-    for name, ranking in rankings.items():
-        chosen[name] = [
-            _with_collapsed_space(each, examples + peers) for each in ranking.choose(peers)
-        ]
-        if not chosen[name]:
-            raise ExampleError(f"field {quoted(name)}: the value is there, but no rule can read it")
+def _choose(
+    name: str, ranking: Ranking, examples: list[Region], peers: list[Region]
+) -> list[CandidateRule]:
+    chosen = [_with_collapsed_space(each, examples + peers) for each in ranking.choose(peers)]
+    if not chosen:
+        raise ExampleError(f"field {quoted(name)}: the value is there, but no rule can read it")
     return chosen
 
 

@@ -116,6 +116,8 @@ class FieldExample:
         if occurrence.text_node is not None:
             paths = [path.to_text(occurrence.text_node) for path in paths]
         paths += labels.paths(occurrence)
+        if self.page.needs_xpath:
+            paths = [replace(path, css="") for path in paths]
         # The format has no filters for other lists than those of the built-in fields.
         is_cut = occurrence.is_part and (self.field in LIST_FIELDS or not self.is_list)
         limit, filters = _PATHS_PER_BASIS, []

@@ -29,10 +29,14 @@ _MAX_ATTRIBUTE_LENGTH = 2000
 class Region:
     """A page, parsed as the crawl will parse it, or one *record* of it."""
 
-    def __init__(self, url: str, tree: Tree, record: Element | None = None) -> None:
+    def __init__(
+        self, url: str, tree: Tree, record: Element | None = None, *, needs_xpath: bool = False
+    ) -> None:
         self.url = url
         self.tree = tree
         self.record = record
+        #: Whether its selectors will be the end of a longer one, as only XPath can be.
+        self.needs_xpath = needs_xpath
         self.root = tree if record is None else record
         self._found: dict[tuple[str, tuple[str, ...]], list[str]] = {}
 

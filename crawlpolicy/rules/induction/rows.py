@@ -1,5 +1,6 @@
 """From the values of a row or two, the selector of all the rows of a listing."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -40,7 +41,7 @@ class _Place(NamedTuple):
     """The smallest element that holds all the values of an example row, and where each is."""
 
     element: Element
-    occurrences: list[Occurrence]
+    occurrences: dict[str, Occurrence]
     cost: float
 
 
@@ -113,10 +114,18 @@ class _Template:
         return fmean(scores)
 
 
-def find_rows(
-    rows: Sequence[Labelled], others: Sequence[Region]
-) -> tuple[str, list[Labelled], list[Region]]:
-    """The selector, the record of each example row, and those of *others* that have such rows."""
+class RowSelector(NamedTuple):
+    """A selector for a listing's rows."""
+
+    selector: str
+    #: The example rows, each in its own record.
+    examples: list[Labelled]
+    #: The other pages that have such rows.
+    pages: list[Region]
+
+
+def row_selectors(rows: Sequence[Labelled], others: Sequence[Region]) -> Iterator[RowSelector]:
+    """The best first. There may be none."""
     places = [_places(row) for row in rows]
     pages = list(dict.fromkeys(row.region for row in rows))
     options: dict[tuple[str, _Template], float] = {}
@@ -127,38 +136,51 @@ def find_rows(
             if _records_of(selector, rows, places):
                 options[selector, template] = bonus - _COST_WEIGHT * cost
     if not options:
-        raise ExampleError(
-            f"{pages[0].url}: no selector gives each row an element of its own; "
-            "check that the values of a row stand together on the page"
-        )
+        return
     scores = _scored(options, pages)
     finalists = sorted(scores, key=scores.__getitem__, reverse=True)[:_MAX_FINALISTS]
     peers = [page for page in others if any(sum(_votes(*each, page)) > 0 for each in finalists)]
     scores = _scored({each: options[each] for each in finalists}, pages + peers)
-    selector, template = max(scores, key=scores.__getitem__)
-    peers = [page for page in peers if sum(_votes(selector, template, page)) > 0]
-    return selector, _records_of(selector, rows, places), peers
+    for selector, template in sorted(scores, key=scores.__getitem__, reverse=True):
+        alike = [page for page in peers if sum(_votes(selector, template, page)) > 0]
+        yield RowSelector(selector, _records_of(selector, rows, places), alike)
+
+
+def leading_values(row: Labelled) -> Labelled:
+    """Of a row that is spread over siblings, the field that is likeliest to be in the first."""
+    place = _places(row)[0]
+    order = {each: index for index, each in enumerate(place.element.descendants)}
+    values = {name: example_values(row.values[name])[0] for name in place.occurrences}
+    # A value that other rows share does not say where this one begins.
+    counts = {name: len(find_occurrences(row.region, value)) for name, value in values.items()}
+    rare = [name for name in values if counts[name] <= 2 * min(counts.values())]
+    name = min(rare, key=lambda name: order.get(place.occurrences[name].element, -1))
+    return Labelled(row.region, {name: row.values[name]})
 
 
 def _places(row: Labelled) -> list[_Place]:
     """The likeliest first."""
-    around: list[dict[Element, tuple[float, Occurrence]]] = []
-    for value in (each for typed in row.values.values() for each in example_values(typed)[:1]):
-        best: dict[Element, tuple[float, Occurrence]] = {}
-        for occurrence in find_occurrences(row.region, value):
-            for element in occurrence.element, *ancestors_of(occurrence.element):
-                best.setdefault(element, (occurrence.cost(value), occurrence))
-        around += [best] if best else []  # A value that is only in JSON has no place.
+    # By field, the best occurrence inside each element. A value that is only in JSON has none.
+    around: dict[str, dict[Element, tuple[float, Occurrence]]] = defaultdict(dict)
+    for name, typed in row.values.items():
+        for value in example_values(typed)[:1]:
+            for occurrence in find_occurrences(row.region, value):
+                for element in occurrence.element, *ancestors_of(occurrence.element):
+                    around[name].setdefault(element, (occurrence.cost(value), occurrence))
     if not around:
         raise ExampleError(f"{row.region.url}: the page shows no value of {quoted(row.values)}")
-    holders = [each for each in around[0] if all(each in best for best in around)]
+    holders = [e for e in next(iter(around.values())) if all(e in each for each in around.values())]
     places = []
     for element in holders:
-        costs, occurrences = zip(*(best[element] for best in around), strict=True)
+        costs, occurrences = zip(*(best[element] for best in around.values()), strict=True)
         holders_of_each = [{each.element, *ancestors_of(each.element)} for each in occurrences]
         if not any(all(child in each for each in holders_of_each) for child in element):
             size = len(element.text) / (len(element.text) + 2000)
-            places.append(_Place(element, list(occurrences), fmean(costs) + 2 * size))
+            places.append(
+                _Place(
+                    element, dict(zip(around, occurrences, strict=True)), fmean(costs) + 2 * size
+                )
+            )
     places.sort(key=lambda place: place.cost)
     return [each for each in places[:_MAX_PLACES] if each.cost <= places[0].cost + _MAX_EXTRA_COST]
 
@@ -171,7 +193,7 @@ def _templates(page: Region, places: list[_Place]) -> Iterator[_Template]:
                 break
             if element not in seen:
                 seen.add(element)
-                template = _Template(page.part(element), place.occurrences)
+                template = _Template(page.part(element), list(place.occurrences.values()))
                 if not template.is_column():
                     yield template
 

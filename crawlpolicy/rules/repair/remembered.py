@@ -1,10 +1,10 @@
 """One field's remembered values, and what they say about a rule's answers."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 from price_parser import Price
@@ -14,12 +14,13 @@ from crawlpolicy.rules.induction.former_prices import FORMER, is_amount
 from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.values import ExampleValue, fold, similarity
 from crawlpolicy.rules.repair.cases import Case, texts_of
+from crawlpolicy.rules.replacement import Replacement
 from crawlpolicy.rules.rule import Rule
 
 _LIST_PRICE = re.compile(r"(?i)regular|list|original|full|rrp|msrp")
 _MIN_SIMILARITY = 0.5
 _MAX_SIMILARITY_SAMPLE = 12
-_MAX_FILTERED_LENGTH = 300
+_MAX_FILTERED_LENGTH = 1000
 _MAX_ITEMS = 20
 _DEEPEST_DISCOUNT = 0.3
 
@@ -96,7 +97,7 @@ class RememberedField:
             yield texts
         for rule in self.rules:
             if rule.replacements:
-                sources = [_before_filters(rule, region, text) for text in texts]
+                sources = [before_filters(rule, region, text) for text in texts]
                 yield from map(list, zip(*sources, strict=False))
 
     @cached_property
@@ -165,15 +166,24 @@ class RememberedField:
         return len(shares) > 1 and all(_DEEPEST_DISCOUNT < share < 1 for share in shares)
 
 
-def _before_filters(rule: Rule, region: Region, value: str) -> list[str]:
+def before_filters(rule: Rule, region: Region, value: str) -> list[str]:
     """The shortest text and the longest of which the rule's filters make *value*."""
-    texts = [each for each in region.pieces if len(each) <= _MAX_FILTERED_LENGTH + len(value)]
-    found = [text for text in texts if rule.replaced(text) == value]
-    if not found:
-        words = dict.fromkeys(word for text in texts for word in text.split())
-        found = [word for word in words if rule.replaced(word) == value]
-    found.sort(key=len)
+    texts, words = _filtered(rule.replacements, region)
+    found = sorted(texts.get(value) or words.get(value, []), key=len)
     return list(dict.fromkeys(found[:1] + found[-1:]))
+
+
+@lru_cache(maxsize=64)
+def _filtered(filters: tuple[Replacement, ...], region: Region) -> list[dict[str, list[str]]]:
+    """The region's texts, and then its words, by what the filters make of them."""
+    rule = Rule(name="", replacements=filters)
+    found: list[dict[str, list[str]]] = []
+    texts = [each for each in region.pieces if len(each) <= _MAX_FILTERED_LENGTH]
+    for sources in texts, dict.fromkeys(word for text in texts for word in text.split()):
+        found.append(defaultdict(list))
+        for source in sources:
+            found[-1][rule.replaced(source)].append(source)
+    return found
 
 
 def _amount(texts: Texts) -> float | None:

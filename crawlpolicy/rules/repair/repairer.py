@@ -29,7 +29,7 @@ from crawlpolicy.rules.selector import ROW_KINDS
 #: Gives the records of a page for a value of `rows` that is no selector.
 AutomaticRows = Callable[[Tree, Document, str], list[Element]]
 _MAX_RULES = 3
-_USUAL_FIT = 0.7
+_USUAL_SHARE = 0.7
 _MAX_RECORDS = 400
 
 
@@ -81,7 +81,9 @@ def repair(
         rules.prefilter(region.tree, region.url)
         documents[region] = page.document
         items = [_own_fields(each, rules, region) for each in page.items] if rows else page.items
-        listings.append(Listing(region, items))
+        listings.append(
+            Listing(region, items, [rule for each in rules.sets for rule in each.rules])
+        )
     repairer, new_rows = _Repairer(), None
     if rows is None:
         cases = [Case(each.region, each.rows[0]) for each in listings]
@@ -181,7 +183,7 @@ class _Repairer:
             self.findings.append(replace(finding, state="unsupported", detail=detail))
             return []
         self.findings.append(finding)
-        if overall.fit < _USUAL_FIT:
+        if len(overall.cases) < _USUAL_SHARE * max(overall.total, overall.found):
             self.warnings.append(
                 f"the selector for {quoted(name)} finds {overall.found} rows, "
                 f"with {len(overall.cases)} of the {overall.total} that are remembered"
@@ -190,7 +192,9 @@ class _Repairer:
 
     def _nested(self, name: str, rule: Rule, cases: list[Case]) -> None:
         assert rule.selector is not None
-        listings = [Listing(case.region, case.values.get(rule.name) or []) for case in cases]
+        listings = [
+            Listing(case.region, case.values.get(rule.name) or [], rule.rules) for case in cases
+        ]
         selector, inner = self.records(name, listings, rule.selector.expression)
         self.rewrites[id(rule)] = []
         if inner:
