@@ -26,6 +26,7 @@ _DIGIT = re.compile(r"\d")
 _HEADINGS = "h2, h3, h4, h5"
 _LONGEST_ENTRY = 60
 _CANDIDATES = 16
+_NEARLY = 0.8
 _LEAST_FIT, _BEST_FIT = 0.17, 2.7
 
 
@@ -44,14 +45,17 @@ class Ranking:
         # A listing's last page may have a single record.
         lone = filter(self._may_stand_alone, self._page.outline.boxes[1:])
         groups += nlargest(3, ((self._worth[box], [box]) for box in lone), key=itemgetter(0))
-        best: list[Box] = []
-        most = 0.0
+        scored: list[tuple[list[Box], float]] = [([], 0.0)]
         for weight, group in groups:
-            if weight * _BEST_FIT <= most:
-                continue
-            fit = self.fit(group)
-            if fit > _LEAST_FIT and weight * fit > most:
-                best, most = group, weight * fit
+            is_open = weight * _BEST_FIT > max(score for _, score in scored) * _NEARLY
+            if is_open and (fit := self.fit(group)) > _LEAST_FIT:
+                scored.append((group, weight * fit))
+        best, most = max(scored, key=itemgetter(1))
+        # The cards that have a price, say, score better than all of them do.
+        spans = {(box.start, box.end) for box in best}
+        for group, score in scored:
+            if score > most * _NEARLY and spans < {(box.start, box.end) for box in group}:
+                return group, most
         return best, most
 
     def weight(self, boxes: list[Box]) -> float:
@@ -150,6 +154,17 @@ def _likeness(boxes: list[Box]) -> float:
 
 def entry_boxes(page: ScoredPage) -> list[Box]:
     return page.view(Ranking).best()[0]
+
+
+def opens_with_cards(page: ScoredPage) -> bool:
+    """Whether many cards with a price follow the headline, and hardly any text."""
+    boxes = page.view(entry_boxes)
+    if len(boxes) < 8 or page.view(Ranking).fit(boxes) < 1.8:
+        return False
+    lines = page.outline.lines
+    above = lines[page.headline or 0 : boxes[0].start]
+    is_priced = sum(any(MONEY.search(e.text) for e in lines[b.start : b.end]) for b in boxes[:8]) > 4
+    return is_priced and sum(len(line.text) - line.link_length for line in above) < 700
 
 
 def whole_cards(page: ScoredPage, boxes: list[Box]) -> list[Element]:

@@ -13,7 +13,7 @@ from crawlpolicy.extraction.fields.publication import date_published
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.schema import NOTHING
 from crawlpolicy.extraction.records import listing
-from crawlpolicy.extraction.records.main_list import entry_boxes
+from crawlpolicy.extraction.records.main_list import entry_boxes, opens_with_cards
 from crawlpolicy.extraction.records.posts import Thread
 from crawlpolicy.extraction.types import product
 from crawlpolicy.extraction.types.article_end import comments_start
@@ -48,6 +48,10 @@ def page_type(page: ScoredPage) -> str:
     else:
         kind = _learned_type(page, counts, likeliest)
     if kind == "product" and not counts["product"] and _is_only_a_shelf(page):
+        return "list"
+    # The model has seen shops, and takes the floor areas and rents of flats for one product's.
+    may_be_list = kind in ("product", "page") and chances.get("list", 0) > _POSSIBLE
+    if may_be_list and opens_with_cards(page):
         return "list"
     if kind in ("article", "discussion") and not counts["discussion"] and _is_in_manual(page):
         return "page"
