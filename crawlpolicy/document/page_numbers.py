@@ -42,6 +42,8 @@ class Step(Enum):
     NUMBER_ADDED = auto()
     #: In a number that is higher, and may as well be that of another post.
     NUMBER_RAISED = auto()
+    #: In a number that is lower.
+    NUMBER_LOWERED = auto()
     #: In the query alone.
     QUERY = auto()
     OTHER = auto()
@@ -104,12 +106,17 @@ class PagedUrl:
             if not removed:
                 return Step.NUMBER_ADDED
             if removed[0].isdecimal():
-                return Step.NUMBER_RAISED if int(added[0]) > int(removed[0]) else Step.BACK
+                is_higher = int(added[0]) > int(removed[0])
+                return Step.NUMBER_RAISED if is_higher else Step.NUMBER_LOWERED
         return Step.QUERY if self.path == other.path else Step.OTHER
 
-    def has_ids_of(self, other: "PagedUrl") -> bool:
-        ids = set(filter(str.isdecimal, other._tokens()))
-        return bool(ids) and ids <= set(self._tokens())
+    def drops_id_of(self, other: "PagedUrl") -> bool | None:
+        """Whether it has none of the *other's* numbers. None if that has no number."""
+        ids = [(name, value) for name, value in other.query if any(map(str.isdigit, value))]
+        ids += [("", token) for token in other.path if token.isdecimal()]
+        if not ids:
+            return None
+        return not any(each in self.query or each[1] in self.path for each in ids)
 
     def series(self, neighbour: "PagedUrl | None") -> str:
         """A name that all its pages share: the URL, less what differs in the *neighbour's*."""

@@ -51,6 +51,7 @@ _PUNCTUATION = re.compile(r"^[\W_]+|[^\w\u0900-\u0e7f]+$")
 _NUMERAL = re.compile(
     rf"\W*(?:(?:go to )?(?:{PAGE_WORD}|第) ?)?(\d{{1,5}}) ?(?:{PAGE_WORD})?\W*", re.I
 )
+_PAGE_OF = re.compile(rf"(?:{PAGE_WORD})\s+\d+\s*\D{{1,6}}\s*\d", re.IGNORECASE)
 _PART_OF_A_BOOK = re.compile(r"chap|sect|lesson|step|kapitel|cap[ií]t|ch\d|node|episode|part")
 _NAMED_NEXT = '[class*="next" i], [id*="next" i], [class*="next" i] > a'
 _WORD = re.compile("[A-Za-z]+")
@@ -73,7 +74,7 @@ class Sign(Flag):
     NUMBER = auto()
     REL = auto()
     WORD = auto()
-    #: "Next page", as opposed to "Next".
+    #: "Next page", as opposed to "Next", or an arrow beside "Page 2 of 3".
     PAGE_WORD = auto()
     #: An arrow, a class name, or words such as "Older posts".
     HINT = auto()
@@ -81,6 +82,9 @@ class Sign(Flag):
     #: It names what it leads to, as a link to a chapter or a post does.
     TITLE = auto()
     BACK = auto()
+
+
+_WEIGHTS = {Sign.NUMBER: 3, Sign.REL: 2, Sign.WORD: 2, Sign.HINT: 1}
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,41 +137,49 @@ def pager_of(tree: Document, url: str, *, is_listing: bool = False) -> Pager:
 
 def _score(own: PagedUrl, other: PagedUrl, sign: Sign, is_listing: bool) -> float:
     step = own.step_to(other)
-    said = sign & (Sign.REL | Sign.WORD)
-    if step is Step.BACK:
-        # A few sites count their pages down.
-        is_next = bool(sign & Sign.NUMBER and said)
-    elif step is Step.NEXT:
-        is_next = True
-    elif step is Step.ONWARD:
-        is_next = bool(said or sign & (Sign.NUMBER | Sign.HINT))
-    elif sign & Sign.NUMBER:
+    if not _is_next(own, other, step, sign, is_listing):
+        return 0.0
+    by_url = 2 * (step is Step.NEXT) + (step is Step.ONWARD)
+    return 0.5 + by_url + sum(weight for each, weight in _WEIGHTS.items() if sign & each)
+
+
+def _is_next(own: PagedUrl, other: PagedUrl, step: Step, sign: Sign, is_listing: bool) -> bool:
+    is_said = bool(sign & (Sign.REL | Sign.WORD))
+    is_counted, is_hinted = Sign.NUMBER in sign, Sign.HINT in sign
+    if step is Step.NEXT:
+        return True
+    if step is Step.ONWARD:
+        return is_said or is_counted or is_hinted
+    if step in (Step.BACK, Step.NUMBER_LOWERED):
+        # A few sites count their pages down, so that an old page keeps its number.
+        is_older = step is Step.NUMBER_LOWERED and is_listing and is_hinted and Sign.REL in sign
+        return is_older or (is_counted and is_said)
+    if _is_chapter(other) or (Sign.TITLE in sign and not is_counted):
+        return False
+    if step is Step.OTHER:
         # A thread's page may also show the pager of its forum.
-        is_own = step is not Step.OTHER or is_listing or other.has_ids_of(own)
-        is_marked = step is not Step.OTHER or bool(said or sign & Sign.IN_PAGER)
-        is_next = is_own and is_marked and not _is_chapter(other)
-    elif sign & Sign.TITLE or _is_chapter(other):
-        is_next = False
-    elif step is Step.NUMBER_ADDED:
-        is_next = bool(said or (sign & Sign.HINT and is_listing))
-    elif step is Step.NUMBER_RAISED and not is_listing:
-        is_next = bool(sign & Sign.PAGE_WORD or (said and _counts_pages_of_a_slug(other)))
-    else:
-        is_marked = bool(said if step is not Step.OTHER else sign & Sign.WORD)
-        is_next = is_listing and bool(is_marked or (sign & Sign.HINT and sign & Sign.IN_PAGER))
-    weights = (3 * bool(sign & Sign.NUMBER), 2 * len(said), bool(sign & Sign.HINT))
-    return is_next * (0.5 + sum(weights) + 2 * (step is Step.NEXT) + (step is Step.ONWARD))
+        drops_id = other.drops_id_of(own)
+        if drops_id or (drops_id is None and not is_listing):
+            return False
+        is_in_pager = Sign.IN_PAGER in sign and (is_counted or is_hinted)
+        return (is_in_pager or Sign.WORD in sign) and (is_listing or is_counted)
+    if is_counted or (is_listing and (is_said or (is_hinted and Sign.IN_PAGER in sign))):
+        return True
+    if step is Step.NUMBER_ADDED:
+        return is_said or (is_hinted and (is_listing or Sign.IN_PAGER in sign))
+    is_paged = Sign.PAGE_WORD in sign or (is_said and _counts_pages_of_a_slug(other))
+    return step is Step.NUMBER_RAISED and is_paged
 
 
 def _precedes(other: PagedUrl, own: PagedUrl, sign: Sign, is_listing: bool) -> bool:
     step = other.step_to(own)
     if step is Step.NUMBER_RAISED:
-        is_counted = sign & Sign.NUMBER or _counts_pages_of_a_slug(own)
+        is_counted = sign & (Sign.NUMBER | Sign.PAGE_WORD) or _counts_pages_of_a_slug(own)
         return is_listing or bool(is_counted and not _is_chapter(own))
     if step is Step.ONWARD and own.number == 1:
         # The first page may have two URLs.
         return bool(sign & Sign.NUMBER) or other.number == 0
-    if step in (Step.QUERY, Step.OTHER):
+    if step in (Step.QUERY, Step.OTHER, Step.NUMBER_LOWERED):
         return is_listing and bool(sign & (Sign.NUMBER | Sign.IN_PAGER))
     return step is not Step.BACK
 
@@ -249,7 +261,7 @@ def _read_label(label: str) -> tuple[int | None, Sign]:
         return None, Sign.BACK
     if _ARROW.fullmatch(label) or _SAYS_MORE.search(bare):
         return None, Sign.HINT
-    return None, Sign.BACK if label in ("<", "‹", "«", "←") else Sign.NONE
+    return None, Sign.BACK if label in ("<", "‹", "«", "←", "⟨", "❮", "<<") else Sign.NONE
 
 
 def _setting_of(link: Element) -> Sign:
@@ -259,8 +271,11 @@ def _setting_of(link: Element) -> Sign:
         len(label) > 3 and not re.search(PAGE_WORD, label.lower()[:12]) and not _is_bare(label)
         for label in labels
     )
-    if is_titled or link.attr("accesskey") or len(squeeze(link.text)) > 25:
+    if is_titled or link.matches("[accesskey], :has(code), code *") or len(squeeze(link.text)) > 25:
         return Sign.TITLE
+    texts = (each.text for each in islice(link.ancestors, 2))
+    if any(len(text) < 500 and _PAGE_OF.search(text) for text in texts):
+        return Sign.IN_PAGER | Sign.PAGE_WORD
     return Sign.IN_PAGER if link.closest(_PAGERS) else Sign.NONE
 
 

@@ -69,6 +69,7 @@ ANY_PAGE = {
         link("/the-harbour-froze/3/", "Weiter"),
         "/the-harbour-froze/3/",
     ),
+    "an arrow and a count": ("/t2.html", "<p>Page 2 / 3 " + link("t3.html", "⟩"), "/t3.html"),
     "the last page": (
         "/t?page=3",
         "<p>" + link("?page=1", 1) + link("?page=2", 2) + "<b>3</b>",
@@ -97,6 +98,12 @@ ANY_PAGE = {
 LISTINGS = {
     "letters": ("/names/a", link("/names/b", "Next"), "/names/b"),
     "numbered files": ("/list-1.html", link("list-2.html", "Suivant"), "/list-2.html"),
+    "counted down": ("/index-8.html", link("index-7.html", "Older", "rel=next"), "/index-7.html"),
+    "the forum's pager above posts": (
+        "/thread.php?tid=15",
+        "<div class=pagination><b>1</b>" + link("/forum.php?fid=2&page=2", "Next"),
+        None,
+    ),
     "an unknown parameter": ("/t", link("?k=Zm9v", "Next page"), "/t?k=Zm9v"),
     "a manual's contents": ("/doc/", link("a.html", "next", 'title="Install" accesskey=N'), None),
     "another list's pages": (

@@ -86,13 +86,21 @@ def _own_link(card: Card, title: Element | None, urls: Counter[str]) -> str | No
 
 def _summary(card: Card, title: str, is_own_text: Callable[[str], bool]) -> str | None:
     lines = (line.text for line in card.lines if not line.zones & _CONTROL)
-    texts = (text.removeprefix(title).lstrip(" -–—:") for text in lines if text not in title)
+    texts = (_without(title, text) for text in lines if text not in title)
     for text in sorted(texts, key=len, reverse=True):
         if text.count(" ") < 2 and size_of(text) < 20:
             break
         if len(text) > 60 or is_own_text(text):
             return text
     return None
+
+
+def _without(title: str, text: str) -> str:
+    """Less the title, unless that is part of a sentence."""
+    before, found, after = text.partition(title or "\0")
+    if not found or after.lstrip()[:1].islower() or any(map(str.isalpha, before)):
+        return text
+    return after.lstrip(" -–—:")
 
 
 def _image(page: ScoredPage, card: Element) -> str | None:

@@ -4,6 +4,7 @@ import copy
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from heapq import nlargest
 from itertools import islice, pairwise, takewhile
 from operator import itemgetter
@@ -12,7 +13,7 @@ from statistics import fmean, median_low
 from turbohtml import Comment, Document, Element, Node, Text
 
 from crawlpolicy.document.text import BLOCKS, size_of
-from crawlpolicy.extraction.content.boilerplate import Totals
+from crawlpolicy.extraction.content.boilerplate import HEADINGS, Totals
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.class_names import NEVER_CONTENT
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
@@ -40,7 +41,8 @@ class Ranking:
         self._linked = Totals(line.link_length > 0 for line in self._lines)
 
     def best(self) -> tuple[list[Box], float]:
-        weighed = ((self._entry_weight(group), group) for group in self._page.repeats)
+        repeats = (_headed(group, len(self._lines)) for group in self._page.repeats)
+        weighed = ((self._entry_weight(group), group) for group in repeats)
         groups = nlargest(_CANDIDATES, weighed, key=itemgetter(0))
         # A listing's last page may have a single record.
         lone = filter(self._may_stand_alone, self._page.outline.boxes[1:])
@@ -92,30 +94,45 @@ class Ranking:
         """From 0 to `_BEST_FIT`, for cards with a picture and a price that each have a link."""
         sample = group[:: len(group) // 7 + 1]
         links = [links_in(self._page, box.element) for box in sample]
-        counts = Counter(url for each in links for url in each)
+        counts = Counter(url for each in links for url in each if not self._leads_up(url))
         own = [[url for url in each if counts[url] == 1] for each in links]
-        shapes = Counter(shape for urls in own for shape in set(map(shape_of, urls)))
         linked = fmean(map(bool, own))
         if linked < 0.4 and not self._may_lack_links(sample):
             return 0.0
         richness = fmean(map(self._richness, sample))
-        if len(group) == 1:
-            return richness * linked * self._is_entry(group[0])
-        is_menu = all(self._is_bare_link(box) for box in sample) and not richness
-        if is_menu and all(self.is_framing(self._lines[box.start]) for box in sample):
+        if self._is_beside_content(group) and (richness < 1 or len(group) < 6):
             return 0.0
-        alike = max(shapes.values(), default=0) / len(sample)
+        if len(group) == 1:
+            is_titled = group[0].element.select_one(f":is({_HEADINGS}) a, a :is({_HEADINGS}, img)")
+            return richness * linked * bool(is_titled or richness > 1)
         likeness = _likeness(sample)
+        if len(group) <= 3 and likeness < 0.5:
+            return 0.0
+        shapes = Counter(shape for urls in own for shape in set(map(shape_of, urls)))
+        alike = max(shapes.values(), default=0) / len(sample)
         fit = linked**2 * (0.6 + 0.4 * alike) * fmean(map(self._is_entry, sample))
         if likeness > 0.7 and self._may_lack_links(sample):
             fit = max(fit, 0.25)
-        return fit * (1 + richness) * (0.1 + 0.9 * likeness) * (0.5 if is_menu else 1)
+        is_menu = not richness and all(map(self._is_bare_link, sample))
+        return fit * (1 + richness) * (0.1 + 0.9 * likeness) * (0.4 if is_menu else 1)
+
+    def _leads_up(self, url: str) -> bool:
+        """As a logo or a breadcrumb does."""
+        return url.endswith("/") and self._page.url.startswith(url)
+
+    def _is_beside_content(self, group: list[Box]) -> bool:
+        headline = self._page.headline
+        if headline is not None and group[-1].end <= headline < len(self._lines) - 3:
+            return True
+        ends, chances = (group[0].start, group[-1].start), self._page.prediction.lines
+        return all(self.is_framing(self._lines[each]) and chances[each] < 0.5 for each in ends)
 
     def _richness(self, box: Box) -> float:
         lines = self._lines[box.start : box.end]
         texts = (line.text for line in lines if len(line.text) < 80 and _DIGIT.search(line.text))
         is_priced = any(map(MONEY.search, texts))
-        return bool(box.element.select_one(f"img, {_HEADINGS}")) + 0.7 * is_priced
+        is_titled = box.tag in HEADINGS or box.element.select_one(f"img, {_HEADINGS}")
+        return bool(is_titled) + 0.7 * is_priced
 
     def _is_bare_link(self, box: Box) -> bool:
         line = self._lines[box.start]
@@ -138,6 +155,16 @@ class Ranking:
         is_brief = longest < 50 and (boxes[0].names or boxes[0].tag in ("tr", "li", "article"))
         is_short = all(box.end - box.start <= 15 for box in boxes)
         return bool(is_named or is_brief) and is_short and len(parts) > 1
+
+
+def _headed(group: list[Box], line_count: int) -> list[Box]:
+    """Headings side by side stand for what follows each of them."""
+    first = group[0]
+    if first.tag not in HEADINGS or any(box.parent != first.parent for box in group):
+        return group
+    lengths = [following.start - box.start for box, following in pairwise(group)]
+    lengths.append(min(*lengths, line_count - group[-1].start))
+    return [replace(box, end=box.start + each) for box, each in zip(group, lengths, strict=True)]
 
 
 def _likeness(boxes: list[Box]) -> float:
@@ -163,7 +190,9 @@ def opens_with_cards(page: ScoredPage) -> bool:
         return False
     lines = page.outline.lines
     above = lines[page.headline or 0 : boxes[0].start]
-    is_priced = sum(any(MONEY.search(e.text) for e in lines[b.start : b.end]) for b in boxes[:8]) > 4
+    is_priced = (
+        sum(any(MONEY.search(e.text) for e in lines[b.start : b.end]) for b in boxes[:8]) > 4
+    )
     return is_priced and sum(len(line.text) - line.link_length for line in above) < 700
 
 
@@ -201,10 +230,14 @@ def _with_siblings(elements: list[Element]) -> list[Element]:
         return elements
     before = [beside(element.previous_siblings)[:usual][::-1] for element in elements]
     is_led = all(parts and parts[0].matches(f"dt, {_HEADINGS}") for parts in before)
+    is_led &= elements[0].tag not in HEADINGS
     if is_led or (not after[-1] and before[0]):
         parts = [[*above, each] for above, each in zip(before, elements, strict=True)]
     elif after[-1]:
-        parts = [[each, *below[:usual]] for each, below in zip(elements, after, strict=True)]
+        # What follows the last record is the rest of the page, and under a heading all is its own.
+        most = 30 if elements[0].tag in HEADINGS else usual
+        after = [below[:most] for below in after[:-1]] + [after[-1][:usual]]
+        parts = [[each, *below] for each, below in zip(elements, after, strict=True)]
     else:
         return elements
     wholes = [Element("div", {"id": element.attr("id") or ""}) for element in elements]

@@ -21,7 +21,7 @@ _CELLS = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowhe
 _HEADING_CELLS = "th, [role=columnheader], thead td"
 _HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
 _LABELLED = "img[alt], [aria-label], [title], input[type=text][value], .sr-only, .visually-hidden"
-_SORT_MARKS = re.compile(r"[\s▲▼△▽▴▾↑↓⇅⇵↕⬆⬇\ufe0f\ue000-\uf8ff]+")
+_SORT_MARKS = re.compile(r" ?\[(?:asc|desc)\]|[\s▲▼△▽▴▾↑↓⇅⇵↕⬆⬇\ufe0f\ue000-\uf8ff]+")
 _COUNTER = re.compile(
     r"\W*|column_1|n[or°º]?\.?|№|(?:s|sr|sl|lfd)\.? ?n[or]\.?|lp\.?|№ п/п|stt|rank|pos\.?|position"
     r"|row|index|platz|rang|序号|順位|번호|순위",

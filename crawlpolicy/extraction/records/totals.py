@@ -75,8 +75,8 @@ def _texts_beside(page: OutlinedPage, drafts: Sequence[Draft]) -> Iterator[str]:
 def _range_totals(text: str, found: int) -> Iterator[int]:
     """From "1-24 of 300". A range as long as the page needs no word to be understood."""
     for match in filter(None, (_RANGE_OF.search(text), _TOTAL_RANGE.search(text))):
-        if not match["gap"].strip(" |,.…·"):
-            continue  # Such is a row of ranges to choose from.
+        if not (any(map(str.isalpha, match["gap"])) or match["gap"] == " / "):
+            continue  # Such is a date, or a row of ranges to choose from.
         first, last, total = (_number(match[name]) for name in ("first", "last", "total"))
         is_vague = _DOUBT.search(f"{match['gap']}{text[match.end('total') - 1 :][:2]}")
         counts_pages = _PAGES.search(match["gap"]) or _PAGES.search(text[: match.start()])

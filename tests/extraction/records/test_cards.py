@@ -149,6 +149,7 @@ def test_a_list_has_the_same_fields_in_its_items():
         ("230 rows", 230),
         ("Найдено 41 товар", 41),
         ("Page 5 of 9", None),
+        ("Today is 01-05-2026", None),
         ("Pages 1-5 of 9", None),
         ("About 300 results", None),
         ("1,000+ results", None),
