@@ -96,7 +96,8 @@ class LinkFilter:
         links = links._replace(wanted=wanted, nesting=nesting)
         if not (scan and ranked):
             return links
-        contexts = dict(zip(ranked, scan.contexts(ranked), strict=True))
-        # Looking for a pager takes time, and only a page that lists wanted ones is worth it.
-        pager = wanted and pager_of(scan.page.tree, task.url, is_listing=True)
-        return links._replace(contexts=contexts, next_page=pager.next if pager else None)
+        links = links._replace(contexts=dict(zip(ranked, scan.contexts(ranked), strict=True)))
+        if task.flags & Flag.PROCESS and not wanted:
+            # Most pages are such, and looking for a pager takes time.
+            return links
+        return links._replace(next_page=pager_of(scan.page.tree, task.url, is_listing=True).next)

@@ -144,6 +144,6 @@ class Kinds:
         for url, address in sorted(self._sample.addresses.items()):
             if self._labels.get(url) in labels:
                 wanted.append(address)
-            elif url in self._labels or self._labels.has_fixed_name(url):
+            elif url in self._labels:
                 unwanted.append(address)
         return expression_for(wanted, unwanted)

@@ -45,9 +45,6 @@ def expression_for(wanted: Sequence[UrlTemplate], unwanted: Sequence[UrlTemplate
 
 
 def _paths(wanted: Sequence[UrlTemplate], unwanted: Sequence[UrlTemplate]) -> Iterator[str]:
-    if len({each.frame for each in wanted}) > 1 and (key := _own_key(wanted, unwanted)):
-        yield rf"/.*[?&]{_escape(key)}.*"
-        return
     trees = defaultdict(list)
     for each in wanted:
         trees[_tree_of(each)].append(each)
@@ -65,12 +62,6 @@ def _paths(wanted: Sequence[UrlTemplate], unwanted: Sequence[UrlTemplate]) -> It
             yield _written(frame, [*map(_escape, members[0].parts)])
         else:
             yield from (_guarded(each, frame, unwanted) for each in _in_frame(members, rivals))
-
-
-def _own_key(wanted: Sequence[UrlTemplate], unwanted: Sequence[UrlTemplate]) -> str | None:
-    """A parameter that all wanted URLs have, and no other."""
-    keys = set.intersection(*({*each.frame.keys} for each in wanted))
-    return min(keys - {"", *(key for each in unwanted for key in each.frame.keys)}, default=None)
 
 
 def _guarded(expression: str, frame: Frame, unwanted: Sequence[UrlTemplate]) -> str:

@@ -8,7 +8,6 @@ their folders.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
-from itertools import combinations
 from typing import NamedTuple
 
 from crawlpolicy.discovery.kinds.sample import Sample, Stratum
@@ -30,7 +29,6 @@ _MAJORITY = 0.65
 _MANY = 0.2
 #: From so many pages on, what they have in common is no chance.
 _TELLING = 3
-_MOST_FLAT_TEMPLATES = 4
 
 
 class Label(NamedTuple):
@@ -60,7 +58,6 @@ class Labels(dict[str, Label]):
             for url, page in sample.pages.items()
             if page.features and (not page.waste or url in sample.examples)
         }
-        self._unruly: set[str] = set()
         #: Of each sampled page that is no waste.
         self.templates = self._find_templates()
         self._votes: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
@@ -84,9 +81,6 @@ class Labels(dict[str, Label]):
     def in_menu(self, url: str) -> bool:
         return self._strata[url].in_menu
 
-    def has_fixed_name(self, url: str) -> bool:
-        return bool(self._strata[url].shape.ending)
-
     def _find_templates(self) -> dict[str, str]:
         strata, features = self._strata, self._features
         siblings: defaultdict[Hashable, list[str]] = defaultdict(list)
@@ -101,38 +95,10 @@ class Labels(dict[str, Label]):
             return 1.0
 
         templates = templates_of(features, siblings.values(), kinship)
-        # What an author has put into a page may set it apart from its neighbours.
-        for group, urls in siblings.items():
-            if not isinstance(group, Stratum):
-                [(usual, _)] = Counter(map(templates.__getitem__, urls)).most_common(1)
-                signature = self._signature(url for url in urls if templates[url] == usual)
-                templates |= {url: usual for url in urls if signature.fits(features[url])}
-        self._join_templates(templates)
-        # So many templates among bare names are the habits of authors, not the site's kinds.
-        loose = [url for url in features if strata[url].shape.is_flat and not strata[url].in_menu]
-        if len({templates[url] for url in loose}) > _MOST_FLAT_TEMPLATES:
-            self._unruly = {templates[url] for url in loose}
         for url, page in self._sample.pages.items():
             if url not in features and not page.waste:
                 templates[url] = page.media_type
         return templates
-
-    def _join_templates(self, templates: dict[str, str]) -> None:
-        """Pages in the very same frame have one template, however little they put into it."""
-        members = defaultdict(list)
-        for url in sorted(templates):
-            members[templates[url]].append(url)
-        names = sorted(members, key=lambda name: -len(members[name]))
-        signatures = {name: self._signature(members[name]) for name in names}
-        for bigger, smaller in combinations(names, 2):
-            ours, theirs = members[bigger], members[smaller]
-            is_free = templates[ours[0]] == bigger and templates[theirs[0]] == smaller
-            is_flat = any(self._strata[url].shape.is_flat for url in theirs)
-            is_near = not is_flat or signatures[bigger].frame == signatures[smaller].frame
-            if is_free and is_near and signatures[bigger].has_own_frame:
-                fitting = all(signatures[bigger].fits(self._features[url]) for url in theirs)
-                if fitting and signatures[smaller].marks <= self._features[ours[0]]:
-                    templates |= dict.fromkeys(theirs, bigger)
 
     def _label_urls(self) -> None:
         likeliest, label_of = cache(self._likeliest), cache(self._label)
@@ -145,15 +111,9 @@ class Labels(dict[str, Label]):
             if template:
                 section, prefix = self.sections.section(url), self.sections.prefix(url)
                 self[url] = label_of(template, section, prefix, stratum.shape.namespace)
-        # In a manual, a page that is like no sampled one still belongs to its part.
-        parts = {(self[url], self._sample.addresses[url].frame.extension) for url in self}
-        for url, address in self._sample.addresses.items():
-            if url not in self and (first := self.sections.first_page(url)) in self:
-                self[url] = self[first or url]
-            elif url not in self and not address.frame.keys:
-                label = Label(_MANUAL, self.sections.section(url), self.sections.prefix(url))
-                if (label, address.frame.extension) in parts:
-                    self[url] = label
+        for url in self._sample.addresses.keys() - self.keys():
+            if (first := self.sections.first_page(url)) and first in self:
+                self[url] = self[first]
 
     def _label(self, template: str, section: Path, prefix: str, namespace: str) -> Label:
         urls = [url for url in self.templates if self.templates[url] == template]
@@ -172,9 +132,8 @@ class Labels(dict[str, Label]):
         affix = namespace or prefix
         if is_listing:
             return Label(_LISTING, section, affix)
-        is_unruly = template in self._unruly and not signature.has_own_frame
         is_framed_alike = any(signature.has_frame_of(self._features[url]) for url in indexes)
-        if is_unruly or has_indexes or is_framed_alike:
+        if has_indexes or is_framed_alike:
             return Label(_MANUAL, section, affix)
         if prefix or not signature.has_own_frame:
             return Label(template, section, affix)
