@@ -91,7 +91,8 @@ class Sampler:
 
     async def locate(self, url: str, expected: Callable[[str], object]) -> str | None:
         """Where a page is now. A redirect that is not permanent must lead to an *expected* URL."""
-        state, page, _, _, is_detour = await self._read(_page_of(url), PAGE | Flag.START)
+        flags = PAGE | Flag.START if url in self.job.like else PAGE
+        state, page, _, _, is_detour = await self._read(_page_of(url), flags)
         return state.url if page and (expected(state.url) or not is_detour) else None
 
     async def read_example(self, url: str) -> str:
@@ -179,7 +180,7 @@ class Sampler:
         features: frozenset[str] = frozenset()
         links: list[tuple[str, str]] = []
         if scan:
-            features = features_of(scan.page)
+            features = features_of(scan.page) if document.is_html else features
             is_crawled = is_start or self._roles.judge(url, hop).crawl
             if is_crawled and page.cached.follow and self.job.sitemaps != "only":
                 found = filter(None, [*scan.links, page.cached.canonical if _waste(page) else None])
@@ -240,10 +241,8 @@ def _series(sitemap: str) -> str:
 
 def _waste(page: Page) -> str | None:
     """A URL that only gives a view of some page, such as its history or a reply form."""
-    url, canonical = (
-        UrlTemplate.of(page.state.url),
-        UrlTemplate.of(page.cached.canonical or page.state.url),
-    )
+    url = UrlTemplate.of(page.state.url)
+    canonical = UrlTemplate.of(page.cached.canonical or url.url)
     if page.info.directives.noindex and (url.parameters or not url.is_plain):
         return "noindex"
     if canonical.path == url.path and url.filters - canonical.filters:

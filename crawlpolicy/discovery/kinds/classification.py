@@ -133,11 +133,13 @@ class Kinds:
             return not label.is_for_items or (is_bigger and name == self._types[label])
 
         # A shop's empty categories look like any other page.
-        full = [url for url in read if self._sample.pages[url].type != "page"]
-        if not any(self._sample.pages[url].type == "list" for url in full):
+        full = [url for url in read if self._sample.pages[url].type == "list"]
+        # A chapter of a manual may link to many others, and is no listing for that.
+        is_index = self._sizes[label] == 1 or any(map(labels.sections.is_index, read))
+        if label.is_listing or label.is_for_items or is_index:
             full = read
         listings = sum(sum(map(is_listed, self._sample.links[url])) >= _LISTED for url in full)
-        return listings >= len(full) / 3
+        return listings >= max(1, len(full) / 3, len(read) / 8)
 
     def _expression(self, labels: Collection[Label]) -> str:
         wanted, unwanted = [], []

@@ -41,6 +41,10 @@ class Label(NamedTuple):
     waste: str | None = None
 
     @property
+    def is_listing(self) -> bool:
+        return self.template == _LISTING
+
+    @property
     def is_for_items(self) -> bool:
         """Whether its template is made for one sort of thing."""
         return self.section is None
