@@ -1,7 +1,7 @@
 """What a fetched page teaches the order and the traps, and how it shows each of its links."""
 
 from crawlpolicy.discovery.order.ordering import NO_CONTEXT, LinkContext
-from crawlpolicy.discovery.order.traits import Origin
+from crawlpolicy.discovery.order.traits import PageWorth
 from crawlpolicy.discovery.urls.links import adds_filter, is_neighbour, original_of
 from crawlpolicy.discovery.urls.template import UrlTemplate
 from crawlpolicy.discovery.waste.families import Space
@@ -27,9 +27,9 @@ class PageFeedback:
         self._near_duplicate = bool(links.near_duplicate) and not (
             any(map(self._is_protected, found)) or self._leads_on()
         )
-        origin = Origin.WANTED if row.flags & Flag.PROCESS else Origin.NOTHING
+        origin = PageWorth.WANTED if row.flags & Flag.PROCESS else PageWorth.NOTHING
         self._usual = LinkContext(
-            origin=Origin.FRUITFUL if self._found else origin,
+            origin=PageWorth.FRUITFUL if self._found else origin,
             feeder=lane,
             vouches=bool(lane) and not self._near_duplicate,
         )

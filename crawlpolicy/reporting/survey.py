@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rich.console import Console
 
-from crawlpolicy.discovery.kinds import Kind
+from crawlpolicy.discovery.kinds import PageKind
 from crawlpolicy.document.urls import without_credentials
 from crawlpolicy.job import Job
 from crawlpolicy.reporting.logs import printable
@@ -22,13 +22,13 @@ _CARRIED = ("scope", "allowed_domains", "sitemaps", "render", "delay", "bot_name
 class Survey:
     """A site's kinds of page, and how much was seen of it."""
 
-    kinds: Sequence[Kind]
+    kinds: Sequence[PageKind]
     pages: int
     known: int
     unread_sitemaps: int
 
 
-def as_dict(kind: Kind) -> dict[str, object]:
+def as_dict(kind: PageKind) -> dict[str, object]:
     names = ("regex", "type", "urls", "example", "waste")
     return {name: getattr(kind, name) for name in names} | {"listing": kind.type == "list"}
 
@@ -53,7 +53,7 @@ def show_survey(survey: Survey, job: Job, out: Console) -> None:
     out.print(f"\nTo take one kind: {program()} crawl site -a like=EXAMPLE -O items.jsonl")
 
 
-def _rows_command(kind: Kind, job: Job) -> str:
+def _rows_command(kind: PageKind, job: Job) -> str:
     """One listing is followed from page to page. Several are looked for all over the site."""
     arguments = [f"seeds={kind.example}"]
     if kind.first_pages > 1:
@@ -87,7 +87,7 @@ def _job_lines(survey: Survey, job: Job) -> Iterator[str]:
         yield f"# crawl_regex = {_toml(f'^(?!{refused})')}"
 
 
-def _appeal(kind: Kind) -> tuple[bool, bool, int]:
+def _appeal(kind: PageKind) -> tuple[bool, bool, int]:
     """A shop's products or a blog's posts are likelier to be wanted than its other pages."""
     weight = 1 if kind.type in ("page", "image") else 4
     return not kind.is_file, kind.type != "list", weight * kind.urls

@@ -9,7 +9,7 @@ from itertools import islice
 
 from scrapy.crawler import Crawler
 
-from crawlpolicy.discovery.kinds import Kind, Kinds
+from crawlpolicy.discovery.kinds import Kinds, PageKind
 from crawlpolicy.discovery.urls.template import family_of
 from crawlpolicy.frontier.fetcher import OffQueueFetcher
 from crawlpolicy.frontier.frontier import Frontier
@@ -102,7 +102,7 @@ async def _learn(sampler: Sampler, examples: Sequence[str]) -> LearnedKinds:
     return await asyncio.to_thread(classify)
 
 
-def types_of(kinds: Sequence[Kind]) -> tuple[dict[str, str], list[str]]:
+def types_of(kinds: Sequence[PageKind]) -> tuple[dict[str, str], list[str]]:
     """As in `LearnedKinds`. The biggest kinds come first."""
     typed = [(kind, kind.type) for kind in kinds if kind.type and kind.is_typed]
     biggest = {name: kind for kind, name in reversed(typed)}

@@ -127,3 +127,16 @@ def test_any_queue_drains_the_same_way_after_being_stored_and_stays_small():
             for _ in range(count):
                 queue.order.learn(queue.host, name, pick.choice([0, 1, 1, 2]))
     assert queue.choose() == {}
+
+
+def test_lanes_that_an_earlier_release_stored_are_drained():
+    stored = {
+        "~tag|*|1f|number|0|2": Lane(2, {"tries": 3, "feeders": {"~gone|*|0||0|0": [1, 1]}}),
+        "!/w?action=edit": Lane(2, {"idle": 30, "waste": 5, "cut": "never pays"}),
+        "?sessions": Lane(2, {"run": 100, "cut": 100, "doubted": True}),
+        "to cut": Lane(0, {"?sessions": True}),
+        "sprawl": Lane(0, {"useless": 7}),
+    }
+    queue = Queue()
+    queue.host.update(stored)
+    assert queue.fetch(6, {}) == dict.fromkeys(list(stored)[:3], 2)

@@ -5,8 +5,8 @@ sample is spread over the shapes. `labels` joins shapes, templates and the site'
 kinds, and each is written out as a regex. Nothing here depends on chance or on a clock.
 """
 
-from crawlpolicy.discovery.kinds.classification import Kind, Kinds
+from crawlpolicy.discovery.kinds.classification import Kinds, PageKind
 from crawlpolicy.discovery.kinds.sample import Sample, SampledPage
 from crawlpolicy.discovery.kinds.templates import features_of
 
-__all__ = ["Kind", "Kinds", "Sample", "SampledPage", "features_of"]
+__all__ = ["Kinds", "PageKind", "Sample", "SampledPage", "features_of"]

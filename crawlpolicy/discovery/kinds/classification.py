@@ -18,7 +18,7 @@ _NO_ITEMS = (None, "list", "page")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Kind:
+class PageKind:
     """Pages that are built alike, and the URLs that they have."""
 
     regex: str
@@ -52,11 +52,11 @@ class Kinds:
         """The regex for the URLs that are of an example's kind."""
         return self._expression({self._labels[url] for url in examples})
 
-    def all(self) -> list[Kind]:
+    def all(self) -> list[PageKind]:
         """The biggest first."""
         return sorted(map(self._kind, self._read), key=lambda kind: (-kind.urls, kind.regex))
 
-    def _kind(self, label: Label) -> Kind:
+    def _kind(self, label: Label) -> PageKind:
         pages, read, regex = self._sample.pages, self._read[label], self._expression({label})
         commonest, overruled = self._types[label], self._type_by_role(label)
         is_paged = self._labels.sections.is_paged
@@ -65,7 +65,7 @@ class Kinds:
             own = pages[url].type
             return is_paged(url), own != overruled, own != commonest
 
-        return Kind(
+        return PageKind(
             regex=regex,
             type=overruled or commonest,
             is_typed=commonest is not None and (overruled is not None or self._agrees(label)),

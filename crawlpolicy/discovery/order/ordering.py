@@ -7,7 +7,7 @@ from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.lanes import Lanes
 from crawlpolicy.discovery.order.bandit import Bandit, Rewards
 from crawlpolicy.discovery.order.set_aside import TRY_EVERY, SetAside
-from crawlpolicy.discovery.order.traits import Describer, Origin, Traits
+from crawlpolicy.discovery.order.traits import PageWorth, TraitFinder, Traits
 from crawlpolicy.discovery.urls.words import FixedWords
 from crawlpolicy.discovery.waste.stats import FamilyStats
 
@@ -26,7 +26,7 @@ class LinkContext(NamedTuple):
 
     place: str = ""
     anchor: str = ""
-    origin: Origin = Origin.NOTHING
+    origin: PageWorth = PageWorth.NOTHING
     #: It leads to the page's next page.
     is_next: bool = False
     #: The lane that the page came from.
@@ -58,6 +58,8 @@ class QueuedLink(NamedTuple):
 
 
 class Room(NamedTuple):
+    """What a host can take now."""
+
     #: How many URLs may be taken, and how many the host is asked for at once.
     most: int
     capacity: int
@@ -66,6 +68,8 @@ class Room(NamedTuple):
 
 
 class Order:
+    """A job's `order`. What it learns is kept in each host's lanes."""
+
     def __init__(
         self,
         name: str,
@@ -78,7 +82,7 @@ class Order:
         self.learns = name == "learned" and selective
         self._deepest_first = name == "depth"
         self._sitemaps_first = sitemaps_first
-        self._describer = Describer(hints)
+        self._traits = TraitFinder(hints)
 
     def lane(self, host: Lanes, link: QueuedLink) -> str:
         if link.source == "redirect":
@@ -86,7 +90,7 @@ class Order:
         if link.is_sitemap:
             if self._sitemaps_first:
                 return lanes.SITEMAPS
-            return self._ranked(host, self._describer.sitemap(link.url), link.context)
+            return self._ranked(host, self._traits.sitemap(link.url), link.context)
         if link.context.doubt:
             return link.context.doubt
         if link.priority:
@@ -101,7 +105,7 @@ class Order:
         if not self.learns:
             return lanes.MAIN
         words = host.edit_notes(lanes.WORDS, FixedWords)
-        traits = self._describer.link(words, link.url, link.start, *seen[:3])
+        traits = self._traits.link(words, link.url, link.start, *seen[:3])
         if seen.is_next:
             traits = traits._replace(cue="next")
         elif link.is_item:

@@ -11,7 +11,7 @@ from crawlpolicy.discovery.urls.template import UrlTemplate, target_of, words_of
 from crawlpolicy.discovery.urls.words import FixedWords
 
 
-class Origin(IntEnum):
+class PageWorth(IntEnum):
     """What the page that showed a link was good for."""
 
     NOTHING = 0
@@ -42,6 +42,8 @@ _SHORTEST_STEM = 4
 
 
 class Traits(NamedTuple):
+    """What the links of one ranked lane have in common."""
+
     section: str
     #: The rest of the URL with what varies left out, such as `*/page/#?sort`.
     form: str
@@ -76,7 +78,9 @@ class Traits(NamedTuple):
         )
 
 
-class Describer:
+class TraitFinder:
+    """Works out the traits of a job's links."""
+
     def __init__(self, hints: Iterable[str]) -> None:
         """`hints` are pieces of text that wanted URLs hold."""
         words = (word for hint in hints for word in words_of(hint.split("://")[-1]))
@@ -84,7 +88,7 @@ class Describer:
         self._stems = list(stems)
 
     def link(
-        self, words: FixedWords, url: str, start: str, place: str, anchor: str, origin: Origin
+        self, words: FixedWords, url: str, start: str, place: str, anchor: str, origin: PageWorth
     ) -> Traits:
         template, folder = UrlTemplate.of(url), start.rpartition("/")[0]
         # The folder of the start says nothing about any link below it.
