@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
@@ -20,10 +19,6 @@ from crawlpolicy.store.database import StoreError
 class KeptPagesMiddleware(Middleware):
     """What comes after it sees the page as if the site had sent it again."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._run = Run.of(crawler)
-
     def process_response(
         self, request: Request, response: Response
     ) -> Response | Awaitable[Request | Response]:
@@ -37,7 +32,9 @@ class KeptPagesMiddleware(Middleware):
     ) -> Request | Response:
         copy, earlier = None, state.task.earlier
         with suppress(StoreError):
-            copy = await self._run.ledger.read(lambda job: job.tables.copies.get(state.url))
+            copy = await Run.of(self.crawler).ledger.read(
+                lambda job: job.tables.copies.get(state.url)
+            )
         if copy and earlier and [*copy.validators] == [earlier.etag, earlier.modified]:
             state.add_note("it is unchanged, and was read from its kept copy")
             return _response_of(copy, earlier, response)
