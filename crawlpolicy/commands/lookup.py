@@ -99,7 +99,7 @@ def read_arguments(opts: argparse.Namespace) -> dict[str, object]:
 
 
 def read_urls(words: list[str], command: str) -> list[str]:
-    from crawlpolicy.document.urls import without_credentials
+    from crawlpolicy.document.urls import without_credentials, without_session
     from crawlpolicy.job.errors import quoted
     from crawlpolicy.job.urls import absolute_url
 
@@ -110,7 +110,7 @@ def read_urls(words: list[str], command: str) -> list[str]:
     for word in words:
         if (url := absolute_url(word.strip(), routes=True)) is None:
             raise UsageError(f"{quoted(word)} is not an http or https URL")
-        urls.append(without_credentials(url))
+        urls.append(without_session(without_credentials(url)))
     return urls
 
 

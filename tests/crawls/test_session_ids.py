@@ -52,6 +52,9 @@ def test_a_page_has_one_row_and_one_item_whatever_its_id(serve, crawl):
     assert run.outcomes["http://closed.test/room/0"] == "ROBOTS_BLOCKED"
     assert run.row("http://restless.test/room/0")["reason"] == "redirects in a loop"
 
+    explained = crawl.command("explain", "http://php.test/room/2?PHPSESSID=7", "--json").stdout
+    assert json.loads(explained)["url"] == "http://php.test/room/2"
+
     again = crawl(**job)
     assert {again.outcomes[url] for url in pages} == {"UNCHANGED"}
 

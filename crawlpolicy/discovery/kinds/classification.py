@@ -43,6 +43,8 @@ class Kinds:
         self._sample = sample
         self._labels = Labels(sample)
         self._sizes = Counter(self._labels.values())
+        is_paged = self._labels.sections.is_paged
+        self._later_pages = Counter(label for url, label in self._labels.items() if is_paged(url))
         self._read: defaultdict[Label, list[str]] = defaultdict(list)
         for url in sample.pages:
             self._read[self._labels[url]].append(url)
@@ -71,9 +73,7 @@ class Kinds:
             is_typed=commonest is not None and (overruled is not None or self._agrees(label)),
             is_complete=all(pages[url].is_complete for url in read if pages[url].type == commonest),
             urls=sum(1 for _ in filter(re.compile(regex).search, self._sample.known)),
-            first_pages=sum(
-                own == label and not is_paged(url) for url, own in self._labels.items()
-            ),
+            first_pages=self._sizes[label] - self._later_pages[label],
             example=min(read, key=awkwardness),
             waste=label.waste,
             is_file=not pages[read[0]].features,
@@ -120,7 +120,7 @@ class Kinds:
         """A blog's archive may show whole posts, and still only lists them."""
         labels, read = self._labels, self._read[label]
 
-        is_paged = any(map(labels.sections.is_paged, read))
+        is_paged = self._later_pages[label] > 0
 
         def is_listed(link: str) -> bool:
             other = labels.get(link, label)
