@@ -4,6 +4,7 @@ import argparse
 import re
 import subprocess
 import time
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -31,7 +32,9 @@ def by_anydoc(body: bytes) -> str:
 
 
 def words(text: str) -> Counter[str]:
-    return Counter(re.findall(r"[^\W_]+", text.lower()))
+    """Each Chinese or Japanese character counts as one, since lines break anywhere among them."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    return Counter(re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", text))
 
 
 def main() -> None:
