@@ -58,7 +58,7 @@ class OfficeTree:
         return element
 
     def _table(self, table: anydoc.Table) -> Element:
-        element = Element("table", {"role": "presentation"} if table.kind == "layout" else {})
+        element = Element("div" if table.kind == "layout" else "table")
         for slots in table.grid:
             cells = (self._blocks(slot.cell.blocks if slot.cell else ()) for slot in slots)
             element.append(_element("tr", (_element("td", cell) for cell in cells)))

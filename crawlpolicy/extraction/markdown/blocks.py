@@ -33,6 +33,9 @@ def rewrite_code(root: Element, wanted: set[Text]) -> None:
     for listing in [root] if root.tag == "pre" else root.select("pre:not(pre pre)"):
         if wanted.isdisjoint(listing.descendants):
             continue
+        if listing.select_one("td + td + td"):  # Numbered lines of code have two columns.
+            listing.tag = "div"
+            continue
         language = language_of(listing)
         text = Text(code_of(listing))
         code = Element("code", {"class": f"language-{language}"} if language else {})

@@ -4,13 +4,19 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
+from crawlpolicy.extraction.page.conventions.listings import code_of
+
 _WIDEST_SPAN = 50
 _LONGEST_SPAN = 1000
 
 
 def is_layout(table: Element) -> bool:
     """Whether it only sets blocks side by side, or holds what no pipe table can."""
-    if table.attr("role") == "presentation" or table.select_one("table, pre, h1, h2"):
+    if table.select_one("table, h1"):
+        return True
+    if table.select_one("th + th"):
+        return any("\n" in code_of(each) for each in table.select("pre"))
+    if table.select_one("pre, h2"):
         return True
     if table.select_one(":is(td, th) + :is(td, th)"):
         return False

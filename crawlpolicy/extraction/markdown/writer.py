@@ -124,6 +124,8 @@ class _Writer:
         marks = style.marks | _MARKS.get(tag, 0)
         if _STRUCK.search(f"{element.attr('style') or ''}; {element.attr('class') or ''}"):
             marks |= STRUCK
+        if tag in _HEADINGS and self._is_flat:
+            marks |= BOLD
         url = style.url
         if tag == "a":
             url = self._absolute(element.attr("href")) or url

@@ -121,6 +121,10 @@ CASES = {
         "<table><tr><td>a<td rowspan=2>b|c<tr><td><ul><li>d<li><code>e|f</code></ul></table>",
         "| a | b\\|c |\n| --- | --- |\n| d `e\\|f` |  |",
     ),
+    "a heading and a line of code in cells": (
+        "<table><tr><th>Call<th>Use<tr><td><pre>f(a)</pre><td><h2>Tea</h2>Hot.</table>",
+        "| Call | Use |\n| --- | --- |\n| `f(a)` | **Tea** Hot. |",
+    ),
     "emphasis against a word": (
         "<p><b>Note:</b>text <strong>注意：</strong>请 <b>a</b><b>b</b>",
         "**Note**:text **注意**：请 **ab**",
