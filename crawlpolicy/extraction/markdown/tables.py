@@ -40,6 +40,8 @@ def grid_of(table: Element) -> Iterator[list[Element | None]]:
                     places.append(None)
                 columns = _span(cell, "colspan", _WIDEST_SPAN) or 1
                 rows = _span(cell, "rowspan", _LONGEST_SPAN) or _LONGEST_SPAN
+                if len(places) >= _WIDEST_SPAN:  # Spans multiply, and no real table is so wide.
+                    columns = rows = 1
                 for column in range(len(places), len(places) + columns):
                     free_from[column] = max(free_from.get(column, 0), number + rows)
                 places += [cell, *[None] * (columns - 1)]

@@ -122,7 +122,8 @@ class _Writer:
     def _style_in(self, element: Element, style: Run) -> Run:
         tag = element.tag
         marks = style.marks | _MARKS.get(tag, 0)
-        if _STRUCK.search(f"{element.attr('style') or ''}; {element.attr('class') or ''}"):
+        styles = f"{element.attr('style') or ''}; {element.attr('class') or ''}"
+        if "line-through" in styles and _STRUCK.search(styles):
             marks |= STRUCK
         if tag in _HEADINGS and self._is_flat:
             marks |= BOLD
@@ -190,7 +191,8 @@ class _Writer:
         if self._is_flat:
             self._runs.append(Run(" "))
         elif self._runs:
-            if paragraph := inline(self._runs):
+            has_text = any(run.text.strip() for run in self._runs)
+            if has_text and (paragraph := inline(self._runs)):
                 self._blocks.append(Block(paragraph))
             self._runs = []
 

@@ -127,19 +127,34 @@ def test_a_workbook_reads_the_same_when_it_counts_as_large(large, monkeypatch):
     assert run(file(buffer.getvalue()[:-100], "application/vnd.ms-excel"), PLAN).is_unread
 
 
-def test_an_opendocument_file():
+def odt(body):
     kind = "application/vnd.oasis.opendocument.text"
     names = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "text")
     )
     content = (
-        f"<office:document-content {names}><office:body><office:text>"
-        '<text:h text:outline-level="1">Winter</text:h><text:p>Cold.</text:p>'
-        "</office:text></office:body></office:document-content>"
+        f'<office:document-content {names} xmlns:xlink="http://www.w3.org/1999/xlink">'
+        f"<office:body><office:text>{body}</office:text></office:body></office:document-content>"
     )
-    fields = run(file(zipped({"mimetype": kind, "content.xml": content}), kind), PLAN).fields
+    return file(zipped({"mimetype": kind, "content.xml": content}), kind)
+
+
+def test_an_opendocument_file():
+    body = '<text:h text:outline-level="1">Winter</text:h><text:p>Cold.</text:p>'
+    fields = run(odt(body), PLAN).fields
     assert (fields["title"], fields["markdown"]) == ("Winter", "# Winter\n\nCold.")
+
+
+def test_an_office_files_lists_links_and_notes():
+    body = (
+        '<text:list><text:list-item><text:p><text:a xlink:href="https://b.example/">Tea</text:a>'
+        '<text:note text:id="n" text:note-class="footnote"><text:note-body><text:p>Hot.</text:p>'
+        "</text:note-body></text:note></text:p></text:list-item><text:list-item><text:p>"
+        '<text:a xlink:href="javascript:x()">Pot</text:a></text:p></text:list-item></text:list>'
+    )
+    markdown = run(odt(body), PLAN).fields["markdown"]
+    assert markdown == "- [Tea](https://b.example/)[^1]\n- Pot\n\n[^1]: Hot."
 
 
 LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ({'o' * 32}) /U ({'u' * 32}) >>"
