@@ -8,11 +8,10 @@ from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.class_names import RELATED
 from crawlpolicy.extraction.page.outline import Box
 from crawlpolicy.extraction.page.outlined import OutlinedPage
-from crawlpolicy.extraction.values.prices import MONEY
+from crawlpolicy.extraction.values.prices import has_price
 
 _LINKS = 'a[href]:not([href^="#"], [href^="javascript"], [href^="tel:"], [href^="mailto:"])'
 _FILE = re.compile(r"\.(?:avif|gif|jpe?g|mp4|pdf|png|webp)(?:$|\?)", re.IGNORECASE)
-_DIGIT = re.compile(r"\d")
 _LONGEST_CARD = 15
 _LONGEST_LABEL = 60
 
@@ -34,10 +33,10 @@ def _cards(page: OutlinedPage) -> list[Box]:
     lines = page.outline.lines
     length = Totals([len(line.text) for line in lines])
     linked = Totals([line.link_length for line in lines])
-    has_price = cache(lambda index: _has_price(lines[index].text))
+    shows_price = cache(lambda index: len(lines[index].text) < 150 and has_price(lines[index].text))
 
     def is_priced(box: Box) -> bool:
-        return any(map(has_price, range(box.start, box.end)))
+        return any(map(shows_price, range(box.start, box.end)))
 
     def is_card(box: Box) -> bool:
         if box.end - box.start > _LONGEST_CARD or linked[box] < 3 or not is_priced(box):
@@ -66,10 +65,6 @@ def _cards(page: OutlinedPage) -> list[Box]:
 
 def _holds_headline(page: OutlinedPage, box: Box) -> bool:
     return page.headline is not None and box.start <= page.headline < box.end
-
-
-def _has_price(text: str) -> bool:
-    return len(text) < 150 and bool(_DIGIT.search(text) and MONEY.search(text))
 
 
 def _leads_to_its_page(page: OutlinedPage, box: Box) -> bool:

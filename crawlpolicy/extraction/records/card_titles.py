@@ -16,7 +16,7 @@ from crawlpolicy.extraction.page.outline import Line, Outline, Zone
 from crawlpolicy.extraction.page.repeats import unnumbered
 from crawlpolicy.extraction.records.links import is_grouping
 from crawlpolicy.extraction.values.dates import DateParser
-from crawlpolicy.extraction.values.prices import MONEY
+from crawlpolicy.extraction.values.prices import MONEY, has_price
 from crawlpolicy.extraction.values.stock import BUY
 
 _NAMED = (
@@ -174,5 +174,4 @@ def _text_fit(text: str, echoes: list[set[str]]) -> float:
     """A title is of middling length, and comes again in the card's URL or its picture's `alt`."""
     size, tokens = size_of(text), tokens_of(text)
     echo = max([len(tokens & each) / (len(tokens | each) or 1) for each in echoes], default=0)
-    is_priced = _DIGIT.search(text) and MONEY.search(text)
-    return 2 * echo + min(size, 25) / 25 - min(max(0, size - 120) / 60, 3) - 2.5 * bool(is_priced)
+    return 2 * echo + min(size, 25) / 25 - min(max(0, size - 120) / 60, 3) - 2.5 * has_price(text)

@@ -122,10 +122,11 @@ def _read_rows(page: ScoredPage, table: Table, rows: list[Element]) -> list[Draf
 
 
 def _outline_of(draft: Draft) -> dict[str, Any]:
-    """What every entry of a list has. A row's title is its first value in words."""
-    texts = [each for each in draft.fields.values() if isinstance(each, str)]
-    worded = (text for text in texts if sum(map(str.isalpha, text)) > len(text) * 0.6 > 2)
-    title = None if "title" in draft.fields else next(worded, next(iter(texts), None))
+    """What every entry of a list has. A row's title is its first line that is all but words."""
+    texts = (each for each in draft.fields.values() if isinstance(each, str))
+    lines = [] if "title" in draft.fields else [e for text in texts for e in text.split("\n")]
+    worded = (line for line in lines if sum(map(str.isalpha, line)) > len(line) * 0.65 > 2)
+    title = next(worded, next(iter(lines), None))
     return {"title": title, "url": draft.link, "summary": None, "image": None}
 
 

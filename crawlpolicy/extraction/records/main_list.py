@@ -2,6 +2,7 @@
 
 import copy
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,15 +20,14 @@ from crawlpolicy.extraction.page.class_names import NEVER_CONTENT
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.repeats import unnumbered
 from crawlpolicy.extraction.records.links import links_in, shape_of
-from crawlpolicy.extraction.values.prices import MONEY
+from crawlpolicy.extraction.values.prices import has_price
 
 _FRAME = Zone.ASIDE | Zone.HEADER | Zone.FOOTER | Zone.HIDDEN | Zone.CONTROL
 _CARD_NAME = re.compile(r"card|tile|item|product|result|entry|post|teaser|listing|row", re.I)
-_DIGIT = re.compile(r"\d")
 _HEADINGS = "h2, h3, h4, h5"
 _LONGEST_ENTRY = 60
 _CANDIDATES = 16
-_NEARLY = 0.8
+_NEARLY = 0.7
 _LEAST_FIT, _BEST_FIT = 0.17, 2.7
 
 
@@ -37,13 +37,15 @@ class Ranking:
     def __init__(self, page: ScoredPage) -> None:
         self._page = page
         self._lines = page.outline.lines
-        self._worth = Totals(map(self._line_worth, self._lines, page.prediction.lines))
+        prices = [len(line.text) < 80 and has_price(line.text) for line in self._lines]
+        self.priced = Totals(prices)
+        self._worth = Totals(map(self._line_worth, self._lines, page.prediction.lines, prices))
         self._linked = Totals(line.link_length > 0 for line in self._lines)
 
     def best(self) -> tuple[list[Box], float]:
         repeats = (_headed(group, len(self._lines)) for group in self._page.repeats)
         weighed = ((self._entry_weight(group), group) for group in repeats)
-        groups = nlargest(_CANDIDATES, weighed, key=itemgetter(0))
+        groups = nlargest(_CANDIDATES, weighed, key=self._promise)
         # A listing's last page may have a single record.
         lone = filter(self._may_stand_alone, self._page.outline.boxes[1:])
         groups += nlargest(3, ((self._worth[box], [box]) for box in lone), key=itemgetter(0))
@@ -53,12 +55,14 @@ class Ranking:
             if is_open and (fit := self.fit(group)) > _LEAST_FIT:
                 scored.append((group, weight * fit))
         best, most = max(scored, key=itemgetter(1))
-        # The cards that have a price, say, score better than all of them do.
-        spans = {(box.start, box.end) for box in best}
-        for group, score in scored:
-            if score > most * _NEARLY and spans < {(box.start, box.end) for box in group}:
-                return group, most
-        return best, most
+        # The cards that have a price may score better than all of them, and so may their shelves.
+        for group, score in sorted(scored, key=itemgetter(1), reverse=True):
+            if score > most * _NEARLY and len(group) > len(best) and _reaches(group, best):
+                best = group
+        # A shelf of related things may be built as the listing is.
+        boxes = self._page.outline.boxes
+        own = [box for box in best if not _is_aside(boxes[box.parent])]
+        return own if len(own) * 2 > len(best) else best, most
 
     def weight(self, boxes: list[Box]) -> float:
         # Rows of a grid hold as much as its cells do; the cells are the entries.
@@ -69,8 +73,11 @@ class Ranking:
         own = Zone.HEADER | Zone.FOOTER if line.zones & Zone.ARTICLE else 0
         return bool(line.zones & _FRAME & ~own or self._page.roles[line.box] & NEVER_CONTENT)
 
-    def _line_worth(self, line: Line, chance: float) -> float:
-        return min(size_of(line.text), 150) * (chance + (0.01 if self.is_framing(line) else 0.15))
+    def _line_worth(self, line: Line, chance: float, is_priced: bool) -> float:
+        # The model looks for prose, and a price says as much as a sentence of that.
+        is_framing = self.is_framing(line)
+        worth = min(size_of(line.text), 150) * (chance + (0.01 if is_framing else 0.15))
+        return worth + 25 * (is_priced and not is_framing)
 
     def _entry_weight(self, group: list[Box]) -> float:
         if any(box.end > following.start for box, following in pairwise(group)):
@@ -82,6 +89,10 @@ class Ranking:
             and (self._linked[box] or box.end - box.start > 1)
         ]
         return self.weight(entries) * len(entries) / len(group)
+
+    def _promise(self, weighed: tuple[float, list[Box]]) -> float:
+        weight, group = weighed
+        return weight * (1 if self._linked[group[len(group) // 2]] else 0.25)
 
     def _may_stand_alone(self, box: Box) -> bool:
         if not self._linked[box] or box.end - box.start > 15:
@@ -128,11 +139,8 @@ class Ranking:
         return all(self.is_framing(self._lines[each]) and chances[each] < 0.5 for each in ends)
 
     def _richness(self, box: Box) -> float:
-        lines = self._lines[box.start : box.end]
-        texts = (line.text for line in lines if len(line.text) < 80 and _DIGIT.search(line.text))
-        is_priced = any(map(MONEY.search, texts))
         is_titled = box.tag in HEADINGS or box.element.select_one(f"img, {_HEADINGS}")
-        return bool(is_titled) + 0.7 * is_priced
+        return bool(is_titled) + 0.7 * bool(self.priced[box])
 
     def _is_bare_link(self, box: Box) -> bool:
         line = self._lines[box.start]
@@ -155,6 +163,17 @@ class Ranking:
         is_brief = longest < 50 and (boxes[0].names or boxes[0].tag in ("tr", "li", "article"))
         is_short = all(box.end - box.start <= 15 for box in boxes)
         return bool(is_named or is_brief) and is_short and len(parts) > 1
+
+
+def _is_aside(box: Box) -> bool:
+    return bool(box.zones & Zone.ASIDE or box.roles & NEVER_CONTENT)
+
+
+def _reaches(group: list[Box], others: list[Box]) -> bool:
+    """Whether each of the *others* is one of the group, or holds some of it."""
+    starts = [box.start for box in group]
+    firsts = ((group[min(bisect_left(starts, box.start), len(group) - 1)], box) for box in others)
+    return all(box.start <= first.start and first.end <= box.end for first, box in firsts)
 
 
 def _headed(group: list[Box], line_count: int) -> list[Box]:
@@ -190,9 +209,7 @@ def opens_with_cards(page: ScoredPage) -> bool:
         return False
     lines = page.outline.lines
     above = lines[page.headline or 0 : boxes[0].start]
-    is_priced = (
-        sum(any(MONEY.search(e.text) for e in lines[b.start : b.end]) for b in boxes[:8]) > 4
-    )
+    is_priced = sum(bool(page.view(Ranking).priced[box]) for box in boxes) * 2 > len(boxes)
     return is_priced and sum(len(line.text) - line.link_length for line in above) < 700
 
 

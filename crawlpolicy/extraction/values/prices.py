@@ -60,8 +60,14 @@ _LONG_FRACTION = re.compile(r"(?<![\d.,])(?P<whole>\d[\d.,]*)(?P<mark>[.,])\d{3}
 _MYRIADS = re.compile(r"(\d+(?:\.\d+)?)[万萬](\d{0,4})")
 _DECIMAL_COMMA = ("de", "fr", "it", "nl", "pt", "fi")
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_DIGIT = re.compile(r"\d")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _PLAIN = re.compile(r"\d{1,15}(?:\.\d{1,20})?")
+
+
+def has_price(text: str) -> bool:
+    # Most texts have no digit, which is quicker to see than that they have no price.
+    return bool(_DIGIT.search(text) and MONEY.search(text))
 
 
 def plain_digits(text: str) -> str:

@@ -94,6 +94,14 @@ def test_the_rows_of_a_grid_are_not_its_cards():
     assert len(fields(busy(f"<h1>Kettles</h1>{''.join(rows)}"))) == 9
 
 
+def test_the_sections_of_a_long_listing_are_not_its_cards():
+    shelves = (
+        f'<div class="shelf"><h2>Shelf</h2>{several(CARD, range(n, n + 2))}</div>'
+        for n in range(0, 80, 2)
+    )
+    assert len(fields(framed(f"<h1>Kettles</h1>{''.join(shelves)}"))) == 80
+
+
 def test_cards_that_lead_nowhere():
     quote = (
         '<div class="quote"><span class="text">Saying number {n} is as true as any.</span>'
