@@ -29,7 +29,6 @@ from crawlpolicy.rules.selector import ROW_KINDS
 #: Gives the records of a page for a value of `rows` that is no selector.
 AutomaticRows = Callable[[Tree, Document, str], list[Element]]
 _MAX_RULES = 3
-_USUAL_SHARE = 0.7
 _MAX_RECORDS = 400
 
 
@@ -183,7 +182,7 @@ class _Repairer:
             self.findings.append(replace(finding, state="unsupported", detail=detail))
             return []
         self.findings.append(finding)
-        if len(overall.cases) < _USUAL_SHARE * max(overall.total, overall.found):
+        if overall.is_doubtful:
             self.warnings.append(
                 f"the selector for {quoted(name)} finds {overall.found} rows, "
                 f"with {len(overall.cases)} of the {overall.total} that are remembered"

@@ -26,6 +26,8 @@ _PER_SEED = 2
 #: A value that only this record shows counts 1, and one that *n* records show 1/n.
 _MIN_EVIDENCE = 0.5
 _MIN_MATCHED = 0.5
+_USUAL_SHARE = 0.7
+_NEARLY_ALL = 0.98
 _GOOD_FIT = 0.8
 #: What a new selector must gain, so that one which works is not replaced by chance.
 _MIN_GAIN = 0.05
@@ -77,6 +79,13 @@ class Alignment:
     def fit(self) -> float:
         """From 0 to 1, how many of the values their records hold. Further records lower it."""
         return self._values_held / max(self.total, self.found, 1)
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether many rows are unknown, or some that are still on their page are not found."""
+        if len(self.cases) < _USUAL_SHARE * max(self.total, self.found):
+            return True
+        return self.found < _NEARLY_ALL * self._recognisable
 
     @property
     def is_supported(self) -> bool:
