@@ -3,9 +3,12 @@
 import argparse
 import json
 import sys
+from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
+from scrapy.settings import BaseSettings
 
 from crawlpolicy.commands import lookup
 from crawlpolicy.reporting.logs import printable
@@ -13,9 +16,12 @@ from crawlpolicy.reporting.logs import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from crawlpolicy.job import Job
     from crawlpolicy.rules.induction import LearnedRules
+    from crawlpolicy.standalone.kept import KeptExamples
 
 _LONGEST_VALUE = 60
+_PAGES_SHOWN = 8
 _ROWS_SHOWN = 5
 
 
@@ -44,7 +50,7 @@ class Command(ScrapyCommand):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from crawlpolicy.job import parse_job
         from crawlpolicy.job.examples import read_examples
-        from crawlpolicy.rules.induction import ExampleError, learn
+        from crawlpolicy.rules.induction import Example, ExampleError, learn
         from crawlpolicy.sampling.examples import fetch_examples
         from crawlpolicy.sampling.sampler import SampleError
         from crawlpolicy.standalone.session import run_standalone
@@ -57,19 +63,36 @@ class Command(ScrapyCommand):
             lookup.refuse_outputs(arguments)
             values = read_examples(arguments.pop("examples", None))
             job, _ = parse_job(arguments | {"like": list(values)})
+            kept = _kept(job, list(values), self.settings)
             try:
-                examples, others = run_standalone(
-                    self.settings, job, lambda session: fetch_examples(session.sampler, values)
-                )
+                if kept:
+                    examples = [Example(kept.examples[url], each) for url, each in values.items()]
+                    others = kept.others
+                else:
+                    examples, others = run_standalone(
+                        self.settings, job, lambda session: fetch_examples(session.sampler, values)
+                    )
                 learned = learn(examples, others)
             except ExampleError as error:
                 for line in str(error).splitlines():
                     print(f"error: {printable(line)}", file=sys.stderr)
                 sys.exit(2)
-            with output.open() as file:
-                file.write(json.dumps(learned.rules, indent=2, ensure_ascii=False).encode() + b"\n")
             _show(learned, len(examples), to_stderr=output.path is None)
-            lookup.confirm("the rules", output, self.settings)
+            lookup.write_rules(learned.rules, output, self.settings)
+
+
+def _kept(job: "Job", urls: list[str], settings: BaseSettings) -> "KeptExamples | None":
+    from crawlpolicy.standalone.kept import kept_examples
+    from crawlpolicy.store.database import StoreMissing
+
+    kept = None
+    if job.keeps_pages:
+        with suppress(StoreMissing), lookup.open_state(job, settings) as database:
+            kept = kept_examples(database, job, urls)
+    if kept and settings.getbool("LOG_ENABLED"):
+        note = f"Using the pages kept by {kept.job_name}; -a keep_pages=false fetches them anew"
+        print(printable(note), file=sys.stderr)
+    return kept
 
 
 def _show(learned: "LearnedRules", examples: int, *, to_stderr: bool) -> None:
@@ -77,7 +100,7 @@ def _show(learned: "LearnedRules", examples: int, *, to_stderr: bool) -> None:
 
     out = console(stderr=to_stderr)
     found = {url: fields for url, fields in learned.found.items() if url not in learned.ignored}
-    for number, (url, fields) in enumerate(found.items()):
+    for number, (url, fields) in enumerate(islice(found.items(), examples + _PAGES_SHOWN)):
         out.print(printable(url) + " (example)" * (number < examples), style="bold", soft_wrap=True)
         if isinstance(fields, list):
             _show_rows(out, fields, _ROWS_SHOWN if number < examples else 1)

@@ -1,6 +1,7 @@
 """How the commands that look at a job read their arguments, find it and report a failure."""
 
 import argparse
+import json
 import os
 import sys
 from collections.abc import Collection, Iterator
@@ -140,6 +141,12 @@ def open_job(job: "Job", settings: BaseSettings) -> "Iterator[JobReader]":
 
     with open_state(job, settings) as database:
         yield JobReader.open(database, wanted_name(job))
+
+
+def write_rules(rules: object, output: "Output", settings: BaseSettings) -> None:
+    with output.open() as file:
+        file.write(json.dumps(rules, indent=2, ensure_ascii=False).encode() + b"\n")
+    confirm("the rules", output, settings)
 
 
 def confirm(what: str, output: "Output", settings: BaseSettings) -> None:

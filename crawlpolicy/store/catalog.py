@@ -108,6 +108,9 @@ class Catalog:
     def of_keys(self, keys: Collection[str]) -> list[CatalogEntry]:
         return self._where("key = ANY(?)", list(keys))
 
+    def of_page(self, url: str) -> list[CatalogEntry]:
+        return self._where("url = ? AND fingerprint IS NOT NULL ORDER BY position", url)
+
     def pages_with_items(self, urls: Collection[str]) -> set[str]:
         """Those of these URLs that the job remembers an item of."""
         rest = "FROM catalog WHERE job = ? AND url = ANY(?) AND fingerprint IS NOT NULL"

@@ -4,6 +4,7 @@ Selectors are proposed as in `induction`, where a page still shows a remembered 
 have truly changed, so they are ranked by agreement across pages, and then checked on other pages.
 """
 
+from crawlpolicy.rules.repair.cases import shuffled
 from crawlpolicy.rules.repair.repairer import Finding, RememberedPage, Repair, repair
 
-__all__ = ["Finding", "RememberedPage", "Repair", "repair"]
+__all__ = ["Finding", "RememberedPage", "Repair", "repair", "shuffled"]

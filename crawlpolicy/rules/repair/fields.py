@@ -119,6 +119,8 @@ class Trial:
         return self._agrees_highly or self._kappa >= _MIN_KAPPA
 
     def warnings(self, unit: str) -> Iterator[str]:
+        if not self.total:
+            return
         for answer, what in (
             (Answer.DOUBTFUL, "a value that may be wrong"),
             (Answer.NEW, "a value where there was none"),

@@ -75,6 +75,8 @@ def repair(
 ) -> Repair:
     """*rows* is the job's argument. *automatic_rows* is needed if it is no selector."""
     rows, documents, listings = rows or rules.rows, {}, []
+    if rows in ("variants", "sections"):
+        rows = None  # Their rules start from the page.
     for page in sorted(pages, key=lambda page: shuffled(page.document.url)):
         region = Region.of(page.document)
         rules.prefilter(region.tree, region.url)
@@ -217,4 +219,8 @@ class _Repairer:
             self.findings.append(replace(finding, state="unsupported", detail=result.objection))
             return
         self.findings.append(finding)
+        if not overall.total and not any(overall.found.values()):
+            self.warnings.append(
+                f"the rule for {quoted(name)} finds nothing, and no value is remembered"
+            )
         self.warnings += [f"the rule for {quoted(name)} {each}" for each in overall.warnings(unit)]
