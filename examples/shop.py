@@ -2,11 +2,12 @@
 
 python examples/shop.py [PORT]
 
-Three parts are for the manual's recipes, and the shop does not link to them:
+Four parts are for the manual's recipes, and the shop does not link to them:
 
 /docs/      a manual of three pages
 /staging/   pages that need a cookie, and that crawlers are told to leave alone
 /next-day   changes the blog: one post is added, one edited and one removed
+/redesign   gives the products' prices other markup
 """
 
 import argparse
@@ -173,6 +174,10 @@ def product_page(item: Product) -> str:
     return layout(item.name, main, data)
 
 
+def redesigned(page: str) -> str:
+    return page.replace('<p class="price">', '<p class="offer-amount">')
+
+
 def listing_pages(category: str) -> dict[str, str]:
     items = [item for item in PRODUCTS if item.category == category]
     pages = {}
@@ -251,6 +256,9 @@ class Handler(BaseHTTPRequestHandler):
         elif self.path == "/next-day":
             shop.pages = all_pages(NEXT_DAYS_POSTS)
             self.send_document("The blog has changed.\n", "text/plain")
+        elif self.path == "/redesign":
+            shop.pages = {path: redesigned(page) for path, page in shop.pages.items()}
+            self.send_document("The shop has a new design.\n", "text/plain")
         elif self.path.startswith("/staging/") and self.headers["Cookie"] != STAGING_COOKIE:
             self.send(HTTPStatus.FORBIDDEN, {"Content-Type": "text/plain"}, b"Staff only\n")
         elif self.path in REDIRECTS:

@@ -85,10 +85,10 @@ class Selector:
     @property
     def first_only(self) -> str | None:
         """An expression for its first match alone, if it has several and can be so limited."""
-        if self.is_css:
+        if self.is_css and self._slice == slice(None):
             elements, colons, rest = self.expression.partition("::")
             return f"{elements}:first{colons}{rest}"
-        if self.expression.startswith(("/", ".")) and not self._json_path:
+        if self._xpath == self.expression and self._xpath.startswith(("/", ".")):
             return f"({self.expression})[1]"
         return None
 

@@ -117,15 +117,34 @@ def test_the_long_form_keeps_its_form_and_its_filters():
     assert result.rules["rules"][0]["filters"] == [photo]
 
 
-@pytest.mark.parametrize("form", ["<s>${}</s>", "<b class=old-price>${}</b>", "Was: <b>${}</b>"])
-@pytest.mark.parametrize("reduced", [[2], [3], [6, 7, 11]])
+@pytest.mark.parametrize(
+    ("form", "reduced"),
+    [
+        ("<s>${}</s>", [2]),
+        ("<s>${}</s>", [3]),
+        ("<b class=oldPrice>${}</b>", [6, 7, 11]),
+        ("Was: <b>${}</b>", [3]),
+        ("<b class=price--regular>${}</b>", [2]),
+        ("<b>RRP ${}</b>", [6, 7, 11]),
+    ],
+)
 def test_a_sale_gives_the_new_price_and_not_the_one_that_is_remembered(form, reduced):
     def layout(good):
         was = YESTERDAY[good["id"]]["price"] if good["id"] in reduced else None
         return f"<h1>{good['name']}</h1><p class=k>{when(was, form)} <b>${good['price']}</b></p>"
 
-    goods = today(price=dict.fromkeys(reduced, "5.00"))
+    goods = today(price=dict.fromkeys(reduced, "800.00"))
     check({"price": PRICE}, layout, goods)
+
+
+def test_a_list_price_that_agrees_on_every_page_is_not_the_price():
+    def layout(good):
+        usual = YESTERDAY[good["id"]]["price"]
+        return f"<p>List price: <i class=price>${usual}</i><p><b class=k>${good['price']}</b>"
+
+    goods = today(price={3: "900.00"})
+    result = repaired({"cost": ".good > span"}, layout, goods)
+    assert result.rules == {"cost": ".k"}
 
 
 @pytest.mark.parametrize(

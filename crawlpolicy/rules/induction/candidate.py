@@ -1,7 +1,7 @@
 """A possible rule for one field."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from turbohtml import Element
@@ -13,6 +13,7 @@ from crawlpolicy.rules.rule import Shape
 from crawlpolicy.rules.selector import compiled
 
 _AVOIDANCE_COST = 0.2
+_LAST_COST = 0.6
 #: What a rule finds on a page: nothing, one text, or a list's items.
 Texts = tuple[str, ...]
 
@@ -55,15 +56,18 @@ class CandidateRule:
     def reads_former_price(self, page: Region) -> bool:
         return self.find(page) != self.find(page.with_other_former_prices)
 
-    def avoiding(self, css: str) -> "Iterator[CandidateRule]":
-        """The same rule, but that it passes over the elements that match *css*."""
-        elements, colons, rest = self.selector.partition("::")
-        if not compiled(self.selector).is_css:
+    def avoiding(self, formers: Sequence[str | None]) -> "Iterator[CandidateRule]":
+        """Rules that pass over former prices: those of these selectors, or any before the last."""
+        if not formers or not compiled(self.selector).is_css:
             return
-        selector = f"{elements}:not({css}, {css} *){colons}{rest}"
-        yield replace(self, selector=selector, cost=self.cost + _AVOIDANCE_COST)
-        if not rest and self.shape != "list":
-            yield replace(self, exclusions=(css,), shape="lines", cost=self.cost + _AVOIDANCE_COST)
+        elements, colons, rest = self.selector.partition("::")
+        cost = self.cost + _AVOIDANCE_COST
+        for css in filter(None, formers):
+            yield replace(self, selector=f"{elements}:not({css}, {css} *){colons}{rest}", cost=cost)
+            if not rest and self.shape != "list":
+                yield replace(self, exclusions=(css,), shape="lines", cost=cost)
+        if self.shape != "list":
+            yield replace(self, selector=f"{elements}:last{colons}{rest}", cost=cost + _LAST_COST)
 
     def as_json(self) -> object:
         filters = [each.as_json() for each in self.filters]

@@ -2,72 +2,116 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
 
+from price_parser import Price
 from turbohtml import Element, Node, Text
 
-from crawlpolicy.document.text import squeeze
+from crawlpolicy.document.text import UNREAD, squeeze
 from crawlpolicy.rules.induction.values import NUMBER
 
-_TAGS = ("del", "s", "strike")
-#: In a class, or in the name or selector of a field that is meant to be the former price.
-FORMER = re.compile(
-    r"(?i:(?<![a-z])(?:old|was|before|former|previous|compare|crossed|struck|strike|line-through))"
-    r"(?![a-z])|(?i:oldprice|wasprice|strikethrough)"
+
+def _words(words: str) -> re.Pattern[str]:
+    """Any of them, also as a part of `snake_case`, `camelCase` or `oldprice`."""
+    return re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:{words})(?i:price)?(?![a-z])")
+
+
+#: In a tag, class, style or label.
+FORMER = _words(
+    r"del|strike|strikethrough|struck|crossed|line-through|old|was|before|former(?:ly)?"
+    r"|previous(?:ly)?|compare|statt|vorher|avant|antes"
 )
-_LABEL = re.compile(
-    r"(?i)\W*(?:was|before|previously|formerly|(?:old|previous|original) price(?: was)?"
-    r"|statt|vorher|avant|antes|prima)\b"
-)
-_AMOUNT = re.compile(rf"\D{{0,12}}({NUMBER})\D{{0,12}}")
+#: These are the price itself, unless a lower one stands beside them.
+USUAL = _words("regular|list|original|normal|full|rrp|msrp|uvp")
+_REDUCED = _words("ins|now|sale|special|current|final|reduced")
+_AMOUNT = re.compile(rf"\D{{0,24}}{NUMBER}\D{{0,12}}")
 _MAX_LENGTH = 40
+#: In pieces of text.
+_NEAR = 4
+_DEEPEST_DISCOUNT = 0.3
 _OTHER_DIGITS = str.maketrans("0123456789", "1234567891")
+
+
+class _Amount(NamedTuple):
+    node: Text
+    position: int
+    #: Its label, and the tags, classes and styles of the elements that hold nothing else.
+    names: str
 
 
 def is_amount(text: str) -> bool:
     return _AMOUNT.fullmatch(text) is not None
 
 
-def former_prices(root: Node) -> Iterator[Element | Text]:
-    """What is struck through, or named or labelled as a former price."""
-    for element in root.select(f"{', '.join(_TAGS)}, [class], [style*=line-through]"):
-        names = f"{element.attr('class')} {element.attr('style')}"
-        if (element.tag in _TAGS or FORMER.search(names)) and _is_short_number(element):
-            yield element
-    for node in root.descendants:
-        if type(node) is Text and _LABEL.match(node.data) and isinstance(node.parent, Element):
-            yield from _labelled_amount(node, node.parent)
+def amount_of(text: str) -> float | None:
+    return Price.fromstring(text).amount_float if is_amount(text) and "%" not in text else None
 
 
-def css_of(former: Element | Text) -> str | None:
-    """A selector for such elements."""
-    if isinstance(former, Text):
-        return None
-    if former.tag in _TAGS:
-        return former.tag
-    classes = re.findall(r"(?<!\S)[A-Za-z_][\w-]*(?!\S)", former.attr("class") or "")
-    return next((f".{name}" for name in classes if FORMER.search(name)), None)
+def is_discount(low: float | None, high: float | None) -> bool:
+    return bool(low and high and _DEEPEST_DISCOUNT < low / high < 1)
+
+
+def former_prices(root: Node) -> Iterator[Text]:
+    amounts = list(_amounts(root))
+    for index, amount in enumerate(amounts):
+        around = amounts[max(0, index - 2) : index + 3]
+        near = [each for each in around if abs(each.position - amount.position) <= _NEAR]
+        is_usual = USUAL.search(amount.names)
+        lower = (each for each in near if is_usual or _REDUCED.search(each.names))
+        if FORMER.search(amount.names) or any(_is_below(each, amount) for each in lower):
+            yield amount.node
+
+
+def css_of(former: Text) -> str | None:
+    """A selector for the elements that hold such prices, if their name says what they are."""
+    for element in _holders(former):
+        if element.tag in ("del", "s", "strike"):
+            return element.tag
+        for name in _classes(element):
+            if FORMER.search(name):
+                return f".{name}"
+    return None
 
 
 def alter(root: Node) -> None:
     """Change every former price, so that a rule which reads one gives itself away."""
-    nodes = {node for each in former_prices(root) for node in (each, *each.descendants)}
-    for node in nodes:
-        if isinstance(node, Text):
-            node.data = node.data.translate(_OTHER_DIGITS)
+    for node in list(former_prices(root)):
+        node.data = node.data.translate(_OTHER_DIGITS)
 
 
-def _labelled_amount(label: Text, parent: Element) -> Iterator[Element | Text]:
-    """The amount after "was": in the same text, or in the next."""
-    rest = _LABEL.sub("", squeeze(label.data), count=1)
-    if is_amount(rest):
-        yield label
-    elif not any(map(str.isalnum, rest)):
-        later = (*label.next_siblings, *parent.next_siblings)
-        node = next((each for each in later if each.text.strip()), None)
-        if isinstance(node, Element | Text) and is_amount(squeeze(node.text)):
-            yield node
+def _amounts(root: Node) -> Iterator[_Amount]:
+    nodes = (node for node in root.descendants if type(node) is Text)
+    worded = [node for node in nodes if any(map(str.isalnum, node.data))]
+    for position, node in enumerate(worded):
+        text = squeeze(node.data)
+        if is_amount(text) and getattr(node.parent, "tag", None) not in UNREAD:
+            label = squeeze(worded[position - 1].data) if position else ""
+            names = list(filter(_is_label, [re.split(r"\d", text)[0], label]))
+            for each in _holders(node):
+                tag = "del" if each.tag == "s" else each.tag
+                names += [tag, *_classes(each), each.attr("style") or ""]
+            yield _Amount(node, position, " ".join(names))
 
 
-def _is_short_number(element: Element) -> bool:
-    text = squeeze(element.text)
-    return len(text) <= _MAX_LENGTH and len(re.findall(NUMBER, text)) == 1
+def _classes(element: Element) -> list[str]:
+    """Without such as Tailwind's `before:block`."""
+    return re.findall(r"(?<!\S)[A-Za-z_][\w-]*(?!\S)", element.attr("class") or "")
+
+
+def _is_label(text: str) -> bool:
+    """Not the name of a product, such as "Old Tray"."""
+    rest = USUAL.sub("", FORMER.sub("", _REDUCED.sub("", text)))
+    return not re.sub(r"(?i:price)|\b[A-Z]{3}\b|\W", "", rest)
+
+
+def _holders(node: Text) -> Iterator[Element]:
+    def holds_little(element: Element) -> bool:
+        text = squeeze(element.text)
+        return len(text) <= _MAX_LENGTH and len(re.findall(NUMBER, text)) == 1
+
+    return takewhile(holds_little, (each for each in node.ancestors if isinstance(each, Element)))
+
+
+def _is_below(low: _Amount, high: _Amount) -> bool:
+    return is_discount(amount_of(squeeze(low.node.data)), amount_of(squeeze(high.node.data)))

@@ -83,15 +83,14 @@ class FieldExample:
         hints = NameHints(self.field, value.text)
         labels = LabelFinder(self.page, others, hints)
         formers = (each for page in others if self.is_amount for each in page.former_prices)
-        avoided = [css for css, _ in Counter(filter(None, map(css_of, formers))).most_common(2)]
+        avoided = [css for css, _ in Counter(map(css_of, formers)).most_common(3)]
         for occurrence in self._occurrences[0]:
             label = labels.name_of(occurrence)
             for candidate in self._candidates_at(occurrence, labels, hints):
                 cost = candidate.cost + occurrence.cost(value)
                 placed = replace(candidate, cost=cost, origin=occurrence.element, label=label)
                 yield placed
-                for css in avoided:
-                    yield from placed.avoiding(css)
+                yield from placed.avoiding(avoided)
         for _, candidate in self._in_json(value):
             if self.is_list:
                 yield replace(candidate, shape="list")

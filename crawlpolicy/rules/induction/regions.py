@@ -118,7 +118,7 @@ class Region:
         return found
 
     @cached_property
-    def former_prices(self) -> list[Element | Text]:
+    def former_prices(self) -> list[Text]:
         return list(former_prices(self.root))
 
     @cached_property

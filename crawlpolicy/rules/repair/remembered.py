@@ -7,22 +7,24 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import Protocol
 
-from price_parser import Price
-
 from crawlpolicy.rules.induction.candidate import Texts
-from crawlpolicy.rules.induction.former_prices import FORMER, is_amount
+from crawlpolicy.rules.induction.former_prices import (
+    FORMER,
+    USUAL,
+    amount_of,
+    is_amount,
+    is_discount,
+)
 from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.values import ExampleValue, fold, similarity
 from crawlpolicy.rules.repair.cases import Case, texts_of
 from crawlpolicy.rules.replacement import Replacement
 from crawlpolicy.rules.rule import Rule
 
-_LIST_PRICE = re.compile(r"(?i)regular|list|original|full|rrp|msrp")
 _MIN_SIMILARITY = 0.5
 _MAX_SIMILARITY_SAMPLE = 12
 _MAX_FILTERED_LENGTH = 1000
 _MAX_ITEMS = 20
-_DEEPEST_DISCOUNT = 0.3
 
 
 class Finder(Protocol):
@@ -103,12 +105,10 @@ class RememberedField:
     @cached_property
     def is_price(self) -> bool:
         """Whether it is an amount, and not one that is meant to be the price before a reduction."""
-        if not self.is_amount or _LIST_PRICE.search(self.name) or FORMER.search(self.name):
+        if not self.is_amount or USUAL.search(self.name) or FORMER.search(self.name):
             return False
         selectors = [rule.selector.expression for rule in self.rules if rule.selector]
-        if any(
-            FORMER.search(each) or re.search(r"(?<![\w.#-])(?:del|s)\b", each) for each in selectors
-        ):
+        if any(FORMER.search(each) or re.search(r"(?<![\w.#-])s\b", each) for each in selectors):
             return False
         return not any(map(self._is_reduced_to, self._other_names))
 
@@ -162,8 +162,8 @@ class RememberedField:
             for case, expected in self.expected.items()
             if isinstance(text := case.values.get(name), str)
         ]
-        shares = [theirs / own for theirs, own in pairs if theirs and own and theirs != own]
-        return len(shares) > 1 and all(_DEEPEST_DISCOUNT < share < 1 for share in shares)
+        lower = [is_discount(*pair) for pair in pairs if all(pair) and pair[0] != pair[1]]
+        return len(lower) > 1 and all(lower)
 
 
 def before_filters(rule: Rule, region: Region, value: str) -> list[str]:
@@ -187,6 +187,4 @@ def _filtered(filters: tuple[Replacement, ...], region: Region) -> list[dict[str
 
 
 def _amount(texts: Texts) -> float | None:
-    if len(texts) != 1 or not is_amount(texts[0]):
-        return None
-    return Price.fromstring(texts[0]).amount_float
+    return amount_of(texts[0]) if len(texts) == 1 else None
