@@ -28,7 +28,7 @@ class Manual:
     #: What the theme puts inside the content element that is no part of the page's content.
     without: str | None = None
     build: Callable[[Path], None] | None = None
-    #: Reported apart. docs/content.md says how far the rules were written without it.
+    #: Reported apart. docs/extraction.md says how far the rules were written without it.
     held_out: bool = False
 
     def sample(self, cache: Path, size: int, seed: int = 0) -> list[Path]:
