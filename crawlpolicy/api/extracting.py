@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import replace
 from os import PathLike
 from typing import Any, TypedDict, Unpack, overload
 
@@ -15,7 +14,6 @@ from crawlpolicy.extraction.plan import ResponseFacts
 from crawlpolicy.job import ArgumentError, parse_job
 from crawlpolicy.job.errors import quoted
 from crawlpolicy.job.urls import absolute_url
-from crawlpolicy.rules.selector import check_rows
 
 Item = dict[str, Any]
 _Rules = str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
@@ -49,16 +47,9 @@ def extract(
     With *rows*, or rules that have their own, return the list of its records. The other arguments
     are those of a crawl too. A wrong one raises `ArgumentError`.
     """
-    job, _ = parse_job(
-        {"extract": extract, "include": include, "content": content, "rules": rules},
-        require_starts=False,
-    )
-    plan = replace(job.plan(), rows=rows or (job.rules.rows if job.rules else None))
-    if plan.rows:
-        try:
-            check_rows(plan.rows)
-        except ValueError as error:
-            raise ArgumentError(f"rows: {error}") from None
+    given = {"extract": extract, "include": include, "content": content, "rules": rules}
+    job, _ = parse_job(given | {"rows": rows}, require_starts=False)
+    plan = job.plan()
     address = absolute_url(url)
     if address is None:
         raise ArgumentError(f"url: {quoted(url)} is not an http or https URL")

@@ -122,12 +122,12 @@ def is_host_name(host: str) -> bool:
     return all(0 < len(label) < 64 for label in host.split("."))
 
 
-def canonical_from_link_header(values: Iterable[str], url: str) -> str | None:
-    """Return the canonical URL that the Link headers of the response from *url* name."""
+def from_link_header(values: Iterable[str], url: str, relation: str) -> str | None:
+    """Return the URL that the Link headers of the response from *url* name with this `rel`."""
     for value in values:
         for target, parameters in _LINK.findall(value):
             for name, quoted, bare in _LINK_PARAMETER.findall(parameters):
-                if name.lower() == "rel" and "canonical" in (quoted or bare).lower().split():
+                if name.lower() == "rel" and relation in (quoted or bare).lower().split():
                     try:
                         return resolve_page(target, url)
                     except ValueError:

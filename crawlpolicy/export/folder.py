@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from crawlpolicy.document.formats import DOCUMENT_SUFFIXES
-from crawlpolicy.export.front_matter import body_of, markdown_file
+from crawlpolicy.export.front_matter import body_of, markdown_file, page_fields
 from crawlpolicy.export.manifest import Listed, Manifest
 from crawlpolicy.export.output import remove_drafts, write_if_different
 from crawlpolicy.export.paths import stem_for
@@ -57,7 +57,7 @@ class Folder:
                 self._taken = {_key(name) for each in files.values() for name in each.names}
                 for url, entries in pages():
                     if kept := _kept(entries):
-                        self._write(url, _fields_of(kept), token)
+                        self._write(url, page_fields(url, kept), token)
             if is_first:
                 self._warn_of_copies()
         if unknown := sum(each.token != token for each in files.values()):
@@ -155,14 +155,6 @@ class Folder:
 
 def _kept(entries: list[CatalogEntry]) -> list[CatalogEntry]:
     return [entry for entry in entries if entry.fingerprint and not entry.noarchive]
-
-
-def _fields_of(entries: list[CatalogEntry]) -> Fields:
-    """Those of the page's own item. Its other items are listed in one more field."""
-    url = entries[0].url
-    own = next((entry.fields() for entry in entries if entry.key == url), {"url": url})
-    others = [entry.fields() for entry in entries if entry.key != url]
-    return own | {"records": others} if others else own
 
 
 def _key(name: str) -> str:

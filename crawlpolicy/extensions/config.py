@@ -29,6 +29,8 @@ def run_config(job: Job, settings: BaseSettings) -> RunConfig:
         *filters,
     ]
     makers += job.included[len(job.include) :]
+    if job.records == "sections":
+        makers.append(str(settings["CRAWLPOLICY_SECTION_SIZE"]))
     if not obeys_directives:
         makers.append(WITHOUT_DIRECTIVES)
     extractor = " ".join(filter(None, makers))
@@ -43,6 +45,8 @@ def run_config(job: Job, settings: BaseSettings) -> RunConfig:
             "obeys_directives": obeys_directives,
             "only_new": job.only_new,
             "order": job.order,
+            "has_listings": job.has_listings,
+            "has_records": bool(job.records),
         },
         traps=Traps(
             repeats=settings.getint("CRAWLPOLICY_TRAP_REPEATS", usual.repeats),

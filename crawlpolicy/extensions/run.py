@@ -19,7 +19,7 @@ from crawlpolicy.extensions.feeds import Feeds, has_feeds
 from crawlpolicy.extensions.outputs import outputs_of
 from crawlpolicy.extensions.replay import replay
 from crawlpolicy.frontier.delivery import Send
-from crawlpolicy.frontier.frontier import Frontier
+from crawlpolicy.frontier.frontier import Frontier, PassDraft
 from crawlpolicy.frontier.scheduler import FrontierOwner
 from crawlpolicy.job import Job
 from crawlpolicy.ledger.thread import LedgerThread
@@ -50,8 +50,9 @@ _USERS_STOPS = ("shutdown", "cancelled")
 class Run(FrontierOwner):
     """Opens the ledger, keeps the frontier committing, and ends the round once the feeds close."""
 
-    #: Takes a stored item through the pipelines after the commit. Their manager sets it.
+    #: The ways through the item pipelines, which their manager sets.
     send: Send
+    pass_draft: PassDraft
 
     def __init__(self, crawler: Crawler, job: Job, roles: Roles) -> None:
         self._crawler = crawler
@@ -116,7 +117,12 @@ class Run(FrontierOwner):
         network = Network.of(self._crawler)
         network.trust.add_job(self.job, self.roles.scope)
         network.hosts.on_close = self.ledger.hurry
-        return Frontier(network, self.ledger, lambda *sent: self.send(*sent))
+        return Frontier(
+            network,
+            self.ledger,
+            lambda *sent: self.send(*sent),
+            lambda draft: self.pass_draft(draft),
+        )
 
     async def drain(self) -> None:
         """Wait until all that has happened is committed, and every item is given out."""

@@ -109,7 +109,7 @@ class Delivery:
 
     async def _deliver(self, committed: CommittedItem, staging: _Staging | None) -> None:
         current_serial.set(committed.serial)
-        if staging:
+        if staging and committed.position is not None:
             item = staging.items[committed.position].as_committed(committed)
             await self._send(item, staging.response)
         else:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from math import inf
 
 from scrapy import Request
@@ -18,6 +18,8 @@ from crawlpolicy.ledger.messages import (
     LINKS_AT_ONCE,
     Batch,
     BatchResult,
+    Draft,
+    DraftPassed,
     HostStopped,
     Links,
     LinksFound,
@@ -40,11 +42,16 @@ _HEARTBEAT = 0.5
 # Downloads pause at this many items in pipelines. More would only be more to redo after a crash.
 _MOST_IN_PIPELINES = 16 + 4 * (os.cpu_count() or 1)
 
+#: Takes an item of several pages through the user's pipelines before the commit.
+PassDraft = Callable[[Draft], Awaitable[DraftPassed]]
+
 
 class Frontier:
     """Gathers what happens to tasks, commits it in batches, and keeps the buffers filled."""
 
-    def __init__(self, network: Network, ledger: LedgerThread, send: Send) -> None:
+    def __init__(
+        self, network: Network, ledger: LedgerThread, send: Send, pass_draft: PassDraft
+    ) -> None:
         self._network, self._ledger, self._clock = network, ledger, network.hosts.clock
         #: Called when there may be a task to fetch, or the round is over.
         self.on_ready: Callable[[], None] = lambda: None
@@ -52,6 +59,9 @@ class Frontier:
             self._clock, on_ready=self._wake, on_needs_refill=self.sync_in, on_dropped=self._drop
         )
         self.delivery = Delivery(send, self._room_in_pipelines)
+        self._pass_draft = pass_draft
+        #: By key, from when the ledger hands one over until it is told the result.
+        self._drafts: dict[str, asyncio.Task[None]] = {}
         self.counts = ledger.start.record.counts
         #: This worker's sample, which each batch offers until the ledger has the job's kinds.
         self.sample: SampleRead | None = None
@@ -180,7 +190,7 @@ class Frontier:
         self.buffers.drop_all()
         self._wake()
         self.sync_in(COMMIT_DELAY)
-        return not (self._taken or self._events) and self.delivery.is_idle
+        return not (self._taken or self._events or self._drafts) and self.delivery.is_idle
 
     def last_batch(self, exported: int | None) -> Batch:
         handover = self._leases.handover(everything=True)
@@ -193,6 +203,8 @@ class Frontier:
             self._network.bodies.release(state)
         for each in (self.buffers, self._taken, self._events, self._start_origins, self._stopped):
             each.clear()
+        while self._drafts:
+            self._drafts.popitem()[1].cancel()
         self.epoch += 1
         self.delivery.abandon()
         self._read_on()
@@ -205,13 +217,15 @@ class Frontier:
             if type(event) is TaskDone:
                 self.buffers.remove(event.task.host, event.task.url, done=True)
                 self._leases.note(event.task.host, urgent=False)
+            elif type(event) is DraftPassed:
+                self._drafts.pop(event.key, None)
         handover, robots = self._leases.handover(), self._robots.copy()
         self._robots.clear()
         return Batch(
             events=events,
             refills=() if closing else self.buffers.refills(),
-            pages=len(under_way),
-            items=sum(1 for task in under_way if task.flags & Flag.PROCESS),
+            pages=len(under_way) + len(self._drafts),
+            items=sum(1 for task in under_way if task.flags & Flag.EXTRACTED),
             handover=handover,
             robots=robots,
             exported=exported,
@@ -243,6 +257,8 @@ class Frontier:
             # The ledger may not know that it is stopped, and would wait for its queue for ever.
             if (host := self._leases.adopt(name, lease)).stopped:
                 self._changed(host)
+        for draft in result.drafts:
+            self._drafts[draft.key] = asyncio.create_task(self._pass(draft))
         for name, tasks in result.tasks.items():
             self._taken.update(self.buffers.fill(name, tasks))
         for name, queued in result.queued.items():
@@ -259,6 +275,10 @@ class Frontier:
         # Hosts that were left out of this batch for lack of room come next.
         if result.tasks and self.buffers.needs_refill:
             self.sync_in(COMMIT_DELAY)
+
+    async def _pass(self, draft: Draft) -> None:
+        self._events.append(await self._pass_draft(draft))
+        self.sync_in(COMMIT_DELAY)
 
     def _read_on(self) -> None:
         while self._readers:

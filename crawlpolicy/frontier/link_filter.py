@@ -39,7 +39,10 @@ class LinkFilter:
         scan = page.info.scan
         if scan and (named := [*filter(self._roles.names, scan.alternates)]):
             page.cached = page.cached._replace(links=[*dict.fromkeys(page.cached.links + named)])
-        for number, part in enumerate(page.cached.to_follow(crawl=crawl).in_parts()):
+        links = page.cached.to_follow(crawl=crawl)
+        if self._job.follows_next:
+            links = links.unfollowed()
+        for number, part in enumerate(links.in_parts()):
             if self._seen_size > _MOST_SEEN or self._epoch != epoch:
                 self._seen, self._unvouched, self._seen_size, self._epoch = {}, set(), 0, epoch
             yield self._filtered(page, part, is_first=number == 0)

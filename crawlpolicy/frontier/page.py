@@ -1,7 +1,8 @@
 """A response that is a page, and what it leaves in the ledger."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from itemadapter import ItemAdapter
 from scrapy.exceptions import IgnoreRequest
@@ -11,7 +12,7 @@ from crawlpolicy.document.appearance import appearance_of
 from crawlpolicy.document.lastmod import if_over
 from crawlpolicy.document.scan import Scan
 from crawlpolicy.document.sitemaps import looks_like_sitemap
-from crawlpolicy.document.urls import canonical_from_link_header
+from crawlpolicy.document.urls import from_link_header
 from crawlpolicy.extraction.values.relative_dates import RelativeDates, without_relative_dates
 from crawlpolicy.frontier.delivery import StagedItem
 from crawlpolicy.frontier.task import TaskState
@@ -24,16 +25,36 @@ from crawlpolicy.network.responses import (
     is_pdf_or_office,
     media_type_of,
 )
+from crawlpolicy.policy.keys import key_by_fields
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.stand_ins import SHORT, PageText
 from crawlpolicy.store.copies import KeptPage, wishes_of
-from crawlpolicy.store.items import Fields, ItemKind, PageItem, fingerprint_of, items_of, own_fields
+from crawlpolicy.store.items import (
+    Fields,
+    ItemKind,
+    PageItem,
+    fingerprint_of,
+    items_of,
+    own_fields,
+    provenance_of,
+)
 from crawlpolicy.store.packing import compress, decompress, digest, pack, to_json
 from crawlpolicy.store.records import Flag, StoredPage
 
 
 class NoPage(IgnoreRequest):
     """Keeps a redirect, a failure or a sitemap from the spider's callback."""
+
+
+class ItemSource(NamedTuple):
+    """What is known of one of a page's items besides its fields."""
+
+    kind: ItemKind
+    #: The key that it has unless the job's `key` gives it another.
+    key: str
+    #: As in `Record`.
+    link: str | None = None
+    relative_dates: RelativeDates | None = None
 
 
 @dataclass(slots=True, repr=False, eq=False)
@@ -59,6 +80,11 @@ class Page:
     is_unread: bool = False
     #: What extraction has read of it, if the job keeps that.
     copy: KeptPage | None = None
+    #: Under `join`: its next page, and whether it is itself a later one.
+    continues_at: str | None = None
+    is_continuation: bool = False
+    #: Under `rows`, what its own item has turned into.
+    records: list[tuple[ItemSource, Fields]] | None = None
     #: The items that have passed the pipelines before the commit, as stored and as objects.
     items: list[PageItem] = field(default_factory=list)
     staged: list[StagedItem] = field(default_factory=list)
@@ -82,7 +108,7 @@ class Page:
                 nofollow=scan.nofollow if scan else [],
                 broken=scan.broken if scan else [],
                 canonical=(scan and scan.canonical)
-                or canonical_from_link_header(header_values(response, b"Link"), task.url),
+                or from_link_header(header_values(response, b"Link"), task.url, "canonical"),
                 follow=follow,
                 is_html=scan is not None,
                 is_sitemap=bool(task.flags & (Flag.START | Flag.SITEMAP))
@@ -104,7 +130,7 @@ class Page:
 
     @property
     def is_wanted(self) -> bool:
-        return bool(self.state.task.flags & Flag.PROCESS) and self.verdict is None
+        return bool(self.state.task.flags & Flag.EXTRACTED) and self.verdict is None
 
     @property
     def has_file_to_keep(self) -> bool:
@@ -121,9 +147,10 @@ class Page:
             self._earlier_items = {item.key: item for item in stored}
         return self._earlier_items
 
-    def provenance(self, kind: ItemKind = ItemKind.PAGE) -> Fields:
-        if kind is ItemKind.SPIDER:
-            return {}
+    def provenance_of(self, source: ItemSource) -> Fields:
+        return provenance_of(source.kind, source.key, self.provenance(), self.fetched_at)
+
+    def provenance(self) -> Fields:
         fields = dict(self.state.task.provenance)
         if "fetched_at" in fields:
             # A 304 stands for the answer that the item was made from.
@@ -135,11 +162,20 @@ class Page:
         stored = self.confirmed
         return decompress(stored.item) if stored and stored.item else self.response.body
 
-    def stage(self, item: Any, kind: ItemKind, key: str) -> None:
-        origin = self.provenance(kind)
-        fields = own_fields(ItemAdapter(item), origin)
-        directives = to_json(self.info.directives.as_dict())
-        self.items.append(PageItem(key, kind, self._fingerprint(key, fields), fields, directives))
+    def stage(self, item: Any, source: ItemSource, key_fields: Sequence[str] = ()) -> None:
+        adapter, origin, kind = ItemAdapter(item), self.provenance_of(source), source.kind
+        fields = own_fields(adapter, origin)
+        key = key_by_fields(adapter, key_fields, self.state.url) or source.key
+        staged = PageItem(
+            key=key,
+            kind=kind,
+            fingerprint=self._fingerprint(key, fields, source),
+            fields=fields,
+            directives=to_json(self.info.directives.as_dict()),
+            link=self.continues_at if kind is ItemKind.PAGE else source.link,
+            is_continuation=kind is ItemKind.PAGE and self.is_continuation,
+        )
+        self.items.append(staged)
         self.staged.append(StagedItem(item, origin))
 
     def done(self, verdict: Verdict | None) -> TaskDone:
@@ -150,8 +186,11 @@ class Page:
             cached = cached._replace(etag=None, modified=None, lastmod=None)
         if (self.state.partial or self.state.if_empty) and not self.confirmed:
             cached = self._partial(cached)
+        leads_on = self._leads_on()
         return self.state.done(
             verdict,
+            paging=cached.paging,
+            leads_on=leads_on,
             partial=cached.partial,
             fetched_at=self.fetched_at,
             page=StoredPage(self.state.url, body_digest, pack(cached), item),
@@ -196,11 +235,28 @@ class Page:
         causes = [cause.name for cause in self.state.partial]
         return cached._replace(partial=causes, unseen=sorted(unseen))
 
-    def _fingerprint(self, key: str, fields: Fields) -> str:
+    def _fingerprint(self, key: str, fields: Fields, source: ItemSource) -> str:
         # A stored item does not say which of its dates were relative.
         if self.confirmed and (stored := self.earlier_items.get(key)) and stored.fields == fields:
             return stored.fingerprint
-        return fingerprint_of(without_relative_dates(fields, self.relative_dates))
+        if source.kind is not ItemKind.PAGE:
+            stable = without_relative_dates(fields, source.relative_dates)
+            # A record's URL is blank there if it is only its page's.
+            return fingerprint_of(
+                {name: stable[name] for name in stable if name != "url" or stable[name]}
+            )
+        # Under another key, a page that moves has changed.
+        place = {} if key == source.key else {"url": self.state.url}
+        return fingerprint_of(place | without_relative_dates(fields, self.relative_dates))
+
+    def _leads_on(self) -> bool:
+        paging, is_crawled = self.cached.paging, self.state.task.flags & Flag.CRAWL
+        if not (paging and paging.next_page and is_crawled):
+            return False
+        if not self.cached.may_follow(paging.next_page):
+            self.state.add_note("its next page is under nofollow")
+            return False
+        return True
 
 
 def _text_of(scan: Scan, url: str) -> PageText:

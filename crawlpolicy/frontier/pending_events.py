@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from crawlpolicy.ledger.messages import (
     CrawlTask,
+    DraftPassed,
     Event,
     HostStopped,
     LinksFound,
@@ -79,6 +80,8 @@ class PendingEvents:
 def _host_of(event: Event) -> str:
     if isinstance(event, HostStopped):
         return event.host
+    if isinstance(event, DraftPassed):
+        return ""
     return event.task.host if event.task else ""
 
 

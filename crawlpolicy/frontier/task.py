@@ -96,7 +96,7 @@ class TaskState(RequestState):
         if not 200 <= status < 300:
             return _GLANCE
         media_type = media_type_of(headers.get("Content-Type"))
-        if self.task.flags & Flag.PROCESS and is_document(
+        if self.task.flags & Flag.EXTRACTED and is_document(
             media_type, self.url, headers.get("Content-Disposition", "")
         ):
             most, size = max(usual, MAX_DOCUMENT_SIZE), headers.get("Content-Length", "")
@@ -111,7 +111,7 @@ class TaskState(RequestState):
             return BodyLimit(max(usual, MAX_SIZE))
         if is_markdown(media_type, self.url):
             return BodyLimit(usual)
-        if not self.task.flags & Flag.PROCESS:
+        if not self.task.flags & Flag.EXTRACTED:
             return _NOTHING
         if media_type.startswith("image/"):
             return _GLANCE

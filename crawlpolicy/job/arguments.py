@@ -45,11 +45,25 @@ def parse_job(
         raise ArgumentError(": ".join([given[field].label, *inner, cause])) from None
     except OSError as error:
         raise ArgumentError(f"a path among the arguments is unusable: {error.strerror}") from None
-    if job.extract == "custom" and job.rules is None:
-        raise ArgumentError("extract: custom needs rules, as a file or inline JSON")
+    _check_together(job)
     if require_starts:
         _require_starts(job)
     return job, warnings + likely_mistakes(job)
+
+
+def _check_together(job: Job) -> None:
+    if job.extract == "custom" and job.rules is None:
+        raise ArgumentError("extract: custom needs rules, as a file or inline JSON")
+    if job.records and job.extract == "url":
+        raise ArgumentError("rows: extract=url reads no page; every record has its url anyway")
+    if job.details != "false" and not job.records:
+        raise ArgumentError("details: it completes records, so it needs rows, as in rows=auto")
+    if job.join and job.records:
+        raise ArgumentError("join: it gives one item for several pages, so it cannot go with rows")
+    if job.join and job.extract in ("url", "custom", "page"):
+        raise ArgumentError(
+            f"join: extract={job.extract} tells no article or thread from other pages"
+        )
 
 
 def _require_starts(job: Job) -> None:

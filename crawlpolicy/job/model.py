@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
@@ -28,6 +29,7 @@ else:
 
 Order = Literal["learned", "breadth", "depth"]
 Extract = Literal["auto", "url", "page", "custom", TypeName]
+Follow = Literal["all", "next"]
 Render = Literal["never", "auto", "always"]
 On503 = Literal["stop", "wait"]
 Purpose = Literal["search", "ai-input", "ai-train"]
@@ -132,6 +134,19 @@ class Job(_Frozen):
     include: Annotated[tuple[str, ...], _read(values.include)] = _about(
         "More fields: markdown, html, links", ()
     )
+    rows: Annotated[str | None, _read(values.rows)] = _about(
+        "An item for each record of a page: auto, posts, variants, sections, or a selector"
+    )
+    follow: Annotated[Follow | None, _one_of(Follow)] = _about(
+        "All links, or only each page's next page, which is the default for a bare listing"
+    )
+    details: Annotated[Literal["true", "false", "changed"], _read(values.details)] = _about(
+        "Complete each record from its own page: true, or only if its card has changed", "false"
+    )
+    join: Flag = _about("One item for all the pages of an article or thread", False)
+    key: Annotated[tuple[str, ...], _read(values.field_names)] = _about(
+        "The fields that tell items apart, such as sku", ()
+    )
     content: Annotated[str, _read(values.content)] = _about(
         "Where text and markdown come from: auto, all, or a CSS or XPath selector", "auto"
     )
@@ -196,6 +211,28 @@ class Job(_Frozen):
     def explicit(self) -> bool:
         """The user gave the starts, so none is guessed."""
         return bool(self.seeds or self.seeds_file)
+
+    @property
+    def records(self) -> str | None:
+        """What a page gives records for: `rows`, or else the rules' own."""
+        return self.rows or (self.rules.rows if self.rules else None)
+
+    @property
+    def has_listings(self) -> bool:
+        """Its records run on from page to page."""
+        return self.records not in (None, "variants", "sections")
+
+    @cached_property
+    def follows_next(self) -> bool:
+        if self.follow:
+            return self.follow == "next"
+        choices = (self.pattern, self.like, self.types, self.crawl_patterns, self.crawl_regex)
+        return self.has_listings and not any((*choices, self.process_patterns, self.process_regex))
+
+    @property
+    def assembles(self) -> bool:
+        """Its items may be made of several pages."""
+        return self.join or self.details != "false"
 
     @property
     def included(self) -> tuple[str, ...]:
@@ -275,6 +312,12 @@ class Job(_Frozen):
             identity["click"] = self.click
         if self.allow_post:
             identity["allow_post"] = unordered(self.allow_post)
+        given = {"rows": self.rows, "follow": self.follow, "join": self.join}
+        identity |= {name: value for name, value in given.items() if value}
+        if self.details != "false":
+            identity["details"] = self.details
+        if self.key:
+            identity["key"] = unordered(self.key)
         if self.like:
             identity["like"] = unordered(map(without_credentials, self.like))
         if self.types:
@@ -297,7 +340,12 @@ class Job(_Frozen):
             rules=self.rules,
             extractor=extractor,
             content=self.content,
+            rows=self.records,
         )
+
+    def plan_for_details(self) -> Plan:
+        """For the records' own pages, to which a rule set with its own `rows` does not apply."""
+        return replace(self.plan(), rows=None, rules=self.rules and self.rules.for_pages())
 
     def rendering_by_default(self, mode: object) -> "Job":
         """The same job, by name too, under a setting that gives `render` this default."""

@@ -33,7 +33,7 @@ JOB_FILE_ALIASES = {"name": "job_name", "priority": "url_priority"}
 
 LISTS = frozenset(
     {"seeds", "pattern", "crawl_patterns", "process_patterns", "html_patterns"}
-    | {"allowed_domains", "include", "headers", "like", "types", "watch"}
+    | {"allowed_domains", "include", "headers", "like", "types", "watch", "key"}
 )
 
 SCRAPYD = frozenset({"_job", "_version"})

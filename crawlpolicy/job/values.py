@@ -99,6 +99,18 @@ def sitemaps(value: object) -> str:
     return choice("true", "false", "only")(answer)
 
 
+def details(value: object) -> str:
+    answer = _BOOLEANS.get(str(value).strip().lower(), value)
+    return choice("true", "false", "changed")(answer)
+
+
+def rows(value: object) -> str:
+    from crawlpolicy.rules.selector import check_rows  # It loads the HTML parser.
+
+    check_rows(what := text(value).strip())
+    return what
+
+
 def limit(value: object) -> int | None:
     number = _number(value)
     if number == -1 or str(value).strip().lower() == "none":

@@ -68,6 +68,7 @@ def _seeds(job: Job) -> Iterator[str]:
             yield f"seeds: {quoted(seed)} is one URL; separate seeds with || or spaces, not commas"
 
     follows_links = job.sitemaps != "only" and 0 not in (job.max_depth, job.max_hops)
+    follows_links &= not job.follows_next
     if job.scope not in ("auto", "host", "domain") or not follows_links:
         return
     parts = {seed: without_route(seed).partition("?")[0].split("/", 3)[2:] for seed in seeds}

@@ -28,7 +28,9 @@ from crawlpolicy.store.records import Flag, LinkOrigin, Row, Source
 LATER = 2**40
 
 _LONGEST_KEY = 2000
-_HANDED_ON = Flag.START | Flag.FOLLOWED | Flag.ON_START_PAGE | Flag.SITEMAP
+_HANDED_ON = (
+    Flag.START | Flag.FOLLOWED | Flag.ON_START_PAGE | Flag.SITEMAP | Flag.DETAIL | Flag.JOINED
+)
 
 
 class Admission:
@@ -86,6 +88,11 @@ class Admission:
         row = Row(text, "", Outcome.INVALID_URL, reason, *way[:4], flags=Flag.VISITED)
         return self._work.get(text) or self._work.add(row)
 
+    def is_forbidden(self, url: str) -> bool:
+        """Whether a robots.txt that is known forbids it."""
+        robots = self._robots.get(origin_of(url))
+        return robots is not None and not robots().judge(url).ok
+
     def judge(self, row: Row) -> Judgement:
         return self._config.roles.judge(
             row.url,
@@ -97,7 +104,7 @@ class Admission:
     def reason(self, row: Row, judgement: Judgement | None = None) -> str:
         """Why the row has its roles."""
         if not row.flags & Flag.FOLLOWED:
-            return "is named as a sitemap"
+            return "is a record's own page" if row.flags & Flag.DETAIL else "is named as a sitemap"
         judgement = judgement or self.judge(row)
         if row.flags & ~_roles(judgement) & (Flag.CRAWL | Flag.PROCESS):
             return "has the roles of the URL that redirected to it"
@@ -227,7 +234,7 @@ class Admission:
         )
 
     def _needs_tls(self, row: Row, judgement: Judgement) -> bool:
-        if not row.url.startswith("http:") or not row.flags & (Flag.FOLLOWED | Flag.SITEMAP):
+        if not row.url.startswith("http:") or not row.flags & (Flag.FOLLOWED | Flag.ROLES):
             return False
         opted_in = row.flags & Flag.PLAIN_HTTP or self._config.roles.scope.allows_http(row.url)
         if opted_in and not self._config.https_only:
@@ -242,7 +249,13 @@ class Admission:
     def _obstacle(self, row: Row, judgement: Judgement) -> Verdict | None:
         if not row.flags & Flag.ROLES:
             if judgement.in_scope and not row.flags & Flag.FOLLOWED:
+                if self._config.job.follows_next:
+                    return Verdict(Outcome.NOT_MATCHED, "is no next page, and follow is next")
                 return Verdict(Outcome.META_BLOCKED, "is linked only under nofollow")
+            return Verdict(judgement.outcome, judgement.reason)
+        max_hops = self._config.job.max_hops
+        is_too_far = max_hops is not None and row.hop > max_hops
+        if row.flags & Flag.ROLES == Flag.DETAIL and (is_too_far or not judgement.in_scope):
             return Verdict(judgement.outcome, judgement.reason)
         if judgement.excluded and row.source != Source.SEED:
             return Verdict(Outcome.NOT_MATCHED, judgement.process_reason)
@@ -273,7 +286,7 @@ class Admission:
 
     def _admit(self, row: Row, judgement: Judgement, context: LinkContext) -> None:
         reason = self.reason(row, judgement)
-        wanted = bool(row.flags & Flag.PROCESS)
+        wanted = bool(row.flags & Flag.EXTRACTED)
         on_sight = wanted and self._is_given_on_sight(row)
         if row.flags & (Flag.CRAWL | Flag.SITEMAP) or not on_sight:
             link = QueuedLink(
@@ -298,6 +311,8 @@ def _needs_body(row: Row, gained: int) -> bool:
     """No body is kept, so a URL that is done is fetched again if it must now give more."""
     if row.outcome not in (Outcome.OK, Outcome.UNCHANGED):
         return False
+    if gained & Flag.DETAIL:
+        return True
     if not row.flags & Flag.FETCHED:
         roles = gained & (Flag.CRAWL | Flag.PROCESS)
         return bool(roles) and not row.has_item and not row.flags & Flag.CRAWLED

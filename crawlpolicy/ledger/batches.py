@@ -6,6 +6,7 @@ from crawlpolicy.cluster.assigner import HostAssigner
 from crawlpolicy.cluster.messages import Assignment
 from crawlpolicy.ledger import limits
 from crawlpolicy.ledger.admission import Admission
+from crawlpolicy.ledger.assembly import Assembler
 from crawlpolicy.ledger.concurrency import NeedsJobLock
 from crawlpolicy.ledger.config import RunConfig
 from crawlpolicy.ledger.copies import accept_copies
@@ -63,11 +64,12 @@ class BatchApplier:
         items = ItemGate(work)
         admission = Admission(work, items, self._robots, self._denied)
         stand_ins = StandIns(work)
-        events = Events(work, items, admission, stand_ins)
+        assembler = Assembler(work, items, admission)
+        events = Events(work, items, admission, stand_ins, assembler)
 
         self._remove_forbidden(batch, items)
         self._record(work, batch, events, admission)
-        items.review_waiting()
+        _review_settled(work, items, assembler)
         limited = self._halt_at_limits(work)
         work.flush()
 
@@ -81,7 +83,7 @@ class BatchApplier:
         budget = limits.Budget(self._config.job, counts, reserved_pages, reserved_items)
         tasks = dequeue(work, batch.refills, budget)
 
-        unfinished, over = counts.urgent or not counts.seeded, False
+        unfinished, over = counts.urgent or not counts.seeded or bool(assembler.drafts), False
         if self._config.awaits_kinds:
             unfinished = batch.sample is not None
         elif not (reserved_pages or batch.closing or tasks or unfinished or _has_work(work)):
@@ -90,8 +92,11 @@ class BatchApplier:
             unfinished = (
                 events.refresh_stale(all_of_them=True)
                 or _judge_suspects(work, stand_ins, items, now)
-                or not items.release_waiting()
+                or items.release_some(later_pages=False)
+                or assembler.release_some()
+                or items.release_some(later_pages=True)
             )
+            _review_settled(work, items, assembler)
             over = not unfinished
         if over:
             stand_ins.refuse_redirects_to_walls()
@@ -110,6 +115,7 @@ class BatchApplier:
             tasks=tasks,
             queued=queued,
             given=items.given,
+            drafts=assembler.drafts,
             assignment=assignment,
             openings=self._new_openings(work),
             warnings=work.warnings,
@@ -178,6 +184,15 @@ class BatchApplier:
             # The review of leases that follows reads the queues from the database.
             queues.flush()
         return bool(reason)
+
+
+def _review_settled(work: UnitOfWork, items: ItemGate, assembler: Assembler) -> None:
+    """Go on with whatever waited for the URLs that have been settled."""
+    while work.settled or items.parked:
+        settled, work.settled = work.settled, []
+        items.review_waiting(settled)
+        assembler.begin_parked()
+        assembler.review(settled)
 
 
 def _judge_suspects(work: UnitOfWork, stand_ins: StandIns, items: ItemGate, now: float) -> bool:

@@ -71,8 +71,12 @@ class ChangeTracker:
         entry = self._known.get(key)
         return entry if entry and entry.fingerprint else None
 
-    def compare(self, entry: CatalogEntry) -> Comparison:
+    def compare(self, entry: CatalogEntry, *, obeys_wish: bool = False) -> Comparison:
+        """What an item lacks because it *obeys_wish* is no loss."""
         known = self.known(entry.key)
+        if known and obeys_wish:
+            known = known._replace(last_filled=known.last_filled and entry.filled)
+            return Comparison(entry, known, self._losses.get(entry.key), Difference.CHANGE)
         difference = self._difference(known, entry) if known else Difference.CHANGE
         return Comparison(
             entry, self._known.get(entry.key), self._losses.get(entry.key), difference

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from crawlpolicy.document.sitemaps import Entry, SitemapTooLarge, read_sitemap
 from crawlpolicy.document.urls import without_route, without_session
+from crawlpolicy.ledger.listings import doubts_about
 from crawlpolicy.ledger.messages import CachedPage
 from crawlpolicy.policy.changes import LossCause
 from crawlpolicy.policy.outcomes import Outcome
@@ -44,22 +46,32 @@ class Deletions:
         if not limited and any(LossCause.UNLINKED in some for some in causes):
             self._spare_linked()
         losses.withdraw_deletions(round_)
+        causes_of = partial(self._causes, limited=limited)
+        unread, short = doubts_about(
+            self._tables, round_, partial(self._any_unknown, limited=limited)
+        )
         for pages in catalog.unconfirmed():
-            of_pages, keys = self._causes(pages.values()), defaultdict(list)
+            of_pages, keys = causes_of(pages.values()), defaultdict(list)
             for key, url in pages.items():
-                if url in of_pages and not (limited and of_pages[url] is LossCause.UNLINKED):
-                    keys[of_pages[url]].append(key)
+                if url in of_pages and not unread.cover(key, url):
+                    keys[LossCause.SHORTFALL if short.cover(key, url) else of_pages[url]].append(
+                        key
+                    )
             for cause, some in keys.items():
                 losses.add_deletions(some, round_, cause.name)
 
-    def _causes(self, urls: Iterable[str]) -> dict[str, LossCause]:
+    def _any_unknown(self, urls: Iterable[str], *, limited: bool) -> bool:
+        urls = set(urls)
+        return len(self._causes(urls, limited=limited)) < len(urls)
+
+    def _causes(self, urls: Iterable[str], *, limited: bool = False) -> dict[str, LossCause]:
         """For those of these pages whose unconfirmed items are gone: how that shows."""
         urls = set(urls)
         rows, past = {row.url: row for row in self._tables.rows_of(urls)}, self._past(urls)
         causes = {}
         for url in urls:
             if url not in rows or not rows[url].flags & Flag.ROLES:
-                if not past.get(url, PastUrl()).spared:
+                if not (limited or past.get(url, PastUrl()).spared):
                     causes[url] = LossCause.UNLINKED
             elif cause := self._why_gone(rows[url], past):
                 causes[url] = cause

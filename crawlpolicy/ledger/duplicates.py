@@ -77,9 +77,10 @@ class Duplicates:
 
     def note_given(self, row: Row, page: StoredPage) -> None:
         if page.digest:
-            row.digest, row.twin = page.digest, twin_key(row.url)
-            self.keys |= {row.digest, row.twin}
-            self._first_with[row.digest] = row.url
+            # Under `follow=next` it has one already, of what it holds.
+            row.digest, row.twin = row.digest or page.digest, twin_key(row.url)
+            self.keys |= {page.digest, row.twin}
+            self._first_with[page.digest] = row.url
             self._twins.setdefault(row.twin, []).append(row.url)
 
     def _fields(self, url: str) -> Fields:

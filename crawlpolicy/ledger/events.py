@@ -8,17 +8,21 @@ from crawlpolicy.discovery.order.ordering import LinkContext
 from crawlpolicy.discovery.waste.families import count_failure
 from crawlpolicy.document.scan import is_shortened
 from crawlpolicy.document.urls import LONGEST_URL, authority_of, origin_of
+from crawlpolicy.ledger import listings
 from crawlpolicy.ledger.admission import LATER, Admission
+from crawlpolicy.ledger.assembly import Assembler
 from crawlpolicy.ledger.copies import note_copy
 from crawlpolicy.ledger.feedback import PageFeedback, is_new
 from crawlpolicy.ledger.items import ItemGate
 from crawlpolicy.ledger.limits import page_limit
 from crawlpolicy.ledger.messages import (
     CachedPage,
+    DraftPassed,
     Event,
     HostStopped,
     Links,
     LinksFound,
+    Paging,
     RequestsFound,
     RobotsFetched,
     SitemapEntries,
@@ -48,9 +52,14 @@ class Events:
     """Applies a batch's events to the rows."""
 
     def __init__(
-        self, work: UnitOfWork, items: ItemGate, admission: Admission, stand_ins: StandIns
+        self,
+        work: UnitOfWork,
+        items: ItemGate,
+        admission: Admission,
+        stand_ins: StandIns,
+        assembler: Assembler,
     ) -> None:
-        self._stand_ins = stand_ins
+        self._stand_ins, self._assembler = stand_ins, assembler
         self._config = work.config
         self._work = work
         self._items = items
@@ -70,6 +79,8 @@ class Events:
                 self._stopped(event)
             elif isinstance(event, RequestsFound):
                 self._requests_found(event)
+            elif isinstance(event, DraftPassed):
+                self._assembler.draft_passed(event)
             # If the row has left the queue, another worker has had this task.
             elif (row := work.get(event.task.url)) is None or row.lane is None:
                 continue
@@ -105,6 +116,8 @@ class Events:
             elif row.flags & Flag.FETCHED and (page := work.page(row.url)):
                 crawl = bool(row.flags & Flag.CRAWL) and self._config.job.sitemaps != "only"
                 links = CachedPage.of(page).to_follow(crawl=crawl)
+                if self._config.job.follows_next:
+                    links = links.unfollowed()
                 row.flags |= Flag.CRAWLED if links.followed else 0
                 work.load((*links.followed, *links.nofollow))
                 self._links_found(row, links, PageFeedback(work, row, links))
@@ -228,7 +241,10 @@ class Events:
             self._admission.explain_upgrade(row)
         self._stand_ins.note_page(row, done)
         note_copy(work, row, done)
-        self._settle_items(row, done)
+        if done.paging:
+            self._settle_listing_page(row, done, done.paging)
+        else:
+            self._settle_items(row, done)
         if done.page and not done.is_sitemap:
             count_page(work, row, done)
             watch_queue(work, row)
@@ -264,6 +280,19 @@ class Events:
             outcome = Outcome.UNCHANGED
         return Verdict(outcome, reason)
 
+    def _settle_listing_page(self, row: Row, done: TaskDone, paging: Paging) -> None:
+        work = self._work
+        if first := listings.repeated_page(work, row, paging):
+            paging = paging._replace(keys=(), next_page=None)
+            if row.outcome == Outcome.OK:
+                row.duplicate_of, done = first, done._replace(has_item=False)
+                work.describe(row, Outcome.DUPLICATE, "it repeats an earlier page of its listing")
+        next_page = listings.note_page(work, row, paging)
+        self._settle_items(row, done)
+        if next_page and done.leads_on:
+            row.flags |= Flag.CRAWLED
+            listings.follow(work, self._admission, row, next_page)
+
     def _settle_items(self, row: Row, done: TaskDone) -> None:
         is_ok = row.outcome == Outcome.OK
         if done.has_item and is_ok and not row.has_item:
@@ -272,6 +301,7 @@ class Events:
             self._items.give(row, row.reason)
         elif is_forbidden(row) and not row.flags & Flag.SUSPECT:
             self._items.changes.remove_forbidden([row.url])
+        self._assembler.begin_parked()
 
     def _count_partial(self, row: Row, causes: Sequence[str]) -> str:
         """Return what the row says of it."""
@@ -343,6 +373,8 @@ def _urls(event: Event) -> Iterator[str]:
         return
     if isinstance(event, RequestsFound):
         yield from event.requests
+        return
+    if isinstance(event, DraftPassed):
         return
     yield event.task.url
     if isinstance(event, LinksFound):

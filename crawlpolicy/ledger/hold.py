@@ -16,6 +16,8 @@ def apply_or_hold(
     """The losses of *unfinished* hosts wait, since only some of them have been seen."""
     losses, round_ = tables.losses, config.round
     _apply(tables, round_, counts, losses.held_since(now - config.hold_seconds, round_))
+    if config.max_loss >= 1:
+        _apply(tables, round_, counts, losses.of_shortfalls(round_))
     holds, accepted = [], []
     for host, balance in losses.balances(round_).items():
         if host in unfinished:

@@ -44,7 +44,7 @@ class Budget:
 
     def allowed(self, refill: RefillRequest, queue: Queue) -> int:
         job = self._job
-        items = sum(1 for task in refill.busy if task.flags & Flag.PROCESS)
+        items = sum(1 for task in refill.busy if task.flags & Flag.EXTRACTED)
         shared = min(self._pages, self._items)
         return min(
             refill.most,

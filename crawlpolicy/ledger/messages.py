@@ -40,6 +40,10 @@ class Links(NamedTuple):
     def size(self) -> int:
         return len(self.followed) + len(self.nofollow) + len(self.broken)
 
+    def unfollowed(self) -> "Links":
+        """Under `follow=next`, they only get their rows."""
+        return Links((), [*self.followed, *self.nofollow], self.broken)
+
     def in_parts(self) -> Iterator["Links"]:
         """Parts that each fit a short transaction, since no host is served while one lasts."""
         most = max(len(self.followed), len(self.nofollow), len(self.broken))
@@ -54,6 +58,18 @@ class Links(NamedTuple):
                 broken=self.broken[part],
                 canonical=None if start else self.canonical,
             )
+
+
+class Paging(NamedTuple):
+    """A page's place in a listing."""
+
+    #: Those of its records.
+    keys: Sequence[str]
+    #: A digest of what it holds, which a page beyond the listing's end may repeat.
+    content: str
+    next_page: str | None
+    #: How many records it says that the listing has.
+    stated: int | None = None
 
 
 class CachedPage(NamedTuple):
@@ -83,17 +99,22 @@ class CachedPage(NamedTuple):
     #: Links that it had before, and may still have in the part that was not read.
     unseen: Sequence[str] = ()
     text: PageText | None = None
+    paging: Paging | None = None
 
     @classmethod
     def of(cls, page: StoredPage) -> Self:
         cached = cls(*unpack(page.memory))
         text = PageText(*cached.text) if cached.text else None
-        return cached._replace(tags=RobotsTags(*cached.tags), text=text)
+        paging = Paging(*cached.paging) if cached.paging else None
+        return cached._replace(tags=RobotsTags(*cached.tags), text=text, paging=paging)
 
     @property
     def was_rendered(self) -> bool | None:
         """None if that is unknown. A rendered page has never kept what could confirm it."""
         return False if self.etag or self.modified or self.lastmod else self.is_rendered
+
+    def may_follow(self, url: str) -> bool:
+        return self.follow and url not in self.nofollow
 
     def to_follow(self, *, crawl: bool) -> Links:
         """A page that is not crawled gives no links, but still names its canonical URL."""
@@ -199,6 +220,9 @@ class TaskDone(NamedTuple):
     canonical: str | None = None
     #: What it said, if it is a page that was just downloaded.
     text: PageText | None = None
+    paging: Paging | None = None
+    #: Its next page, if it has one, may be followed.
+    leads_on: bool = False
     #: What was stored of it is of no use, so it must be fetched whole.
     forget: bool = False
     #: Bits for `Row.flags` that say what the answer was.
@@ -212,6 +236,23 @@ class TaskDone(NamedTuple):
     wishes: str | None = None
 
 
+class Draft(NamedTuple):
+    """An item of several pages, for the user's pipelines before the commit."""
+
+    key: str
+    provenance: Fields
+    item: Fields
+
+
+class DraftPassed(NamedTuple):
+    """What those pipelines have made of it: its own fields, or a verdict."""
+
+    key: str
+    fields: Fields | None = None
+    fingerprint: str = ""
+    verdict: Verdict | None = None
+
+
 class HostStopped(NamedTuple):
     """A host gets no more requests in this run."""
 
@@ -222,7 +263,7 @@ class HostStopped(NamedTuple):
 
 
 TaskEvent = LinksFound | SitemapEntries | RobotsFetched | TaskDone
-Event = TaskEvent | RequestsFound | HostStopped
+Event = TaskEvent | RequestsFound | DraftPassed | HostStopped
 
 
 class SampleRead(NamedTuple):
@@ -249,9 +290,9 @@ class CommittedItem(NamedTuple):
     """An item that may be given out."""
 
     serial: int
-    #: Its page, and its place among that page's items.
+    #: Its page, and its place among that page's items unless it is made of several pages.
     url: str
-    position: int
+    position: int | None
     provenance: Fields
     own_fields: Fields
 
@@ -282,6 +323,7 @@ class BatchResult:
     #: How many URLs may still be fetched, for each host that was touched.
     queued: Mapping[str, int] = field(default_factory=dict)
     given: Sequence[CommittedItem] = field(default_factory=list)
+    drafts: Sequence[Draft] = ()
     assignment: Assignment = field(default_factory=Assignment)
     #: The seeds whose redirects have widened the scope, each with its target.
     openings: Sequence[Sequence[str]] = ()

@@ -157,6 +157,7 @@ class StandIns:
             assert row is not None
             row.flags &= ~Flag.SUSPECT
             work.touch(row)
+            work.settled.append(row.url)
             if stands_in and not speaks_for_the_page(signs, host_has_real_pages=has_real_pages):
                 self._refuse(row, Verdict(Outcome(suspect.outcome), suspect.reason))
                 if Sign.OWN in signs:

@@ -45,6 +45,7 @@ class UnitOfWork:
         self._canonicals: dict[str, str | None] = {}
         self._page_items: dict[str, list[PageItem]] = {}
         self._new_items: dict[str, RoundItem] = {}
+        self._removed_items: set[str] = set()
         self._unpacked = 0
 
     @property
@@ -164,17 +165,23 @@ class UnitOfWork:
     def round_items(self, keys: Collection[str]) -> dict[str, RoundItem]:
         """The items that the round already has under these keys."""
         found = {key: self._new_items[key] for key in keys if key in self._new_items}
-        if rest := [key for key in keys if key not in found]:
+        if rest := [key for key in keys if key not in found and key not in self._removed_items]:
             found.update((item.key, item) for item in self.tables.items.of_keys(rest))
         return found
 
     def put_item(self, item: RoundItem) -> None:
         self._new_items[item.key] = item
 
+    def remove_item(self, key: str) -> None:
+        self._new_items.pop(key, None)
+        self._removed_items.add(key)
+
     def flush(self) -> None:
         tables = self.tables
         tables.put_rows(self._changed.values())
         tables.put_pages(self._new_pages.values())
+        tables.items.remove(self._removed_items - self._new_items.keys())
+        self._removed_items.clear()
         tables.items.put(self._new_items.values())
         tables.suspects.put(self.suspects)
         tables.copies.put(self.copies)

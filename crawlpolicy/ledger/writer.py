@@ -224,7 +224,7 @@ class LedgerWriter:
             self._settle_predecessors(batch)
             taken = [task for tasks in result.tasks.values() for task in tasks]
             pages = batch.pages + len(taken)
-            items = batch.items + sum(bool(task.flags & Flag.PROCESS) for task in taken)
+            items = batch.items + sum(bool(task.flags & Flag.EXTRACTED) for task in taken)
         else:
             result = BatchResult(counts=roster.counts(), evicted=True)
             leases.rejoin(now)

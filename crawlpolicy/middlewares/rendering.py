@@ -35,7 +35,7 @@ from crawlpolicy.store.records import Flag
 logger = logging.getLogger(__name__)
 
 _RENDERERS = {"always": Renderer, "auto": AutomaticRenderer}
-_ROLES = Flag.CRAWL | Flag.PROCESS
+_ROLES = Flag.CRAWL | Flag.EXTRACTED
 
 
 class RenderingMiddleware(Middleware):

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 from itertools import islice
 from typing import Any
 
-from itemadapter import ItemAdapter, is_item
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
@@ -19,6 +18,7 @@ from crawlpolicy.document.sitemaps import (
 from crawlpolicy.extensions.run import Run
 from crawlpolicy.frontier.link_filter import LinkFilter
 from crawlpolicy.frontier.page import NoPage, Page
+from crawlpolicy.frontier.paging import paging_of
 from crawlpolicy.frontier.spider_requests import pack_requests
 from crawlpolicy.frontier.task import task_state
 from crawlpolicy.items import CustomItem, make_item
@@ -26,14 +26,12 @@ from crawlpolicy.ledger.messages import RequestsFound, SitemapEntries, TaskDone
 from crawlpolicy.middlewares.base import Middleware
 from crawlpolicy.network.hosts import INTERRUPTED
 from crawlpolicy.network.responses import is_pdf_or_office
-from crawlpolicy.pipelines.context import PendingItem
+from crawlpolicy.pipelines.confirmed import restore
 from crawlpolicy.pipelines.manager import PipelineManager
-from crawlpolicy.pipelines.restrictions import restrict_fields
+from crawlpolicy.pipelines.staging import own_item, stage_own_item, stage_spider_items
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.partial import Partial
 from crawlpolicy.policy.responses import too_large
-from crawlpolicy.store.database import StoreError
-from crawlpolicy.store.items import Fields, ItemKind, joined, spider_key
 from crawlpolicy.store.records import Flag
 
 _ENTRIES_AT_ONCE = 2000
@@ -132,16 +130,11 @@ class RolesMiddleware(Middleware):
         self, page: Page, items: list[Any], error: Exception | None
     ) -> Verdict | None:
         """Take the spider's items through the pipelines, and return the verdict on their page."""
-        stage, url = PipelineManager.of(self.crawler).stage, page.state.url
-        own = _own_item(page, items)
-        others = (item for item in items if item is not own)
-        for number, item in enumerate(others, 1):
-            pending = PendingItem(page, ItemKind.SPIDER, spider_key(url, number))
-            await stage(item, pending, is_stored=False)
+        manager, own = PipelineManager.of(self.crawler), own_item(page, items)
+        await stage_spider_items(manager, page, [item for item in items if item is not own])
         verdict = _verdict_without_item(page, error)
         if own is not None:
-            pending = PendingItem(page, ItemKind.PAGE, url)
-            verdict = await stage(own, pending, is_stored=bool(page.confirmed))
+            verdict = await stage_own_item(manager, page, own)
             page.state.is_confirmable &= verdict is None
         elif page.items and verdict in (_WITHHELD, INTERRUPTED):
             page.state.is_confirmable &= not page.is_wanted
@@ -153,12 +146,12 @@ class RolesMiddleware(Middleware):
         state, response = page.state, page.response
         if verdict := self._why_useless(page):
             return state.done(verdict)
-        if not state.task.flags & Flag.PROCESS:
+        if not state.task.flags & Flag.EXTRACTED:
             if wrong_type := self._roles.kinds.refusal(state.url):
                 page.verdict = Verdict(Outcome.NOT_MATCHED, wrong_type.reason)
             page.verdict = state.if_empty or page.verdict
             return None
-        if self._roles.needs_markup and not page.confirmed:
+        if self._roles.needs_markup and state.task.flags & Flag.PROCESS and not page.confirmed:
             markup = response.text if isinstance(response, TextResponse) else ""
             match = self._roles.judge_markup(markup)
             page.cached = page.cached._replace(mismatch=None if match.ok else match.reason)
@@ -169,12 +162,12 @@ class RolesMiddleware(Middleware):
         if verdict.ok and page.cached.mismatch:
             verdict = Verdict(Outcome.NOT_MATCHED, page.cached.mismatch)
         if verdict.ok and page.confirmed:
-            if (stored := self._stored_item(page)) is None:
+            if (
+                self._lacks_file(page)
+                or (restored := restore(page, self._job, self.network.bot)) is None
+            ):
                 return state.done(INTERRUPTED, forget=True)
-            fields = dict(stored)
-            verdict = restrict_fields(fields, page.info, self._job)
-            # What a pipeline has removed from the stored item stays away.
-            page.item = make_item({name: fields[name] for name in stored if name in fields})
+            verdict = restored
         page.verdict = None if verdict.ok else verdict
         return None
 
@@ -187,39 +180,20 @@ class RolesMiddleware(Middleware):
             is_named = flags & (Flag.SITEMAP | Flag.PROCESS) == Flag.SITEMAP
             if cause := why_unreadable(response.body, state.url, is_named=is_named):
                 return Verdict(Outcome.EXTRACT_FAILED, cause)
-        if not flags & (Flag.CRAWL | Flag.PROCESS):
+        if not flags & (Flag.CRAWL | Flag.EXTRACTED):
             return Verdict(Outcome.OK, "is named as a sitemap, but is none")
         # It was let through in case it was a sitemap.
         is_large = len(response.body) > self._max_size and "rendered" not in response.flags
         if is_large and not is_pdf_or_office(response, state.url):
             return too_large(self._max_size)
-        if flags & Flag.PROCESS and response.status in (204, 205):
+        if flags & Flag.EXTRACTED and response.status in (204, 205):
             return Verdict(Outcome.OK, f"HTTP {response.status} has no content")
         return None
-
-    def _stored_item(self, page: Page) -> Fields | None:
-        """The item that a 304 has confirmed, unless the page must be fetched whole after all."""
-        if self._lifts_a_directive(page) or self._lacks_file(page):
-            return None
-        try:
-            stored = page.earlier_items.values()
-        except StoreError:
-            # The site still has what the state has damaged.
-            return None
-        own = (item.fields for item in stored if item.kind is ItemKind.PAGE)
-        return next((joined(page.provenance(), fields) for fields in own), None)
 
     def _lacks_file(self, page: Page) -> bool:
         if self._folder is None or not page.has_file_to_keep:
             return False
         return not self._folder.has_document(page.state.url)
-
-    def _lifts_a_directive(self, page: Page) -> bool:
-        """If a 304 does, the stored item lacks something."""
-        before, now = page.state.remembered, page.info
-        if before is None or before == now.tags:
-            return False
-        return now.directives.stricter(before.directives(self.network.bot)) != now.directives
 
     async def _read_links(self, page: Page, requests: list[Request]) -> None:
         if requests and self.crawler.spider:
@@ -229,6 +203,13 @@ class RolesMiddleware(Middleware):
                 some = {url: found[url] for url in found if (url not in nofollow) == follow}
                 self._frontier.add_requests(RequestsFound(page.state.task, some, follow))
         state, frontier, scan = page.state, self._frontier, page.info.scan
+        gives_paging = self._job.has_listings and page.is_wanted
+        if (
+            self._job.follows_next
+            and state.task.flags & Flag.CRAWL
+            and not (gives_paging or page.confirmed)
+        ):
+            page.cached = page.cached._replace(paging=paging_of(page))
         for number, part in enumerate(self._link_filter.parts(page, frontier.epoch), 1):
             frontier.add_links(state, part, is_first=number == 1)
             if number >= _PARTS_AT_ONCE and not state.ended:
@@ -294,15 +275,6 @@ async def _gather(result: AsyncIterator[Any]) -> tuple[list[Request], list[Any],
     except Exception as error:
         return requests, items, error
     return requests, items, None
-
-
-def _own_item(page: Page, items: list[Any]) -> Any:
-    """The page's own item among the spider's. A copy of it, perhaps with more fields, will do."""
-    if any(item is page.item for item in items):
-        return page.item
-    names = page.provenance().keys()
-    copies = (item for item in items if is_item(item) and names <= set(ItemAdapter(item)))
-    return next(copies, None) if page.is_offered else None
 
 
 def _verdict_without_item(page: Page, error: Exception | None) -> Verdict | None:

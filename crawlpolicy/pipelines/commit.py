@@ -25,9 +25,11 @@ class CommitPipeline:
 
     async def process_item(self, item: Any) -> Any:
         if pending := current_item.get():
-            if pending.kind is ItemKind.PAGE:
+            if pending.source.kind is ItemKind.PAGE:
                 await self._keep_file(pending.page)
-            pending.page.stage(item, pending.kind, pending.key)
+            job = self._run.job
+            # Under `details` the key's fields may be on the record's own page.
+            pending.page.stage(item, pending.source, job.key if job.details == "false" else ())
         return item
 
     async def _keep_file(self, page: Page) -> None:

@@ -5,18 +5,15 @@ from typing import NamedTuple
 
 from scrapy.exceptions import DropItem
 
-from crawlpolicy.frontier.page import Page
+from crawlpolicy.frontier.page import ItemSource, Page
 from crawlpolicy.policy.outcomes import Outcome, Verdict
-from crawlpolicy.store.items import ItemKind
 
 
 class PendingItem(NamedTuple):
     """An item on its way to the commit, with the page that it was made of."""
 
     page: Page
-    kind: ItemKind
-    #: The key that it has unless the job's `key` gives it another.
-    key: str
+    source: ItemSource
 
 
 #: None for an item that is stored already, or is of no page.
@@ -29,6 +26,10 @@ class Withheld(DropItem):
     def __init__(self, verdict: Verdict) -> None:
         super().__init__(verdict.reason, log_level="DEBUG")
         self.verdict = verdict
+
+
+class Split(Exception):
+    """A page's own item goes no further, since the page gives records or a record's details."""
 
 
 def verdict_of(failure: Exception) -> Verdict:

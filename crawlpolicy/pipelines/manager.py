@@ -3,6 +3,7 @@
 import logging
 from typing import Any, Self
 
+from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
@@ -13,9 +14,13 @@ from scrapy.utils.log import logformatter_adapter
 from twisted.python.failure import Failure
 
 from crawlpolicy.extensions.run import Run
+from crawlpolicy.items import make_item
+from crawlpolicy.ledger.messages import Draft, DraftPassed
 from crawlpolicy.pipelines.commit import CommitPipeline
-from crawlpolicy.pipelines.context import PendingItem, current_item, verdict_of
+from crawlpolicy.pipelines.context import PendingItem, Split, current_item, verdict_of
 from crawlpolicy.policy.outcomes import Verdict
+from crawlpolicy.store.items import ItemKind, fingerprint_of, own_fields
+from crawlpolicy.store.packing import from_json, item_to_json
 
 # As Scrapy's scraper logs them, so that a project's filters and levels hold.
 logger = logging.getLogger("scrapy.core.scraper")
@@ -28,10 +33,15 @@ class PipelineManager(ItemPipelineManager):
         super().__init__(*pipelines, crawler=crawler)
         commit = [isinstance(each, CommitPipeline) for each in pipelines].index(True)
         self._commit: CommitPipeline = pipelines[commit]
-        self._before = ItemPipelineManager(*pipelines[:commit], crawler=crawler)
+        before = pipelines[:commit]
+        self._before = ItemPipelineManager(*before, crawler=crawler)
+        # An item of several pages passes ours page by page, and the user's once it is whole.
+        ours = [each for each in before if type(each).__module__.startswith("crawlpolicy.")]
+        self._ours = ItemPipelineManager(*ours, crawler=crawler)
+        self._users = ItemPipelineManager(*(p for p in before if p not in ours), crawler=crawler)
         self._after = ItemPipelineManager(*pipelines[commit + 1 :], crawler=crawler)
         self._crawler, self._run = crawler, Run.of(crawler)
-        self._run.send = self._send
+        self._run.send, self._run.pass_draft = self._send, self._pass_draft
 
     @classmethod
     def of(cls, crawler: Crawler) -> Self:
@@ -39,13 +49,18 @@ class PipelineManager(ItemPipelineManager):
         assert isinstance(manager, cls)
         return manager
 
-    async def stage(self, item: Any, pending: PendingItem, *, is_stored: bool) -> Verdict | None:
+    async def stage(self, item: Any, pending: PendingItem) -> Verdict | None:
         """Take an item as far as its page's commit, or say why the pipelines did not pass it."""
         token = current_item.set(pending)
         try:
-            if not is_stored:
-                item = _checked(await self._before.process_item_async(item))
-            await self._commit.process_item(item)
+            if pending.source.kind is ItemKind.SPIDER:
+                item = await self._before.process_item_async(item)
+            elif not pending.page.confirmed:
+                pipelines = self._ours if self._run.job.assembles else self._before
+                item = await pipelines.process_item_async(item)
+            await self._commit.process_item(_checked(item))
+        except Split:
+            pass
         except Exception as error:
             await self._report_failure(item, pending.page.response, error)
             return verdict_of(error)
@@ -56,6 +71,16 @@ class PipelineManager(ItemPipelineManager):
     async def close_spider_async(self) -> None:
         await self._run.drain()
         await super().close_spider_async()
+
+    async def _pass_draft(self, draft: Draft) -> DraftPassed:
+        item = make_item(draft.item)
+        try:
+            passed = _checked(await self._users.process_item_async(item))
+            fields = from_json(item_to_json(own_fields(ItemAdapter(passed), draft.provenance)))
+        except Exception as error:
+            await self._report_failure(item, None, error)
+            return DraftPassed(draft.key, verdict=verdict_of(error))
+        return DraftPassed(draft.key, fields, fingerprint_of(fields))
 
     async def _send(self, item: Any, response: Response | None) -> None:
         """As Scrapy's scraper would, which cannot take an item safely while it is closing."""

@@ -12,7 +12,7 @@ from crawlpolicy.network.extension import Network
 from crawlpolicy.network.responses import ResponseInfo
 from crawlpolicy.pipelines.context import Withheld, current_item
 from crawlpolicy.policy.outcomes import Verdict
-from crawlpolicy.policy.restrictions import judge_item, restrict
+from crawlpolicy.policy.restrictions import judge_item, restrict, restrict_record
 from crawlpolicy.store.items import ItemKind
 
 
@@ -54,7 +54,10 @@ class RestrictionsPipeline:
         pending = current_item.get()
         if pending is None:
             return item
-        if pending.kind is ItemKind.PAGE:
+        if pending.source.kind is ItemKind.RECORD:
+            restrict_record(ItemAdapter(item), pending.page.info.directives, self._job.included)
+            return item
+        if pending.source.kind is ItemKind.PAGE:
             verdict = restrict_fields(ItemAdapter(item), pending.page.info, self._job)
         else:
             verdict = restrict_other(ItemAdapter(item), pending.page.info, self._purpose)

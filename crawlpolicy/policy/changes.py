@@ -82,6 +82,7 @@ class LossCause(Enum):
     REDIRECTED = "now redirect", "the site has moved its pages to where the rules do not follow"
     NO_ITEM = "are no longer on their pages", "the site was redesigned"
     REFUSED = "are refused", "the site is blocking the crawler"
+    SHORTFALL = "are missing from a listing", "the listing was not read whole"
     UNLINKED = "are no longer linked to", "a listing, menu or sitemap is broken or was redesigned"
 
     def __init__(self, symptom: str, likely: str) -> None:

@@ -24,6 +24,7 @@ _A_CROWD = 3
 
 # Times, addresses and the ids of requests, which differ from one answer to the next.
 _NOISE = re.compile(r"(?=[\w.:/-]*\d)[\w.:/-]{4,}", re.ASCII)
+_WORD = re.compile(r"\w+")
 _SCRIPT_ERROR = re.compile(
     r"(?:fatal|parse|database|internal server) error|uncaught \w*(?:exception|error)"
     r"|traceback \(most recent|sqlstate\[|establishing a database connection",
@@ -80,7 +81,7 @@ class PageText(NamedTuple):
         name = _without_echo(headline, url)
         if not name.strip(" |"):
             name = headline
-        said = f"{name}\n{_NOISE.sub('', _without_echo(seen.text, url))}"
+        said = " ".join([name, *_WORD.findall(_NOISE.sub("", _without_echo(seen.text, url)))])
         return cls(
             headline,
             seen.prose[:_A_NOTICE],
@@ -218,9 +219,9 @@ def carries_along(target: str, asked: str) -> bool:
 
 
 def _without_echo(text: str, url: str) -> str:
-    parts = urlsplit(url)
-    if len(parts.path) > 1:
-        for echo in (url, parts.path, unquote(parts.path), quote(parts.path, safe="")):
+    path, text = urlsplit(url).path, text.replace(url, "")
+    if len(path) > 1:
+        for echo in (path, unquote(path), quote(path, safe="")):
             text = text.replace(echo, "")
     return text
 

@@ -12,6 +12,7 @@ from crawlpolicy.policy.partial import Partial
 from crawlpolicy.reporting import health
 from crawlpolicy.reporting.browser import needs_browser
 from crawlpolicy.reporting.diagnosis import advice_on_copies, why_no_items
+from crawlpolicy.reporting.listings import ListingTally, listing_tallies
 from crawlpolicy.reporting.wording import counted, duration, program, timestamp
 from crawlpolicy.store.reader import Cut, JobReader
 from crawlpolicy.store.records import Counts, RoundState
@@ -70,6 +71,7 @@ class Summary:
     last_fields: dict[str, int] | None = None
     holds: list[Hold] = field(default_factory=list)
     has_rules: bool = False
+    listings: list[ListingTally] = field(default_factory=list)
     #: Set by those who look at a job from outside its run.
     running: bool = False
     #: How many items this run's pipelines dropped, or failed on, after their commit.
@@ -115,6 +117,9 @@ class Summary:
             "holds": list(map(health.hold_as_dict, self.holds)),
             "fields": self.fields,
             "last_fields": self.last_fields,
+            "listings": [each._asdict() for each in self.listings],
+            "same_key": counts.same_key,
+            "without_details": counts.undetailed,
             "partial": counts.partial,
             "denied": self.outcomes.get(Outcome.ACCESS_DENIED, 0),
             "stopped_hosts": self.stopped_hosts,
@@ -143,7 +148,7 @@ class Summary:
             age = duration(self.active_at - resumed.started_at)
             held = f"{counted(resumed.pages, 'page')} and {counted(resumed.items, 'item')}"
             notes.append(Note(f"Resumed a round begun {age} ago, which had {held}."))
-        notes += self._change_notes()
+        notes += [*self._change_notes(), *self._record_notes()]
         if self.robots_ignored:
             notes.append(Note("robots.txt was ignored (ROBOTSTXT_OBEY=False).", warning=True))
         if self.directives_ignored:
@@ -207,6 +212,23 @@ class Summary:
         for host, reason in islice(self.stopped_hosts.items(), _SHOWN):
             yield f"Stopped {host}: {reason.rstrip('.')}."
 
+    def _record_notes(self) -> Iterator[Note]:
+        counts = self.counts
+        # Under a limit, or before the round's end, the rest has not been looked for.
+        short = [each for each in self.listings if each.falls_short]
+        if self.state is RoundState.FINISHED:
+            yield from (Note(each.warning(), warning=True) for each in short[:_SHOWN])
+            if (others := len(short) - _SHOWN) > 0:
+                yield Note(f"{counted(others, 'more listing')} fell short.", warning=True)
+        if counts.undetailed:
+            text = (
+                f"The own pages of {counted(counts.undetailed, 'record')} were not read, so those "
+                "have only their cards and what the job remembers."
+            )
+            yield Note(text, warning=True)
+        if counts.same_key:
+            yield Note(f"Left out {counted(counts.same_key, 'item')} with the key of another.")
+
     def _change_notes(self) -> Iterator[Note]:
         counts = self.counts
         if self.round > 1:
@@ -259,6 +281,7 @@ def summarise(reader: JobReader, resumed: Resumed | None = None) -> Summary:
         render=record.identity.get("render"),
         fields=health.field_counts(reader),
         last_fields=record.options.get("last_fields"),
+        listings=listing_tallies(reader),
         holds=health.holds_of(record),
         has_rules=bool(record.identity.get("rules")),
         no_items=None if record.counts.items else why_no_items(reader),

@@ -40,6 +40,13 @@ class Rules:
         """Whether they run no regex, and no search of the page for each element."""
         return all(each.is_light for each in self.sets)
 
+    def for_pages(self) -> Self | None:
+        """Without the rule sets that start from a record."""
+        if self.rows is None:
+            return self
+        sources = [each.source for each in self.sets if each.rows is None]
+        return self.parse(sources) if sources else None
+
     def prefilter(self, tree: Document, url: str) -> None:
         """Remove from *tree* what the rule sets for *url* want unseen."""
         for each in self.sets:

@@ -1,18 +1,23 @@
 """From a job to the settings that it runs with. A wrong one gets one line before the run."""
 
+import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import inf
 
 from scrapy.settings import BaseSettings
 
 from crawlpolicy import addon
+from crawlpolicy.export.spool import OTHERS
 from crawlpolicy.extraction.plugin import check_extractor
-from crawlpolicy.items import columns
+from crawlpolicy.items import columns, record_columns
 from crawlpolicy.job import ArgumentError, Job
-from crawlpolicy.job.errors import quoted
+from crawlpolicy.job.errors import nearest, quoted, suggestion
 from crawlpolicy.rendering.installed import check_rendering
 
+logger = logging.getLogger(__name__)
+
+_OF_EVERY_RECORD = ("url", "key", "page_url", "fetched_at", "directives", "usage")
 _SETTING_OF = {
     "delay": "DOWNLOAD_DELAY",
     "concurrency": "CONCURRENT_REQUESTS_PER_DOMAIN",
@@ -34,6 +39,7 @@ _COUNTS = (
     "CRAWLPOLICY_RENDER_CACHE_SIZE",
     "CRAWLPOLICY_RENDER_PRESSES",
     "CRAWLPOLICY_RENDER_SCROLLS",
+    "CRAWLPOLICY_SECTION_SIZE",
     "CRAWLPOLICY_TRAP_PAGES",
     "CRAWLPOLICY_TRAP_REPEATS",
     "DOWNLOAD_MAXSIZE",
@@ -63,8 +69,13 @@ _SWITCHES = (
 )
 
 
-def configure(settings: BaseSettings, job: Job, *, crawls: bool = True) -> None:
-    """An argument outranks its setting. A spider that never *crawls* needs only the add-on."""
+def configure(
+    settings: BaseSettings, job: Job, *, crawls: bool = True, is_plain: bool = True
+) -> None:
+    """An argument outranks its setting. A spider that never *crawls* needs only the add-on.
+
+    One that *is_plain* adds no fields of its own.
+    """
     if sys.platform == "win32":
         raise ArgumentError("crawlpolicy does not run on Windows itself; run it under WSL")
     settings.setdefault_in_component_priority_dict("ADDONS", addon.Addon, 0)
@@ -77,11 +88,34 @@ def configure(settings: BaseSettings, job: Job, *, crawls: bool = True) -> None:
         check_rendering(settings)
     names = job.rules.names if job.rules else ()
     if extractor := settings["CRAWLPOLICY_EXTRACTOR"]:
+        if job.records:
+            raise ArgumentError("rows: CRAWLPOLICY_EXTRACTOR reads whole pages, and not records")
         try:
             names += check_extractor(extractor)
         except ValueError as error:
             raise ArgumentError(f"CRAWLPOLICY_EXTRACTOR: {error}") from None
-    settings.set("CRAWLPOLICY_COLUMNS", columns(job.extract, job.included, names), "cmdline")
+    known = _columns(job, names)
+    if OTHERS not in known and crawls:
+        _check_fields(job, known, is_open=not is_plain or bool(settings["ITEM_PIPELINES"]))
+    settings.set("CRAWLPOLICY_COLUMNS", known, "cmdline")
+
+
+def _columns(job: Job, rule_names: Sequence[str]) -> list[str]:
+    if job.records:
+        return [*record_columns(job.records, job.extract, rule_names), OTHERS, *_OF_EVERY_RECORD]
+    return columns(job.extract, job.included, rule_names) + ["pages"] * job.join
+
+
+def _check_fields(job: Job, known: list[str], *, is_open: bool) -> None:
+    """A misspelt name would hide every change, or tell no items apart. Pipelines may add fields."""
+    for argument, names in ("watch", job.watch), ("key", job.key):
+        for name in set(names).difference(known):
+            problem = (
+                f"{argument}: no item has a field {quoted(name)}{suggestion(nearest(name, known))}"
+            )
+            if not is_open:
+                raise ArgumentError(problem)
+            logger.warning("%s", problem)
 
 
 def _check_values(settings: BaseSettings) -> None:

@@ -40,7 +40,12 @@ class SiteSpider(Spider):
         # Scrapy fills a feed's %(job_name)s from the spider's attributes.
         vars(spider)["job_name"] = spider.job.name
         if not crawler.settings.frozen:
-            configure(crawler.settings, spider.job, crawls=not spider._is_preview)
+            configure(
+                crawler.settings,
+                spider.job,
+                crawls=not spider._is_preview,
+                is_plain=cls.parse is SiteSpider.parse,
+            )
             if cls.parse is not SiteSpider.parse:
                 # A 304 has no body for it to read.
                 crawler.settings.set("CRAWLPOLICY_CONDITIONAL_REQUESTS", False, "addon")

@@ -50,6 +50,12 @@ class CatalogEntry(NamedTuple):
     def noarchive(self) -> bool:
         return "noarchive" in from_json(self.directives)
 
+    @property
+    def is_of_page(self) -> bool:
+        """Whether it is its page's own item, and no record or item of a spider's."""
+        origin = from_json(self.provenance)
+        return "url" in origin and "page_url" not in origin
+
     def own_fields(self) -> Fields:
         return dict(unpack(self.item)) if self.item else {}
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crawlpolicy.store import schema
 from crawlpolicy.store.database import Database
+from crawlpolicy.store.details import Details
 from crawlpolicy.store.records import Flag, JobRecord, RoundState
 from crawlpolicy.store.suspects import Suspects
 
@@ -44,7 +45,7 @@ UPDATE past SET spared = 1 WHERE job = ? AND url IN (
 _REMEMBER_WAYS = f"""
 INSERT INTO past (job, url, parent, target)
 SELECT job, url, coalesce(parent, seed),
-    CASE WHEN outcome IN ('REDIRECTED', 'DUPLICATE') THEN coalesce(redirected_to, duplicate_of) END
+    CASE WHEN outcome = 'REDIRECTED' THEN redirected_to ELSE duplicate_of END
 FROM urls WHERE job = ? AND flags & {Flag.HAS_ITEM | Flag.VISITED} <> 0
 ON CONFLICT (job, url) DO UPDATE
 SET parent = excluded.parent, target = coalesce(excluded.target, past.target)
@@ -59,7 +60,7 @@ ON CONFLICT (job, url) DO UPDATE SET denied = excluded.denied
 _ADVANCE_FILLED = """
 UPDATE catalog SET last_filled = filled
 WHERE job = ? AND coalesce(last_filled, '') <> coalesce(filled, '')
-    AND host NOT IN (SELECT host FROM losses WHERE job = ? AND round = ?)
+    AND host NOT IN (SELECT host FROM losses WHERE job = ? AND round = ? AND cause <> 'SHORTFALL')
 """
 _ADVANCE_FINGERPRINTS = """
 UPDATE catalog SET last_fingerprint = fingerprint
@@ -130,6 +131,7 @@ def carry_over(database: Database, record: JobRecord, *, restart: bool) -> None:
     database.execute("DELETE FROM past WHERE job = ? AND denied IS NULL AND parent IS NULL", job)
     database.execute(_ADVANCE_FILLED, [record.id, record.id, record.round])
     database.execute(_DROP_DELETED, job)
+    Details(database, record.id).drop_unused()
     for table in schema.ROUND_TABLES:
         database.execute(f"DELETE FROM {table} WHERE job = ?", job)
 

@@ -1,8 +1,8 @@
 """A page gives items. Each has a key, its own fields, and a provenance that the ledger knows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from crawlpolicy.policy.changes import UNCOMPARED, filled_fields
 from crawlpolicy.store.packing import digest, from_json, item_to_json, to_json, unpack
@@ -24,6 +24,9 @@ class ItemKind(StrEnum):
     """What an item stands for, which decides its provenance."""
 
     PAGE = "page"
+    RECORD = "record"
+    #: The fields of a record's own page, which are given only as part of that record.
+    PART = "part"
     #: Whatever the user's spider or spider middleware has made of a page.
     SPIDER = "spider"
 
@@ -38,12 +41,22 @@ class PageItem(NamedTuple):
     fields: Fields
     #: JSON: the directives that it came under.
     directives: str = "{}"
+    #: The page that completes it: a record's own under `details`, or the next under `join`.
+    link: str | None = None
+    #: Under `join`, it is a later page, which an earlier one should take in.
+    is_continuation: bool = False
+    #: It lacks values that it had because the site now forbids the page that they came from.
+    obeys_wish: bool = False
+
+    @classmethod
+    def of(cls, stored: Sequence[Any]) -> Self:
+        key, kind, *rest = stored
+        return cls(key, ItemKind(kind), *rest)
 
 
 def items_of(page: StoredPage | None) -> list[PageItem]:
     """Not for a sitemap, whose body lies where a page's items do."""
-    stored = unpack(page.item) if page and page.item else ()
-    return [PageItem(key, ItemKind(kind), *rest) for key, kind, *rest in stored]
+    return list(map(PageItem.of, unpack(page.item))) if page and page.item else []
 
 
 def spider_key(url: str, number: int) -> str:
@@ -60,10 +73,8 @@ def redirect_chain(row: Row, lookup: Lookup) -> list[Row]:
     return chain
 
 
-def provenance(row: Row, lookup: Lookup, extract: str, kind: ItemKind = ItemKind.PAGE) -> Fields:
-    """The fields that say where an item came from, for this value of `extract`."""
-    if kind is ItemKind.SPIDER:
-        return {}
+def provenance(row: Row, lookup: Lookup, extract: str) -> Fields:
+    """The fields that say where a page's own item came from, for this value of `extract`."""
     if extract == "custom":
         return {"url": row.url}
     linked = redirect_chain(row, lookup)[-1]
@@ -81,6 +92,17 @@ def provenance(row: Row, lookup: Lookup, extract: str, kind: ItemKind = ItemKind
         "status": 200 if row.status in (304, None) else row.status,
         "fetched_at": row.fetched_at,
     }
+
+
+def provenance_of(kind: ItemKind, key: str, of_page: Fields, fetched_at: str | None) -> Fields:
+    """That of any item, from that of its page's own."""
+    if kind is ItemKind.PAGE:
+        return of_page
+    if kind is not ItemKind.RECORD:
+        return {}
+    url = of_page["url"]
+    origin = {"key": key, "url": url, "page_url": url, "fetched_at": fetched_at}
+    return origin | {"input": of_page["input"]} if "input" in of_page else origin
 
 
 def own_fields(item: Mapping[str, Any], origin: Fields) -> Fields:
@@ -102,7 +124,8 @@ def joined(origin: Fields, fields: Fields) -> Fields:
 
 def values_of(origin: Fields, fields: Fields) -> Fields:
     """What is compared between rounds: an item's URL and its own fields."""
-    values = {"url": origin.get("url")} | fields
+    # A record with no link of its own has not changed when it has moved to another page.
+    values = ({} if "page_url" in origin else {"url": origin.get("url")}) | fields
     values.pop(_REMOVED, None)
     return values
 

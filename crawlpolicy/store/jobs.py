@@ -17,6 +17,8 @@ _BULK = {
     "past": (("url", "parent"), 10),
     "catalog": (("key", "key", "url", "url", "filled", "last_filled", "provenance", "item"), 150),
     "losses": (("key", "key", "provenance", "item"), 80),
+    "listings": (("url", "url", "next_page", "held"), 30),
+    "details": (("key", "key", "item_key", "page"), 50),
     "robots": (("origin", "body"), 40),
 }
 

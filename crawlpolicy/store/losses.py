@@ -58,7 +58,7 @@ class Balance:
 _COLUMNS = ", ".join(Loss._fields)
 _LOSSES = """
 SELECT host, cause, was_filled, filled, count(*), min(since) FROM losses
-WHERE job = ? AND round = ? GROUP BY host, cause, was_filled, filled
+WHERE job = ? AND round = ? AND cause <> 'SHORTFALL' GROUP BY host, cause, was_filled, filled
 """
 _HOLDINGS = """
 SELECT host, last_filled, filled, count(*) FROM catalog
@@ -103,14 +103,20 @@ class Losses:
         self._database.write(sql, [self._job, self._job, list(urls)])
 
     def of_hosts(self, hosts: Collection[str], round_: int) -> Iterator[list[Loss]]:
-        return self._scan("round = ? AND host = ANY(?)", round_, list(hosts))
+        return self._scan(
+            "round = ? AND host = ANY(?) AND cause <> 'SHORTFALL'", round_, list(hosts)
+        )
+
+    def of_shortfalls(self, round_: int) -> Iterator[list[Loss]]:
+        """They are held whatever their number, and count in no host's balance."""
+        return self._scan("round = ? AND cause = 'SHORTFALL'", round_)
 
     def held_since(self, time: float, round_: int) -> Iterator[list[Loss]]:
         """Those that this round has seen again, and that were first held by then."""
         return self._scan("round = ? AND since <= ?", round_, time)
 
     def hold(self, hosts: Collection[str], round_: int, now: float) -> None:
-        where = "job = ? AND round = ? AND host = ANY(?) AND since IS NULL"
+        where = "job = ? AND round = ? AND since IS NULL AND (host = ANY(?) OR cause = 'SHORTFALL')"
         sql = f"UPDATE losses SET since = ? WHERE {where}"
         self._database.execute(sql, [now, self._job, round_, list(hosts)])
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from crawlpolicy.policy.outcomes import Outcome
 from crawlpolicy.store.database import Database, StoreError
-from crawlpolicy.store.items import Fields, ItemKind, joined, provenance
+from crawlpolicy.store.items import Fields, ItemKind, joined, provenance, provenance_of
 from crawlpolicy.store.records import Flag, JobRecord, Queue, Row, Source
 from crawlpolicy.store.round_items import ItemState
 from crawlpolicy.store.tables import Tables
@@ -97,10 +97,14 @@ class JobReader:
     def items(self, after: Mapping[int, int] | None = None) -> Iterator[tuple[Receipt, Fields]]:
         """The round's items, or only those that each worker gave *after* a serial number."""
         extract, stored = self.record.options["extract"], self.tables.items
-        for items in stored.by_key() if after is None else stored.in_order(after):
+        # Records keep the order of their listings.
+        is_by_key = after is None and not self.record.options.get("has_records")
+        for items in stored.by_key() if is_by_key else stored.in_order(after):
             rows = {row.url: row for row in self.tables.rows_of({item.url for item in items})}
             for item in items:
-                origin = provenance(rows[item.url], self._row, extract, ItemKind(item.kind))
+                row = rows[item.url]
+                of_page = provenance(row, self._row, extract)
+                origin = provenance_of(ItemKind(item.kind), item.key, of_page, row.fetched_at)
                 is_given = item.state == ItemState.GIVEN
                 receipt = Receipt(item.serial, item.worker) if is_given else Receipt(None, None)
                 yield receipt, joined(origin, item.own_fields())

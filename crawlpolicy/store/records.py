@@ -57,8 +57,13 @@ class Flag:
     SUSPECT: Final = next(_bits)
     #: Another page or a sitemap names it, and not only a redirect.
     LINKED: Final = next(_bits)
+    #: A role: it is a record's own page, and is read to complete that.
+    DETAIL: Final = next(_bits)
+    #: It is a later page of another's item.
+    JOINED: Final = next(_bits)
 
-    ROLES: Final = CRAWL | PROCESS | SITEMAP
+    ROLES: Final = CRAWL | PROCESS | SITEMAP | DETAIL
+    EXTRACTED: Final = PROCESS | DETAIL
     #: Even where only URLs are wanted, these give their items through a task.
     NOT_ON_SIGHT: Final = START | UNJUDGED
 
@@ -188,6 +193,11 @@ class Counts:
     items: int = 0
     #: Rows whose items wait for something.
     waiting: int = 0
+    #: Items that wait for another page, and records that were given without their own.
+    assembling: int = 0
+    undetailed: int = 0
+    #: Items that were left out, since another had the same values of `key`.
+    same_key: int = 0
     stand_ins: int = 0
     #: Items compared with the round before.
     new: int = 0
@@ -255,7 +265,7 @@ class Counts:
 
 _TOTALS = (
     *("pages", "sitemaps", "hosts", "items", "waiting", "stand_ins", "partial"),
-    *("new", "changed", "unchanged", "vanished"),
+    *("new", "changed", "unchanged", "vanished", "assembling", "undetailed", "same_key"),
 )
 _TALLIES = ("outcomes", "partial_causes")
 _NOT_TOTALS = tuple(each.name for each in fields(Counts) if each.name not in _TALLIES + _TOTALS)

@@ -9,7 +9,10 @@ ROUND_TABLES = (
     *("urls", "items", "suspects", "pending_copies"),
     *("queues", "lanes", "openings", "samples", "robots"),
 )
-MEMORY_TABLES = ("pages", "past", "catalog", "losses", "notices", "copies", "dictionaries")
+MEMORY_TABLES = (
+    *("pages", "past", "catalog", "losses", "notices"),
+    *("listings", "details", "copies", "dictionaries"),
+)
 
 # Large columns go last, so that a scan of the others need not read them.
 _TABLES = {
@@ -32,9 +35,10 @@ _TABLES = {
     CREATE INDEX urls_twin ON urls (job, twin) WHERE twin IS NOT NULL""",
     "items": """(
         job BIGINT, key {key}, kind TEXT NOT NULL, url {key} NOT NULL, state TEXT NOT NULL,
-        serial BIGINT NOT NULL, worker BIGINT NOT NULL, filled TEXT NOT NULL, packed {blob},
-        PRIMARY KEY (job, key)
+        serial BIGINT NOT NULL, worker BIGINT NOT NULL, filled TEXT NOT NULL, awaits {key},
+        packed {blob}, PRIMARY KEY (job, key)
     );
+    CREATE INDEX items_waiting ON items (job, awaits) WHERE awaits IS NOT NULL;
     CREATE INDEX items_in_order ON items (job, serial, worker)""",
     "suspects": """(
         job BIGINT, url {key}, host {key} NOT NULL, answer {key}, earlier TEXT, signs BIGINT,
@@ -83,6 +87,14 @@ _TABLES = {
         job BIGINT, key {key}, host {key} NOT NULL, round BIGINT NOT NULL, since {real},
         cause TEXT NOT NULL, was_filled TEXT NOT NULL, filled TEXT, fingerprint TEXT,
         provenance TEXT, item {blob}, PRIMARY KEY (job, key)
+    )""",
+    "listings": """(
+        job BIGINT, url {key}, round BIGINT NOT NULL, next_page TEXT, records BIGINT NOT NULL,
+        stated BIGINT, held {blob} NOT NULL, PRIMARY KEY (job, url)
+    )""",
+    "details": """(
+        job BIGINT, key {key}, item_key {key} NOT NULL, card TEXT NOT NULL, page {blob} NOT NULL,
+        PRIMARY KEY (job, key)
     )""",
     "notices": """(
         job BIGINT, host {key}, answer {key}, round BIGINT NOT NULL, since {real} NOT NULL,

@@ -8,6 +8,9 @@ from typing import Any
 from crawlpolicy.store.catalog import Catalog
 from crawlpolicy.store.copies import Copies
 from crawlpolicy.store.database import Database
+from crawlpolicy.store.details import Details
+from crawlpolicy.store.items import MOST_REDIRECTS
+from crawlpolicy.store.listings import Listings
 from crawlpolicy.store.losses import Losses
 from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.records import (
@@ -41,6 +44,8 @@ class Tables:
         self.catalog = Catalog(database, job)
         self.losses = Losses(database, job)
         self.copies = Copies(database, job)
+        self.listings = Listings(database, job)
+        self.details = Details(database, job)
 
     def rows(self, where: str, *parameters: object, index: str | None = None) -> list[Row]:
         """Rows by a condition. SQLite, having no statistics, must be told of a partial index."""
@@ -50,6 +55,16 @@ class Tables:
 
     def rows_of(self, urls: Collection[str]) -> list[Row]:
         return self.rows("url = ANY(?)", list(urls))
+
+    def redirect_end(self, url: str) -> str:
+        """Where a URL has led in this round."""
+        for _ in range(MOST_REDIRECTS):
+            if not (
+                onward := [row.redirected_to for row in self.rows_of([url]) if row.redirected_to]
+            ):
+                break
+            [url] = onward
+        return url
 
     def rows_with_digest(self, digests: list[str]) -> list[Row]:
         return self.rows("digest = ANY(?)", digests, index="urls_digest")

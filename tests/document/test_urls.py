@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from crawlpolicy.document.urls import (
     Resolver,
-    canonical_from_link_header,
+    from_link_header,
     host_of,
     origin_of,
     resolve,
@@ -70,8 +70,8 @@ def test_host_and_origin(url, host, origin):
         ([], None),
     ],
 )
-def test_canonical_from_link_header(values, expected):
-    assert canonical_from_link_header(values, BASE) == expected
+def test_from_link_header(values, expected):
+    assert from_link_header(values, BASE, "canonical") == expected
 
 
 def attempt(function, *args):

@@ -1,4 +1,4 @@
-"""The three copies of what a site holds, each read as a dict from URL to item."""
+"""The three copies of what a site holds, each read as a dict from key to item."""
 
 import json
 
@@ -7,11 +7,11 @@ def replayed(path):
     """The items that a change file leaves. Each line must follow from those before it."""
     items = {}
     for line in changes_in(path):
-        assert (line["url"] in items) == (line["change"] != "new"), line
+        assert (line["key"] in items) == (line["change"] != "new"), line
         if line["change"] == "deleted":
-            del items[line["url"]]
+            del items[line["key"]]
         else:
-            items[line["url"]] = line["item"]
+            items[line["key"]] = line["item"]
     return items
 
 
@@ -21,7 +21,7 @@ def changes_in(path):
 
 def exported(crawl, **arguments):
     lines = crawl.command("export", "--all", "-O", "-:jsonl", **arguments).stdout.splitlines()
-    return {item["url"]: item for item in map(json.loads, lines)}
+    return {item.get("key", item["url"]): item for item in map(json.loads, lines)}
 
 
 def in_folder(folder):
