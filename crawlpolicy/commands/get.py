@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from crawlpolicy.job import Job
     from crawlpolicy.standalone.items import FetchedItem
 
-# They choose pages, which the command line has done.
+# They choose pages, which the command line has done, or need a job.
 _CHOOSING = (
     "seeds", "seeds_file", "pattern", "like", "sitemaps", "max_crawl", "max_process", "max_hops",
     "max_depth", "only", "skip", "crawl_patterns", "crawl_regex", "process_patterns",
-    "process_regex",
+    "process_regex", "follow", "details", "join", "key",
 )  # fmt: skip
 
 
@@ -68,6 +68,8 @@ def _job(urls: list[str], opts: argparse.Namespace) -> "Job":
         raise UsageError(f"{name}: get reads only the URLs that it is given; give it to crawl")
     if job.extract == "url":
         raise UsageError("extract: url gives no content; leave it out")
+    if job.records and not opts.json:
+        raise UsageError("rows: records are printed only as items; add --json")
     for warning in warnings:
         print(f"warning: {printable(warning)}", file=sys.stderr)
     if not opts.json:
@@ -78,29 +80,29 @@ def _job(urls: list[str], opts: argparse.Namespace) -> "Job":
 def _show(url: str, answer: "FetchedItem", *, as_json: bool, names_url: bool) -> bool:
     """Return whether there was something to print."""
     from crawlpolicy.extraction.markdown.syntax import from_plain_text
-    from crawlpolicy.standalone.get import item_of
+    from crawlpolicy.standalone.get import items_of
 
-    item, state = item_of(url, answer), answer.fetched.state
-    # Other notes, such as that it was rendered, say nothing against the item.
-    is_lacking = state.partial or (answer.extraction and answer.extraction.note)
-    note = state.note if is_lacking else None
-    if item is None:
+    items, state = items_of(url, answer), answer.fetched.state
+    if answer.extraction is None:
         _complain("error", url, f"{answer.verdict.outcome.name}: {answer.verdict.reason}")
         return False
+    # Other notes, such as that it was rendered, say nothing against the item.
+    note = state.note if state.partial or answer.extraction.note else None
     if as_json:
-        output = json.dumps(item, default=str)
+        lines = [json.dumps(item, default=str) for item in items]
     else:
-        output = str(item.get("markdown") or from_plain_text(str(item.get("text") or "")))
-        if not output:
-            _complain("error", url, note or "it has no text")
-            return False
-        if names_url:
-            output = f"Source: {from_plain_text(item['url'])}\n\n{output}\n"
+        text = str(items[0].get("text") or "")
+        lines = str(items[0].get("markdown") or from_plain_text(text)).splitlines()
+    if not lines:
+        _complain("error", url, note or "it has no text")
+        return False
     if note:
         _complain("warning", url, note)
-    lines = ("\t".join(map(printable, line.split("\t"))) for line in output.splitlines())
-    # Markdown is UTF-8, whatever the locale.
-    sys.stdout.buffer.write(("\n".join(lines) + "\n" * (1 + output.endswith("\n"))).encode())
+    if names_url and not as_json:
+        lines = [f"Source: {from_plain_text(state.url)}", "", *lines, ""]
+    for line in lines:
+        # Markdown is UTF-8, whatever the locale.
+        sys.stdout.buffer.write("\t".join(map(printable, line.split("\t"))).encode() + b"\n")
     sys.stdout.buffer.flush()
     return True
 

@@ -10,7 +10,7 @@ from crawlpolicy.job import Job
 from crawlpolicy.pipelines.extraction import PageExtractor
 from crawlpolicy.standalone.items import FetchedItem, fetch_item
 from crawlpolicy.standalone.session import Session, run_standalone
-from crawlpolicy.store.items import Fields
+from crawlpolicy.store.items import Fields, ItemKind, provenance_of
 from crawlpolicy.store.location import find_state
 from crawlpolicy.store.records import Flag
 
@@ -44,13 +44,20 @@ def get(
     return all(shown)
 
 
-def item_of(url: str, answer: FetchedItem) -> Fields | None:
-    """With the fields that say where it came from, as if *url* had been a seed."""
+def items_of(url: str, answer: FetchedItem) -> list[Fields]:
+    """The page's item or its records, with where they came from, as if *url* had been a seed."""
     page, extraction = answer.fetched.page, answer.extraction
     if page is None or extraction is None:
-        return None
-    if "type" not in extraction.fields:
-        return extraction.fields
+        return []
+    if not extraction.fields:
+        wishes = {"directives": page.info.directives.as_dict(), "usage": page.info.usage}
+        of_page = {"url": page.state.url}
+        return [
+            provenance_of(ItemKind.RECORD, each.key, of_page, page.fetched_at)
+            | each.fields
+            | wishes
+            for each in extraction.records
+        ]
     origin: Fields = {
         "type": None,
         "url": None,
@@ -62,4 +69,4 @@ def item_of(url: str, answer: FetchedItem) -> Fields | None:
         "status": page.response.status,
         "fetched_at": page.fetched_at,
     }
-    return origin | extraction.fields
+    return [origin | extraction.fields if "type" in extraction.fields else extraction.fields]

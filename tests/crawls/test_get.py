@@ -50,6 +50,16 @@ def test_its_item_is_that_of_a_crawl(serve, crawl):
     assert json.loads(run.stdout) | {"fetched_at": ""} == crawled | {"fetched_at": ""}
 
 
+def test_with_rows_it_prints_each_record(serve, crawl):
+    site = serve({"/": "<table><tr><th>Tea<th>Price<tr><td>Green<td>3<tr><td>Black<td>2</table>"})
+    lines = crawl.command("get", site.url(), "--json", rows="auto", delay=0).stdout.splitlines()
+    crawled = crawl(seeds=site.url(), rows="auto").items
+
+    undated = [item | {"fetched_at": ""} for item in (*map(json.loads, lines), *crawled)]
+    assert len(lines) == 2
+    assert undated[:2] == undated[2:]
+
+
 @pytest.mark.parametrize("engine", ["folder", "postgresql"])
 def test_it_takes_turns_with_a_crawl_and_with_itself(serve, crawl, engine, request):
     site = serve(fan(5) | {"/a": page(text="A."), "/b": page(text="B.")})
