@@ -19,8 +19,8 @@ from crawlpolicy.extraction.page.outline import is_exponent, raised
 REFERENCE, DEFINITION = "noteref", "notedef"
 #: The element that stands for `[ ]` or, if it is `done`, `[x]`.
 TASK = "task"
-#: What has no text for a reader.
-NOISE = words(
+# What has no text for a reader.
+_NOISE = words(
     """script style template svg iframe object embed select textarea canvas video audio head title
     input noframes noembed datalist rp rt"""
 )
@@ -102,7 +102,7 @@ class _Writer:
             if type(node) is Text:
                 self._runs.append(Run(node.data, *style[1:]))
                 last_of_element = ""
-            elif type(node) is Element and (tag := node.tag) not in NOISE:
+            elif type(node) is Element and (tag := node.tag) not in _NOISE:
                 inner = self._style_in(node, style)
                 if tag in _BOXES:
                     self._end_paragraph()

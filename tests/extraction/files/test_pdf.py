@@ -80,6 +80,14 @@ def test_running_headers_are_only_in_text_and_part_no_paragraph():
     assert fields["text"].count("Harbour news") == 3
 
 
+def test_a_heading_or_a_total_near_the_edge_is_no_running_header():
+    pages = [
+        at(50, 740, f"Part {n}", size=12) + at(50, 700, "The tea is ready.") + at(50, 40, total)
+        for n, total in ((1, "150"), (2, "95"))
+    ]
+    assert by_us(pdf(*pages)).split("\n\n")[2:4] == ["150", "# Part 2"]
+
+
 def test_a_filled_form():
     page = at(50, 600, "Name:") + at(70, 560, "Member") + at(50, 520, "PIN:")
     fields = [

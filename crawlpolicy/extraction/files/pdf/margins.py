@@ -23,8 +23,9 @@ def running_lines(pages: list[list[Line]], body_size: float) -> set[Line]:
     least = 2 if len(pages) < 5 else 3
     running, titles = set(), set()
     for line, own in traits.items():
-        if line.size < body_size * 1.3:
-            if _PAGE_NUMBER.fullmatch(line.text) or any(counts[each] >= least for each in own):
+        if line.size < body_size * 1.1:
+            recurs = any(counts[each] >= least for each in own)
+            if recurs or _is_page_number(line.text, len(pages)):
                 running.add(line)
         elif line.text in titles and texts[line.text] > len(pages) / 2:
             running.add(line)  # Large type is a heading where it first stands.
@@ -34,6 +35,11 @@ def running_lines(pages: list[list[Line]], body_size: float) -> set[Line]:
     taken = Counter(map(_place, running))
     usual = {place for place, count in taken.items() if count >= max(places[place] * 0.6, 3)}
     return running | {line for line in traits if _place(line) in usual}
+
+
+def _is_page_number(text: str, pages: int) -> bool:
+    """A larger number that stands alone may be a year or a total."""
+    return bool(_PAGE_NUMBER.fullmatch(text)) and not (text.isdecimal() and int(text) > pages)
 
 
 def _place(line: Line) -> tuple[int, int]:
