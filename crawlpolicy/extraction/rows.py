@@ -142,7 +142,7 @@ def _posts(page: ScoredPage) -> list[Draft]:
         page.kind = "auto"
         kind = page_type(page)
         thread = page.view(Thread)
-        if kind != "discussion" and not thread.is_conversation():
+        if not (kind == "discussion" or thread.is_conversation()) or thread.are_threads():
             return []
         page.read_as("discussion")
     return read_posts(page, discussion.read(page)["posts"])

@@ -140,7 +140,7 @@ class Titles:
                 score += 3.3 - 0.1 * int(element.tag[1])
             else:
                 score += (2 + ("itemprop" in element.attrs)) * (element in named)
-                score -= 3 * (sum([line.text in text for line in card.lines]) > 1)
+                score -= 3 * (sum([line.text in text for line in card.lines if line.text[3:]]) > 1)
             score -= 0.5 * (element in named and not named.isdisjoint(element.descendants))
             score -= 2 * bool(_OTHER_NAME.search((element.attr("class") or "").lower()))
             if text and not element.closest("button"):

@@ -8,6 +8,7 @@ from hashlib import blake2b
 
 from turbohtml import Element
 
+from crawlpolicy.document.page_numbers import PagedUrl
 from crawlpolicy.extraction.records.draft import Draft
 
 _LONGEST = 500
@@ -19,6 +20,7 @@ _POSITION = re.compile(
     r"(?:(?:.*[^a-z])?(?:r|tr|row|line|index|idx|pos|position|results?|slide|tile|card|zeile|ligne"
     r"|fila|rpt\w*|repeater\w*|grid\w*)[\W_]*\d{1,4})|.*ctl\d+.*|:\w+:|(?:ember|mui-|ext-gen)\d+"
 )
+_POST = ("p", "pid", "post", "msg", "comment")
 _NUMBER = re.compile(r"\d{1,9}")
 
 
@@ -35,10 +37,9 @@ def keys_of(
     copies: Counter[str] = Counter()
     for draft in drafts:
         if draft.link and (links[draft.link] == 1 or draft.owns_link):
-            page, _, anchor = draft.link.partition("#")
-            # An anchor moves with its record to the listing's next page.
-            is_on_page = page == url and anchor and not draft.owns_link
-            key = f"{series}#{anchor}" if is_on_page else draft.link
+            key = draft.link
+            if not draft.owns_link and (anchor := _anchor_in_listing(draft.link, url)):
+                key = f"{series}#{anchor}"
         elif draft.id and ids[draft.id] == 1:
             key = f"{series}#{draft.id}"
         else:
@@ -67,6 +68,21 @@ def are_positions(drafts: Sequence[Draft]) -> bool:
     """Whether the ids count from 1, which on a listing's later pages no real ones do."""
     numbers = [_NUMBER.findall(draft.id or "")[-1:] for draft in drafts]
     return numbers == [[str(index + 1)] for index in range(len(drafts))]
+
+
+def _anchor_in_listing(link: str, url: str) -> str | None:
+    """The anchor of a link that would change if its record moved to the listing's next page."""
+    page, _, anchor = link.partition("#")
+    if not anchor:
+        return None
+    own, other = PagedUrl.parse(url), PagedUrl.parse(page)
+    # As in `?pid=7#pid7`, which leads to whichever page has the post.
+    is_permalink = any(
+        value in _NUMBER.findall(anchor) for name, value in other.query if name in _POST
+    )
+    return (
+        anchor if (own.path, own.query) == (other.path, other.query) and not is_permalink else None
+    )
 
 
 def _id_of(element: Element) -> str | None:

@@ -10,7 +10,13 @@ from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 _ACTION = re.compile(
     r"add[-_]?to[-_]?(?:cart|wish|basket|compare)|wishlist|quick-?view"
+    r"|^\?page=\d+$"
     r"|[/=](?:cart|basket|compare|login|signin|sharer?|intent|pin/create)(?![\w-])"
+)
+#: Links that the markup calls the title of what they lead to.
+TITLE_LINKS = (
+    'a:is([class*="title" i], [class*="name" i], [class*="subject" i], :has(h2, h3, h4, h5)), '
+    ':is(h2, h3, h4, h5) a, :is([class*="title" i], [class*="subject" i]) > a'
 )
 _SCRIPTED = '[data-href], [data-url], [onclick*="location"]'
 _ON_CLICK = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)""")

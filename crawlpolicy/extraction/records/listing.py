@@ -10,6 +10,7 @@ from turbohtml import Element
 
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Box, Zone
+from crawlpolicy.extraction.page.repeats import unnumbered
 from crawlpolicy.extraction.records.cards import boxes_by_element, read_cards
 from crawlpolicy.extraction.records.declared import embedded_entries, listed_things
 from crawlpolicy.extraction.records.draft import Draft
@@ -136,14 +137,21 @@ def _without_strays(drafts: list[Draft]) -> list[Draft]:
     if shapes.total() * 2 <= len(drafts):
         return drafts
     are_priced = sum(bool(draft.fields.get("price")) for draft in drafts) > len(drafts) * 0.7
+    kinds = Counter(map(_kind_of, drafts))
     distinct: dict[tuple[object, ...], Draft] = {}
     for number, draft in enumerate(drafts):
-        is_bare = are_priced and not draft.fields.get("image")
-        is_odd = not draft.link or (is_bare and shapes[shape_of(draft.link)] * 5 < len(drafts))
-        if not is_odd or draft.fields.get("price") or draft.fields.get("availability"):
+        is_rare = not draft.link or shapes[shape_of(draft.link)] * 5 < len(drafts)
+        is_unlike = kinds[_kind_of(draft)] * 5 < len(drafts) or not draft.fields.get("image")
+        is_stray = is_rare and (not draft.link or (are_priced and is_unlike))
+        if not is_stray or draft.fields.get("price") or draft.fields.get("availability"):
             same = draft.link or number, draft.fields.get("title"), draft.fields.get("price")
             distinct.setdefault(same, draft)
     return list(distinct.values())
+
+
+def _kind_of(draft: Draft) -> str:
+    names = draft.source.attr("class") if isinstance(draft.source, Element) else None
+    return "".join(unnumbered(names or "")[:1])
 
 
 def _merged(shown: list[Draft], declared: list[Draft]) -> list[Draft]:

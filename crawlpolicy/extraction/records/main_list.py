@@ -19,7 +19,7 @@ from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.class_names import NEVER_CONTENT
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.repeats import unnumbered
-from crawlpolicy.extraction.records.links import links_in, shape_of
+from crawlpolicy.extraction.records.links import TITLE_LINKS, links_in, shape_of
 from crawlpolicy.extraction.values.prices import has_price
 
 _FRAME = Zone.ASIDE | Zone.HEADER | Zone.FOOTER | Zone.HIDDEN | Zone.CONTROL
@@ -43,7 +43,7 @@ class Ranking:
         self._linked = Totals(line.link_length > 0 for line in self._lines)
 
     def best(self) -> tuple[list[Box], float]:
-        repeats = (_headed(group, len(self._lines)) for group in self._page.repeats)
+        repeats = map(self._headed, self._page.repeats)
         weighed = ((self._entry_weight(group), group) for group in repeats)
         groups = nlargest(_CANDIDATES, weighed, key=self._promise)
         # A listing's last page may have a single record.
@@ -90,6 +90,21 @@ class Ranking:
         ]
         return self.weight(entries) * len(entries) / len(group)
 
+    def _headed(self, group: list[Box]) -> list[Box]:
+        """Headings side by side stand for what follows each, and so do links in every few rows."""
+        first = group[0]
+        if first.tag == "tr":
+            heads = [number for number, box in enumerate(group) if self._linked[box]]
+            steps = {following - number for number, following in pairwise(heads)}
+            if len(heads) < 3 or heads[0] > 1 or min(steps) == 1 or len(steps) > 2:
+                return group
+            group = [group[number] for number in heads]
+        elif first.tag not in HEADINGS or any(box.parent != first.parent for box in group):
+            return group
+        ends = [box.start for box in group[1:]]
+        ends.append(min(ends[-1] + ends[0] - group[0].start, len(self._lines)))
+        return [replace(box, end=end) for box, end in zip(group, ends, strict=True)]
+
     def _promise(self, weighed: tuple[float, list[Box]]) -> float:
         weight, group = weighed
         return weight * (1 if self._linked[group[len(group) // 2]] else 0.25)
@@ -103,7 +118,9 @@ class Ranking:
 
     def fit(self, group: list[Box]) -> float:
         """From 0 to `_BEST_FIT`, for cards with a picture and a price that each have a link."""
-        sample = group[:: len(group) // 7 + 1]
+        # Neighbours, since the halves of records take turns.
+        middle = len(group) // 2
+        sample = list(dict.fromkeys([*group[:2], *group[max(0, middle - 1) :][:3], *group[-2:]]))
         links = [links_in(self._page, box.element) for box in sample]
         counts = Counter(url for each in links for url in each if not self._leads_up(url))
         own = [[url for url in each if counts[url] == 1] for each in links]
@@ -114,8 +131,8 @@ class Ranking:
         if self._is_beside_content(group) and (richness < 1 or len(group) < 6):
             return 0.0
         if len(group) == 1:
-            is_titled = group[0].element.select_one(f":is({_HEADINGS}) a, a :is({_HEADINGS}, img)")
-            return richness * linked * bool(is_titled or richness > 1)
+            is_titled = group[0].element.select_one(f"{TITLE_LINKS}, a img")
+            return max(richness, 0.5) * linked * bool(is_titled or richness > 1)
         likeness = _likeness(sample)
         if len(group) <= 3 and likeness < 0.5:
             return 0.0
@@ -176,16 +193,6 @@ def _reaches(group: list[Box], others: list[Box]) -> bool:
     return all(box.start <= first.start and first.end <= box.end for first, box in firsts)
 
 
-def _headed(group: list[Box], line_count: int) -> list[Box]:
-    """Headings side by side stand for what follows each of them."""
-    first = group[0]
-    if first.tag not in HEADINGS or any(box.parent != first.parent for box in group):
-        return group
-    lengths = [following.start - box.start for box, following in pairwise(group)]
-    lengths.append(min(*lengths, line_count - group[-1].start))
-    return [replace(box, end=box.start + each) for box, each in zip(group, lengths, strict=True)]
-
-
 def _likeness(boxes: list[Box]) -> float:
     """From 0 to 1, how far they are made of the same parts."""
     builds = [
@@ -216,11 +223,6 @@ def opens_with_cards(page: ScoredPage) -> bool:
 def whole_cards(page: ScoredPage, boxes: list[Box]) -> list[Element]:
     """The boxes with all that belongs to them: a picture beside, a link around, a row below."""
     elements = [box.element for box in boxes]
-    # Where a link comes in every third row, say, each record has three.
-    heads = [number for number, each in enumerate(elements) if each.select_one("a[href]")]
-    steps = {following - number for number, following in pairwise(heads)}
-    if len(heads) > 2 and min(steps) > 1 and len(steps) <= 2 and heads[0] <= 1:
-        elements = [elements[number] for number in heads]
     title = page.outline.lines[page.headline].nodes[0] if page.headline is not None else None
     barred = set(title.ancestors) if title else set()
     while len(elements) > 1:

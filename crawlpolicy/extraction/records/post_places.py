@@ -12,7 +12,9 @@ from crawlpolicy.extraction.records.posts import Post, Thread
 
 _SERIAL = re.compile(r"\d+|[0-9a-f]{8,}")
 _PERMALINK = re.compile(r"#\S*\d|[/?&;](?:p|pid|posts?|comments?|msg)[-=/]?\d+")
-_ACTION = re.compile(r"reply|quote|report|edit|delete|like|react|login|thank", re.IGNORECASE)
+_ACTION = re.compile(
+    r"reply|quote|report|edit|delete|like|react|login|thank|revis|history", re.IGNORECASE
+)
 
 
 def read_posts(page: ScoredPage, posts: Sequence[Post]) -> list[Draft]:

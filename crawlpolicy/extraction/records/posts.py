@@ -11,11 +11,12 @@ from functools import cached_property, lru_cache
 from heapq import nlargest
 from itertools import accumulate
 
-from crawlpolicy.document.text import size_of
+from crawlpolicy.document.text import size_of, squeeze
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.repeats import unnumbered
+from crawlpolicy.extraction.records.links import TITLE_LINKS
 from crawlpolicy.extraction.records.post_headers import PROFILE_LINKS, PostHeaders
 
 Post = dict[str, str | None]
@@ -121,6 +122,17 @@ class Thread:
             return bool(self.lone_post()) and not self._page.schema.all(vocabulary.ARTICLE)
         is_signed = any(post["author"] for post in self.posts.values())
         return is_signed and not self.are_teasers() and not self.are_stories()
+
+    def are_threads(self) -> bool:
+        """Whether each post only names a thread, by a title of its own, as a forum's index does."""
+        posts = self.posts or self.lone_post()
+        titles = set()
+        for frame in (self.places[start][1] for start in posts):
+            links = {node.parent for i in frame for node in self._lines[i].nodes if node.parent}
+            named = (each.closest(_STORY_LINK) for each in links)
+            texts = {squeeze(each.text) for each in named if each and each.matches(TITLE_LINKS)}
+            titles |= {text for text in texts if not text.endswith(self._page.title or "\0")}
+        return bool(posts) and len(titles) >= len(posts)
 
     def are_teasers(self) -> bool:
         """Whether most of the posts stand under a long link of their own, as summaries do."""

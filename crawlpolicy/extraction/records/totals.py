@@ -31,7 +31,7 @@ _NOUNS = (
 )
 _COUNT = re.compile(rf"(?P<total>{_N}) ?(?:(?:{_NOUNS})\b|[件条條个個건개])")
 _LABELLED = re.compile(
-    rf"^(?:all |search )?(?:total(?: \w+)?|{_NOUNS}|found|найдено)"
+    rf"^(?:all |search )?(?:total(?: (?:{_NOUNS}))?|{_NOUNS}|found|найдено)"
     rf"(?: found)? ?[:(] ?(?P<total>{_N})"
 )
 _DOUBT = re.compile(

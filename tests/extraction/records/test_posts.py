@@ -142,9 +142,10 @@ def test_quotations_are_set_off():
     assert found[1] == f"> ann wrote:\n> {TEXTS[0]}\n{TEXTS[1]}"
 
 
-def test_a_list_of_threads_has_no_posts():
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_list_of_threads_has_no_posts(count):
     teaser = (
         '<li><h3><a href="/t/{n}">Why did the harbour freeze in year {n}?</a></h3>'
         '<p><a href="/member/{n}">ann{n}</a> 1{n}.03.2024 09:30</p></li>'
     )
-    assert fields(busy(f"<h1>Weather</h1><ul>{several(teaser)}</ul>"), "posts") == []
+    assert fields(busy(f"<h1>Weather</h1><ul>{several(teaser, range(count))}</ul>"), "posts") == []
