@@ -13,7 +13,18 @@ from types import TracebackType
 
 from crawlpolicy import __version__
 
-_COMMANDS = ("crawl", "get", "survey", "learn", "repair", "explain", "report", "export", "jobs")
+_COMMANDS = (
+    "crawl",
+    "get",
+    "survey",
+    "learn",
+    "repair",
+    "explain",
+    "report",
+    "export",
+    "reextract",
+    "jobs",
+)
 
 
 def main() -> None:

@@ -49,6 +49,20 @@ def add_output_option(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument("-O", "--overwrite-output", dest="output", metavar="FILE", help=purpose)
 
 
+def add_item_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-O",
+        "--overwrite-output",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="write the items to FILE or FILE:FORMAT, or with -:FORMAT to stdout",
+    )
+    parser.add_argument(
+        "-o", "--output", action="append", default=[], metavar="FILE", help="append instead"
+    )
+
+
 def read_output(text: str, format_: str) -> "Output":
     from crawlpolicy.export.output import Output
 
@@ -65,17 +79,21 @@ def read_job(opts: argparse.Namespace) -> "tuple[Job, list[str]]":
     return parse_job(read_arguments(opts), require_starts=False)
 
 
-def read_choice(opts: argparse.Namespace) -> "Job":
-    """As `read_job`, for a command whose `-a` options only say which stored job is meant."""
-    job, _ = read_job(opts)
-    given = read_arguments(opts).keys()
+def read_choice(opts: argparse.Namespace, but: Collection[str] = ()) -> "Job":
+    """As `read_job`, where all options *but* some only say which stored job is meant."""
+    from crawlpolicy.job import parse_job
+    from crawlpolicy.job.names import EXTRACTION
+
+    given = {name: value for name, value in read_arguments(opts).items() if name not in but}
+    job, _ = parse_job(given, require_starts=False)
     is_whole_crawl = job.explicit or job.pattern or job.like
-    if not is_whole_crawl:
-        for name in sorted(given - {"state", "job_name", "job"}):
-            raise UsageError(
-                f"{name}: this command shows a job as it was crawled, and -a only chooses the job, "
-                f"by state and job_name or by all of its crawl's arguments; give {name} to crawl"
-            )
+    ignored = sorted(given.keys() - {"state", "job_name", "job"})
+    if ignored and not is_whole_crawl:
+        name = ignored[0]
+        raise UsageError(
+            f"{name}: it has no effect here, and chooses no job, as job_name or all of a crawl's "
+            f"arguments do; give it to {'reextract' if name in EXTRACTION else 'crawl'}"
+        )
     return job
 
 

@@ -67,6 +67,8 @@ def _check_together(job: Job) -> None:
 
 
 def _require_starts(job: Job) -> None:
+    if "input" in job.include and not job.seeds_file:
+        raise ArgumentError("include: input is the other columns of seeds_file, which is not given")
     # Summarising reads the whole seed file, so its faults show before the first request.
     if job.seed_summary or job.seeds or job.like:
         return

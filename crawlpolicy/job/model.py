@@ -132,7 +132,7 @@ class Job(_Frozen):
         "Selectors for your own fields: a file, or inline JSON"
     )
     include: Annotated[tuple[str, ...], _read(values.include)] = _about(
-        "More fields: markdown, html, links", ()
+        "More fields: markdown, html, links, input", ()
     )
     rows: Annotated[str | None, _read(values.rows)] = _about(
         "An item for each record of a page: auto, posts, variants, sections, or a selector"
@@ -366,7 +366,8 @@ class Job(_Frozen):
     def starts(self) -> Iterator[SeedLine]:
         """The seeds, or else the URLs that are guessed from the examples and patterns."""
         yield from (SeedLine(url, url, 0) for url in self.pages(self.seeds))
-        for line in read_seeds(self.seeds_file) if self.seeds_file else ():
+        with_input = "input" in self.include
+        for line in read_seeds(self.seeds_file, with_input=with_input) if self.seeds_file else ():
             if line.url and "#" in line.url and not self.has_routes:
                 yield line._replace(url=without_route(line.url))
             else:

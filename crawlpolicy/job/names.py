@@ -36,6 +36,9 @@ LISTS = frozenset(
     | {"allowed_domains", "include", "headers", "like", "types", "watch", "key"}
 )
 
+#: What decides which items are made of a page, so that `reextract` can replace it.
+EXTRACTION = ("extract", "rules", "rows", "include", "content", "key")
+
 SCRAPYD = frozenset({"_job", "_version"})
 
 _ROUNDS = "each run is one round; start rounds with cron"

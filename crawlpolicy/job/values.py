@@ -152,7 +152,7 @@ def domains(value: object) -> tuple[str, ...]:
 
 
 def include(value: object) -> tuple[str, ...]:
-    return _distinct(map(choice("markdown", "html", "links"), elements(value, _NAMES)))
+    return _distinct(map(choice("markdown", "html", "links", "input"), elements(value, _NAMES)))
 
 
 def types(value: object) -> tuple[str, ...]:

@@ -72,6 +72,7 @@ class Admission:
             return row
         gained = way.flags & ~row.flags
         row.flags |= way.flags
+        row.input = row.input or way.input
         self._work.touch(row)
         self.review(row, inherited, gained, shorter, context)
         return row

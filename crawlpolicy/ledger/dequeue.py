@@ -117,7 +117,7 @@ def _task(work: UnitOfWork, row: Row, stored: StoredPage | None) -> CrawlTask:
         lane=row.lane or "",
         lastmod=row.lastmod,
         last_chance=row.returns >= _MOST_RETURNS or is_hopeless,
-        provenance=provenance(row, work.get, config.job.extract),
+        provenance=provenance(row, work.get, config.job.extract, config.job.include),
         requested_url=redirect_chain(row, work.get)[-1].url,
         request=row.request,
         stored=stored,

@@ -135,7 +135,8 @@ class ItemGate:
             self._describe(row, Outcome.UNCHANGED, _UNCHANGED)
 
     def provenance(self, row: Row, item: PageItem) -> Fields:
-        of_page = provenance(row, self._work.get, self._config.job.extract)
+        job = self._config.job
+        of_page = provenance(row, self._work.get, job.extract, job.include)
         return provenance_of(item.kind, item.key, of_page, row.fetched_at)
 
     def give_url(self, row: Row, reason: str) -> None:

@@ -6,6 +6,7 @@ from crawlpolicy.document.urls import host_of, resolve_page
 from crawlpolicy.job import Job, SeedLine
 from crawlpolicy.ledger.admission import Admission
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
+from crawlpolicy.store.packing import to_json
 from crawlpolicy.store.records import Flag, LinkOrigin, Source
 
 _AT_ONCE = 5000
@@ -29,7 +30,7 @@ class SeedLoader:
         for line, url in zip(chunk, urls, strict=True):
             way = LinkOrigin(self._source, 0, None, url, Flag.START | Flag.FOLLOWED)
             if url:
-                admission.meet(url, way)
+                admission.meet(url, way._replace(input=to_json(line.input) if line.input else None))
             else:
                 admission.reject(line.text, way, f"line {line.number} of seeds_file is not a URL")
         counts.starts += len(chunk)

@@ -76,13 +76,15 @@ class PageExtractor:
         """The same for a record's own page."""
         if self._details_plan.kind == "custom" and self._details_plan.rules is None:
             return Extraction(fields={})
-        extraction = await self._run(page, self._copy_of(page), self._details)
+        copy = self._copy_of(page)
+        extraction = await self._run(page, copy, self._details)
         if page.state.if_empty and not self._finds_data(page, extraction):
             raise Withheld(page.state.if_empty)
         if extraction.refusal or extraction.is_unread:
             raise Withheld(
                 extraction.refusal or Verdict(Outcome.EXTRACT_FAILED, str(extraction.note))
             )
+        page.copy = copy if self._job.keeps_pages else None
         return extraction
 
     async def close(self) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import inf
 
 from scrapy.settings import BaseSettings
@@ -86,6 +86,13 @@ def configure(
     if crawls:
         addon.add_site_components(settings)
         check_rendering(settings)
+    known = _columns(job, settings)
+    if OTHERS not in known and crawls:
+        _check_fields(job, known, is_open=not is_plain or bool(settings["ITEM_PIPELINES"]))
+    settings.set("CRAWLPOLICY_COLUMNS", known, "cmdline")
+
+
+def _columns(job: Job, settings: BaseSettings) -> list[str]:
     names = job.rules.names if job.rules else ()
     if extractor := settings["CRAWLPOLICY_EXTRACTOR"]:
         if job.records:
@@ -94,16 +101,10 @@ def configure(
             names += check_extractor(extractor)
         except ValueError as error:
             raise ArgumentError(f"CRAWLPOLICY_EXTRACTOR: {error}") from None
-    known = _columns(job, names)
-    if OTHERS not in known and crawls:
-        _check_fields(job, known, is_open=not is_plain or bool(settings["ITEM_PIPELINES"]))
-    settings.set("CRAWLPOLICY_COLUMNS", known, "cmdline")
-
-
-def _columns(job: Job, rule_names: Sequence[str]) -> list[str]:
+    known = columns(job.extract, job.included, names) + ["pages"] * job.join
     if job.records:
-        return [*record_columns(job.records, job.extract, rule_names), OTHERS, *_OF_EVERY_RECORD]
-    return columns(job.extract, job.included, rule_names) + ["pages"] * job.join
+        known = [*record_columns(job.records, job.extract, names), OTHERS, *_OF_EVERY_RECORD]
+    return known + ["input"] * ("input" in job.include)
 
 
 def _check_fields(job: Job, known: list[str], *, is_open: bool) -> None:

@@ -117,6 +117,9 @@ class Catalog:
     def of_page(self, url: str) -> list[CatalogEntry]:
         return self._where("url = ? AND fingerprint IS NOT NULL ORDER BY position", url)
 
+    def first_of(self, url: str) -> CatalogEntry | None:
+        return next(iter(self._where("url = ? AND fingerprint IS NOT NULL LIMIT 1", url)), None)
+
     def pages_with_items(self, urls: Collection[str]) -> set[str]:
         """Those of these URLs that the job remembers an item of."""
         rest = "FROM catalog WHERE job = ? AND url = ANY(?) AND fingerprint IS NOT NULL"

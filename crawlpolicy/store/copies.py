@@ -26,14 +26,18 @@ _MOST_IN_MEMORY = 8
 _LOOSE, _ALONE = "", "-"
 _COLUMNS = ("job", "url", "host", "dictionary", "size", "wishes", "packed")
 _DESCRIBED = ("encoding", "media_type", "language", "type", "truncated")
+# A listing, or a record's own page, may have no item of its own.
 _UNWANTED = f"""
 DELETE FROM copies WHERE job = ? AND NOT EXISTS (
     SELECT 1 FROM catalog WHERE catalog.job = copies.job AND catalog.url = copies.url
     AND fingerprint IS NOT NULL LIMIT 1 OFFSET 0
 ) AND NOT EXISTS (
     SELECT 1 FROM urls WHERE urls.job = copies.job AND urls.url = copies.url
-    AND flags & {Flag.PROCESS | Flag.FETCHED} = {Flag.PROCESS | Flag.FETCHED}
-    AND outcome IN ('OK', 'UNCHANGED', 'PENDING', 'LIMIT_REACHED') LIMIT 1 OFFSET 0
+    AND (
+        outcome = 'UNCHANGED'
+        OR flags & {Flag.EXTRACTED} <> 0 AND outcome IN ('OK', 'PENDING', 'LIMIT_REACHED')
+        OR flags & {Flag.DETAIL} <> 0 AND attempts > 0 AND coalesce(status, 500) >= 500
+    ) LIMIT 1 OFFSET 0
 )"""
 _SOURCES = """
 SELECT host, count(*), sum(length(packed)) FROM copies WHERE job = ? AND is_source = 1 GROUP BY host

@@ -1,6 +1,6 @@
 """A page gives items. Each has a key, its own fields, and a provenance that the ledger knows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
@@ -73,8 +73,16 @@ def redirect_chain(row: Row, lookup: Lookup) -> list[Row]:
     return chain
 
 
-def provenance(row: Row, lookup: Lookup, extract: str) -> Fields:
-    """The fields that say where a page's own item came from, for this value of `extract`."""
+def provenance(row: Row, lookup: Lookup, extract: str, include: Collection[str] = ()) -> Fields:
+    """The fields that say where a page's own item came from, for these arguments of its job."""
+    fields = _way_to(row, lookup, extract)
+    if "input" in include:
+        seed = lookup(row.seed) if row.seed else None
+        fields["input"] = from_json(seed.input) if seed and seed.input else {}
+    return fields
+
+
+def _way_to(row: Row, lookup: Lookup, extract: str) -> Fields:
     if extract == "custom":
         return {"url": row.url}
     linked = redirect_chain(row, lookup)[-1]

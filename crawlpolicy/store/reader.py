@@ -83,7 +83,7 @@ class JobReader:
         return [self._halted[host] for host in sorted(self._halted)]
 
     def entry(self, url: str) -> LedgerEntry | None:
-        row = self._row(url)
+        row = self.row(url)
         return self.as_entry(row) if row else None
 
     def ledger(self, outcome: Outcome | None = None) -> Iterator[LedgerEntry]:
@@ -97,13 +97,14 @@ class JobReader:
     def items(self, after: Mapping[int, int] | None = None) -> Iterator[tuple[Receipt, Fields]]:
         """The round's items, or only those that each worker gave *after* a serial number."""
         extract, stored = self.record.options["extract"], self.tables.items
+        include = self.record.identity["include"]
         # Records keep the order of their listings.
         is_by_key = after is None and not self.record.options.get("has_records")
         for items in stored.by_key() if is_by_key else stored.in_order(after):
             rows = {row.url: row for row in self.tables.rows_of({item.url for item in items})}
             for item in items:
                 row = rows[item.url]
-                of_page = provenance(row, self._row, extract)
+                of_page = provenance(row, self.row, extract, include)
                 origin = provenance_of(ItemKind(item.kind), item.key, of_page, row.fetched_at)
                 is_given = item.state == ItemState.GIVEN
                 receipt = Receipt(item.serial, item.worker) if is_given else Receipt(None, None)
@@ -147,7 +148,7 @@ class JobReader:
         sql = f"SELECT at, pages, items, queued FROM ({numbered}) s WHERE n / ? * ? = n ORDER BY at"
         return self.database.fetch(sql, [job, step, step])
 
-    def _row(self, url: str) -> Row | None:
+    def row(self, url: str) -> Row | None:
         return next(iter(self.tables.rows("url = ?", url)), None)
 
     def as_entry(self, row: Row) -> LedgerEntry:

@@ -88,6 +88,8 @@ class LinkOrigin(NamedTuple):
     parent: str | None
     seed: str | None
     flags: int
+    #: As in `Row`.
+    input: str | None = None
 
 
 class RoundState(StrEnum):
@@ -141,6 +143,8 @@ class Row:
     request: str | None = None
     #: The same for items whose URLs differ only in www., the scheme or tracking parameters.
     twin: str | None = None
+    #: JSON: the other cells of its row in `seeds_file`, under `include=input`.
+    input: str | None = None
 
     @property
     def has_item(self) -> bool:

@@ -26,7 +26,8 @@ _TABLES = {
         source TEXT NOT NULL, hop BIGINT NOT NULL, parent TEXT, seed TEXT, flags BIGINT NOT NULL,
         lane TEXT, rank BIGINT NOT NULL, stale BIGINT, awaits {key}, lastmod TEXT, status BIGINT,
         attempts BIGINT NOT NULL, returns BIGINT NOT NULL, fetched_at TEXT, redirected_to TEXT,
-        duplicate_of TEXT, digest TEXT, request TEXT, twin TEXT, PRIMARY KEY (job, url)
+        duplicate_of TEXT, digest TEXT, request TEXT, twin TEXT, input TEXT,
+        PRIMARY KEY (job, url)
     ) {clustered};
     CREATE INDEX urls_queued ON urls (job, host, lane, rank) WHERE lane IS NOT NULL;
     CREATE INDEX urls_stale ON urls (job, stale) WHERE stale IS NOT NULL;

@@ -7,7 +7,7 @@ from datetime import datetime
 import openpyxl
 import pyarrow.parquet
 
-from tests.harness import fan, page
+from tests.harness import fan, page, redirect
 from tests.harness.runner import path_of
 
 RULES = {"price": ".price::text", "code": ".code::text"}
@@ -79,3 +79,27 @@ def test_parquet_without_its_library_is_refused_before_any_request(serve, crawl,
     run = crawl(seeds=site.url(), feed=None, options=options, env=env, code=2)
     assert "pip install pyarrow" in run.stderr
     assert site.log == []
+
+
+def test_a_workbook_of_seeds_gives_its_columns_to_items_and_records(serve, crawl, tmp_path):
+    rows = "".join(f"<tr><td>Kettle {n}<td>00{n}<td>{n}.50" for n in range(4))
+    table = f"<table><tr><th>Name<th>No.<th>Weight{rows}</table>"
+    routes = {"/a": redirect("/b"), "/b": page("/c", body=table, etag=True), "/c": page(etag=True)}
+    site, seeds, out = serve(routes | {"/d": page()}), tmp_path / "s.xlsx", tmp_path / "out.xlsx"
+    job = {"seeds_file": seeds, "include": "input"}
+
+    def save(first):
+        book = openpyxl.Workbook()
+        for row in ["Ref", "URL"], [first, site.url("/a")], [7, site.url("/d")]:
+            book.active.append(row)
+        book.save(seeds)
+
+    for first, extract in ("0042", "page"), ("edited", "page"), ("0042", "url"):
+        save(first)
+        run = crawl(**job, extract=extract)
+        inputs = {path_of(item["url"]): item["input"]["Ref"] for item in run.items}
+        assert inputs == {"/b": first, "/c": first, "/d": "7"}
+
+    crawl(**job, rows="auto", feed=None, options=["-O", out])
+    found = [(row["Name"], row["No."], row["Weight"], row["input"]) for row in rows_of(out)]
+    assert found == [(f"Kettle {n}", f"00{n}", n + 0.5, '{"Ref": "0042"}') for n in range(4)]

@@ -22,6 +22,7 @@ _KEPT_TABLES = (
 _BEFORE = """
 ALTER TABLE catalog RENAME TO old_catalog;
 ALTER TABLE jobs ADD COLUMN outbox {blob};
+ALTER TABLE urls ADD COLUMN input TEXT;
 CREATE INDEX pages_digest ON pages (job, digest) WHERE digest IS NOT NULL
 """
 # HAS_ITEM takes the bit of a flag that is gone, and UNJUDGED had that of NOINDEX.
