@@ -60,8 +60,9 @@ class Command(ScrapyCommand):
         configure(settings, job)
         if not (kept := reader.tables.copies.room().pages):
             raise StoreError(
-                f"The job {name} has no kept page. Crawl it again, with keep_pages=true if it has "
-                "credentials. Nothing is kept under noarchive or extract=url."
+                f"The job {name} has no kept page. Crawl it again with keep_pages=true and, if its "
+                "pages were dropped, -s CRAWLPOLICY_CONDITIONAL_REQUESTS=False. Nothing is kept "
+                "under noarchive or extract=url."
             )
         run = Reextraction(reader, job, settings)
         uses_stdout = any(output.path is None for output in files.outputs)

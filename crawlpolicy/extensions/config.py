@@ -31,6 +31,8 @@ def run_config(job: Job, settings: BaseSettings) -> RunConfig:
     makers += job.included[len(job.include) :]
     if job.records == "sections":
         makers.append(str(settings["CRAWLPOLICY_SECTION_SIZE"]))
+    if not job.keeps_pages:
+        makers.append("without copies")
     if not obeys_directives:
         makers.append(WITHOUT_DIRECTIVES)
     extractor = " ".join(filter(None, makers))

@@ -125,6 +125,8 @@ def test_copies_follow_the_site_and_its_wishes(serve, crawl, state):
 
     crawl(**job, headers="Authorization: Bearer x", settings={"RETRY_TIMES": 0})
     assert kept(state) == {}
+    crawl(**job, settings={"RETRY_TIMES": 0})
+    assert kept(state).keys() == {"/p/5", "/p/9", "/p/10", "/p/11"}
 
 
 def test_a_page_that_must_be_extracted_again_costs_only_a_304(serve, crawl):
