@@ -310,7 +310,7 @@ def _numbered_neighbours(
 
 
 def _row_around(link: Element) -> Element | None:
-    """The nearest element with other numbers too, unless it has much else or is a calendar."""
+    """The nearest element with other numbers too, unless it has much else or is a table of data."""
     own = len(re.findall(r"\d+", link.text))
     for element in islice(link.ancestors, 4):
         texts = list(islice(element.stripped_strings, 200))
@@ -321,7 +321,7 @@ def _row_around(link: Element) -> Element | None:
             return None
         if len(re.findall(r"\d+", " ".join(texts))) > own:
             table = element.closest("table") if element.tag in ("tr", "tbody") else None
-            return None if table and len(table.select("tr")) > 2 else element
+            return None if table and table.select_one("th, tr + tr + tr") else element
     return None
 
 

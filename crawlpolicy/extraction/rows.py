@@ -12,6 +12,7 @@ from turbohtml import Element
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.page_numbers import PagedUrl
 from crawlpolicy.document.pager import Pager, pager_of
+from crawlpolicy.document.text import words
 from crawlpolicy.extraction.automatic import chosen_content, settle_type
 from crawlpolicy.extraction.content import selection
 from crawlpolicy.extraction.content.learned.models import Models, packaged_models
@@ -36,6 +37,8 @@ from crawlpolicy.extraction.types.previews import picture_fields
 from crawlpolicy.extraction.values.relative_dates import RelativeDates, take_relative_dates
 from crawlpolicy.rules.json_path import decoded
 from crawlpolicy.rules.selector import ROW_KINDS, compiled
+
+_RESOURCE_PARAMETERS = words("action route rest_route method op cmd module type table resource")
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,8 +122,9 @@ def _in_json(data: object, url: str, rows: str) -> _Found:
         entries = [each for each in compiled(rows).records(data) if isinstance(each, dict)]
     following = json_entries.next_page_of(data, url)
     own = PagedUrl.parse(url)
-    # The last page names no neighbour, so none may count on the others.
-    pager = Pager(following, own.is_later, own.series(None))
+    # Any parameter may be the one that counts pages, so only those that name a resource count.
+    query = frozenset(each for each in own.query if each[0].lower() in _RESOURCE_PARAMETERS)
+    pager = Pager(following, own.is_later, replace(own, query=query).series(None))
     total = json_entries.total_of(data, len(entries))
     return _Found(json_entries.read_entries(entries, url), pager, total)
 

@@ -117,6 +117,11 @@ LISTINGS = {
         "<table><tr><td>1<td>" + link("/2024/05/02/", 2) + "<tr><td>8<tr><td>15</table>",
         None,
     ),
+    "a table's last row": (
+        "/t?_next=8",
+        "<table><tr><th>id<th>size<tr><td>" + link("/t/9", 9) + "<td>8</table>",
+        None,
+    ),
     "more of another kind": ("/news", link("/sport", "More sport"), None),
 }
 

@@ -55,6 +55,8 @@ def test_an_id_outlasts_a_new_value():
     assert keys(table.format(3)) == keys(table.format(4))
     answers = [json.dumps([{"id": 1, "price": price}]) for price in (3, 4)]
     assert keys(answers[0]) == keys(answers[1]) != keys(answers[0], path="/users")
+    assert keys(answers[0], path="/api?p=1") == keys(answers[0], path="/api?p=2")
+    assert keys(answers[0], path="/api?type=tea") != keys(answers[0], path="/api?type=user")
 
 
 def test_equal_rows_and_shared_links_all_stay():
