@@ -69,6 +69,9 @@ def _repair(reader: "JobReader") -> "Repair":
     if not identity.get("rules"):
         raise CannotRepair(f"the job {name} has no rules; choose another with -a job_name=")
     rules = Rules.parse(identity["rules"])
+    has_details = bool(identity.get("details"))
+    if has_details and not rules.rows:
+        raise CannotRepair(f"the job {name} has details, whose pages are not kept; use learn")
     pages = remembered_pages(reader, rules)
     if not pages:
         raise CannotRepair(
@@ -78,7 +81,7 @@ def _repair(reader: "JobReader") -> "Repair":
     items = (item for page in pages for item in page.items)
     if not any(item.get(field) is not None for item in items for field in rules.names):
         raise CannotRepair(f"the job {name} remembers no value of its rules; use learn")
-    return repair(rules, pages, identity.get("rows"), sources_of)
+    return repair(rules, pages, identity.get("rows"), sources_of, has_details=has_details)
 
 
 def _show(result: "Repair", *, to_stderr: bool) -> None:
@@ -111,6 +114,7 @@ def _advise(reader: "JobReader", path: str, result: "Repair") -> None:
     text = "To go on with this job, crawl with " + " ".join(
         f"-a {shlex.quote(a)}" for a in arguments
     )
-    if any(each.name == "rows" and each.state == "repaired" for each in result.findings):
+    rows = result.findings[0]
+    if reader.record.identity.get("rows") and (rows.name, rows.state) == ("rows", "repaired"):
         text += ", and without -a rows"
     print(printable(text), file=sys.stderr)

@@ -49,6 +49,11 @@ def kept_examples(database: Database, job: Job, urls: Collection[str]) -> KeptEx
 
 def remembered_pages(reader: JobReader, rules: Rules) -> list[RememberedPage]:
     """A sample for each combination of rule sets, of the pages that have a copy and an item."""
+    # A round that found no rows may have stopped early, and older copies have the old design.
+    return _sample(reader, rules, of_this_round=True) or _sample(reader, rules, of_this_round=False)
+
+
+def _sample(reader: JobReader, rules: Rules, *, of_this_round: bool) -> list[RememberedPage]:
     catalog, copies = reader.tables.catalog, reader.tables.copies
     groups = defaultdict(list)
     for url in copies.urls():
@@ -58,6 +63,8 @@ def remembered_pages(reader: JobReader, rules: Rules) -> list[RememberedPage]:
     for urls in groups.values():
         pages = items = 0
         for url in sorted(urls, key=shuffled):
+            if of_this_round and not ((row := reader.entry(url)) and row.status):
+                continue
             entries = catalog.of_page(url)
             if entries and (copy := copies.get(url)) and copy.document.is_html:
                 found.append(RememberedPage(copy.document, [each.values() for each in entries]))

@@ -1,8 +1,12 @@
 """`repair` mends a job's rules from its kept pages, after a redesign has got a round held."""
 
 import json
+import re
+from types import SimpleNamespace
 
 from tests.harness import page
+from tests.harness.listing import Listing
+from tests.harness.responses import Response
 
 RULES = {
     "name": "h2",
@@ -53,6 +57,24 @@ def test_a_value_that_is_gone_gets_no_rule_and_exit_code_1(serve, crawl, tmp_pat
     run = crawl.command("repair", "-O", mended, code=1)
     assert "before a reduction" in run.stdout and "no rule is written for 'price'" in run.stderr
     assert list(json.loads(mended.read_text())) == ["name", "maker"]
+
+
+def test_rows_are_learned_from_one_example_and_mended_after_a_redesign(serve, crawl, tmp_path):
+    listing, rules = Listing({n: 10 + 3 * n for n in range(12)}), tmp_path / "rules.json"
+    site = serve(listing)
+    row = {"name": "Kettle 1", "cost": "$13.00"}
+    crawl.command("learn", "-O", rules, examples={site.url("/list"): [row]}, delay=0, max_crawl=1)
+    job = {"seeds": site.url("/list"), "rules": rules, "extract": "custom", "job_name": "a"}
+    crawl(**job)
+    listing.prices[5] = 99
+    for path in "/list", "/list?page=2", "/list?page=3":
+        markup = listing(SimpleNamespace(path=path)).body
+        listing.instead[path] = Response(re.sub("=(card|price)", r"=new\1", markup))
+    crawl(**job, code=4)
+    run = crawl.command("repair", "-O", rules)
+    assert "cost  repaired" in run.stdout and "warning" not in run.stderr
+    found = {item["name"]: item["cost"] for item in crawl(**job, restart=True).items}
+    assert found == {f"Kettle {n}": f"${price}.00" for n, price in listing.prices.items()}
 
 
 def test_a_job_without_rules_or_copies_is_told_what_it_lacks(serve, crawl):

@@ -210,6 +210,14 @@ def test_rows_are_found_again_though_they_have_moved(per_page):
     assert states(result) == dict.fromkeys(["rows", "price", "rrp"], "repaired") | {"name": "kept"}
 
 
+def test_the_rules_for_the_records_own_pages_are_left_alone():
+    source = [{"rows": ".good", "rules": {"name": "h1"}}, {"rules": {"sku": ".sku"}}]
+    (page,), rows = pages(new, YESTERDAY, 12), [{"name": g["name"], "sku": "K"} for g in YESTERDAY]
+    result = repair(Rules.parse(source), [RememberedPage(page, rows)], has_details=True)
+    assert (result.findings[0].agreement, result.rules[1]) == ((12, 12), source[1])
+    assert result.warnings == ("the rules for the records' own pages are not checked",)
+
+
 def test_rows_that_are_gone_leave_no_rules():
     result = repaired({"rows": ".good", "rules": {"name": "h1"}}, lambda g: "<p>Shut", per_page=6)
     assert (result.rules, states(result)) == (None, {"rows": "unsupported"})

@@ -72,8 +72,13 @@ def repair(
     pages: Iterable[RememberedPage],
     rows: str | None = None,
     automatic_rows: AutomaticRows | None = None,
+    *,
+    has_details: bool = False,
 ) -> Repair:
-    """*rows* is the job's argument. *automatic_rows* is needed if it is no selector."""
+    """*rows* is the job's argument. *automatic_rows* is needed if it is no selector.
+
+    With details, the sets that have no `rows` are for the records' own pages, and stay unchecked.
+    """
     rows, documents, listings = rows or rules.rows, {}, []
     if rows in ("variants", "sections"):
         rows = None  # Their rules start from the page.
@@ -97,7 +102,10 @@ def repair(
         new_rows = selector if selector != rows else None
     source = None
     if cases:
-        for old, its_cases in _by_field(rules.sets, cases):
+        sets = [each for each in rules.sets if each.rows or not has_details]
+        if len(sets) < len(rules.sets):
+            repairer.warnings.append("the rules for the records' own pages are not checked")
+        for old, its_cases in _by_field(sets, cases):
             repairer.field(old, its_cases, unit="rows" if rows else "pages")
         source = sets_json(rules, repairer.rewrites, new_rows)
     findings, warnings = tuple(repairer.findings), tuple(repairer.warnings)
@@ -221,6 +229,6 @@ class _Repairer:
         self.findings.append(finding)
         if not overall.total and not any(overall.found.values()):
             self.warnings.append(
-                f"the rule for {quoted(name)} finds nothing, and no value is remembered"
+                f"the rule for {quoted(name)} is not checked: no value is remembered"
             )
         self.warnings += [f"the rule for {quoted(name)} {each}" for each in overall.warnings(unit)]

@@ -17,7 +17,7 @@ def sets_json(rules: Rules, rewrites: Rewrites, rows: str | None) -> Any:
     for each in rules.sets:
         is_short = not each.source.keys() & RULE_SET_KEYS
         around = {} if is_short else each.source
-        if rows:
+        if rows and (each.rows or not rules.rows):
             around = around | {"rows": rows}
         groups = rules_json(around.get("rules", {}), each.rules, rewrites)
         if each.prefilters and not groups:
