@@ -1,4 +1,4 @@
-"""What articles have that other pages lack: a summary above, and pointers and notices inside."""
+"""What articles have that other pages lack: a summary above, and teasers and notices inside."""
 
 import re
 from itertools import groupby, pairwise
@@ -11,8 +11,6 @@ from crawlpolicy.extraction.page.class_names import SUMMARY
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 
-_EMPHASIS = int(Zone.STRONG | Zone.ITALIC)
-_LABEL = re.compile(r"[^:：]{4,35}[:：]\s*")
 _APPEAL = re.compile(
     r"newsletter|subscri|sign(?:ing)? up|follow (?:us|him|her|me|@)|click here|join our|abonn"
     r"|folge? uns|suscr|síguenos|iscriviti|подпис|facebook|twitter|instagram|whatsapp|telegram",
@@ -57,8 +55,7 @@ class ArticleText:
         # On an undated page, such as a wiki's, the links to other pages are the author's.
         if self._is_dated(kept):
             own = self._without_titles(self._without_teasers(own))
-        own = self._without_notices(own)
-        own = [index for index in own if not (self._is_pointer(index) or self._is_credit(index))]
+        own = [index for index in own if not self._is_credit(index)]
         own = self._without_edges(self._without_bare_labels(own))
         return sorted({*self._summary(kept), *own}) or kept
 
@@ -87,30 +84,6 @@ class ArticleText:
             ):
                 return [index]
         return []
-
-    def _without_notices(self, kept: list[int]) -> list[int]:
-        """Leave out the closing paragraphs that are styled or linked unlike the text."""
-        usual = self._box(self._last).element.attr("class")
-        own = []
-        is_in_section = False
-        for index in kept:
-            if index > self._last:
-                line, box = self._lines[index], self._box(index)
-                is_in_section |= box.tag in HEADINGS
-                is_styled = box.element.attr("class") != usual
-                is_set_off = line.link_length or line.zones & _EMPHASIS or is_styled
-                if box.tag == "p" and is_set_off and not is_in_section:
-                    continue
-            own.append(index)
-        return own
-
-    def _is_pointer(self, index: int) -> bool:
-        """Whether it is a label and the linked title of another of the site's pages."""
-        line = self._lines[index]
-        label = line.link_length >= 25 and _LABEL.match(line.text)
-        if not label or line.link_length < (len(line.text) - label.end()) * 0.9:
-            return False
-        return self._box(index).tag == "p" and self._leads_into_site(line)
 
     def _is_credit(self, index: int) -> bool:
         line = self._lines[index]

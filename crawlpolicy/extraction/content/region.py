@@ -212,40 +212,27 @@ class Region:
 
     def _find_places(self) -> list[Place]:
         boxes = self._boxes
-        # Sections may also follow the root, inside `main`.
-        outer = self._root
-        while boxes[boxes[outer].parent].zones & Zone.MAIN:
-            outer = boxes[outer].parent
         places = [Place.OUTSIDE] * len(boxes)
-        roots, end = {self._root, outer}, boxes[outer].end
-        for index in range(outer, len(boxes)):
+        end = boxes[self._root].end
+        for index in range(self._root, len(boxes)):
             box = boxes[index]
             if box.start >= end:
                 break
             around = places[box.parent]
-            if index in roots:
+            if index == self._root:
                 place = Place.LAYOUT
             elif not box.names and is_flow(box) and not box.zones & APART:
                 place = around
             elif around >= Place.INSET:
                 place = self._place_in_text(index, around)
-            elif around == Place.LAYOUT:
-                place = self._place_in_layout(index)
+            elif around == Place.LAYOUT and self._predicates.is_suspect(index):
+                place = Place.SUSPECT
             else:
                 place = around
             if index in self._bodies and place != Place.EXCLUDED:
                 place = Place.TEXT
             places[index] = place
         return places
-
-    def _place_in_layout(self, index: int) -> Place:
-        box, predicates = self._boxes[index], self._predicates
-        if predicates.is_suspect(index):
-            return Place.SUSPECT
-        is_later_section = box.tag == "section" and box.start > self._first
-        if is_later_section and predicates.is_section(box) and not predicates.is_widget(box):
-            return Place.TEXT
-        return Place.LAYOUT
 
     def _place_in_text(self, index: int, around: Place) -> Place:
         box, predicates = self._boxes[index], self._predicates
@@ -271,19 +258,13 @@ class Region:
             # The posts may be what the page is for.
             is_most = self._mass[box] * 2 > self._mass[self._boxes[0]]
             if predicates.is_thread(box):
-                is_most = not (self._is_article or self._follows_article(box))
+                is_most = not self._is_article
             return Place.EXCLUDED if self._is_at_edge(box) and not is_most else Place.SUSPECT
         if not predicates.is_brief(box):
             return Place.TEXT
         if self._is_at_edge(box) and box.tag not in FLOW:
             return Place.EXCLUDED if predicates.is_classed(box) else Place.SUSPECT
         return Place.SUSPECT if predicates.is_classed(box) else Place.TEXT
-
-    def _follows_article(self, box: Box) -> bool:
-        headline = self._page.headline
-        if headline is None or headline >= box.start:
-            return False
-        return bool(self._lines[headline].zones & Zone.ARTICLE)
 
     def _is_at_edge(self, box: Box) -> bool:
         """Whether it comes before the text begins, or hardly any likely text follows it."""

@@ -96,10 +96,6 @@ def _learned_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> s
     may_be_thread = chances.get("discussion", 0) > _POSSIBLE and chances.get("list", 0) < 0.7
     if likeliest != "discussion" and may_be_thread and _is_thread(page):
         return "discussion"
-    if likeliest == "discussion" and chances[likeliest] < 0.7:
-        is_declared = chances["article"] > 0.3 and _is_named_after(page, vocabulary.ARTICLE)
-        if is_declared or not page.view(Thread).posts:
-            return max(chances.keys() - {likeliest}, key=chances.__getitem__)
     return likeliest
 
 
