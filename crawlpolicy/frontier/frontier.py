@@ -55,6 +55,7 @@ class Frontier:
         self._network, self._ledger, self._clock = network, ledger, network.hosts.clock
         #: Called when there may be a task to fetch, or the round is over.
         self.on_ready: Callable[[], None] = lambda: None
+        self.is_extraction_behind: Callable[[], bool] = lambda: False
         self.buffers = HostBuffers(
             self._clock, on_ready=self._wake, on_needs_refill=self.sync_in, on_dropped=self._drop
         )
@@ -92,7 +93,8 @@ class Frontier:
 
     def next_task(self) -> TaskState | None:
         in_pipelines = len(self._in_pipelines) + len(self.delivery)
-        self._is_paused = in_pipelines >= _MOST_IN_PIPELINES or self._events.is_overfull
+        is_full = in_pipelines >= _MOST_IN_PIPELINES or self._events.is_overfull
+        self._is_paused = is_full or self.is_extraction_behind()
         return None if self._is_paused else self.buffers.pop_due()
 
     def retry(self, state: TaskState, request: Request) -> None:

@@ -55,6 +55,9 @@ class PageExtractor:
     def start(self) -> None:
         self._pool.start()
 
+    def is_behind(self) -> bool:
+        return self._pool.is_behind()
+
     async def extract(self, page: Page) -> Extraction:
         """Raise `Withheld` if the page gives no item, and `WorkerUnavailable` if none can."""
         extraction, copy = Extraction(fields={"url": page.state.url}), None
@@ -140,6 +143,7 @@ class ExtractionPipeline:
         return cls(run, PageExtractor(run.job, run.roles.kinds, crawler.settings))
 
     def open_spider(self) -> None:
+        self._run.frontier.is_extraction_behind = self._extractor.is_behind
         if self._is_needed:
             self._extractor.start()
 

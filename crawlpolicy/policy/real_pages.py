@@ -172,7 +172,7 @@ def _is_challenge(answer: Answer) -> bool:
         return False
     marks = [mark.decode() for mark in _CHALLENGE_MARKUP if mark in body]
     is_refusal = answer.status >= 400
-    has_widget = bool(_WIDGET.search(body))
+    has_widget = (b"captcha" in body or b"turnstile" in body) and bool(_WIDGET.search(body))
     if not (is_titled or marks or has_widget or is_refusal):
         return False
     seen = answer.look()

@@ -23,7 +23,7 @@ _FEWEST_LINKS = 3
 _A_CROWD = 3
 
 # Times, addresses and the ids of requests, which differ from one answer to the next.
-_NOISE = re.compile(r"(?=[\w.:/-]*\d)[\w.:/-]{4,}", re.ASCII)
+_NOISE = re.compile(r"(?<![\w.:/-])(?=[A-Za-z_.:/-]*+\d)[\w.:/-]{4,}", re.ASCII)
 _WORD = re.compile(r"\w+")
 _SCRIPT_ERROR = re.compile(
     r"(?:fatal|parse|database|internal server) error|uncaught \w*(?:exception|error)"

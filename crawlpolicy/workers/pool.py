@@ -29,6 +29,8 @@ _REVIEW_INTERVAL = 0.25
 _SLOW = 1.5
 # Rules that have once held up the event loop for this long go to the workers from then on.
 _LONGEST_HERE = 0.1
+# In pages, so that a few large documents hold up no download, and in bytes.
+_LEAST_BACKLOG, _LARGEST_BACKLOG = 16, 4 * 2**20
 _START_TIMEOUT = 120.0
 # A page whose workers keep being killed is itself the cause, as by the memory that it takes.
 _MOST_KILLS = 3
@@ -54,6 +56,12 @@ class Pool:
         """Start the first worker, so that it loads while the first page downloads."""
         if not (self._processes or self._closed or self._is_light):
             self._grow()
+
+    def is_behind(self) -> bool:
+        """Whether so much waits for a worker that more pages would only take up memory."""
+        if len(self._waiting) < _LEAST_BACKLOG:
+            return False
+        return sum(len(task.request.document.body) for task in self._waiting) > _LARGEST_BACKLOG
 
     async def extract(self, document: Document) -> dict[str, Any]:
         """Just the fields, for a caller that gives no item out and so has no use for the facts."""

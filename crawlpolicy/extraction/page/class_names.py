@@ -55,13 +55,13 @@ _OPENERS = words(
 )
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def name_tokens(names: str) -> list[str]:
     """`entry-content postBody` gives entry, content, post and body."""
     return list(dict.fromkeys(map(str.lower, _NAME_PART.findall(names, 0, 120))))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def roles_of(names: str) -> int:
     """By the names' parts, which recur from site to site far more than whole names do."""
     parts = name_tokens(names)
@@ -70,7 +70,7 @@ def roles_of(names: str) -> int:
     return reduce(or_, map(_word_roles, names[:120].split()), 0)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _word_roles(word: str) -> int:
     # These say what a box has or lacks, and not what it is.
     if word.startswith(("tag-", "category-", "has-", "with-", "no-")) and word != "no-print":

@@ -295,7 +295,7 @@ def raised(exponent: str) -> str:
     return f"^{exponent.lstrip()}"
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _is_off_screen(classes: str) -> bool:
     return _OFF_SCREEN.search(classes) is not None
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from html import escape, unescape
@@ -25,7 +24,7 @@ _PLACEHOLDER = re.compile(
 )
 _VALIDITY = frozenset({"validfrom", "validthrough", "pricevaliduntil"})
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_WRAPPERS = ("@value", "@list", "@set")
+_WRAPPERS = frozenset({"@value", "@list", "@set"})
 
 
 class Thing:
@@ -142,34 +141,49 @@ def _normalised(roots: list[Any]) -> list[Thing]:
     things: dict[int, Thing] = {}
     queue: list[tuple[dict[str, Any], Thing]] = []
 
-    def values_of(value: object, is_subject: bool) -> list[Thing | Element | str]:
-        if isinstance(value, str | Element):
-            return [value] if value else []
-        if isinstance(value, list):
-            return [each for entry in value for each in values_of(entry, is_subject)]
-        if not isinstance(value, dict):
-            return [] if value is None else [str(value)]
-        if wrapper := next(filter(value.__contains__, _WRAPPERS), None):
-            return values_of(value[wrapper], is_subject)
-        if id(value) not in things:
-            names = entries_of(value.get("@type", value.get("type")))
+    def thing_for(data: dict[str, Any], is_subject: bool) -> Thing:
+        # In microdata, several objects may refer to one.
+        if id(data) not in things:
+            names = entries_of(data.get("@type", data.get("type")))
             types = frozenset([_local(name) for name in names if isinstance(name, str)])
-            things[id(value)] = Thing(types, is_subject=is_subject)
-            queue.append((value, things[id(value)]))
-        return [things[id(value)]]
+            things[id(data)] = Thing(types, is_subject=is_subject)
+            queue.append((data, things[id(data)]))
+        return things[id(data)]
 
-    with suppress(RecursionError):
-        values_of(roots, True)
-        for data, thing in queue:
-            for key, value in data.items():
-                name = _local(key)
-                if name == "@element" and isinstance(value, Element):
-                    thing.element = value
-                elif name not in ("@context", "@type"):
-                    is_subject = thing.is_subject and name in ("@graph", "mainentity")
-                    if values := values_of(value, is_subject):
-                        thing.properties.setdefault(name, []).extend(values)
+    for root in _flattened(roots):
+        if isinstance(root, dict):
+            thing_for(root, True)
+    for data, thing in queue:
+        for key, value in data.items():
+            name = _local(key)
+            if name == "@element" and isinstance(value, Element):
+                thing.element = value
+            elif name not in ("@context", "@type") and (values := _flattened(value)):
+                is_subject = thing.is_subject and name in ("@graph", "mainentity")
+                thing.properties.setdefault(name, []).extend(
+                    [
+                        thing_for(each, is_subject) if isinstance(each, dict) else each
+                        for each in values
+                    ]
+                )
     return list(things.values())
+
+
+def _flattened(value: object) -> list[dict[str, Any] | Element | str]:
+    """The values that are not empty, out of any lists and of wrappers such as `@value`."""
+    values: list[dict[str, Any] | Element | str] = []
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += reversed(value)
+        elif isinstance(value, dict) and not _WRAPPERS.isdisjoint(value):
+            pending += [value[name] for name in _WRAPPERS & value.keys()]
+        elif isinstance(value, dict | Element):
+            values.append(value)
+        elif value is not None and value != "":
+            values.append(str(value))
+    return values
 
 
 def _resolve_references(things: list[Thing]) -> None:

@@ -33,8 +33,8 @@ class Lexicon:
             name: complex(above.get(name, 0), own.get(name, 0)) for name in above.keys() | own
         }
         # The pages of a site repeat their class names, and many of their lines.
-        self.names = lru_cache(maxsize=20_000)(self._names)
-        self._wording = lru_cache(maxsize=20_000)(self._words)
+        self.names = lru_cache(maxsize=4096)(self._names)
+        self._wording = lru_cache(maxsize=4096)(self._words)
 
     def words(self, text: str) -> float:
         return self._wording(text[:_OPENING])
