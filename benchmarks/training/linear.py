@@ -96,8 +96,7 @@ def _names(example: Example) -> Iterable[dict[str, float]]:
     for box in boxes[1:]:
         above.append(_add(dict(above[box.parent]), "above", name_tokens(box.names)))
     for line in example.source.outline.lines:
-        row = _add(dict(above[line.box]), "own", name_tokens(boxes[line.box].names))
-        yield _add(row, "own", name_tokens(line.names))
+        yield _add(dict(above[line.box]), "own", name_tokens(boxes[line.box].names))
 
 
 def _words(example: Example) -> Iterable[dict[str, float]]:

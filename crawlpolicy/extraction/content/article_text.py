@@ -115,7 +115,8 @@ class ArticleText:
         # The parts of a round-up are made the same way, but the models are surer of those.
         if len(teasers) < 3 or sum(self._chances[each[-1]] - _LIKELY for each in teasers) > 0:
             return kept
-        return sorted(set(kept).difference(*teasers)) or kept
+        doubtful = [each for each in teasers if self._chances[each[-1]] < _SURE]
+        return sorted(set(kept).difference(*doubtful)) or kept
 
     def _without_titles(self, kept: list[int]) -> list[int]:
         """Leave out the lists of linked titles of the site's other stories."""

@@ -167,7 +167,7 @@ class Region:
         if kind in ("discussion", "product"):
             return False
         relations = {(link.attr("rel") or "").lower() for link in page.elements("link")}
-        if "up" in relations:
+        if "up" in relations or page.is_generated_manual:
             return True
         if max(types.get("discussion", 0), types.get("product", 0)) > 0.5:
             return False

@@ -36,8 +36,7 @@ _ROLES = {
     "cart": r"mini-?cart|basket|bundle|accessor|comparison|sponsor|^also",
 }
 _BITS = {name: 1 << bit for bit, name in enumerate(_ROLES)}
-#: The roles that the models are told of, which are the bits of the lowest byte.
-LEARNED_ROLES = tuple(_ROLES)[:8]
+ROLE_NAMES = tuple(_ROLES)
 RELATED, COMMENTS, BYLINE = _BITS["related"], _BITS["comments"], _BITS["byline"]
 MENU, SIDEBAR, TOOLS = _BITS["menu"], _BITS["sidebar"], _BITS["tools"]
 GALLERY, NOTE, SUMMARY = _BITS["gallery"], _BITS["note"], _BITS["summary"]

@@ -19,6 +19,11 @@ _HOME = re.compile(r"(?:https?://[^/]+|[./]+|(?:https?://[^/]+)?[./]*index\.\w+)
 _INDEXED_TAGS = words("base link meta script time")
 _INDEXED_MARKS = words("data-nosnippet itemprop itemscope typeof")
 _INDEXED = ", ".join([*_INDEXED_TAGS, *(f"[{name}]" for name in _INDEXED_MARKS)])
+_MANUAL_GENERATOR = re.compile(
+    r"antora|asciidoc|docbook|docusaurus|docutils|doxygen|javadoc|makeinfo|mkdocs|rustdoc|sphinx"
+    r"|starlight|texi2|vitepress|vuepress",
+    re.IGNORECASE,
+)
 _HEADING_BONUS = {"h1": 0.6, "h2": 0.1, "h3": 0.05}
 
 
@@ -165,6 +170,10 @@ class OutlinedPage:
         if len(self.outline.lines) <= 80 and (named <= 20 or len(self.tree.select("*")) <= 200):
             return True
         return named <= 10 and self.tree.select_one("main, article") is not None
+
+    @property
+    def is_generated_manual(self) -> bool:
+        return _MANUAL_GENERATOR.search(self.meta("generator") or "") is not None
 
     def absolute(self, reference: str | None) -> str | None:
         return absolute(self._base, reference)

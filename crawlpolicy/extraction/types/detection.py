@@ -80,10 +80,11 @@ def _is_only_a_shelf(page: ScoredPage) -> bool:
 
 
 def _is_in_manual(page: ScoredPage) -> bool:
-    """Whether it links to its chapter, index or headings as a manual does, and has no date."""
+    """Whether it is built or linked as a manual is, and has no date."""
     if page.meta("article:published_time"):
         return False
-    return page.tree.select_one(_MANUAL_LINKS) is not None and not date_published(page, NOTHING)
+    is_like_one = page.is_generated_manual or page.tree.select_one(_MANUAL_LINKS) is not None
+    return is_like_one and not date_published(page, NOTHING)
 
 
 def _learned_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str:
@@ -94,7 +95,12 @@ def _learned_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> s
             return name
     # The model sees words and measures, and not whether the page is really made of posts.
     may_be_thread = chances.get("discussion", 0) > _POSSIBLE and chances.get("list", 0) < 0.7
-    if likeliest != "discussion" and may_be_thread and _is_thread(page):
+    if (
+        likeliest != "discussion"
+        and chances[likeliest] < 0.8
+        and may_be_thread
+        and _is_thread(page)
+    ):
         return "discussion"
     return likeliest
 

@@ -17,28 +17,24 @@ def context_columns(
     columns = {"chance": own} | {f"chance {by:+}": shifted(own, by) for by in (-2, -1, 1, 2)}
 
     region_mass = layout.region_sums(mass)
-    mean = _ratios(region_mass, layout.region_sums(layout.lengths))
+    mean = _ratios(region_mass, layout.region_lengths)
     share = shares([value / total for value in region_mass])
     for ring, regions in layout.rings.items():
         columns[f"{ring} chance"] = spread(mean, regions)
         columns[f"{ring} mass"] = spread(share, regions)
     for group, members in layout.groups.items():
-        mean = _ratios(layout.group_sums(group, mass), layout.group_sums(group, layout.lengths))
-        columns[f"{group} chance"] = spread(mean, members)
-    for least in (0.55, 0.8, 0.95):
+        held = layout.group_sums(group, mass)
+        columns[f"{group} chance"] = spread(_ratios(held, layout.group_lengths[group]), members)
+        columns[f"{group} mass"] = spread(shares([value / total for value in held]), members)
+    for least in (0.55, 0.9):
         columns[f"side of {least}"] = layout.sides(layout.holder(region_mass, least))
 
     # What came first on the page is seldom its comments, however well those read.
     early = [value * (1 - done / total) ** 2 for value, done in zip(mass, before, strict=False)]
     columns["side of the start"] = layout.sides(layout.holder(layout.region_sums(early), 0.55))
-    for group, members in layout.groups.items():
-        held = shares([value / total for value in layout.group_sums(group, mass)])
-        columns[f"{group} mass"] = spread(held, members)
     columns["mass before"] = shares([value / total for value in before[:-1]])
-    columns["mass after"] = counts([int(total - value) // 8 for value in before[1:]])
-    columns["recent chance"], columns["lines since"] = _trail(chances, layout.lengths)
-    ahead, distance = _trail(chances[::-1], layout.lengths[::-1])
-    columns["coming chance"], columns["lines until"] = ahead[::-1], distance[::-1]
+    columns["recent chance"] = _fading_means(chances, layout.lengths)
+    columns["coming chance"] = _fading_means(chances[::-1], layout.lengths[::-1])[::-1]
     columns["page mass"] = counts([int(total) // 20]) * count
     columns["page chance"] = shares([total / (sum(layout.lengths) + 1)]) * count
     columns["best chance"] = bytes([max(own)]) * count
@@ -72,13 +68,10 @@ def _ratios(parts: Sequence[float], wholes: Sequence[float]) -> bytes:
     return shares([part / (whole + 1) for part, whole in zip(parts, wholes, strict=True)])
 
 
-def _trail(chances: Sequence[float], lengths: Sequence[int]) -> tuple[bytes, bytes]:
-    """For each line, a fading mean of the chances before it, and the distance to sure content."""
-    means, distances = [], []
-    mean, distance = 0.0, 1000
+def _fading_means(chances: Sequence[float], lengths: Sequence[int]) -> bytes:
+    """For each line, a mean of the chances before it, in which the nearest count the most."""
+    means, mean = [], 0.0
     for chance, length in zip(chances, lengths, strict=True):
         means.append(mean)
-        distances.append(distance)
         mean += (chance - mean) * length / (length + 150)
-        distance = 0 if chance > 0.7 and length > 60 else distance + 1
-    return shares(means), counts(distances)
+    return shares(means)

@@ -9,6 +9,8 @@ from crawlpolicy.document.text import size_of
 from crawlpolicy.extraction.page.outline import Outline
 
 _LOG = bytes(round(log2(1 + value) * 12) for value in range(4096))
+_DIGIT = re.compile("[0-9]")
+_PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|kr|zł|руб|USD|EUR)")
 _DATE = re.compile(r"\d(?:(?<=2)0[012]\d(?!\d)|\d[./]\d\d[./]\d\d|:\d\d)", re.ASCII)
 
 
@@ -65,8 +67,12 @@ class Layout:
             min(length - link - 40, 1500) if length - link > 40 else 0
             for length, link in zip(self.lengths, self.links, strict=True)
         ]
-        #: Whether each line is short and shows a year or a time.
-        self.stamps = [len(line.text) < 70 and has_date(line.text) for line in lines]
+        # Most lines have no digit, which is quicker to see than that they have no date or price.
+        short = [line.text if len(line.text) < 70 else "" for line in lines]
+        short = [text if _DIGIT.search(text) or " ago" in text else "" for text in short]
+        #: Whether each line is short and shows a year or a time, and whether it shows a price.
+        self.stamps = [bool(text and has_date(text)) for text in short]
+        self.prices = [bool(text and _PRICE.search(text)) for text in short]
         self.boxes = _packed([line.box for line in lines])
         #: Each region's lines, and the region around it. The first is the whole page.
         self.spans = [(0, len(lines))]
@@ -96,6 +102,8 @@ class Layout:
             "path": _packed([path_of[box] for box in self.boxes]),
             "kind": _packed([kind_of[box] for box in self.boxes]),
         }
+        self.region_lengths = self.region_sums(self.lengths)
+        self.group_lengths = {name: self.group_sums(name, self.lengths) for name in self.groups}
 
     def region_sums(self, values: Sequence[float]) -> list[float]:
         running = list(accumulate(values, initial=0))

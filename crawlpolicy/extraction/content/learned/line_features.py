@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from operator import or_
+from operator import lt, or_, truediv
+from struct import pack
 
+from crawlpolicy.extraction.content.boilerplate import HEADINGS
 from crawlpolicy.extraction.content.learned.layout import (
     Layout,
     counts,
@@ -14,43 +16,30 @@ from crawlpolicy.extraction.content.learned.layout import (
     spread,
 )
 from crawlpolicy.extraction.content.learned.lexicon import Lexicon
-from crawlpolicy.extraction.page.class_names import LEARNED_ROLES
+from crawlpolicy.extraction.page.class_names import ROLE_NAMES
 from crawlpolicy.extraction.page.outline import Outline, Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 
-_TAGS = (
-    "div",
-    "p",
-    "pre",
-    "blockquote",
-    "tr",
-    "td",
-    "dd",
-    "li",
-    "h6",
-    "h5",
-    "h4",
-    "h3",
-    "h2",
-    "h1",
-)
+_TAGS = "div p pre blockquote tr td dd li h6 h5 h4 h3 h2 h1".split()  # noqa: SIM905
 _TAG_CODES = {tag: code for code, tag in enumerate(_TAGS, 2)} | {"figcaption": 0}
-_HEADING = _TAG_CODES["h6"]
 _ENDINGS = dict.fromkeys(".。।", 5) | dict.fromkeys("!?？！", 4) | dict.fromkeys('"”’)»“」』）', 3)
 _ENDINGS |= {":": 2, "：": 2, "…": 0}
+_ZONE_COLUMNS = [f"in {zone.name.lower()}" for zone in Zone]
+_ROLE_COLUMNS = [f"role {name}" for name in ROLE_NAMES]
 _BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(8)]
 
 
 def line_columns(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
     """The features that need no lexicon."""
-    columns = _own(page, layout) | _zones(page.outline) | _surroundings(layout)
-    columns |= _position(page, layout)
-    roles = spread(bytes([each & 255 for each in page.roles]), layout.boxes)
-    for name, bit in zip(LEARNED_ROLES, _BITS, strict=True):
-        columns[f"role {name}"] = roles.translate(bit)
+    lines, roles = page.outline.lines, page.roles
+    columns = _own(page.outline, layout) | _surroundings(layout) | _position(page, layout)
+    columns |= _flags([line.zones for line in lines], _ZONE_COLUMNS)
+    columns |= _flags([roles[line.box] for line in lines], _ROLE_COLUMNS)
+    for name in ("main", "article"):
+        columns[f"page has {name}"] = bytes([1 in columns[f"in {name}"]]) * len(lines)
     declared = [name for thing in page.schema.subjects for name in thing.types]
     is_news = any(name.endswith("newsarticle") for name in declared)
-    columns["is news"] = bytes([is_news + bool(page.meta("news_keywords"))]) * len(roles)
+    columns["is news"] = bytes([is_news + bool(page.meta("news_keywords"))]) * len(lines)
     for name in ("length", "linked", "tag", "ending", "stamp"):
         columns[f"previous {name}"] = shifted(columns[name], -1)
         columns[f"next {name}"] = shifted(columns[name], 1)
@@ -70,7 +59,7 @@ def lexicon_columns(outline: Outline, layout: Layout, lexicon: Lexicon) -> dict[
     )
     heading, under = 128, bytearray()
     for box_index, value in zip(layout.boxes, words, strict=True):
-        if _TAG_CODES.get(outline.boxes[box_index].tag, 1) >= _HEADING:
+        if outline.boxes[box_index].tag in HEADINGS:
             heading = value
         under.append(heading)
     columns["heading's words"] = bytes(under)
@@ -88,58 +77,38 @@ def _name_columns(outline: Outline, lexicon: Lexicon) -> dict[str, bytes]:
     encoded = {row: scores(row) for row in set(by_line)}
     table = b"".join(map(encoded.__getitem__, by_line))
     names = ("all", "worst", "latest", "own")
-    columns = {f"{name} names": table[start::4] for start, name in enumerate(names)}
-    inline = [line.names for line in outline.lines]
-    codes = {each: scores(lexicon.names(each)[1:]) for each in set(inline)}
-    return columns | {"inline names": b"".join(map(codes.__getitem__, inline))}
+    return {f"{name} names": table[start::4] for start, name in enumerate(names)}
 
 
-def _own(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
-    boxes = page.outline.boxes
-    texts = [line.text for line in page.outline.lines]
+def _own(outline: Outline, layout: Layout) -> dict[str, bytes]:
+    lines = outline.lines
+    texts = [line.text for line in lines]
     repeats = Counter(texts)
-    first = {text: index for index, text in reversed(list(enumerate(texts)))}
-    description = (page.meta("description", "og:description") or "\0")[:50]
-    depths = [0]
-    for box in boxes[1:]:
-        depths.append(depths[box.parent] + 1)
-    # A heading that is a link leads to another page, and what stands under it is a teaser.
-    under_link, is_teaser = bytearray(), False
-    for line in page.outline.lines:
-        if _TAG_CODES.get(boxes[line.box].tag, 1) >= _HEADING:
-            is_teaser = line.link_length * 2 > len(line.text)
-        under_link.append(is_teaser)
+    first = dict(zip(reversed(texts), reversed(range(len(texts))), strict=True))
+    boxes = [outline.boxes[line.box] for line in lines]
     return {
-        "under a link": bytes(under_link),
         "length": counts(layout.lengths),
-        "linked": shares([a / b for a, b in zip(layout.links, layout.lengths, strict=True)]),
-        "pieces": counts([len(line.nodes) for line in page.outline.lines]),
-        "tag": spread(bytes([_TAG_CODES.get(box.tag, 1) for box in boxes]), layout.boxes),
-        "depth": spread(counts(depths), layout.boxes),
-        "box lines": spread(counts([box.end - box.start for box in boxes]), layout.boxes),
-        "named": spread(counts([len(box.names) for box in boxes]), layout.boxes),
+        "linked": shares(map(truediv, layout.links, layout.lengths)),
+        "pieces": counts([len(line.nodes) for line in lines]),
+        "tag": bytes([_TAG_CODES.get(box.tag, 1) for box in boxes]),
+        "named": counts([len(box.names) for box in boxes]),
         "ending": bytes([0 if t.endswith("...") else _ENDINGS.get(t[-1], 1) for t in texts]),
-        "images": counts([line.images for line in page.outline.lines]),
-        "commas": counts([text.count(", ") or text.count("，") for text in texts]),
         "stamp": bytes(layout.stamps),
-        "repeats": counts([repeats[text] for text in texts]),
-        "is repeat": bytes([first[text] < index for index, text in enumerate(texts)]),
-        "describes": bytes([description in text for text in texts]),
+        "price": bytes(layout.prices),
+        "repeats": counts(map(repeats.__getitem__, texts)),
+        "is repeat": bytes(map(lt, map(first.__getitem__, texts), range(len(texts)))),
     }
 
 
-def _zones(outline: Outline) -> dict[str, bytes]:
-    packed = b"".join([line.zones.to_bytes(3, "little") for line in outline.lines])
-    columns = {}
-    for bit, zone in enumerate(Zone):
-        columns[f"in {zone.name.lower()}"] = packed[bit // 8 :: 3].translate(_BITS[bit % 8])
-    for name in ("main", "article"):
-        columns[f"page has {name}"] = bytes([1 in columns[f"in {name}"]]) * len(outline.lines)
-    return columns
+def _flags(values: list[int], names: Sequence[str]) -> dict[str, bytes]:
+    """A column for each of the lowest bits of the *values*."""
+    packed = pack(f"<{len(values)}I", *values)
+    return {name: packed[bit // 8 :: 4].translate(_BITS[bit % 8]) for bit, name in enumerate(names)}
 
 
 def _surroundings(layout: Layout) -> dict[str, bytes]:
-    measures = layout.lengths, layout.links, layout.prose, [1] * len(layout.lengths)
+    ones = [1] * len(layout.lengths)
+    sizes = {group: layout.group_sums(group, ones) for group in layout.groups}
     prose = sum(layout.prose) + 1
     columns = {}
 
@@ -158,17 +127,21 @@ def _surroundings(layout: Layout) -> dict[str, bytes]:
             for name, column in features.items():
                 columns[f"{place} {name}"] = spread(column, indexes)
 
-    describe([layout.region_sums(each) for each in measures], layout.rings)
+    by_region = [layout.region_sums(each) for each in (layout.links, layout.prose, ones)]
+    describe([layout.region_lengths, *by_region], layout.rings)
     for group, members in layout.groups.items():
-        describe([layout.group_sums(group, each) for each in measures], {group: members})
+        by_group = [layout.group_sums(group, each) for each in (layout.links, layout.prose)]
+        describe([layout.group_lengths[group], *by_group, sizes[group]], {group: members})
     # Lines of one kind that each follow a long link are teasers, and after a date they are posts.
     is_title = [
         20 < length < 2 * link for length, link in zip(layout.lengths, layout.links, strict=True)
     ]
-    sizes = layout.group_sums("kind", measures[-1])
-    for name, marks in (("led", is_title), ("stamped", layout.stamps)):
+    for name, marks in (("led", is_title), ("stamped", layout.stamps), ("priced", layout.prices)):
+        if not any(marks):
+            columns[f"kind {name}"] = bytes(len(marks))
+            continue
         above = list(map(or_, [False, *marks[:-1]], [False, False, *marks]))
-        marked = zip(layout.group_sums("kind", above), sizes, strict=True)
+        marked = zip(layout.group_sums("kind", above), sizes["kind"], strict=True)
         columns[f"kind {name}"] = spread(
             shares([count / (size + 1) for count, size in marked]), layout.groups["kind"]
         )
@@ -185,10 +158,6 @@ def _position(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
     for region, prose in zip(layout.rings["near"], layout.prose, strict=True):
         direct[region] += prose
         direct[layout.outer[region]] += prose / 2
-    # How much of the page one must take in, from a region outwards, to reach the headline.
-    reach: list[float] = []
-    for (start, end), outer, prose_sum in zip(layout.spans, layout.outer, sums, strict=True):
-        reach.append(prose_sum / total if start <= headline < end else reach[outer])
     distance = counts(range(count + 1))
     titled = bytearray(count)
     if page.headline is not None:
@@ -200,7 +169,6 @@ def _position(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
         "before headline": distance[headline:0:-1].ljust(count, b"\0"),
         "after headline": bytes(headline) + distance[: count - headline],
         "has headline": bytes([page.headline is not None]) * count,
-        "reach": spread(shares(reach), layout.rings["near"]),
         "densest side": layout.sides(direct.index(max(direct))),
         "prose side": layout.sides(layout.holder(sums, 0.6)),
         "page prose": counts([total // 20]) * count,

@@ -3,23 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import compress
+from itertools import compress, islice
 from math import exp, log2
 from operator import mul
 from urllib.parse import SplitResult
 
 from crawlpolicy.extraction.content.learned.layout import Layout, has_date
-from crawlpolicy.extraction.page.class_names import name_tokens
+from crawlpolicy.extraction.page.class_names import COMMENTS, name_tokens
 from crawlpolicy.extraction.page.outline import Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|kr|zł|руб|USD|EUR)")
-_DIGIT = re.compile(r"\d")
+_TELLING = ("author", "datepublished", "headline", "offers")
 _ZONES = (Zone.CODE, Zone.LIST, Zone.TABLE, Zone.ARTICLE, Zone.LINK, Zone.FORM, Zone.QUOTE)
 # Each family of words weighs the same however many words a page has.
 _FAMILY_WEIGHT = 3.0
 _EMPHASIS = {"path": 1.7, "label": 1.3}
+_EMPHASIS |= dict.fromkeys(("kinds", "linked lines", "code", "times", "comments"), 2)
 # Every page has every measure, so that they would otherwise drown out the words.
 _MEASURE_WEIGHT = 0.35
 # Hardly any labelled page of these types opens with a headline, a date and paragraphs. The model
@@ -30,6 +30,8 @@ _NO_STORY = {"list": 2.5, "product": 2.5, "page": 0.7}
 def page_features(page: OutlinedPage, layout: Layout, chances: Sequence[float]) -> dict[str, float]:
     lines, boxes = page.outline.lines, page.outline.boxes
     kept = [index for index, chance in enumerate(chances) if chance > 0.4]
+    sure = [index for index in kept if chances[index] > 0.6 and layout.prose[index] > 40]
+    prose = " ".join([lines[index].text[:100] for index in sure[:: len(sure) // 10 + 1]])
     headline = page.headline or 0
     top = lines[max(0, headline - 3) : headline + 25]
     labels = " ".join(
@@ -40,7 +42,13 @@ def page_features(page: OutlinedPage, layout: Layout, chances: Sequence[float]) 
         "title": _WORD.findall(page.window_title.lower()),
         "label": _WORD.findall(labels.lower()),
         "top": _WORD.findall(" ".join([line.text[:60] for line in top]).lower()),
-        "body": name_tokens(boxes[0].element.attr("class") or ""),
+        "prose": _WORD.findall(prose.lower()),
+        "name": [
+            token
+            for line in top[:13]
+            for token in name_tokens(boxes[line.box].names) + name_tokens(line.names)
+        ],
+        "schema": _schema_words(page),
         "meta": list(page.metas),
     }
     features: dict[str, float] = {}
@@ -50,10 +58,11 @@ def page_features(page: OutlinedPage, layout: Layout, chances: Sequence[float]) 
         features |= {f"{family} {token}": weight for token in distinct}
     features |= dict.fromkeys(_declared(page), 1.0)
     features |= {f"path {each}": _EMPHASIS["path"] for each in _shape(page.address)}
-    measures = _measures(page, layout, kept) | _story_measures(page, layout, chances)
+    measures = _measures(page, layout, kept) | _story_measures(page, layout, chances, sure)
     for name, value in measures.items():
-        features[name] = value * _MEASURE_WEIGHT
-        features[f"{name} ~{int(value * 2)}"] = 0.5 * _MEASURE_WEIGHT
+        weight = _MEASURE_WEIGHT * _EMPHASIS.get(name, 1)
+        features[name] = value * weight
+        features[f"{name} ~{int(value * 2)}"] = 0.5 * weight
     return features
 
 
@@ -86,6 +95,12 @@ def _subdomain(host: str) -> str:
     labels = host.removeprefix("www.").split(".")
     is_bare = len(labels) == 2 or (len(labels) == 3 and len(labels[1] + labels[2]) <= 5)
     return "www" if is_bare else labels[0]
+
+
+def _schema_words(page: OutlinedPage) -> list[str]:
+    types = [name for thing in page.schema.things for name in sorted(thing.types)]
+    subjects = page.schema.subjects[:8]
+    return types + [name for name in _TELLING if any(name in each.properties for each in subjects)]
 
 
 def _declared(page: OutlinedPage) -> list[str]:
@@ -121,12 +136,11 @@ def _prose_measures(page: OutlinedPage, layout: Layout) -> dict[str, float]:
 
 
 def _story_measures(
-    page: OutlinedPage, layout: Layout, chances: Sequence[float]
+    page: OutlinedPage, layout: Layout, chances: Sequence[float], sure: list[int]
 ) -> dict[str, float]:
     """How far the page opens as a story does: a headline, a date, and then sure paragraphs."""
     lines = page.outline.lines
     headline = page.headline or 0
-    sure = [i for i, chance in enumerate(chances) if chance > 0.6 and layout.prose[i] > 40]
     first = next((index for index in sure if index > headline), len(lines))
     opening = 0
     for index in range(first, len(lines)):
@@ -160,9 +174,8 @@ def _measures(page: OutlinedPage, layout: Layout, kept: list[int]) -> dict[str, 
     lines, boxes = page.outline.lines, page.outline.boxes
     size = sum([layout.lengths[index] for index in kept]) + 1
     headline = page.headline or 0
-    short = [(i, line.text) for i, line in enumerate(lines) if len(line.text) < 70]
-    # Most lines have no digit, which is quicker to see than that they have no price.
-    prices = [index for index, text in short if _DIGIT.search(text) and _PRICE.search(text)]
+    short = [line.text for line in lines if len(line.text) < 70]
+    prices = list(compress(range(len(lines)), layout.prices))
     dates = list(compress(range(len(lines)), layout.stamps))
     tags = Counter([boxes[lines[index].box].tag for index in kept])
     regions: Counter[int] = Counter()
@@ -176,13 +189,18 @@ def _measures(page: OutlinedPage, layout: Layout, kept: list[int]) -> dict[str, 
         "line length": size / (len(kept) + 1) / 10,
         "long lines": sum([layout.lengths[index] > 300 for index in kept]),
         "regions": len(regions),
+        "kinds": len({layout.groups["kind"][index] for index in kept}),
+        "linked lines": sum([20 < layout.links[i] > layout.lengths[i] / 2 for i in kept]),
+        "code": sum(1 for _ in islice(page.tree.iter_elements("code"), 200)),
+        "times": min(len(page.elements("time")), 8) * 4,
+        "comments": 63 * any(box.roles & COMMENTS for box in boxes),
         "prices": len(prices),
         "top prices": sum([0 <= index - headline < 10 for index in prices]) * 4,
         "dates": len(dates),
         "top dates": sum([-4 < index - headline < 8 for index in dates]) * 4,
         "linked headings": sum([line.link_length > 0 for line in headings]),
         "title words": layout.lengths[headline] / 3,
-        "repeats": max(Counter([text for _, text in short if len(text) > 3]).values(), default=0),
+        "repeats": max(Counter([text for text in short if len(text) > 3]).values(), default=0),
     }
     amounts |= {f"{tag} lines": tags[tag] for tag in ("p", "h2", "h3", "li", "div", "pre")}
     measures = {name: log2(1 + amount) / 3 for name, amount in amounts.items()}
