@@ -31,7 +31,7 @@ _LONGEST_TEASER = 600
 _LEAST_SUMMARY = 70
 _LEAST_TITLE = 20
 _SURE = 0.9
-_LIKELY = 0.65
+_LIKELY = 0.7
 
 
 class ArticleText:
@@ -87,8 +87,8 @@ class ArticleText:
 
     def _is_credit(self, index: int) -> bool:
         line = self._lines[index]
-        is_doubtful = self._chances[index] < _SURE and len(line.text) < _LONGEST_NOTICE
-        if not is_doubtful or line.zones & Zone.CODE:
+        longest = _LONGEST_NOTICE if self._chances[index] < _SURE else _LONGEST_LABEL
+        if len(line.text) >= longest or line.zones & Zone.CODE:
             return False
         text = line.text.lower()
         return bool(_CREDIT.match(text) or _CLOSING_CREDIT.search(text, len(text) - 60))
@@ -108,15 +108,15 @@ class ArticleText:
             story = boxes[story.parent]
         teasers = []
         for index, following in pairwise([*prose, len(lines) + 2]):
-            if following > index + 1 and len(lines[index].text) < _LONGEST_TEASER:
+            is_alone = following > index + 1 and index - 1 not in prose
+            if is_alone and len(lines[index].text) < _LONGEST_TEASER:
                 above = range(index - 1, max(story.end, index - 3) - 1, -1)
                 if title := next(filter(self._is_linked_title, above), None):
                     teasers.append(range(title, index + 1))
         # The parts of a round-up are made the same way, but the models are surer of those.
         if len(teasers) < 3 or sum(self._chances[each[-1]] - _LIKELY for each in teasers) > 0:
             return kept
-        doubtful = [each for each in teasers if self._chances[each[-1]] < _SURE]
-        return sorted(set(kept).difference(*doubtful)) or kept
+        return sorted(set(kept).difference(*teasers)) or kept
 
     def _without_titles(self, kept: list[int]) -> list[int]:
         """Leave out the lists of linked titles of the site's other stories."""

@@ -106,7 +106,7 @@ def _plain_lines(page: OutlinedPage, chances: Sequence[float], is_article: bool)
     kept = []
     for index, (line, chance) in enumerate(zip(lines, chances, strict=True)):
         if line.zones & _FRAME or roles[line.box] & doubtful:
-            is_content = chance > 0.8
+            is_content = chance > (0.9 if roles[line.box] & BYLINE else 0.8)
         elif has_content_tag:
             is_content = bool(line.zones & _CONTENT) or chance > 0.8
         else:

@@ -93,6 +93,8 @@ def _learned_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> s
         is_possible = counts[name] == 1 and (chances.get(name, 0) > 0.05 or not counts["article"])
         if name != likeliest and is_possible and _is_own(page, name):
             return name
+    if likeliest != "product" and chances.get("product", 0) > 0.15 and product.is_for_sale(page):
+        return "product"
     # The model sees words and measures, and not whether the page is really made of posts.
     may_be_thread = chances.get("discussion", 0) > _POSSIBLE and chances.get("list", 0) < 0.7
     if (
@@ -161,7 +163,7 @@ def _is_named_after(page: ScoredPage, types: frozenset[str]) -> bool:
 
 def _plain_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str:
     """A plain page gives the model little to go on, and has few decoys for plain signs."""
-    has_many_products = counts["product"] > 2 and not _is_for_sale(page)
+    has_many_products = counts["product"] > 2 and not _shows_own_price(page)
     if has_many_products or counts["event"] > 1 or counts["job"] > 1:
         return "list"
     for name in ("product", "discussion", "article", "list"):
@@ -186,7 +188,7 @@ def _plain_type(page: ScoredPage, counts: dict[str, int], likeliest: str) -> str
     is_story = page.prediction.types.get("article", 0) > 0.6 and len(page.text) > 1000
     if is_listed and not is_story and sum(listing.is_entry(page, box) for box in entries[:10]) > 2:
         return "list"
-    if _is_for_sale(page):
+    if _shows_own_price(page):
         return "product"
     if _linked_headings(page) > 1 and page.view(Thread).are_stories():
         return "list"
@@ -223,7 +225,7 @@ def _has_byline(page: ScoredPage) -> bool:
     return bool(date_published(page, NOTHING) or authors(page, NOTHING))
 
 
-def _is_for_sale(page: ScoredPage) -> bool:
+def _shows_own_price(page: ScoredPage) -> bool:
     tags = [tag for tag in page.view(price_tags) if tag.line not in page.view(shelf_lines)]
     if not tags or page.headline is None:
         return False

@@ -231,6 +231,15 @@ def _notice(page: ScoredPage, reach: int) -> str | None:
     return None
 
 
+def is_for_sale(page: ScoredPage) -> bool:
+    """Whether it shows a price of its own below its headline, and a button for buying."""
+    if page.headline is None:
+        return False
+    near = set(range(page.headline, page.headline + 20)) - page.view(shelf_lines)
+    is_priced = any(tag.line in near for tag in page.view(price_tags)[:1])
+    return is_priced and _has_button(page, _ENABLED)
+
+
 def _has_button(page: ScoredPage, state: str) -> bool:
     """Whether the product's own button for buying it is in that *state*."""
     lines = page.outline.lines
