@@ -28,6 +28,7 @@ from benchmarks.extraction_metrics import (
     character_f1,
     field_f1,
     fold_of,
+    has_whole_recipe,
     is_unseen,
     passage_f1,
     post_f1,
@@ -188,6 +189,11 @@ def post_figures(pairs: Pairs) -> Figures:
     return {"Forum posts F1": post_f1((texts(a), texts(b)) for a, b in pairs)}
 
 
+def recipe_figures(pairs: Pairs) -> Figures:
+    scores = (has_whole_recipe(a["text"] or "", b["html"], b["ingredients"]) for a, b in pairs)
+    return {"Whole recipes": fmean(each for each in scores if each is not None)}
+
+
 #: Each set, with the value of `extract`, its scoring and the peers that answer the same question.
 TASKS: list[tuple[str, str, Callable[[Pairs], Figures], dict[str, Reader]]] = [
     ("articles", "article", article_figures, {"trafilatura": trafilatura_text}),
@@ -196,6 +202,7 @@ TASKS: list[tuple[str, str, Callable[[Pairs], Figures], dict[str, Reader]]] = [
     ("passages", "auto", passage_figures, {"trafilatura": trafilatura_story}),
     ("passages", "article", byline_figures, {"trafilatura": trafilatura_byline}),
     ("languages", "auto", language_figures, {"trafilatura": trafilatura_story}),
+    ("recipes", "auto", recipe_figures, {"trafilatura": trafilatura_text}),
     ("forums", "discussion", post_figures, {}),
 ]
 

@@ -8,6 +8,7 @@ from statistics import fmean
 from zlib import crc32
 
 from tldextract import TLDExtract
+from turbohtml import parse
 
 from crawlpolicy.document.text import squeeze
 
@@ -79,6 +80,20 @@ def post_f1(pages: Iterable[tuple[list[str], list[str]]]) -> float:
                 unused.remove(best)
                 hits += 1
     return 2 * hits / count
+
+
+def has_whole_recipe(text: str, markup: str, ingredients: list[str]) -> bool | None:
+    """Whether *text* has all the ingredients that the page shows. None if those are under half."""
+    page = _letters(parse(markup).remove("head, script, style, template").text)
+    shown = [each for each in map(_letters, ingredients) if each and each in page]
+    if not shown or len(shown) * 2 < len(ingredients):
+        return None
+    found = _letters(text)
+    return all(each in found for each in shown)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def field_f1(pairs: Iterable[tuple[str | None, list[str]]], *, numeric: bool = False) -> float:
