@@ -35,6 +35,7 @@ from crawlpolicy.extraction.types import discussion, product
 from crawlpolicy.extraction.types.detection import page_type
 from crawlpolicy.extraction.types.previews import picture_fields
 from crawlpolicy.extraction.values.relative_dates import RelativeDates, take_relative_dates
+from crawlpolicy.rules import Rules
 from crawlpolicy.rules.json_path import decoded
 from crawlpolicy.rules.selector import ROW_KINDS, compiled
 
@@ -62,17 +63,14 @@ def read_rows(document: Document, tree: Tree, plan: Plan, models: Models | None)
     found = _find(document, page, plan)
     if found.pager.is_continuation and are_positions(found.drafts):
         found = replace(found, drafts=[replace(draft, id=None) for draft in found.drafts])
+    customs = [_apply_rules(page, draft, rules, of_page) for draft in found.drafts]
     phrases_in = page.dates.relative_phrases
     keys = keys_of(found.drafts, url, found.pager.series, phrases_in)
-    records = []
-    matched: set[str] = set()
-    for key, draft in zip(keys, found.drafts, strict=True):
-        custom = dict.fromkeys(rules.names if rules else ()) | copy.deepcopy(of_page)
-        if rules and draft.source is not None:
-            custom |= rules.apply(tree, url, draft.source)
-        matched |= {name for name, value in custom.items() if value is not None}
-        fields = _fields(page, draft, plan, custom)
-        records.append(_record(key, fields, draft, url, phrases_in))
+    records = [
+        _record(key, _fields(page, draft, plan, custom), draft, url, phrases_in)
+        for key, draft, custom in zip(keys, found.drafts, customs, strict=True)
+    ]
+    matched = {name for custom in customs for name, value in custom.items() if value is not None}
     page.close()
     return Extraction(
         fields={},
@@ -202,12 +200,23 @@ def _sections(document: Document, page: ScoredPage, plan: Plan) -> list[Draft]:
     return sections.read_sections(blocks, text, anchors, page.url, plan.section_size)
 
 
+def _apply_rules(
+    page: ScoredPage, draft: Draft, rules: Rules | None, of_page: dict[str, Any]
+) -> dict[str, Any]:
+    """The rules' fields. One for `url` also gives the draft its link."""
+    if rules is None:
+        return {}
+    custom = dict.fromkeys(rules.names) | copy.deepcopy(of_page)
+    if draft.source is not None:
+        custom |= rules.apply(page.tree, page.url, draft.source)
+    if isinstance(link := custom.get("url"), str):
+        draft.link = page.absolute(link) or draft.link
+    return custom
+
+
 def _fields(page: ScoredPage, draft: Draft, plan: Plan, custom: dict[str, Any]) -> dict[str, Any]:
     fields = {} if plan.kind == "custom" else dict(draft.fields)
-    # A rule for `url` finds the record's link, and one for another name of ours gets a suffix.
-    found = custom.pop("url", None)
-    if isinstance(found, str):
-        draft.link = page.absolute(found) or draft.link
+    custom = {name: value for name, value in custom.items() if name != "url"}
     for name, value in zip(distinct_names(custom), custom.values(), strict=True):
         if value is not None or name not in fields:
             fields[name] = value

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from itertools import dropwhile
 from typing import Any
 
 from crawlpolicy.document.pager import PAGE_WORD
 
-_LISTS = ("posts", "participants", "images", "items", "links")
+_LISTS = ("participants", "images", "items", "links")
 _PAGE_NOTE = re.compile(rf"\W*(?:{PAGE_WORD}|part)? ?\d+(?: ?\S{{1,4}} ?\d+)?\W*$", re.IGNORECASE)
 
 
@@ -19,9 +20,13 @@ def joined(first: Mapping[str, Any], following: Mapping[str, Any]) -> dict[str, 
             fields[name] = separator.join(filter(None, (first[name], rest)))
     for name in _LISTS:
         if isinstance(first.get(name), list) and isinstance(following.get(name), list):
-            # An opening or pinned post comes again on each page.
             new = [each for each in following[name] if each not in first[name]]
             fields[name] = first[name] + new
+    if isinstance(first.get("posts"), list) and isinstance(following.get("posts"), list):
+        # An opening or pinned post comes again on each page, where "2 hours ago" is another time.
+        pinned = [post | {"date": None} for post in first["posts"][:2]]
+        later = dropwhile(lambda post: post | {"date": None} in pinned, following["posts"])
+        fields["posts"] = [*first["posts"], *later]
     if "next_page" in first:
         fields["next_page"] = following.get("next_page")
     return fields

@@ -89,7 +89,9 @@ def _id_of(element: Element) -> str | None:
     # The plain `id` is the likeliest to be made up by a template.
     for name in sorted(filter(_ID_ATTRIBUTE.fullmatch, element.attrs), key="id".__eq__):
         value = (element.attr(name) or "").strip()
-        if value and value != element.attr("row-index") and not _POSITION.fullmatch(value.lower()):
+        # Unless it is given one, a virtual grid numbers the rows as they came.
+        is_counted = name == "row-id" and value.isdecimal()
+        if value and not is_counted and not _POSITION.fullmatch(value.lower()):
             return value
     return None
 

@@ -110,8 +110,7 @@ def _main_tables(page: ScoredPage) -> tuple[list[Table], float]:
 
 
 def _read_rows(page: ScoredPage, table: Table, rows: list[Element]) -> list[Draft]:
-    own = set(table.rows)
-    drafts = table.drafts([row for row in rows if row in own])
+    drafts = table.drafts(rows)
     if table.has_head:
         return drafts
     # A table without a head may only lay cards out.

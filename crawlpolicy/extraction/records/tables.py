@@ -1,5 +1,6 @@
 """The rows of a table, each with a field for every column, be it HTML's or one of ARIA's roles."""
 
+import copy
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -63,7 +64,7 @@ class Table:
         names = {}
         for column in sorted({column for cells in self._grid.values() for column in cells}):
             cells = dict.fromkeys(self._grid[row].get(column) for row in self._head)
-            headings = (_SORT_MARKS.sub(" ", self._text(cell)).strip() for cell in cells if cell)
+            headings = (self._heading(cell) for cell in cells if cell)
             heading = " ".join(dict.fromkeys(filter(None, headings)))
             if heading or any(self._value(row, column, "") for row in self.rows):
                 names[column] = heading or f"column_{column + 1}"
@@ -74,10 +75,11 @@ class Table:
         self.names, self.has_head = other.names, other.has_head
 
     def drafts(self, rows: Sequence[Element]) -> list[Draft]:
-        """Those of the *rows* that have a value."""
+        """Those of the *rows* that have a value, and are not of the head."""
         records = {
             row: {name: self._value(row, column, name) for column, name in self.names.items()}
             for row in rows
+            if row in self._grid and row not in self._head and not _is_heading(self._grid[row])
         }
         records = {row: fields for row, fields in records.items() if any(fields.values())}
         counter = self._counter(list(records.values()))
@@ -157,6 +159,11 @@ class Table:
             text = text.removeprefix(name).lstrip(": \n") or text
         return text or None
 
+    def _heading(self, cell: Element) -> str:
+        """Less the marks and the number that say how its column is sorted."""
+        bare = copy.deepcopy(cell).remove('[aria-hidden="true"]')
+        return _SORT_MARKS.sub(" ", self._shown(bare) or self._text(cell)).strip()
+
     def _text(self, cell: Element) -> str:
         if cell not in self._texts:
             self._texts[cell] = self._shown(cell)
@@ -169,8 +176,11 @@ class Table:
         shown = [line for line in lines if not line.zones & Zone.NOSCRIPT]
         if text := "\n".join(line.written for line in shown):
             return text
+        # One that cannot be changed shows a value, and any other chooses the row or filters them.
+        if box := cell.select_one("input[type=checkbox][disabled]"):
+            return "true" if box.checked or box.closest('[class*="checked"]') else "false"
         icon = cell.select_one(_LABELLED)
-        if icon is None or icon.matches("input[type=checkbox], button, select"):
+        if icon is None or cell.select_one("input:not([type=text][value]), button, select"):
             return ""
         labels = (*map(icon.attr, ("alt", "aria-label", "value", "title")), icon.text)
         return squeeze(next(filter(None, labels), ""))

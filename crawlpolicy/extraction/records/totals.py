@@ -40,6 +40,10 @@ _DOUBT = re.compile(
     r"|carrito|корзин|compar|selected|review|stock|left\b"
 )
 _PAGES = re.compile(rf"(?<![^\W\d])(?:{PAGE_WORD})\W*$")
+_HEAD_ROWS = (
+    "thead > tr, :is(tr, [role=row]):has(> th, [role=columnheader]):not(:has(td)), "
+    "[role=rowgroup]:has([role=columnheader]) > [role=row]:has(input)"
+)
 _LONGEST_LINE = 120
 
 
@@ -111,7 +115,7 @@ def _declared_totals(page: OutlinedPage, drafts: Sequence[Draft]) -> Iterator[in
             yield int(count)
     row = drafts[0].source if drafts else None
     if isinstance(row, Element) and (grid := row.closest("[aria-rowcount]")):
-        heads = grid.select(":is(tr, [role=row]):has(> th, [role=columnheader]):not(:has(td))")
+        heads = grid.select(_HEAD_ROWS)
         count = grid.attr("aria-rowcount") or ""
         if count.isdecimal() and len(count) < 10:
             yield int(count) - len({each.attr("aria-rowindex") or each for each in heads})

@@ -90,6 +90,32 @@ def test_table(frame, case):
     ]
 
 
+def test_a_virtual_grid_s_filters_sort_order_and_numbering_are_no_data():
+    name = 'Name<span aria-hidden="true">1</span>'
+    head = row(1, cells("columnheader", name, "Bio"))
+    head += row(2, cells("gridcell", '<input type="text" aria-label="Filter">', ""))
+    body = row(3, cells("gridcell", "Assam", '<input type="checkbox" disabled checked>'))
+
+    def grid(number):
+        rows = body.replace('role="row"', f'role="row" row-id="{number}"')
+        groups = f'<div role="rowgroup">{head}</div><div role="rowgroup">{rows}</div>'
+        return read(f'<div role="grid" aria-rowcount="302">{groups}</div>')
+
+    [record] = grid(7).records
+    assert record.fields == {"url": f"{SITE}/list", "Name": "Assam", "Bio": "true"}
+    assert (grid(8).records[0].key, grid(7).stated_total) == (record.key, 300)
+
+
+def test_a_selector_also_takes_a_row_of_one_cell():
+    page = f"<table><tr><th>Name<th>Price{BODY}<tr><td>Mate</table>"
+    assert [each["Name"] for each in fields(page, "tr")] == ["Assam", "Sencha", "Mate"]
+
+
+def test_a_rule_may_give_the_link():
+    [record] = read('[{"slug": "assam"}]', rules={"url": "slug"}, path="/teas/").records
+    assert record.key == record.link == record.fields["url"] == f"{SITE}/teas/assam"
+
+
 def test_a_row_s_own_link_is_not_one_that_others_share():
     rows = "".join(
         f'<tr><td><a href="/land/{n // 3}">Land</a><td><a href="/tea/{n}">Tea {n}</a>'
