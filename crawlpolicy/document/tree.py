@@ -29,11 +29,6 @@ def parse_html(markup: str) -> Document:
     return tree
 
 
-def build_tree(markup: str) -> Document:
-    """A tree that has all of a page's links and is built in linear time, whatever the page."""
-    return parse_html(flattened(markup) if needs_flattening(markup) else markup)
-
-
 def needs_flattening(markup: str) -> bool:
     # The standard's tree drops frames outside a frameset, and everything else inside one.
     return bool(_FRAME.search(markup)) or _is_too_deep(markup)

@@ -151,7 +151,7 @@ def _prices(page: ScoredPage, offer: Thing, others: list[Thing]) -> dict[str, st
         declared_amount(marked[0].attr("content")) if len(marked) == 1 else None,
     )
     declared = [amount for amount in stated if amount and Decimal(amount)]
-    price = _settle(declared, list(filter(None, map(offers.price_of, others[:100]))), tags)
+    price = _settle(declared, tags)
     # Shops also declare a price of zero where a script fills in the real one.
     if price is None and any(_FREE.match(line.text) for line in page.around_headline(2, 60)):
         price = stated[0]
@@ -160,8 +160,8 @@ def _prices(page: ScoredPage, offer: Thing, others: list[Thing]) -> dict[str, st
         page.meta("product:original_price:amount", "og:price:standard_amount")
     )
     if tag and not former:
-        beside = (each for each in tags if each.is_former and abs(each.line - tag.line) <= 3)
-        beside = (each for each in beside if each.line not in page.view(shelf_lines))
+        near = set(range(tag.line - 3, tag.line + 4)) - page.view(shelf_lines)
+        beside = (each for each in tags if each.is_former and each.line in near)
         former = next((each.amount for each in beside if each.value > tag.value), None)
     in_offer = MONEY.search(offer.text("price") or "")
     signs = (
@@ -178,7 +178,7 @@ def _prices(page: ScoredPage, offer: Thing, others: list[Thing]) -> dict[str, st
     }
 
 
-def _settle(declared: list[str], alternatives: list[str], tags: list[PriceTag]) -> str | None:
+def _settle(declared: list[str], tags: list[PriceTag]) -> str | None:
     """Declared prices win, unless the page shows that it charges another."""
     best = tags[0] if tags else None
     if not declared:
@@ -195,7 +195,7 @@ def _settle(declared: list[str], alternatives: list[str], tags: list[PriceTag]) 
         return best.amount
     if value % Decimal("0.01") and any(tag.value == value * 1000 for tag in tags):
         return f"{value * 1000:.0f}"
-    confirmed = {Decimal(amount) for amount in declared + alternatives}
+    confirmed = {Decimal(amount) for amount in declared}
     return best.amount if best.value in confirmed and best.score > _PLAUSIBLE else declared[0]
 
 

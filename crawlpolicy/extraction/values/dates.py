@@ -215,11 +215,6 @@ class DateParser:
             yield DateMatch(start, end, value, is_relative=True)
 
 
-def iso_date(text: str | None, *, month_first: bool = False) -> str | None:
-    """The first date in *text*, where nothing is known of the page."""
-    return DateParser(month_first=month_first).parse(text)
-
-
 def seconds(text: str | None) -> int | None:
     """The length of `PT1M30S`, `1:30` or `90`."""
     match = _PERIOD.fullmatch(text.upper()) or _CLOCK.fullmatch(text) if text else None

@@ -6,7 +6,7 @@ import pytest
 from ada_url import check_url, normalize_url
 
 from crawlpolicy.document.references import absolute
-from crawlpolicy.extraction.values.dates import iso_date, seconds
+from crawlpolicy.extraction.values.dates import DateParser, seconds
 from crawlpolicy.extraction.values.prices import (
     MONEY,
     currency_code,
@@ -42,7 +42,7 @@ from crawlpolicy.extraction.values.spans import iso_span
     ],
 )
 def test_one_day_in_many_locales(text):
-    assert iso_date(text) == "2024-03-05"
+    assert DateParser().parse(text) == "2024-03-05"
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_one_day_in_many_locales(text):
     ],
 )
 def test_dates_on_an_american_page(text, expected):
-    assert iso_date(text, month_first=True) == expected
+    assert DateParser(month_first=True).parse(text) == expected
 
 
 @pytest.mark.parametrize(
