@@ -154,7 +154,8 @@ class Labels(dict[str, Label]):
             is_filter = (
                 "?" in url and added[0] != "&" and not (label.is_for_items or own.is_for_items)
             )
-            if is_filter or (own == label and label.template != _MANUAL):
+            is_view_of_view = label.waste and "?" in url
+            if is_filter or is_view_of_view or (own == label and label.template != _MANUAL):
                 self[url] = Label(
                     label.template, affix=added[0] if "?" in url else added, waste=_VIEWS
                 )
