@@ -2,6 +2,7 @@
 
 python -m benchmarks.rendering memory [--pages 1000]     of the crawler, Node and Chromium
 python -m benchmarks.rendering requests [--pages 1000]   of render=auto, against no rendering
+python -m benchmarks.rendering manuals [--pages 1000]    renders and requests on Debian's manuals
 """
 
 import argparse
@@ -10,13 +11,17 @@ import sys
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
+from functools import partial
+from mimetypes import guess_type
 from pathlib import Path
 from random import Random
 from resource import RUSAGE_CHILDREN, getrusage
 from statistics import median
 from tempfile import TemporaryDirectory
+from urllib.parse import unquote, urlsplit
 
-from tests.harness import Runner, Server, page
+from tests.harness import Response, Runner, Server, page
+from tests.harness.server import Request
 from tests.rendering.sites import (
     PATIENT,
     bundled_apps,
@@ -26,6 +31,11 @@ from tests.rendering.sites import (
     scripted_shop,
 )
 
+_MANUALS = {
+    "SQLite": "/usr/share/doc/sqlite3",
+    "PostgreSQL": "/usr/share/doc/postgresql-doc-15/html",
+    "Python": "/usr/share/doc/python3.11/html",
+}
 _PARTS = 5
 _GROUPS = ("crawler", "Node", "Chromium")
 
@@ -70,6 +80,51 @@ def requests(pages: int) -> int:
     return 0 if counts[1] <= 1.1 * counts[0] and not missed else 1
 
 
+def manuals(pages: int) -> int:
+    """Crawl each static manual with and without pressing. The server must see the same."""
+    differences = 0
+    for name, folder in _MANUALS.items():
+        if not Path(folder).exists():
+            print(f"{name}: not installed")
+            continue
+        seen = []
+        for click in "auto", "none":
+            with (
+                TemporaryDirectory() as state,
+                Runner(state, echo=False) as runner,
+                Server(partial(_file, Path(folder))) as web,
+            ):
+                run = runner(
+                    seeds="http://manual.test/index.html",
+                    proxy=web,
+                    render="auto",
+                    click=click,
+                    order="breadth",
+                    max_crawl=pages,
+                    extract="custom",
+                    rules={"title": "title"},
+                    settings=PATIENT,
+                )
+            seen.append(set(web.urls()))
+            rendered = run.stats.get("crawlpolicy/render/pages", 0)
+            marked = sum("partial" in row["reason"] for row in run.ledger.values())
+            print(
+                f"{name:11} click={click:5}{len(run.items):5} items{rendered:4} renders"
+                f"{len(web.log):6} requests{marked:3} partial",
+                flush=True,
+            )
+        differences += len(seen[0] - seen[1])
+    print(f"{differences} requests were made only with pressing")
+    return 1 if differences else 0
+
+
+def _file(folder: Path, request: Request) -> Response | int:
+    file = folder / unquote(urlsplit(request.path).path).lstrip("/")
+    if request.host != "manual.test" or request.path == "/robots.txt" or not file.is_file():
+        return 404
+    return Response(file.read_bytes(), content_type=guess_type(file)[0] or "text/plain")
+
+
 def memory(pages: int) -> int:
     samples: defaultdict[int, list[Counter[str]]] = defaultdict(list)
     met: set[int] = set()
@@ -107,7 +162,7 @@ def memory(pages: int) -> int:
 
 
 def main() -> int:
-    measures = {"memory": memory, "requests": requests}
+    measures = {"memory": memory, "requests": requests, "manuals": manuals}
     parser = argparse.ArgumentParser(description="Measure what rendering costs.")
     parser.add_argument("measure", choices=measures, nargs="?", default="memory")
     parser.add_argument("--pages", type=int, default=1000, help="how many pages the site has")
