@@ -2,8 +2,9 @@
 
 python examples/shop.py [PORT]
 
-Four parts are for the manual's recipes, and the shop does not link to them:
+Some parts are for the manual's recipes, and the shop does not link to them:
 
+/app/       the products again, drawn by a script, with a button that loads more
 /docs/      a manual of three pages
 /staging/   pages that need a cookie, and that crawlers are told to leave alone
 /next-day   changes the blog: one post is added, one edited and one removed
@@ -105,6 +106,29 @@ STAGING = {
     ),
     "/staging/teapots": ("Teapots", "<p>Each holds four cups and comes with a strainer.</p>"),
 }
+APP = """<!doctype html>
+<html lang="en">
+<head><meta charset="utf-8"><title>All products</title></head>
+<body>
+<div id="app"></div>
+<script>
+app.innerHTML = "<h1>All products</h1><ul></ul><button>Load more</button>";
+const [, list, button] = app.children;
+let next = "/app/products.json";
+async function load() {
+  const page = await (await fetch(next)).json();
+  for (const {name, price, url} of page.products) {
+    list.insertAdjacentHTML("beforeend", `<li><a href="${url}">${name}</a> €${price}</li>`);
+  }
+  next = page.next;
+  button.hidden = !next;
+}
+button.onclick = load;
+load();
+</script>
+</body>
+</html>
+"""
 NOINDEX = '<meta name="robots" content="noindex">'
 
 
@@ -194,6 +218,20 @@ def listing_pages(category: str) -> dict[str, str]:
     return pages
 
 
+def app_data() -> dict[str, str]:
+    """The JSON that the application asks for, a page at a time."""
+    entries = [
+        {"name": item.name, "price": item.price, "url": f"/product/{item.number}"}
+        for item in PRODUCTS
+    ]
+    firsts = range(0, len(entries), PER_PAGE)
+    paths = [f"/app/products.json?from={first}".removesuffix("?from=0") for first in firsts]
+    return {
+        path: json.dumps({"products": entries[first : first + PER_PAGE], "next": following})
+        for first, path, following in zip(firsts, paths, [*paths[1:], None], strict=True)
+    }
+
+
 def post_page(title: str, date: str, *paragraphs: str) -> str:
     author = {"@type": "Person", "name": "Robin Example"}
     data = json_ld("BlogPosting", headline=title, datePublished=date, author=author)
@@ -228,6 +266,7 @@ PAGES = all_pages(POSTS)
 UNLINKED_PAGES = {path: layout(*page) for path, page in DOCS.items()} | {
     path: layout(*page, NOINDEX) for path, page in STAGING.items()
 }
+APP_DATA = app_data()
 REDIRECTS = {"/sale": "/category/lamps/"} | {
     path.removesuffix("/"): path for path in PAGES if path.endswith("/") and path != "/"
 }
@@ -261,6 +300,10 @@ class Handler(BaseHTTPRequestHandler):
             self.send_document("The shop has a new design.\n", "text/plain")
         elif self.path.startswith("/staging/") and self.headers["Cookie"] != STAGING_COOKIE:
             self.send(HTTPStatus.FORBIDDEN, {"Content-Type": "text/plain"}, b"Staff only\n")
+        elif self.path == "/app/":
+            self.send_document(APP, "text/html")
+        elif self.path in APP_DATA:
+            self.send_document(APP_DATA[self.path], "application/json")
         elif self.path in REDIRECTS:
             self.send(HTTPStatus.MOVED_PERMANENTLY, {"Location": REDIRECTS[self.path]})
         elif page := (shop.pages | UNLINKED_PAGES).get(self.path.removesuffix("?page=1")):

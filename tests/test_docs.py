@@ -15,7 +15,7 @@ import pytest
 from crawlpolicy.job import Job
 from crawlpolicy.policy.outcomes import Outcome
 from examples.shop import DEFAULT_PORT, PRODUCTS, Shop
-from tests.harness import ROOT
+from tests.harness import ROOT, need
 
 FENCE = re.compile(r"^( *)(`{3,})([^\n]*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 #: Installing is checked elsewhere, and the shop is up already.
@@ -88,6 +88,8 @@ def run_there(tmp_path, serve, crawl):
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
 def test_the_examples_run(path, shop, run_there):
+    if path.name == "application.md":
+        need("chromium")
     printed = ""
     for language, code in examples(MANUAL[path]):
         print(code)

@@ -21,6 +21,7 @@ from crawlpolicy.network.responses import parsed_page
 from crawlpolicy.policy.outcomes import Outcome, Verdict
 from crawlpolicy.policy.partial import Partial
 from crawlpolicy.rendering.auto.renderer import AutomaticRenderer
+from crawlpolicy.rendering.auto.signature import ServedPage
 from crawlpolicy.rendering.data_urls import data_url
 from crawlpolicy.rendering.documents import Documents
 from crawlpolicy.rendering.errors import NoBrowser
@@ -28,7 +29,6 @@ from crawlpolicy.rendering.installed import HOW_TO_INSTALL
 from crawlpolicy.rendering.loader import ABANDONED, Loader, Resource
 from crawlpolicy.rendering.renderer import Renderer, Rendering
 from crawlpolicy.rendering.resources import Resources
-from crawlpolicy.rendering.shells import is_empty_shell
 from crawlpolicy.reporting.browser import AWAITED_POST, DATA_URL
 from crawlpolicy.store.records import Flag
 
@@ -99,6 +99,8 @@ class RenderingMiddleware(Middleware):
             rendering = rendering._replace(note=None)
         state.info, state.note = rendering.info, rendering.note
         state.was_explored = rendering.note is not None and not rendering.failure
+        if state.was_explored and loader.may_do_better:
+            loader.partial.add(Partial.NOT_LOADED)
         for cause in sorted(loader.partial, key=list(Partial).index):
             state.mark_partial(cause)
         self._note_sources(loader, response, rendering)
@@ -152,7 +154,7 @@ class RenderedMiddleware(Middleware):
 
 
 def _is_empty(plain: HtmlResponse, state: TaskState) -> bool:
-    return is_empty_shell(parsed_page(plain, state.url))
+    return ServedPage.of(parsed_page(plain, state.url)).is_shell()
 
 
 def _is_page(response: Response) -> bool:

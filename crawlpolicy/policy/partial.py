@@ -14,7 +14,7 @@ class Partial(Enum):
     SCROLLS = "it still had more at the limit on scrolls", "raise CRAWLPOLICY_RENDER_SCROLLS"
     TIME = "time ran out before its end was reached", "raise CRAWLPOLICY_RENDER_TIMEOUT"
     EMPTY = "its scripts drew nothing", "see whether it needs a cookie or a WebSocket"
-    NOT_LOADED = "more of it failed to load", "see what its row says was missing"
+    NOT_LOADED = "part of it failed to load", "see what its row says was missing"
 
     def __init__(self, cause: str, advice: str) -> None:
         self.cause, self.advice = cause, advice

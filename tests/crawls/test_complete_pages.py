@@ -174,7 +174,7 @@ def test_a_page_with_more_than_was_read_is_partial(serve, crawl):
 
     assert numbers(run.item("/endless")) == [*range(12)]
     assert run.row("/endless")["reason"].endswith("it still had more at the limit on presses")
-    assert run.row("/forbidden")["reason"].endswith("it is partial: more of it failed to load")
+    assert run.row("/forbidden")["reason"].endswith("it is partial: part of it failed to load")
     assert run.row("/waits")["reason"].endswith("waited for a POST, which was not sent")
     assert "partial" not in run.row("/tracks")["reason"]
     assert f"-a allow_post={site.url('/list')}" in run.stderr

@@ -188,6 +188,25 @@ def _urql(entries):
     return {"/": document(_URQL, head=head, module=True), "/graphql": answer}
 
 
+_TABULATOR = """
+const link = {labelField: "name", urlField: "url"};
+const columns = [{title: "Name", field: "url", formatter: "link", formatterParams: link},
+  {title: "Price", field: "price"}];
+new Tabulator("#app", {height: 400, ajaxURL: "/api/products", columns});
+"""
+_GRID_JS = """
+const cells = (each) => [gridjs.html(`<a href="${each.url}">${each.name}</a>`), each.price];
+const server = {url: "/api/products", then: (all) => all.map(cells)};
+new gridjs.Grid({columns: ["Name", "Price"], server, pagination: true, search: true, sort: true})
+  .render(document.getElementById("app"));
+"""
+
+
+def _table(code):
+    page = document(code, "table.js", head='<link rel="stylesheet" href="/table.css">')
+    return lambda entries: {"/": page, "/api/products": data(entries)}
+
+
 _VUE_FILES = {"vue.js": ("vue@3.5.13", "dist/vue.global.prod.js")}
 _GRID_FILES = {"grid.js": ("ag-grid-community@33.3.2", "dist/ag-grid-community.min.js")}
 _SEARCH_FILES = {
@@ -239,6 +258,20 @@ LISTINGS = {
         },
         _urql,
         "/graphql",
+    ),
+    "Tabulator": FrontEnd(
+        {
+            "table.js": ("tabulator-tables@6.3.1", "dist/js/tabulator.min.js"),
+            "table.css": ("tabulator-tables@6.3.1", "dist/css/tabulator.min.css"),
+        },
+        _table(_TABULATOR),
+    ),
+    "Grid.js": FrontEnd(
+        {
+            "table.js": ("gridjs@6.2.0", "dist/gridjs.umd.js"),
+            "table.css": ("gridjs@6.2.0", "dist/theme/mermaid.min.css"),
+        },
+        _table(_GRID_JS),
     ),
 }
 
