@@ -4,6 +4,7 @@ python -m benchmarks.front_ends [NAME ...] [--keep FOLDER]
 """
 
 import argparse
+import json
 import re
 import subprocess
 import sys
@@ -34,7 +35,8 @@ def unpacked(package: str) -> Path:
 def measure(name: str, front_end: FrontEnd, keep: Path | None) -> bool:
     """Print what came out, and return whether that is each entry once and in order."""
     is_listing = name not in API_REFERENCES
-    wanted = [each["name"] for each in products(300 if is_listing else 20)]
+    entries = products(300 if is_listing else 20)
+    wanted = [each["name"] for each in entries]
     with (
         TemporaryDirectory() as folder,
         Runner(folder, echo=False) as runner,
@@ -44,22 +46,27 @@ def measure(name: str, front_end: FrontEnd, keep: Path | None) -> bool:
             seeds=site.url(),
             render="auto",
             allow_post=front_end.allow_post,
-            max_hops=0,
-            include="html,markdown",
+            rows="auto" if is_listing else None,
             settings=PATIENT,
             code=None,
         )
-    markup = "".join(item["html"] for item in run.items)
     if keep:
-        (keep / f"{name}.html").write_text(markup)
-        (keep / f"{name}.md").write_text("".join(item["markdown"] for item in run.items))
-        (keep / f"{name}.log").write_text(run.output)
-    found = _NAME.findall(markup if is_listing else "".join(item["text"] for item in run.items))
+        (keep / f"{name}.json").write_text(json.dumps(run.items, indent=1))
+    if is_listing:
+        # A row counts if it has its own name, price and link.
+        rows = [json.dumps(item) for item in run.items]
+        found = [next((each["name"] for each in entries if _holds(row, each)), "") for row in rows]
+    else:
+        found = _NAME.findall("".join(item["text"] for item in run.items))
     is_exact = (found if is_listing else list(dict.fromkeys(found))) == wanted
     order = "in order" if is_exact else f"NOT EXACT ({len(found)} given)"
     reason = run.row(site.url())["reason"]
     print(f"{name:26}{len({*found} & {*wanted}):4} of {len(wanted)}, {order}; {reason}", flush=True)
     return is_exact
+
+
+def _holds(row: str, entry: dict) -> bool:
+    return all(text in row for text in (entry["name"], entry["price"], f'{entry["url"]}"'))
 
 
 def main() -> int:
