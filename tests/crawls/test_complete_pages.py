@@ -204,12 +204,11 @@ def test_real_front_ends_give_every_record_once_and_in_order(serve, crawl):
         }
     )
     starts = [f"http://{host}/" for host in hosts]
-    run = crawl(
-        seeds=starts, render="auto", include="html", max_hops=0, proxy=web, settings=PATIENT
-    )
+    run = crawl(seeds=starts, render="auto", rows="auto", proxy=web, settings=PATIENT)
 
     for url in starts:
-        found = re.findall(r"Kettle \d+ \w+", run.item(url)["html"])
+        rows = [item for item in run.items if item["page_url"] == url]
+        found = [item.get("title") or item["Name"] for item in rows]
         assert found == [each["name"] for each in products(37)]
     assert "-a 'seeds=http://vue.test/api/products?page=1' -a rows=auto" in run.stderr
 
@@ -233,6 +232,14 @@ def test_an_empty_shell_gives_no_item_and_takes_none_away(serve, crawl):
         }
     rules = {"code": "script"}
     assert "draw()" in crawl(seeds=site.url("/app"), rules=rules).item("/app")["code"]
+
+
+def test_rows_reads_the_data_that_a_shell_carries(serve, crawl):
+    embedded = json.dumps({"props": {"pageProps": {"products": products(5)}}})
+    head = f"<script id=__NEXT_DATA__ type=application/json>{embedded}</script>"
+    site = serve({"/": shell("", head=head)})
+
+    assert len(crawl(seeds=site.url(), rows="auto").items) == 5
 
 
 def test_what_a_plain_listing_pushes_behind_its_button_is_not_deleted(serve, crawl):
