@@ -145,7 +145,7 @@ STUDIED = (
     (MATERIAL, MKDOCS),
     (NOT_MY_IDEA, SIMPLE),
 )
-#: Their new themes were not looked at while `repair` was written.
+#: These were not run while `repair` was written.
 HELD_OUT = (
     (READ_THE_DOCS, PYDATA),
     (FURO, CLASSIC),
