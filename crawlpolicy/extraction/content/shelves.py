@@ -1,6 +1,7 @@
 """Shelves: the other products that a product's page shows beside its own."""
 
 import re
+from collections import defaultdict
 from functools import cache
 
 from crawlpolicy.extraction.content.boilerplate import HEADINGS, Totals
@@ -49,10 +50,15 @@ def _cards(page: OutlinedPage) -> list[Box]:
         return bool(box.roles & RELATED) and not (is_prose or _holds_headline(page, box))
 
     cards = list(filter(is_named_shelf, page.outline.boxes))
-    for group in page.repeats:
+    siblings: dict[tuple[int, str], list[Box]] = defaultdict(list)
+    for box in page.outline.boxes[1:]:
+        if box.end - box.start <= _LONGEST_CARD and linked[box] >= 3:
+            siblings[box.parent, box.tag].append(box)
+    for group in siblings.values():
         # Most groups are paragraphs or menus, which their first boxes show at once.
-        if any(map(is_card, group[:3])) and len(found := list(filter(is_card, group))) > 1:
-            cards += found
+        if group[1:] and any(map(is_card, group[:3])):
+            found = list(filter(is_card, group))
+            cards += found if found[1:] else ()
     # A lone card is known by its linked heading, or by being declared as a product.
     declared = {each.element for each in page.schema.all(vocabulary.PRODUCT)} - {None}
     for box in page.outline.boxes[1:]:

@@ -52,6 +52,9 @@ _OPENERS = words(
     """sign more read article entry post story blog news message rich cross site no print prev last
     custom markdown mini"""
 )
+#: A name that starts so says what a box has or lacks, and not what it is.
+_ATTRIBUTES = ("tag-", "category-", "has-", "with-", "no-")
+_QUALIFIERS = _OPENERS | {each.rstrip("-") for each in _ATTRIBUTES}
 
 
 @lru_cache(maxsize=4096)
@@ -64,15 +67,14 @@ def name_tokens(names: str) -> list[str]:
 def roles_of(names: str) -> int:
     """By the names' parts, which recur from site to site far more than whole names do."""
     parts = name_tokens(names)
-    if _OPENERS.isdisjoint(parts) and not any(map(_part_roles, parts)):
-        return 0
+    if _QUALIFIERS.isdisjoint(parts):
+        return reduce(or_, map(_part_roles, parts), 0)
     return reduce(or_, map(_word_roles, names[:120].split()), 0)
 
 
 @lru_cache(maxsize=4096)
 def _word_roles(word: str) -> int:
-    # These say what a box has or lacks, and not what it is.
-    if word.startswith(("tag-", "category-", "has-", "with-", "no-")) and word != "no-print":
+    if word.startswith(_ATTRIBUTES) and word != "no-print":
         return 0
     roles, before = 0, ""
     for part in _NAME_PART.findall(word):
