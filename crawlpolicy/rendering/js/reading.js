@@ -6,6 +6,7 @@ const reading = (() => {
   let address; // where the page stood when it had loaded
   let base; // and what its links were relative to
   let kept, head;
+  let keptAt; // how often the page had changed by then
   const seen = new Set(); // every leaf so far
   const links = [];
   const anchors = new Set(); // routes that turned out to be places on this page
@@ -34,6 +35,7 @@ const reading = (() => {
     const unseen = now.leaves.filter((leaf) => !seen.has(leaf));
     const before = kept?.leaves.length ?? 0;
     for (const leaf of unseen) seen.add(leaf);
+    keptAt = waiting.changes();
     kept = kept ? merge(kept, now, isPress) : now;
     // The title and the canonical URL of a later page are not this one's, but its directives count.
     if (!head || (!hasPressed && document.URL === address)) {
@@ -85,6 +87,8 @@ const reading = (() => {
   // Once the step has settled. `target` is where it tried to send the tab, if it did.
   async function review(target) {
     const { kind, from } = step;
+    const isIdle = kind === "scroll" && !hasScrolled && keptAt === waiting.changes();
+    if (isIdle) return { news: 0, isOver: false };
     const now = snapshot();
     if (kind === "menu") return { news: takeLinks(now), isOver: false };
     const shown = new Set(now.leaves);

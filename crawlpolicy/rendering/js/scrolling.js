@@ -1,6 +1,7 @@
 // Scrolls the window and the panes in it, and stops wherever the page reacts.
 const scrolling = (() => {
   const MOST_PANES = 4;
+  const MOST_IDLE_SCREENS = 6; // more than a virtual list draws ahead
   const NUDGE = 5; // px, enough for a scroll event
   const SCREEN = 0.9; // so that one view overlaps the next
 
@@ -21,6 +22,8 @@ const scrolling = (() => {
 
   // How far each pane has been read, and how long it was then. A browser moves a pane as it grows.
   let progress = new WeakMap();
+  let idleScreens = new WeakMap();
+  let changes = 0;
 
   function panes() {
     const scrolls = (each) =>
@@ -38,7 +41,14 @@ const scrolling = (() => {
     const filled = (each) => [...each.children].reduce((sum, child) => sum + (child.offsetHeight ?? 0), 0);
     const hasText = (each) => [...each.childNodes].some((node) => node.data?.trim() && node.nodeType === Node.TEXT_NODE);
     const isVoid = (each) => each.offsetHeight - filled(each) > pane.clientHeight && !hasText(each);
-    return [...pane.querySelectorAll("div, ul, ol, table, tbody, tr, li")].some((each) => tall(each) && isVoid(each));
+    const voids = [...pane.querySelectorAll("div, ul, ol, table, tbody, tr, li")].filter((each) => tall(each) && isVoid(each));
+    // A column of the layout leaves room too, but nothing is drawn as it passes.
+    if (changes !== (changes = waiting.changes())) idleScreens = new WeakMap();
+    const isInView = (box) => pane !== document.scrollingElement || (box.top < innerHeight && box.bottom > 0);
+    for (const each of voids.filter((one) => isInView(one.getBoundingClientRect()))) {
+      idleScreens.set(each, (idleScreens.get(each) ?? 0) + 1);
+    }
+    return voids.some((each) => (idleScreens.get(each) ?? 0) <= MOST_IDLE_SCREENS);
   }
 
   // Resolves to whether the page may have reacted.
@@ -78,6 +88,7 @@ const scrolling = (() => {
   // For a list that has been replaced.
   function rewind() {
     progress = new WeakMap();
+    idleScreens = new WeakMap();
     const moved = panes().filter((pane) => pane?.scrollTop);
     for (const pane of moved) pane.scrollTo({ top: 0, behavior: "instant" });
     return moved.length > 0;

@@ -105,7 +105,9 @@ const waiting = (() => {
   // A step may replace what the page shows, which no growth would tell of.
   let stepBegan = -Infinity;
   let additions = 0;
+  let changes = 0;
   const observer = new MutationObserver((records) => {
+    changes++;
     if (now() - stepBegan < LONGEST_REDRAW) lastWork = now();
     if (records.some((each) => [...each.addedNodes].some((node) => node.nodeType === 1))) additions++;
   });
@@ -157,5 +159,5 @@ const waiting = (() => {
   }
 
   const activity = () => requested + additions;
-  return { settle, beginStep, activity, frame };
+  return { settle, beginStep, activity, changes: () => changes, frame };
 })();
