@@ -7,6 +7,7 @@ from html import unescape
 from turbohtml import Element, Node, Text
 
 from crawlpolicy.document.encoding import decode
+from crawlpolicy.document.text import squeeze
 
 _TITLE = re.compile(rb"<(?i:title)\b[^<>]*>([^<]{0,300})<")
 _HEADING = re.compile(rb"<[hH]1\b[^<>]*>(.{0,400}?)</[hH]1", re.DOTALL)
@@ -21,6 +22,7 @@ _SKIPPED_BOX = (
     "[role=navigation], [role=banner], [role=contentinfo], [role=dialog]"
 )
 _CONTROLS = frozenset({"a", "label", "button"})
+_FIELDS = ("input", "textarea")
 _NOT_TYPED_INTO = frozenset({"hidden", "submit", "button", "checkbox"})
 _UNDISPLAYED = "[style*='display:none'], [style*='display: none']"
 _LONGEST_PLEA = 300
@@ -52,34 +54,36 @@ def appearance_of(tree: Node, most: int) -> Appearance:
     beside_forms: list[str] = []
     fields: list[str] = []
     links, heading, nodes = 0, "", _MOST_NODES
-    stack = [(iter(tree.children), False)]
+    stack = [(iter(tree), False)]
     while stack and most >= 0 and nodes:
         children, in_form = stack[-1]
         node, nodes = next(children, None), nodes - 1
         if node is None:
             stack.pop()
-        elif isinstance(node, Text):
-            if words := _squeezed(node.data):
+        elif type(node) is Text:
+            if words := squeeze(node.data):
                 most -= len(words) + 1
                 text.append(words)
                 prose.append(words)
                 if not in_form:
                     beside_forms.append(words)
-        elif isinstance(node, Element) and not _is_skipped(node):
-            tag = node.tag
+        elif type(node) is Element and (tag := node.tag) not in _SKIPPED:
+            if tag in _BOXES and node.matches(_SKIPPED_BOX):
+                continue
             if tag == "h1":
-                heading = heading or _squeezed(node.text)
-            if tag in _CONTROLS or _is_plea(node):
-                text.append(node.text)
+                heading = heading or squeeze(node.text)
+            if tag in _CONTROLS or (tag == "noscript" and _is_plea(node)):
+                text.append(squeeze(node.text))
                 links += tag == "a"
-                fields += filter(None, map(_field_of, node.iter_elements(("input", "textarea"))))
-            elif field := _field_of(node):
+                if tag != "a":
+                    fields += filter(None, map(_field_of, node.iter_elements(_FIELDS)))
+            elif tag in _FIELDS and (field := _field_of(node)):
                 fields.append(field)
             else:
-                stack.append((iter(node.children), in_form or tag == "form"))
+                stack.append((iter(node), in_form or tag == "form"))
     return Appearance(
         heading=heading,
-        text=_squeezed(" ".join(text)),
+        text=" ".join(filter(None, text)),
         prose=" ".join(prose),
         beside_forms=" ".join(beside_forms),
         links=links,
@@ -95,26 +99,15 @@ def headings_of(body: bytes, encoding: str) -> list[str]:
     if heading and _LINK.fullmatch(heading[1]):
         heading = _HEADING.search(body, heading.end()) or heading
     markups = (decode(found[1], encoding) if found else "" for found in (title, heading))
-    return [_squeezed(unescape(_TAG.sub(" ", markup))) for markup in markups]
-
-
-def _is_skipped(element: Element) -> bool:
-    tag = element.tag
-    return tag in _SKIPPED or (tag in _BOXES and element.matches(_SKIPPED_BOX))
+    return [squeeze(unescape(_TAG.sub(" ", markup))) for markup in markups]
 
 
 def _is_plea(element: Element) -> bool:
     """A short `noscript` asks for JavaScript. A long one is the page, as served to crawlers."""
-    return element.tag == "noscript" and len(_squeezed(element.text)) < _LONGEST_PLEA
+    return len(squeeze(element.text)) < _LONGEST_PLEA
 
 
 def _field_of(element: Element) -> str | None:
-    if element.tag not in ("input", "textarea"):
-        return None
     if (element.attr("type") or "").lower() in _NOT_TYPED_INTO or element.closest(_UNDISPLAYED):
         return None
     return " ".join(element.attr(name) or "" for name in ("type", "name", "id")).lower()
-
-
-def _squeezed(text: str) -> str:
-    return " ".join(text.split())
