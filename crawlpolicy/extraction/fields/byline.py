@@ -74,12 +74,15 @@ class Byline:
 
     def _is_of_another_text(self, element: Element) -> bool:
         """Whether it is in a comment, a teaser or a menu, none of which hold the page's text."""
+        # On a forum, the page's own text is named as a comment too.
+        lines = self._page.outline.lines
+        others = OTHER_TEXTS & ~self._page.roles[lines[self._first].box if lines else 0]
         for each in (element, *element.ancestors):
             if not isinstance(each, Element) or each in self._around:
                 break
             if each.tag == "nav" or (each.tag == "li" and each.closest("aside")):
                 return True
-            if roles_of(f"{each.attr('class', '')} {each.attr('id', '')}") & OTHER_TEXTS:
+            if roles_of(f"{each.attr('class', '')} {each.attr('id', '')}") & others:
                 return True
             if each.tag in ("article", "li") and each.select_one(
                 ":is(h2, h3, h4) a, a :is(h2, h3)"
