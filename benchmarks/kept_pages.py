@@ -100,7 +100,7 @@ def cpu(names: list[str]) -> None:
         routes, job = site_of(name)
         for label, extraction in ("auto", {}), ("custom", CUSTOM):
             ratios = []
-            for _ in range(3):
+            for _ in range(7):
                 seconds = {}
                 for keeps in (True, False):
                     with serving(routes) as (server, folder):
