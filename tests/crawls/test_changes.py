@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from benchmarks import daily
+from benchmarks.daily import blog, listing
 from tests.extraction.files.test_documents import pdf, text_page
 from tests.harness import Response, chain, fan, page, redirect, robots
 from tests.harness.mirrors import changes_in, exported, in_folder, replayed
@@ -116,8 +116,11 @@ def test_the_folder_follows_the_site_and_leaves_other_files_alone(serve, crawl, 
     assert home.stat().st_mtime_ns == written
 
 
-@pytest.mark.parametrize(("seed", "engine"), [(1, "folder"), (3, "postgresql")])
-def test_the_copies_agree_with_a_changing_site_through_kills(crawl, request, seed, engine):
+@pytest.mark.parametrize(
+    ("model", "seed", "engine"),
+    [(blog, 1, "folder"), (blog, 3, "postgresql"), (blog, 4, "folder"), (listing, 2, "folder")],
+)
+def test_the_copies_agree_with_a_changing_site_through_kills(crawl, request, model, seed, engine):
     state = crawl.state if engine == "folder" else request.getfixturevalue("postgresql")
 
-    assert daily.run_days(crawl, seed, rounds=4, state=state)["rounds"] == 4
+    assert model.run_days(crawl, seed, rounds=4, state=state)["rounds"] == 4

@@ -1,0 +1,1 @@
+"""A daily job against models of sites that change, have bad days, and know what they hold."""
