@@ -152,6 +152,20 @@ class Product:
         return f"The {self.name} {does}. {MATERIALS[self.material]}"
 
 
+THREAD = [
+    (
+        "copperpot",
+        "Our water is very hard, and my last kettle furred up within a year. Any advice?",
+    ),
+    ("teafan", "Take a steel one with a wide lid, so that you can reach in and wipe it."),
+    ("limescale", "The material matters less than the habit. Empty it after every use."),
+    ("copperpot", "Thank you both. How often would you descale it, with water like ours?"),
+    ("teafan", "About once a month, with citric acid. It takes ten minutes."),
+]
+SHEETS = {
+    f"/care/{category}.txt": f"Caring for {category}. Wipe them with a damp cloth.\n"
+    for category in CATEGORIES
+}
 PRODUCTS = [Product(n, *kind) for n, kind in enumerate(product(CATEGORIES, MATERIALS), 1)]
 
 
@@ -240,6 +254,26 @@ def post_page(title: str, date: str, *paragraphs: str) -> str:
     return layout(title, f"<article>\n{byline}\n{text}\n</article>", data)
 
 
+def thread_pages() -> dict[str, str]:
+    posts = [
+        f'<div class="post" id="post-{day}"><span class="author">{author}</span> '
+        f'<time datetime="2026-01-0{day}">{day} January 2026</time><p>{text}</p></div>\n'
+        for day, (author, text) in enumerate(THREAD, 5)
+    ]
+    title, more = "Which kettle for hard water?", '<a rel="next" href="?page=2">Next page</a>'
+    return {
+        "/forum/thread/1": layout(title, "".join(posts[:3]) + more),
+        "/forum/thread/1?page=2": layout(title, "".join(posts[3:])),
+    }
+
+
+def care_page() -> str:
+    links = "".join(
+        f'<li><a href="{path}">{text.partition(".")[0]}</a></li>' for path, text in SHEETS.items()
+    )
+    return layout("Care sheets", f"<ul>{links}</ul>")
+
+
 def all_pages(posts: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
     links = "".join(
         f'<li><a href="/blog/{slug}">{post[0]}</a></li>' for slug, post in posts.items()
@@ -267,6 +301,7 @@ UNLINKED_PAGES = {path: layout(*page) for path, page in DOCS.items()} | {
     path: layout(*page, NOINDEX) for path, page in STAGING.items()
 }
 APP_DATA = app_data()
+UNLINKED_PAGES |= thread_pages() | {"/care/": care_page()}
 REDIRECTS = {"/sale": "/category/lamps/"} | {
     path.removesuffix("/"): path for path in PAGES if path.endswith("/") and path != "/"
 }
@@ -295,6 +330,12 @@ class Handler(BaseHTTPRequestHandler):
         elif self.path == "/next-day":
             shop.pages = all_pages(NEXT_DAYS_POSTS)
             self.send_document("The blog has changed.\n", "text/plain")
+        elif self.path == "/start-sale":
+            reduced = shop.pages["/product/1"].replace("42.50", "39.00")
+            shop.pages = shop.pages | {"/product/1": reduced}
+            self.send_document("One kettle is cheaper.\n", "text/plain")
+        elif self.path in SHEETS:
+            self.send_document(SHEETS[self.path], "text/plain")
         elif self.path == "/redesign":
             shop.pages = {path: redesigned(page) for path, page in shop.pages.items()}
             self.send_document("The shop has a new design.\n", "text/plain")

@@ -1,4 +1,4 @@
-"""An item for each record: a listing shifts, is reordered and loses pages, and that is no change."""
+"""An item for each record: that a listing shifts, is reordered or loses a page is no change."""
 
 import random
 from collections import Counter
