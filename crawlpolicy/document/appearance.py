@@ -38,7 +38,7 @@ class Appearance:
     #: All that it says, and what of that is outside its links, labels and buttons.
     text: str
     prose: str
-    #: The prose outside its forms.
+    #: The prose outside its forms, a line for each run of text.
     beside_forms: str
     links: int
     #: The type, name and id of each field that a visitor could type into.
@@ -85,7 +85,7 @@ def appearance_of(tree: Node, most: int) -> Appearance:
         heading=heading,
         text=" ".join(filter(None, text)),
         prose=" ".join(prose),
-        beside_forms=" ".join(beside_forms),
+        beside_forms="\n".join(beside_forms),
         links=links,
         fields=fields,
         is_cut=bool(stack),

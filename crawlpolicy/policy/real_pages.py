@@ -29,6 +29,7 @@ CHALLENGE_HEADERS = (b"Cf-Mitigated", b"X-Amzn-Waf-Action", b"X-Vercel-Mitigated
 
 # In characters.
 _NEXT_TO_NOTHING = 80
+_A_PLEA = 120
 _A_NOTICE = 400
 #: No more of a page is looked at.
 LONGEST_WALL = 4000
@@ -73,8 +74,10 @@ _SIGN_IN_HEADING = _any_of(
     r"\w+ (?:login|sign[ -]in)|authentication required|password (?:required|protected)",
     r"protected: .*|members only|welcome back",
 )
+_SENTENCE = re.compile(r"[^.!?\n]+")
 _PLEA_TO_SIGN_IN = _any_of(
-    r"[^.!?]*(?:(?:sign|log)(?:ed|ged)?[ -]?in\b|password|session has expired)[^.!?]*[.!?]?"
+    r"\b(?:sign|log)(?:ed|ged)?[ -]?in\b|session has expired",
+    r"\b(?:your|forgot|enter|invalid|wrong)\b.*\bpassword\b|\bpassword[ -](?:protected|required)",
 )
 _PASSWORD_FIELD = re.compile(rb"""type=["']?password""")
 _SIGN_IN_URL = _any_of(
@@ -204,10 +207,11 @@ def _is_sign_in_form(answer: Answer) -> bool:
         return not heading or heading in title or _has_part(heading, _SIGN_IN_HEADING)
     # Beside the box of a real page, however short, stands something of the page's own.
     beside = seen.beside_forms.replace(heading, "", 1)
-    if any(map(str.isalnum, _PLEA_TO_SIGN_IN.sub("", beside))):
+    sentences = [each for each in _SENTENCE.findall(beside) if any(map(str.isalnum, each))]
+    if not all(len(each) <= _A_PLEA and _PLEA_TO_SIGN_IN.search(each) for each in sentences):
         return False
     is_unnamed = not heading or _has_part(heading, _SIGN_IN_HEADING)
-    return was_sent or is_unnamed or any(map(str.isalnum, beside))
+    return was_sent or is_unnamed or bool(sentences)
 
 
 def _wall_of(answer: Answer) -> Verdict | None:

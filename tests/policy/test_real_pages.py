@@ -1,7 +1,10 @@
+from html import escape
+
 import pytest
 
 from crawlpolicy.document.appearance import appearance_of, headings_of
 from crawlpolicy.document.parsed import ParsedPage
+from crawlpolicy.document.text import title_of
 from crawlpolicy.policy.real_pages import (
     CHALLENGE,
     LONGEST_WALL,
@@ -63,6 +66,7 @@ def test_challenges(markup, status):
         (titled("Anmelden | Acme", FORM), None),
         (titled("Acme", f"<p>Please log in to continue.</p>{FORM}"), None),
         (f"<title>Acme</title>{FORM}", None),
+        (f"<title>Acme</title><p>Enter your name and password.</p>{FORM}", None),
         (titled("Acme", "<input name=email>"), "https://a.test/users/sign_in?next=/p/7"),
         (f"<h1>Acme portal</h1>{FORM}", "https://a.test/portal?ReturnUrl=%2Fp%2F7"),
     ],
@@ -111,10 +115,18 @@ def test_soft_404s(markup):
         ("<title>Blue mug</title><p>Reviews<h3>Not found</h3>", "/p/7"),
         (titled("Request rejected", "<p>The council has turned the plan down."), "/news/7"),
         (titled("Love Not Found", "<p>€12"), "/books/7"),
+        (f"<title>Mug</title><p>€9<div><h3>Sign in</h3>Log in to continue.{FORM}</div>", "/p/7"),
+        ("<title>Timer</title><p>Press and hold the button to start the challenge.", "/timer"),
     ],
 )
 def test_pages_that_only_mention_such_things_are_real(markup, path):
     assert judge(markup, asked=f"https://a.test{path}") is None
+
+
+@pytest.mark.parametrize("path", ["/docs/api/auth", "/docs/password", "/docs/sso"])
+def test_a_page_about_signing_in_may_be_redirected_to(path):
+    markup = titled("Authentication", "<input name=search><p>Send your token in a header.")
+    assert judge(markup, url=f"https://a.test{path}") is None
 
 
 @pytest.mark.parametrize(
@@ -132,15 +144,40 @@ def test_sign_out_links(path, signs_out):
     assert is_sign_out_url(f"https://a.test{path}") is signs_out
 
 
+def cut_down(markup, text=None):
+    """A page's title and the first paragraph of its content, beside a sign-in box."""
+    tree = ParsedPage(markup.encode(errors="replace"), "https://a.test/").tree
+    # Without a label, the first short `p` is often the site's own plea to sign in.
+    paragraphs, least = (text.splitlines(), 6) if text else (texts_of(tree, "p"), 12)
+    first = next((each for each in paragraphs if len(each.split()) >= least), None)
+    box = f"<div><h2>Sign in</h2><p>Log in to your account.</p>{FORM}</div>"
+    title = f"<title>{escape(title_of(tree) or '')}</title>"
+    return f"{title}<p>{escape(first)}</p>{box}" if first else ""
+
+
+def texts_of(tree, tag):
+    return (each.text.strip() for each in tree.iter_elements(tag))
+
+
+def is_refused(markup, url, text=None):
+    return bool(judge(markup, asked=url) or judge(cut_down(markup, text), asked=url))
+
+
 @pytest.mark.parametrize(
-    "name", ["articles", "products", "pages", "passages", "forums", "languages"]
+    "name",
+    [
+        *("articles", "products", "pages", "passages", "forums", "languages"),
+        *("listings", "pagers", "recipes"),
+    ],
 )
 def test_no_public_page_is_refused(name):
     rows = data.rows(f"{name}.jsonl.xz")
-    assert [row["url"] for row in rows if judge(row["html"], asked=row["url"])] == []
+    assert [
+        row["url"] for row in rows if is_refused(row["html"], row["url"], row.get("text"))
+    ] == []
 
 
 @pytest.mark.parametrize("manual", ["postgresql-doc-15", "sqlite3-doc"])
 def test_no_page_of_a_manual_is_refused(manual):
     for path in need(manual).rglob("*.html"):
-        assert judge(path.read_text(errors="replace"), asked=f"https://a.test{path}") is None, path
+        assert not is_refused(path.read_text(errors="replace"), f"https://a.test{path}"), path
