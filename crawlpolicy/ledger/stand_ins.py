@@ -143,7 +143,10 @@ class StandIns:
             earlier.text and not text.replaces(earlier.text)
         ):
             return None
-        return _suspect(row, end.url, text, earlier.text, _compared(text, target.links, earlier))
+        signs = _compared(text, target.links, earlier)
+        return _suspect(
+            row, end.url, text, earlier.text, signs if is_temporary else signs | Sign.MOVED
+        )
 
     def _judge(self, group: list[Suspect], now: float) -> list[Row]:
         """Judge suspects that gave one answer, and return those that are real pages."""

@@ -139,6 +139,8 @@ class Sign(IntFlag):
     WORDED = auto()
     #: It forbids an item, as with `noindex`.
     FORBIDS = auto()
+    #: A permanent redirect led to it, as when pages are merged.
+    MOVED = auto()
 
 
 def signs_of(
@@ -172,11 +174,17 @@ class Siblings(NamedTuple):
 
     @property
     def prove_a_stand_in(self) -> bool:
-        return self.earlier >= 2
+        return self.earlier >= 2 and not self._may_have_merged
 
     @property
     def suggest_a_stand_in(self) -> bool:
-        return Sign.COLLAPSED in self.signs or (Sign.WORDED in self.signs and self.urls >= _A_CROWD)
+        is_worded_crowd = Sign.WORDED in self.signs and self.urls >= _A_CROWD
+        return Sign.COLLAPSED in self.signs or is_worded_crowd or self.earlier >= _A_CROWD
+
+    @property
+    def _may_have_merged(self) -> bool:
+        looks_like_a_notice = self.signs & (Sign.COLLAPSED | Sign.UNLINKED | Sign.WORDED)
+        return Sign.MOVED in self.signs and not looks_like_a_notice
 
 
 def speaks_for_the_page(signs: Sign, *, host_has_real_pages: bool) -> bool:

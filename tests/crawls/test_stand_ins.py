@@ -110,6 +110,20 @@ def test_what_one_page_goes_on_saying_is_believed_in_the_end(serve, crawl, job):
     assert [item["text"] for item in crawl(**job).items] == ["The blog has closed."]
 
 
+@pytest.mark.parametrize(("merged", "doubted"), [(2, 0), (3, 1)])
+def test_pages_that_are_merged_for_good_are_believed(serve, crawl, job, merged, doubted):
+    site = serve({"/": page(*POSTS)} | dict.fromkeys(POSTS, page("/", "/a", "/b")))
+    job |= {"seeds": site.url(), "settings": {"CRAWLPOLICY_HOLD_HOURS": 0}}
+    crawl(**job)
+    site.routes |= dict.fromkeys(POSTS[:merged], redirect("/both", 301))
+    site.routes["/both"] = page("/", "/a", "/b", text="The kettle now comes in every colour.")
+
+    for _ in range(doubted):
+        assert "/both" not in crawl(**job).paths
+    assert "/both" in crawl(**job).paths
+    assert set(exported(crawl)) == {site.url(path) for path in ["/", "/both", *POSTS[merged:]]}
+
+
 def test_a_wall_that_is_told_the_way_back_needs_no_earlier_round(serve, crawl):
     def wall(request):
         return redirect(f"/suostumus?paluu={request.path.replace('/', '%2F')}")
