@@ -227,7 +227,9 @@ def _marked(tree: Document, links: str, following: int) -> Iterator[tuple[Elemen
     """By `rel`, by a class name, or by the number of the *following* page in the URL alone."""
     numbered = (f'[href*="{name}{following}"]' for name in ("page=", "page/", "page-", "paged="))
     marks = f'[rel*="next" i], [rel*="prev" i], {_NAMED_NEXT}, {", ".join(numbered)}'
-    for link in tree.select(f"link[rel*=next i], link[rel*=prev i], {links}:is({marks})"):
+    # A selector of one tag is answered from the parser's index.
+    in_head = tree.select("link:is([rel*=next i], [rel*=prev i])")
+    for link in in_head + tree.select(f"{links}:is({marks})"):
         relations = set((link.attr("rel") or "").lower().split())
         if "next" in relations:
             yield link, Sign.REL | _setting_of(link)

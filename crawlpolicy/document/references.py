@@ -31,7 +31,7 @@ def absolute(base: str, reference: str | None) -> str | None:
 
 def base_of(tree: Document, url: str) -> str:
     """What the references of the page at *url* are relative to."""
-    return base_among(tree.iter_elements("base"), url)
+    return base_among(tree.select("base"), url)
 
 
 def base_among(bases: Iterable[Element], url: str) -> str:

@@ -23,8 +23,9 @@ _KEPT_WHEN_FLAT = frozenset(
 
 def parse_html(markup: str) -> Document:
     tree = _parse(markup)
-    # The tree is quicker to ask than the markup is.
-    if tree.select_one("iframe, textarea, template") and _SELF_CLOSED.search(markup):
+    # The tree is quicker to ask than the markup is, and has an index of its tags.
+    holds_text = any(len(each) for tag in ("iframe", "textarea") for each in tree.select(tag))
+    if (holds_text or tree.select_one("template")) and _SELF_CLOSED.search(markup):
         return _parse(_SELF_CLOSED.sub(r"<\1\2></\1>", markup))
     return tree
 

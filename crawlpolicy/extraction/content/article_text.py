@@ -75,7 +75,7 @@ class ArticleText:
             return []
         for index in range(headline + 1, min(headline + 12, kept[-1])):
             line = self._lines[index]
-            if size_of(line.text) < _LEAST_SUMMARY or is_link(line) or line.zones & UNSEEN:
+            if line.size < _LEAST_SUMMARY or is_link(line) or line.zones & UNSEEN:
                 continue
             is_named = self._chances[index] > 0.3 and self._box(index).roles & SUMMARY
             is_described = start in line.text and index < headline + 6
@@ -132,7 +132,7 @@ class ArticleText:
         # A date or a source may follow the title.
         if line.link_length < len(line.text) * 0.6 or line.text.endswith("."):
             return False
-        if line.zones & Zone.TABLE or size_of(line.text) < _LEAST_TITLE:
+        if line.zones & Zone.TABLE or line.size < _LEAST_TITLE:
             return False
         return self._leads_into_site(line)
 

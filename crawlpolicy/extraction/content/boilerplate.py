@@ -29,10 +29,10 @@ FLOW = HEADINGS | words(
     """p pre ul ol li dl dt dd table tbody thead tfoot tr td th caption blockquote details summary
     hgroup address"""
 )
-UNSEEN = int(Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)
+UNSEEN = Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL
 
-APART = UNSEEN | int(Zone.ASIDE | Zone.FOOTER | Zone.FORM)
-_FIGURES = int(Zone.FIGURE | Zone.TABLE | Zone.QUOTE | Zone.CODE)
+APART = UNSEEN | Zone.ASIDE | Zone.FOOTER | Zone.FORM
+_FIGURES = Zone.FIGURE | Zone.TABLE | Zone.QUOTE | Zone.CODE
 _NAMED = NEVER_CONTENT | COMMENTS | BYLINE
 _LONGEST_CAPTION = 400
 _CONTROLS = "textarea, select, form input, input[type=email], input[type=search]"

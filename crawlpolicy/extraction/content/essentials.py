@@ -24,7 +24,7 @@ _DETAIL = re.compile(
     r"|\b[A-Z]{2},? \d{5}|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\d,? (?:\w+ ){1,3}"
     r"(?:St|Street|Rd|Road|Ave|Avenue|Lane|Way|Drive|Blvd|Square)\b"
 )
-_NOT_SHOWN = int(Zone.NOSCRIPT | Zone.CODE)
+_NOT_SHOWN = Zone.NOSCRIPT | Zone.CODE
 # So many lines may stand between two entries of one list.
 _GAP = 4
 _LONGEST_ENTRY = 250

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from turbohtml import Element
 
-from crawlpolicy.document.text import size_of
 from crawlpolicy.extraction.content.boilerplate import BoxPredicates
 from crawlpolicy.extraction.page.class_names import BYLINE, COMMENTS, NEVER_CONTENT
 from crawlpolicy.extraction.page.outline import Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 
-_CONTENT = int(Zone.MAIN | Zone.ARTICLE)
-_FRAME = int(Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL)
+_CONTENT = Zone.MAIN | Zone.ARTICLE
+_FRAME = Zone.ASIDE | Zone.FOOTER | Zone.HIDDEN | Zone.NOSCRIPT | Zone.CONTROL
 _NEGLIGIBLE = 0.1
 # What a missed character costs, against one too many.
 _RECALL_WEIGHTS = {"article": 0.85, "list": 1.7, "page": 1.3}
@@ -37,7 +36,7 @@ def likely_lines(
         plain = _plain_lines(page, chances, is_article)
         if plain:
             return plain
-    lengths = [size_of(line.text) for line in page.outline.lines]
+    lengths = [line.size for line in page.outline.lines]
     least = _best_threshold(chances, lengths, _RECALL_WEIGHTS.get(kind, 1.0))
     return [index for index, chance in enumerate(chances) if chance >= least]
 

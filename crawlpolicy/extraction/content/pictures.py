@@ -73,7 +73,7 @@ def pictures_in(page: ScoredPage, images: list[Element]) -> list[Picture]:
 def _is_small_copy(pictures: list[Picture], index: int) -> bool:
     """Whether it is a tiny rendition of the picture beside it, shown blurred while that loads."""
     picture = pictures[index]
-    if not _is_tiny(picture):
+    if len(pictures) == 1 or not _is_tiny(picture):
         return False
     beside = [each for each in pictures[max(0, index - 1) : index + 2] if not _is_tiny(each)]
     return any(_stem(each) == _stem(picture) or _are_twins(each, picture) for each in beside)
@@ -144,7 +144,7 @@ def _placeholder_marks(image: Element) -> set[str]:
 
 
 def size(text: str | None) -> int | None:
-    match = _SIZE.fullmatch(text or "")
+    match = text and _SIZE.fullmatch(text)
     return int(match[1]) or None if match else None
 
 

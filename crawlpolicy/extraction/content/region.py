@@ -25,7 +25,6 @@ from crawlpolicy.extraction.content.likely_lines import likely_lines
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 
-_HIDDEN, _HEADER, _LIST = int(Zone.HIDDEN), int(Zone.HEADER), int(Zone.LIST)
 _CONTINUING = ("h2", "h3", "pre", "dl")
 # The root holds at least this share of the likely text.
 _MOST = 0.8
@@ -172,7 +171,7 @@ class Region:
         if max(types.get("discussion", 0), types.get("product", 0)) > 0.5:
             return False
         root = self._boxes[self._root].element
-        if root.select_one("pre, code, tt"):
+        if any(page.elements(tag) and root.select_one(tag) for tag in ("pre", "code", "tt")):
             return True
         if root.select_one(':is(h1, h2, h3, h4) a[href^="#"]'):
             return True
@@ -276,7 +275,7 @@ class Region:
 
     def _is_kept(self, index: int, line: Line) -> bool:
         place = self._places[line.box]
-        if place == Place.SUSPECT and line.zones & _HIDDEN and self._is_hidden_for_good(line):
+        if place == Place.SUSPECT and line.zones & Zone.HIDDEN and self._is_hidden_for_good(line):
             return False
         if self._is_article and self._predicates.is_in_gallery(line):
             return False
@@ -309,7 +308,7 @@ class Region:
     def _is_kept_in_manual(self, index: int, line: Line, place: Place) -> bool:
         if place == Place.EXCLUDED or self._predicates.is_pager(line):
             return False
-        if line.zones & _HEADER and line.zones & _LIST and is_link(line):
+        if line.zones & Zone.HEADER and line.zones & Zone.LIST and is_link(line):
             return False  # A menu in the page's header.
         if index in self._likely:
             return place != Place.OUTSIDE or self._prediction.lines[index] > 0.8

@@ -22,9 +22,9 @@ _PROFILE = re.compile(
     r"|journalists?|team|redakt\w+|by|users?|members?)[/=]\W?\w"
 )
 _MARKED = (
-    '[rel~=author], [itemprop~=author], [class*="author" i], [class*="byline" i], '
-    '[class*="autor" i], [class*="auteur"], [class*="writer"], [data-testid*="author" i], '
-    'a[href*="/author"], a[href*="/autor"]'
+    '[rel~=author], [itemprop~=author], [class*="byline" i], [class*="writer"], '
+    '[class*="aut" i]:is([class*="author" i], [class*="autor" i], [class*="auteur"]), '
+    '[data-testid*="author" i], a[href*="/aut"]:is([href*="/author"], [href*="/autor"])'
 )
 _NAME_INSIDE = '[rel~=author], [class*="name" i], [itemprop=name], .fn, a[href*="/aut"]'
 _TOPIC = re.compile(r"categor|kategor|rubri|topic|section|\btags?\b|breadcrumb|kicker|label|locat")

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
-from crawlpolicy.document.text import BLOCKS, squeeze, word_gap, words
+from crawlpolicy.document.text import BLOCKS, size_of, squeeze, word_gap, words
 from crawlpolicy.extraction.page.class_names import MENU, roles_of
 
 
-class Zone(IntEnum):
-    """Bits that say what kinds of element a line is inside."""
+class Zone:
+    """Bits that say what kinds of element a line is inside. An enum's are slower to look up."""
 
     MAIN = 1
     ARTICLE = 2
@@ -54,9 +53,8 @@ _TAGS_BY_ZONE = {
     Zone.STRONG: "b strong",
     Zone.ITALIC: "i em small",
 }
-# Plain integers, because the walk is the hottest loop of an extraction.
-_ZONE_OF = {tag: zone.value for zone, tags in _TAGS_BY_ZONE.items() for tag in tags.split()}
-_LINK, _CODE, _HIDDEN = Zone.LINK.value, Zone.CODE.value, Zone.HIDDEN.value
+_ZONE_OF = {tag: zone for zone, tags in _TAGS_BY_ZONE.items() for tag in tags.split()}
+_LINK, _CODE, _HIDDEN = Zone.LINK, Zone.CODE, Zone.HIDDEN
 _ROLES = {"main": "main", "complementary": "aside", "banner": "header", "contentinfo": "footer"}
 _ROLES |= {"dialog": "dialog", "alertdialog": "dialog", "navigation": "nav"}
 _BOXES = BLOCKS | {"noscript", "td", "th"}
@@ -71,8 +69,8 @@ _HIDDEN_ELEMENTS = (
 _DESCRIBED = "[role], [itemprop], [data-testid]"
 _MENU_LINKS = 'a:not([href^="tel:"], [href^="mailto:"])'
 _IN_LAYOUT = "div, p, table, ul, br"
-_INSIDE_CONTENT = int(Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE)
-_CONTENT = int(Zone.MAIN | Zone.ARTICLE)
+_INSIDE_CONTENT = Zone.ARTICLE | Zone.QUOTE | Zone.FIGURE
+_CONTENT = Zone.MAIN | Zone.ARTICLE
 _FRAME_TAGS = words("nav footer aside")
 _OFF_SCREEN = re.compile(
     r"sr-only|visually-?hidden|screen-?reader|headerlink|editsection|skip-?link|mw-jump"
@@ -109,6 +107,8 @@ class Line:
     """Text between two block boundaries: a paragraph, a heading, a list item, a table row."""
 
     text: str
+    #: The length that the text would have in Latin letters.
+    size: int
     box: int
     #: The zones that all of its text is in.
     zones: int
@@ -253,7 +253,7 @@ class Outline:
         self._nodes.pop()
 
     def _end_line(self, box: int) -> None:
-        if self._nodes:
+        if nodes := self._nodes:
             text = written = self._joined(box)
             if self._superscripts:
                 for span in self._superscripts:
@@ -261,8 +261,10 @@ class Outline:
                     self._pieces[span] = [raised("".join(pieces)), *[""] * (len(pieces) - 1)]
                 written = self._joined(box)
             if text.strip("\u200b\u200c\u200d\ufeff "):
-                measures = self._zones, self._link_length, self._names, self._nodes, self._images
-                self.lines.append(Line(text, box, *measures, written))
+                size = len(text) if text.isascii() else size_of(text)
+                zones, linked, names = self._zones, self._link_length, self._names
+                line = Line(text, size, box, zones, linked, names, nodes, self._images, written)
+                self.lines.append(line)
                 self._images = 0
             self._nodes = []
             self._link_length = 0

@@ -1,24 +1,25 @@
 """A parsed page, with the views of it that several fields share. Each is made on first use."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import islice
 from urllib.parse import SplitResult, urlsplit
 
 from turbohtml import Document, Element
 
 from crawlpolicy.document.json_ld import json_ld_in
-from crawlpolicy.document.references import absolute, base_among
-from crawlpolicy.document.text import squeeze, title_of, tokens_of, words
+from crawlpolicy.document.references import absolute, base_of
+from crawlpolicy.document.text import squeeze, title_of, tokens_of
 from crawlpolicy.extraction.page.microdata import microdata_of, rdfa_of
 from crawlpolicy.extraction.page.outline import Box, Outline, Zone
 from crawlpolicy.extraction.page.repeats import repeated_boxes
 from crawlpolicy.extraction.page.schema import Schema
 
 _HOME = re.compile(r"(?:https?://[^/]+|[./]+|(?:https?://[^/]+)?[./]*index\.\w+)/?")
-_INDEXED_TAGS = words("base link meta script time")
-_INDEXED_MARKS = words("data-nosnippet itemprop itemscope typeof")
-_INDEXED = ", ".join([*_INDEXED_TAGS, *(f"[{name}]" for name in _INDEXED_MARKS)])
+_MARKS = ("data-nosnippet", "itemprop", "itemscope", "typeof")
+_MARKED = ", ".join(f"[{name}]" for name in _MARKS)
 _MANUAL_GENERATOR = re.compile(
     r"antora|asciidoc|docbook|docusaurus|docutils|doxygen|javadoc|makeinfo|mkdocs|rustdoc|sphinx"
     r"|starlight|texi2|vitepress|vuepress",
@@ -36,19 +37,14 @@ class OutlinedPage:
         self.fetched_at = fetched_at
 
     def elements(self, name: str) -> list[Element]:
-        """Those with one of the tags or attributes in `_INDEXED`, in document order."""
-        return self._index[name]
+        """Those with a tag, or with one of the attributes in `_MARKS`, in document order."""
+        if name in _MARKS:
+            return [each for each in self._marked if name in each.attrs]
+        return self.tree.select(name)  # The parser has an index for a selector of one tag.
 
     @cached_property
-    def _index(self) -> dict[str, list[Element]]:
-        # A walk of the tree costs the same whatever it looks for, so one serves all.
-        index: dict[str, list[Element]] = {name: [] for name in (*_INDEXED_TAGS, *_INDEXED_MARKS)}
-        for element in self.tree.select(_INDEXED):
-            if element.tag in _INDEXED_TAGS:
-                index[element.tag].append(element)
-            for name in _INDEXED_MARKS.intersection(element.attrs):
-                index[name].append(element)
-        return index
+    def _marked(self) -> list[Element]:
+        return self.tree.select(_MARKED)
 
     @cached_property
     def outline(self) -> Outline:
@@ -88,7 +84,10 @@ class OutlinedPage:
 
     def meta(self, *names: str) -> str | None:
         """The first value of the first of these meta tags that the page has."""
-        return next((self.metas[name][0] for name in names if name in self.metas), None)
+        for name in names:
+            if name in self.metas:
+                return self.metas[name][0]
+        return None
 
     @cached_property
     def address(self) -> SplitResult:
@@ -166,8 +165,9 @@ class OutlinedPage:
 
         The models have seen few such pages, whose tags can be taken at their word.
         """
-        named = sum([bool(box.names) for box in self.outline.boxes])
-        if len(self.outline.lines) <= 80 and (named <= 20 or len(self.tree.select("*")) <= 200):
+        named = _count((box for box in self.outline.boxes if box.names), 21)
+        is_short = len(self.outline.lines) <= 80
+        if is_short and (named <= 20 or _count(self.tree.iter_elements(), 201) <= 200):
             return True
         return named <= 10 and self.tree.select_one("main, article") is not None
 
@@ -180,4 +180,8 @@ class OutlinedPage:
 
     @cached_property
     def _base(self) -> str:
-        return base_among(self.elements("base"), self.url)
+        return base_of(self.tree, self.url)
+
+
+def _count(things: Iterable[object], most: int) -> int:
+    return len(list(islice(things, most)))

@@ -30,7 +30,7 @@ _CALL_TO_ACTION = re.compile(
     re.IGNORECASE,
 )
 _DIGIT = re.compile(r"\d")
-_UNSEEN = int(Zone.HIDDEN | Zone.CONTROL)
+_UNSEEN = Zone.HIDDEN | Zone.CONTROL
 _MOST_TITLES = 5
 _SAMPLE = 6
 

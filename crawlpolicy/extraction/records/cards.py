@@ -25,7 +25,6 @@ _DIGIT = re.compile(r"\d")
 _RANK = re.compile(r"^(?:#\d{1,4}|\d{1,4}[.)])(?:\s|$)|^\d{1,4}\n")
 _STOCK_NAME = re.compile(r"(?<!\S)(?:in-?stock|out-?of-?stock|sold-?out)(?!\S)")
 _BACKGROUND = re.compile(r"""background[\w-]*\s*:[^;]*?url\(\s*['"]?([^'")]+)""")
-_LINK, _CONTROL, _HIDDEN = int(Zone.LINK), int(Zone.CONTROL), int(Zone.HIDDEN)
 _LONGEST_STAMP = 120
 
 
@@ -61,7 +60,7 @@ def _card_of(page: ScoredPage, element: Element) -> Card:
     box = page.view(boxes_by_element).get(element)
     links = links_in(page, element)
     # In a slide that is out of sight, what the card itself hides would not show.
-    if box is None or box.zones & _HIDDEN:
+    if box is None or box.zones & Zone.HIDDEN:
         outline = Outline(page.tree, [element])
         return Card(element, outline, outline.lines, 0, links)
     return Card(element, page.outline, page.outline.lines[box.start : box.end], box.start, links)
@@ -85,7 +84,7 @@ def _own_link(card: Card, title: Element | None, urls: Counter[str]) -> str | No
 
 
 def _summary(card: Card, title: str, is_own_text: Callable[[str], bool]) -> str | None:
-    lines = (line.text for line in card.lines if not line.zones & _CONTROL)
+    lines = (line.text for line in card.lines if not line.zones & Zone.CONTROL)
     texts = (_without(title, text) for text in lines if text not in title)
     for text in sorted(texts, key=len, reverse=True):
         if text.count(" ") < 2 and size_of(text) < 20:
@@ -134,7 +133,7 @@ def _prices(page: ScoredPage, card: Card) -> dict[str, str | None]:
         for index, line in enumerate(card.lines, card.start)
         if len(line.text) < 300 and _DIGIT.search(line.text)
         # A price in a link is another product's on a product's page, but not here.
-        for tag in tags_in(page, card.outline, index, 1.5 * bool(line.zones & _LINK))
+        for tag in tags_in(page, card.outline, index, 1.5 * bool(line.zones & Zone.LINK))
         if tag.sign or tag.score > 0
     ]
     tags = [tag for tag in tags if tag.sign] or tags
@@ -166,7 +165,9 @@ def _is_prose(line: Line) -> bool:
 def _availability(card: Card, title: str, *, is_priced: bool) -> str | None:
     if named := _STOCK_NAME.search(card.element.attr("class") or ""):
         return stock_state(named[0])
-    lines = (line.text for line in card.lines if len(line.text) < 100 and not line.zones & _HIDDEN)
+    lines = (
+        line.text for line in card.lines if len(line.text) < 100 and not line.zones & Zone.HIDDEN
+    )
     states = {_stock_in(text.replace(title or "\0", ""), is_priced) for text in lines}
     return next((state for state in ("OutOfStock", "InStock") if state in states), None)
 

@@ -13,7 +13,7 @@ from statistics import fmean, median_low
 
 from turbohtml import Comment, Document, Element, Node, Text
 
-from crawlpolicy.document.text import BLOCKS, size_of
+from crawlpolicy.document.text import BLOCKS
 from crawlpolicy.extraction.content.boilerplate import HEADINGS, Totals
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.class_names import NEVER_CONTENT
@@ -76,7 +76,7 @@ class Ranking:
     def _line_worth(self, line: Line, chance: float, is_priced: bool) -> float:
         # The model looks for prose, and a price says as much as a sentence of that.
         is_framing = self.is_framing(line)
-        worth = min(size_of(line.text), 150) * (chance + (0.01 if is_framing else 0.15))
+        worth = min(line.size, 150) * (chance + (0.01 if is_framing else 0.15))
         return worth + 25 * (is_priced and not is_framing)
 
     def _entry_weight(self, group: list[Box]) -> float:

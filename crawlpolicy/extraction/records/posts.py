@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from heapq import nlargest
 from itertools import accumulate
 
-from crawlpolicy.document.text import size_of, squeeze
+from crawlpolicy.document.text import squeeze
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
@@ -113,7 +113,7 @@ class Thread:
     def opening_length(self) -> int:
         """How much running text stands between the page's heading and the first post."""
         lines = (self._lines[index] for index in self.opening if self._worth[index] > 0)
-        sizes = (size_of(line.text) - line.link_length for line in lines)
+        sizes = (line.size - line.link_length for line in lines)
         return sum(size for size in sizes if size > 40)
 
     def is_conversation(self) -> bool:

@@ -53,8 +53,8 @@ def _announced_comments(page: ScoredPage) -> int | None:
     prose = 0
     for index in range(headline + 1, len(lines) if is_discussion else max(page.kept, default=0)):
         line = lines[index]
-        if (size := size_of(line.text)) > _LONGEST_LABEL and not _COUNTED.match(line.text):
-            prose += size - line.link_length
+        if line.size > _LONGEST_LABEL and not _COUNTED.match(line.text):
+            prose += line.size - line.link_length
         elif prose > _PARAGRAPH and _is_label(page, index) and _has_stamp(page, index):
             return index
     return None

@@ -134,10 +134,13 @@ class DateWords:
     def _clues(self, text: str) -> Iterator[tuple[int, _Phrase]]:
         """Looking for a whole phrase takes long, so that is done only near its telling word."""
         for word in filter(text.__contains__, self._phrases):
-            for match in _compiled(re.escape(word)).finditer(text):
-                if _is_whole_word(match):
+            end = 0
+            while (start := text.find(word, end)) >= 0:
+                end = start + len(word)
+                # It is a whole word, as far as Latin letters beside it show.
+                if not ("a" <= text[start - 1 : start] <= "z" or "a" <= text[end : end + 1] <= "z"):
                     for phrase in self._phrases[word]:
-                        yield match.start(), phrase
+                        yield start, phrase
 
     def _add_phrases(self, data: Mapping[str, Any], more: Mapping[str, list[str]]) -> None:
         for simplification in data.get("simplifications", ()):
@@ -172,13 +175,6 @@ def date_words(languages: tuple[str, ...]) -> DateWords:
 
 
 _compiled = cache(re.compile)
-
-
-def _is_whole_word(match: re.Match[str]) -> bool:
-    """As far as Latin letters beside it show."""
-    before = match.string[match.start() - 1 : match.start()]
-    after = match.string[match.end() : match.end() + 1]
-    return not ("a" <= before <= "z" or "a" <= after <= "z")
 
 
 @cache

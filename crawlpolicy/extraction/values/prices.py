@@ -40,11 +40,15 @@ _NUMBER = (
     r"\d{1,3}(?:[,٬]\d{3})+[.٫]\d{3}(?![\d.,])"
     r"|(?:\d{1,3}(?:(?:[., '’٬]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)|\d+)(?:[.,٫]\d\d?(?!\d))?)"
 )
+_FIRST = re.escape("".join(sorted({sign[0] for sign in (*_CODES, *_SHARED)})))
+_LONGEST_SIGN = max(map(len, (*_CODES, *_SHARED)))
 MONEY = re.compile(
+    # This spares most places in a text the trial of every sign.
+    rf"(?=[\d{_FIRST}])(?=\D{{0,{_LONGEST_SIGN + 2}}}+\d)(?:"
     rf"(?:(?<![^\W\d])|(?=[$€£¥₹]))(?P<before>{_SIGN}|{_RAND})\.? ?(?P<after_sign>{_NUMBER})"
     rf"|(?<![\d.,])(?P<number>{_NUMBER})(?:[,.:][-–]+)? ?(?P<after>{_SIGN})"
     # In `2 € 19,99` the sign is the second number's; in `149 € 199 €` each has its own.
-    rf"(?![A-Za-z]|(?<=[$£]) ?\d| ?\d[\d.,]*+(?! ?(?:\d{{3}}[\d.,]* ?)?(?:{_SIGN})))"
+    rf"(?![A-Za-z]|(?<=[$£]) ?\d| ?\d[\d.,]*+(?! ?(?:\d{{3}}[\d.,]* ?)?(?:{_SIGN}))))"
 )
 BARE_NUMBER = re.compile(rf"(?<![\w.,])(?:{_NUMBER})(?![\w%])")
 #: A pattern for the words that make an amount the cost of delivery.

@@ -4,6 +4,8 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any, TypedDict
 
+Key = str | int
+
 _LONGEST_STAMP = 150
 
 
@@ -17,7 +19,7 @@ class RelativeDates(TypedDict):
     """The parts of a page's fields that depend on the day of the fetch."""
 
     #: The path of each such value among the fields, and the value.
-    values: list[tuple[list[str | int], str]]
+    values: list[tuple[list[Key], str]]
     #: Phrases that stand in its texts, the longest first.
     phrases: list[str]
 
@@ -26,13 +28,13 @@ def take_relative_dates(
     fields: dict[str, Any], find_phrases: Callable[[str], list[str]]
 ) -> RelativeDates | None:
     """Find them in *fields*, where each RelativeDate then becomes a plain string."""
-    values: list[tuple[list[str | int], str]] = []
+    values: list[tuple[list[Key], str]] = []
     short = []
     for path, holder in _strings_in(fields):
         text = holder[path[-1]]
         if isinstance(text, RelativeDate):
             holder[path[-1]] = str(text)
-            values.append((path, str(text)))
+            values.append((list(path), str(text)))
         elif not text.startswith("http"):
             short += [line for line in text.split("\n") if len(line) <= _LONGEST_STAMP]
     phrases = set(find_phrases(" | ".join(short)))
@@ -57,7 +59,7 @@ def without_relative_dates(
     for path, holder in _strings_in(stable):
         text = holder[path[-1]]
         # A value that a rule or a pipeline has put in its place counts like any other.
-        if values.get(tuple(path)) == text:
+        if values.get(path) == text:
             text = ""
         for phrase in relative["phrases"]:
             text = text.replace(phrase, "")
@@ -65,16 +67,10 @@ def without_relative_dates(
     return stable
 
 
-def _strings_in(holder: Any) -> Iterator[tuple[list[str | int], Any]]:
+def _strings_in(holder: Any, path: tuple[Key, ...] = ()) -> Iterator[tuple[tuple[Key, ...], Any]]:
     """The path of each string inside nested dicts and lists, and the one that holds it."""
-    keys: list[str | int] = []
-    if isinstance(holder, dict):
-        keys = list(holder)
-    elif isinstance(holder, list):
-        keys = list(range(len(holder)))
-    for key in keys:
-        if isinstance(holder[key], str):
-            yield [key], holder
-        elif isinstance(holder[key], dict | list):
-            for path, inner in _strings_in(holder[key]):
-                yield [key, *path], inner
+    for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        if isinstance(value, str):
+            yield (*path, key), holder
+        elif isinstance(value, (dict, list)):
+            yield from _strings_in(value, (*path, key))

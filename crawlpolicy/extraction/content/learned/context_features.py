@@ -2,15 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
+from operator import mul
 
-from crawlpolicy.extraction.content.learned.layout import Layout, counts, shares, shifted, spread
+from crawlpolicy.extraction.content.learned.layout import (
+    Layout,
+    counts,
+    ratios,
+    shares,
+    shares_of,
+    shifted,
+    spread,
+)
 
 
 def context_columns(
     layout: Layout, chances: Sequence[float], types: Mapping[str, float], headline: int
 ) -> dict[str, bytes]:
     count = len(chances)
-    mass = [chance * length for chance, length in zip(chances, layout.lengths, strict=True)]
+    mass = list(map(mul, chances, layout.lengths))
     before = list(accumulate(mass, initial=0.0))
     total = before[-1] + 1
     own = shares(chances)
@@ -18,21 +27,21 @@ def context_columns(
 
     region_mass = layout.region_sums(mass)
     mean = _ratios(region_mass, layout.region_lengths)
-    share = shares([value / total for value in region_mass])
+    share = shares_of(total, region_mass)
     for ring, regions in layout.rings.items():
         columns[f"{ring} chance"] = spread(mean, regions)
         columns[f"{ring} mass"] = spread(share, regions)
     for group, members in layout.groups.items():
         held = layout.group_sums(group, mass)
         columns[f"{group} chance"] = spread(_ratios(held, layout.group_lengths[group]), members)
-        columns[f"{group} mass"] = spread(shares([value / total for value in held]), members)
+        columns[f"{group} mass"] = spread(shares_of(total, held), members)
     for least in (0.55, 0.9):
         columns[f"side of {least}"] = layout.sides(layout.holder(region_mass, least))
 
     # What came first on the page is seldom its comments, however well those read.
     early = [value * (1 - done / total) ** 2 for value, done in zip(mass, before, strict=False)]
     columns["side of the start"] = layout.sides(layout.holder(layout.region_sums(early), 0.55))
-    columns["mass before"] = shares([value / total for value in before[:-1]])
+    columns["mass before"] = shares_of(total, before[:-1])
     columns["recent chance"] = _fading_means(chances, layout.lengths)
     columns["coming chance"] = _fading_means(chances[::-1], layout.lengths[::-1])[::-1]
     columns["page mass"] = counts([int(total) // 20]) * count
@@ -52,20 +61,21 @@ def _opening_columns(layout: Layout, chances: Sequence[float], headline: int) ->
     near = shared = layout.rings["near"][opening]
     while layout.spans[shared][0] > headline:
         shared = layout.outer[shared]
-    is_link = [link * 2 > length for link, length in zip(layout.links, layout.lengths, strict=True)]
+    rest = zip(layout.links[opening:], layout.lengths[opening:], strict=True)
+    is_link = [link * 2 > length for link, length in rest]
     paths = layout.groups["path"]
     return {
         "side of the opening": layout.sides(near),
         "side of the headline": layout.sides(shared),
-        "opening's path": bytes([path == paths[opening] for path in paths]),
-        "links since the opening": bytes(opening) + counts(accumulate(is_link[opening:])),
+        "opening's path": bytes(map(paths[opening].__eq__, paths)),
+        "links since the opening": bytes(opening) + counts(accumulate(is_link)),
         "doubt since the opening": bytes(opening)
         + counts(accumulate([chance < 0.3 for chance in chances[opening:]])),
     }
 
 
 def _ratios(parts: Sequence[float], wholes: Sequence[float]) -> bytes:
-    return shares([part / (whole + 1) for part, whole in zip(parts, wholes, strict=True)])
+    return ratios(parts, [whole + 1 for whole in wholes])
 
 
 def _fading_means(chances: Sequence[float], lengths: Sequence[int]) -> bytes:

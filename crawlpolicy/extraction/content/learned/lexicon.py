@@ -1,9 +1,10 @@
 """What class names and words say about being main content, as learned weights."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import repeat
+from math import pow
 
 from crawlpolicy.extraction.page.class_names import name_tokens
 
@@ -11,6 +12,7 @@ _WORD = re.compile(r"[^\W\d]+|[©$€£|»→@%]")
 # The same for ASCII, which it reads twice as fast.
 _ASCII_WORD = re.compile(r"[a-z_]+|[$|@%]")
 _OPENING = 64
+_ZEROS = repeat(0.0)
 
 
 def word_tokens(text: str) -> list[str]:
@@ -36,20 +38,19 @@ class Lexicon:
         self.names = lru_cache(maxsize=4096)(self._names)
         self._wording = lru_cache(maxsize=4096)(self._words)
 
-    def words(self, text: str) -> float:
-        return self._wording(text[:_OPENING])
+    def words(self, texts: Iterable[str]) -> list[float]:
+        return [self._wording(text[:_OPENING]) for text in texts]
 
     def _words(self, text: str) -> float:
-        return _score(word_tokens(text), self._word_weights).real
+        tokens = word_tokens(text)
+        return sum(map(self._word_weights.get, tokens, _ZEROS)) * _damping(tokens)
 
     def _names(self, names: str) -> tuple[float, float]:
         """The names' weight for all text below their element, and for text right inside it."""
-        both = _score(name_tokens(names), self._name_weights)
+        tokens = name_tokens(names)
+        both = sum(map(self._name_weights.get, tokens, _ZEROS)) * _damping(tokens)
         return both.real, both.imag
 
 
-def _score(tokens: list[str], weights: Mapping[str, complex]) -> complex:
-    if not tokens:
-        return 0.0
-    damping: float = len(tokens) ** -0.5
-    return sum(map(weights.get, tokens, repeat(0.0))) * damping
+def _damping(tokens: list[str]) -> float:
+    return pow(len(tokens) or 1, -0.5)

@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from operator import lt, or_, truediv
+from operator import floordiv, or_
 from struct import pack
 
 from crawlpolicy.extraction.content.boilerplate import HEADINGS
 from crawlpolicy.extraction.content.learned.layout import (
     Layout,
     counts,
+    packed,
+    ratios,
     scores,
     shares,
+    shares_of,
     shifted,
     spread,
 )
@@ -24,7 +27,7 @@ _TAGS = "div p pre blockquote tr td dd li h6 h5 h4 h3 h2 h1".split()  # noqa: SI
 _TAG_CODES = {tag: code for code, tag in enumerate(_TAGS, 2)} | {"figcaption": 0}
 _ENDINGS = dict.fromkeys(".。।", 5) | dict.fromkeys("!?？！", 4) | dict.fromkeys('"”’)»“」』）', 3)
 _ENDINGS |= {":": 2, "：": 2, "…": 0}
-_ZONE_COLUMNS = [f"in {zone.name.lower()}" for zone in Zone]
+_ZONE_COLUMNS = [f"in {name.lower()}" for name in vars(Zone) if name.isupper()]
 _ROLE_COLUMNS = [f"role {name}" for name in ROLE_NAMES]
 _BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(8)]
 
@@ -48,7 +51,7 @@ def line_columns(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
 
 def lexicon_columns(outline: Outline, layout: Layout, lexicon: Lexicon) -> dict[str, bytes]:
     columns = _name_columns(outline, lexicon)
-    wording = [lexicon.words(line.text) for line in outline.lines]
+    wording = lexicon.words([line.text for line in outline.lines])
     words = columns["words"] = scores(wording)
     columns["previous words"], columns["next words"] = shifted(words, -1), shifted(words, 1)
     means = zip(layout.region_sums(wording), layout.spans, strict=True)
@@ -58,8 +61,8 @@ def lexicon_columns(outline: Outline, layout: Layout, lexicon: Lexicon) -> dict[
         bytes([words[start] for start, _ in layout.spans]), layout.rings["near"]
     )
     heading, under = 128, bytearray()
-    for box_index, value in zip(layout.boxes, words, strict=True):
-        if outline.boxes[box_index].tag in HEADINGS:
+    for box, value in zip(layout.boxes, words, strict=True):
+        if box.tag in HEADINGS:
             heading = value
         under.append(heading)
     columns["heading's words"] = bytes(under)
@@ -70,40 +73,38 @@ def _name_columns(outline: Outline, lexicon: Lexicon) -> dict[str, bytes]:
     rows = [(0.0, 0.0, 0.0, 0.0)]
     for box in outline.boxes[1:]:
         total, worst, latest, _ = rows[box.parent]
-        above, own = lexicon.names(box.names)
+        above, own = lexicon.names(box.names) if box.names else (0.0, 0.0)
         rows.append((total + above, above if above < worst else worst, latest * 0.5 + above, own))
     # The lines of a list or of a story share a row, which is then encoded once.
-    by_line = [rows[line.box] for line in outline.lines]
-    encoded = {row: scores(row) for row in set(by_line)}
-    table = b"".join(map(encoded.__getitem__, by_line))
-    names = ("all", "worst", "latest", "own")
-    return {f"{name} names": table[start::4] for start, name in enumerate(names)}
+    distinct: dict[tuple[float, ...], int] = {}
+    numbers = packed([distinct.setdefault(rows[line.box], len(distinct)) for line in outline.lines])
+    columns = zip(("all", "worst", "latest", "own"), zip(*distinct, strict=True), strict=True)
+    return {f"{name} names": spread(scores(values), numbers) for name, values in columns}
 
 
 def _own(outline: Outline, layout: Layout) -> dict[str, bytes]:
     lines = outline.lines
     texts = [line.text for line in lines]
     repeats = Counter(texts)
-    first = dict(zip(reversed(texts), reversed(range(len(texts))), strict=True))
-    boxes = [outline.boxes[line.box] for line in lines]
+    first: dict[str, int] = {}
     return {
         "length": counts(layout.lengths),
-        "linked": shares(map(truediv, layout.links, layout.lengths)),
+        "linked": ratios(layout.links, layout.lengths),
         "pieces": counts([len(line.nodes) for line in lines]),
-        "tag": bytes([_TAG_CODES.get(box.tag, 1) for box in boxes]),
-        "named": counts([len(box.names) for box in boxes]),
-        "ending": bytes([0 if t.endswith("...") else _ENDINGS.get(t[-1], 1) for t in texts]),
+        "tag": bytes([_TAG_CODES.get(box.tag, 1) for box in layout.boxes]),
+        "named": counts([len(box.names) for box in layout.boxes]),
+        "ending": bytes([0 if t[-3:] == "..." else _ENDINGS.get(t[-1], 1) for t in texts]),
         "stamp": bytes(layout.stamps),
         "price": bytes(layout.prices),
         "repeats": counts(map(repeats.__getitem__, texts)),
-        "is repeat": bytes(map(lt, map(first.__getitem__, texts), range(len(texts)))),
+        "is repeat": bytes([first.setdefault(text, i) < i for i, text in enumerate(texts)]),
     }
 
 
 def _flags(values: list[int], names: Sequence[str]) -> dict[str, bytes]:
     """A column for each of the lowest bits of the *values*."""
-    packed = pack(f"<{len(values)}I", *values)
-    return {name: packed[bit // 8 :: 4].translate(_BITS[bit % 8]) for bit, name in enumerate(names)}
+    table = pack(f"<{len(values)}I", *values)
+    return {name: table[bit // 8 :: 4].translate(_BITS[bit % 8]) for bit, name in enumerate(names)}
 
 
 def _surroundings(layout: Layout) -> dict[str, bytes]:
@@ -112,23 +113,21 @@ def _surroundings(layout: Layout) -> dict[str, bytes]:
     prose = sum(layout.prose) + 1
     columns = {}
 
-    def describe(sums: list[list[float]], members: Mapping[str, Sequence[int]]) -> None:
-        rows = [
-            (length or 1, link, own, size or 1)
-            for length, link, own, size in zip(*sums, strict=True)
-        ]
+    def describe(sums: list[list[int]], members: Mapping[str, Sequence[int]]) -> None:
+        lengths, links, own, lines = sums
         features = {
-            "linked": shares([link / length for length, link, _, _ in rows]),
-            "prose": shares([own / prose for _, _, own, _ in rows]),
-            "line length": counts([int(length / size) for length, _, _, size in rows]),
-            "lines": counts([int(size) for _, _, _, size in rows]),
+            "linked": ratios(links, lengths),
+            "prose": shares_of(prose, own),
+            "line length": counts(map(floordiv, lengths, lines)),
+            "lines": counts(lines),
         }
         for place, indexes in members.items():
             for name, column in features.items():
                 columns[f"{place} {name}"] = spread(column, indexes)
 
-    by_region = [layout.region_sums(each) for each in (layout.links, layout.prose, ones)]
-    describe([layout.region_lengths, *by_region], layout.rings)
+    by_region = [layout.region_sums(each) for each in (layout.links, layout.prose)]
+    spanned = [end - start for start, end in layout.spans]
+    describe([layout.region_lengths, *by_region, spanned], layout.rings)
     for group, members in layout.groups.items():
         by_group = [layout.group_sums(group, each) for each in (layout.links, layout.prose)]
         describe([layout.group_lengths[group], *by_group, sizes[group]], {group: members})
@@ -156,16 +155,17 @@ def _position(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
     sums = layout.region_sums(layout.prose)
     direct = [0.0] * len(layout.spans)
     for region, prose in zip(layout.rings["near"], layout.prose, strict=True):
-        direct[region] += prose
-        direct[layout.outer[region]] += prose / 2
+        if prose:
+            direct[region] += prose
+            direct[layout.outer[region]] += prose / 2
     distance = counts(range(count + 1))
     titled = bytearray(count)
     if page.headline is not None:
         titled[headline] = 1
     return {
         "is headline": bytes(titled),
-        "position": shares([index / count for index in range(count)]),
-        "prose before": shares([each / total for each in before[:-1]]),
+        "position": shares_of(count, range(count)),
+        "prose before": shares_of(total, before[:-1]),
         "before headline": distance[headline:0:-1].ljust(count, b"\0"),
         "after headline": bytes(headline) + distance[: count - headline],
         "has headline": bytes([page.headline is not None]) * count,

@@ -87,4 +87,5 @@ def packaged_models() -> Models:
 
 def packaged_data() -> Any:
     packed = files("crawlpolicy.extraction.content.learned").joinpath("models.json.gz").read_bytes()
-    return json.loads(gzip.decompress(packed))
+    # The weights have two decimals, so that a few hundred objects serve for all of them.
+    return json.loads(gzip.decompress(packed), parse_float=cache(float))

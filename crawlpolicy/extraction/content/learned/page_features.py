@@ -1,9 +1,9 @@
 """The features of a whole page, from which a linear model tells its type."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import compress, islice
+from itertools import compress
 from math import exp, log2
 from operator import mul
 from urllib.parse import SplitResult
@@ -15,7 +15,7 @@ from crawlpolicy.extraction.page.outlined import OutlinedPage
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _TELLING = ("author", "datepublished", "headline", "offers")
-_ZONES = (Zone.CODE, Zone.LIST, Zone.TABLE, Zone.ARTICLE, Zone.LINK, Zone.FORM, Zone.QUOTE)
+_ZONES = ("CODE", "LIST", "TABLE", "ARTICLE", "LINK", "FORM", "QUOTE")
 # Each family of words weighs the same however many words a page has.
 _FAMILY_WEIGHT = 3.0
 _EMPHASIS = {"path": 1.7, "label": 1.3}
@@ -55,7 +55,7 @@ def page_features(page: OutlinedPage, layout: Layout, chances: Sequence[float]) 
     for family, tokens in families.items():
         distinct = dict.fromkeys(tokens)
         weight = _FAMILY_WEIGHT * _EMPHASIS.get(family, 1) / (len(distinct) + 3) ** 0.5
-        features |= {f"{family} {token}": weight for token in distinct}
+        features |= dict.fromkeys(map(f"{family} ".__add__, distinct), weight)
     features |= dict.fromkeys(_declared(page), 1.0)
     features |= {f"path {each}": _EMPHASIS["path"] for each in _shape(page.address)}
     measures = _measures(page, layout, kept) | _story_measures(page, layout, chances, sure)
@@ -174,14 +174,15 @@ def _measures(page: OutlinedPage, layout: Layout, kept: list[int]) -> dict[str, 
     lines, boxes = page.outline.lines, page.outline.boxes
     size = sum([layout.lengths[index] for index in kept]) + 1
     headline = page.headline or 0
-    short = [line.text for line in lines if len(line.text) < 70]
+    short = Counter([line.text for line in lines if 3 < len(line.text) < 70])
     prices = list(compress(range(len(lines)), layout.prices))
     dates = list(compress(range(len(lines)), layout.stamps))
-    tags = Counter([boxes[lines[index].box].tag for index in kept])
-    regions: Counter[int] = Counter()
-    zones: Counter[int] = Counter()
+    tags = Counter([layout.boxes[index].tag for index in kept])
+    regions: dict[int, int] = defaultdict(int)
+    zones: dict[int, int] = defaultdict(int)
+    near = layout.rings["near"]
     for index in kept:
-        regions[layout.rings["near"][index]] += layout.lengths[index]
+        regions[near[index]] += layout.lengths[index]
         zones[lines[index].zones] += layout.lengths[index]
     headings = [line for line in lines if boxes[line.box].tag in ("h2", "h3", "h4")]
     amounts = {
@@ -191,7 +192,7 @@ def _measures(page: OutlinedPage, layout: Layout, kept: list[int]) -> dict[str, 
         "regions": len(regions),
         "kinds": len({layout.groups["kind"][index] for index in kept}),
         "linked lines": sum([20 < layout.links[i] > layout.lengths[i] / 2 for i in kept]),
-        "code": sum(1 for _ in islice(page.tree.iter_elements("code"), 200)),
+        "code": min(len(page.tree.select("code")), 200),
         "times": min(len(page.elements("time")), 8) * 4,
         "comments": 63 * any(box.roles & COMMENTS for box in boxes),
         "prices": len(prices),
@@ -200,7 +201,7 @@ def _measures(page: OutlinedPage, layout: Layout, kept: list[int]) -> dict[str, 
         "top dates": sum([-4 < index - headline < 8 for index in dates]) * 4,
         "linked headings": sum([line.link_length > 0 for line in headings]),
         "title words": layout.lengths[headline] / 3,
-        "repeats": max(Counter([text for text in short if len(text) > 3]).values(), default=0),
+        "repeats": max(short.values(), default=0),
     }
     amounts |= {f"{tag} lines": tags[tag] for tag in ("p", "h2", "h3", "li", "div", "pre")}
     measures = {name: log2(1 + amount) / 3 for name, amount in amounts.items()}
@@ -208,7 +209,8 @@ def _measures(page: OutlinedPage, layout: Layout, kept: list[int]) -> dict[str, 
     measures["linked"] = 2 * sum(layout.links) / (sum(layout.lengths) + 1)
     measures["one region"] = 2 * max(regions.values(), default=0) / size
     measures |= _prose_measures(page, layout)
-    for zone in _ZONES:
+    for name in _ZONES:
+        zone = getattr(Zone, name)
         inside = sum([length for bits, length in zones.items() if bits & zone])
-        measures[f"in {zone.name}"] = 2 * inside / size
+        measures[f"in {name}"] = 2 * inside / size
     return measures

@@ -4,7 +4,7 @@ from turbohtml import Element, Text
 
 from crawlpolicy.extraction.page.snippet import MARKED, carry_mark
 
-GRIDS = ':is([role="table"], [role="grid"], [role="treegrid"]):not(table)'
+GRIDS = '[role]:is([role="table"], [role="grid"], [role="treegrid"]):not(table)'
 _CELL_TAGS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _CELLS = ", ".join(f'[role="{role}"]' for role in _CELL_TAGS)
 _ROW = '[role="row"]:not(tr)'

@@ -28,8 +28,6 @@ _WRAPPERS = 7
 
 
 def rewrite_listings(tree: Document) -> None:
-    if tree.select_one("div.line, code, pre") is None:
-        return
     for line in tree.select("div.line"):
         block = line.parent
         if isinstance(block, Element) and block.parent is not None and block.matches(_LINE_BLOCKS):
