@@ -248,7 +248,7 @@ def _icon_label(link: Element) -> str:
     return label or ""
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _read_label(label: str) -> tuple[int | None, Sign]:
     label = squeeze(label).lower()
     if len(label) > _LONGEST_LABEL:

@@ -12,7 +12,6 @@ from crawlpolicy.extraction.content import selection
 from crawlpolicy.extraction.content.learned.models import Models, packaged_models
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.content.selection import Content
-from crawlpolicy.extraction.markdown.page import to_markdown
 from crawlpolicy.extraction.page import snippet
 from crawlpolicy.extraction.page.conventions import rewrite_conventions
 from crawlpolicy.extraction.plan import Extraction, Plan
@@ -42,6 +41,8 @@ def read_page(document: Document, tree: Tree, plan: Plan, models: Models | None)
         fields["next_page"] = pager.next
         result = replace(result, next_page=pager.next, is_continuation=pager.is_continuation)
     if "markdown" in plan.include:
+        from crawlpolicy.extraction.markdown.page import to_markdown
+
         fields["markdown"] = to_markdown(page, selection.illustrated(page, content))
     if document.fetched_at:
         relative = take_relative_dates(fields, page.dates.relative_phrases)

@@ -15,6 +15,7 @@ from crawlpolicy.extraction.content.essentials import essential_lines
 from crawlpolicy.extraction.content.learned.models import FirstPass, Models, Prediction
 from crawlpolicy.extraction.content.likely_lines import is_all_content
 from crawlpolicy.extraction.content.region import Region
+from crawlpolicy.extraction.content.shelves import shelf_lines
 from crawlpolicy.extraction.page.outline import Line, Zone
 from crawlpolicy.extraction.page.outlined import OutlinedPage
 from crawlpolicy.extraction.page.schema import Thing
@@ -54,6 +55,11 @@ class ScoredPage(OutlinedPage):
     def close(self) -> None:
         """Its views refer back to it, and would keep the tree until a garbage collection."""
         self._views.clear()
+
+    @cached_property
+    def shelved(self) -> set[int]:
+        """The lines of the other products that it shows."""
+        return shelf_lines(self)
 
     @property
     def prediction(self) -> Prediction:

@@ -11,7 +11,6 @@ from turbohtml import Element, Text
 
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.extraction.content.scored import ScoredPage
-from crawlpolicy.extraction.content.shelves import shelf_lines
 from crawlpolicy.extraction.page.class_names import OTHER_PRODUCTS
 from crawlpolicy.extraction.page.outline import Line, Outline, Zone
 from crawlpolicy.extraction.values.prices import (
@@ -236,4 +235,4 @@ def _is_elsewhere(page: ScoredPage, index: int) -> bool:
     """Whether the line is in a part about other products, which would not hold the headline."""
     lines = page.outline.lines
     roles = page.roles[lines[index].box] & ~page.roles[lines[page.headline or 0].box]
-    return bool(roles & OTHER_PRODUCTS) or index in page.view(shelf_lines)
+    return bool(roles & OTHER_PRODUCTS) or index in page.shelved

@@ -97,7 +97,7 @@ def date_published(page: ScoredPage, thing: Thing) -> str | None:
     if found and _is_confirmed(page, found):
         return found
     in_path = _day_in_path(page)
-    candidates = [each for each in _shown_dates(page) if not each.is_update]
+    candidates = [each for each in page.view(_shown_dates) if not each.is_update]
     shown = _best(candidates)
     if found:
         is_shown = any(each.value[:10] == found[:10] for each in candidates)
@@ -124,7 +124,7 @@ def date_modified(page: ScoredPage, thing: Thing) -> str | None:
     is_marked = any(each.attr("itemprop") == "dateModified" for each in page.elements("itemprop"))
     if not (is_marked or _UPDATED.search(folded(nearby))):
         return None
-    shown = _best(each for each in _shown_dates(page) if each.is_update)
+    shown = _best(each for each in page.view(_shown_dates) if each.is_update)
     if shown is None:
         return None
     return shown.value

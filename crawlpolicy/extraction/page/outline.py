@@ -173,14 +173,7 @@ class Outline:
                 pieces.append(data)
             elif type(child) is Element:
                 tag = child.tag
-                if tag in _UNSEEN:
-                    self._images += tag == "img"
-                elif tag == "br":
-                    if flat:
-                        pieces.append("\n")
-                    elif pieces:
-                        self._end_line(box)
-                elif flat and tag in ("td", "th"):
+                if flat and tag in ("td", "th"):
                     pieces.append(" ")
                     self._read(child, box, zones, names, True)
                 elif tag in _BOXES or ("-" in tag and child.select_one("div, p")):
@@ -195,6 +188,13 @@ class Outline:
                         inside.end = len(self.lines)
                         if inside.end == inside.start:
                             del self.boxes[opened:]
+                elif tag in _UNSEEN:
+                    self._images += tag == "img"
+                elif tag == "br":
+                    if flat:
+                        pieces.append("\n")
+                    elif pieces:
+                        self._end_line(box)
                 elif not len(child):
                     abutting = True
                 else:
@@ -225,13 +225,13 @@ class Outline:
         """Start a box and return its index, unless it is part of the site's frame."""
         if self._pieces:
             self._end_line(parent)
-        attr = element.attr
-        names = attr("class") or ""
-        anchor = attr("id")
+        names = element.attr("class") or ""
+        anchor = element.attr("id")
         if anchor and tag not in _ANCHORED and not _SECTION.search(names):
             names = f"{names} {anchor}"
         kind = tag
         if element in self._described:
+            attr = element.attr
             role = attr("role") or ""
             for other in filter(None, (attr("itemprop") or attr("data-testid"), role)):
                 names = f"{names} {other}"

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from hashlib import blake2b
 
 from turbohtml import Element
 
@@ -105,4 +104,6 @@ def _values_of(draft: Draft) -> str:
 
 
 def _digest(text: str) -> str:
+    from hashlib import blake2b  # It maps OpenSSL, which only `rows` has a use for.
+
     return blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()

@@ -3,7 +3,6 @@
 import re
 
 from crawlpolicy.extraction.content.scored import ScoredPage
-from crawlpolicy.extraction.content.shelves import shelf_lines
 from crawlpolicy.extraction.fields import offers
 from crawlpolicy.extraction.fields.price_tags import price_tags
 from crawlpolicy.extraction.fields.publication import date_published
@@ -70,7 +69,7 @@ def _count_declared(page: ScoredPage, types: frozenset[str]) -> int:
 
 def _is_only_a_shelf(page: ScoredPage) -> bool:
     """Whether all the prices that it shows are those of products with pages of their own."""
-    shelved, tags = page.view(shelf_lines), page.view(price_tags)
+    shelved, tags = page.shelved, page.view(price_tags)
     return len(tags) > 1 and all(tag.line in shelved for tag in tags)
 
 

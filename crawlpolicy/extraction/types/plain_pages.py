@@ -3,7 +3,6 @@
 from crawlpolicy.extraction.content.boilerplate import HEADINGS, BoxPredicates, is_link
 from crawlpolicy.extraction.content.pictures import content_pictures
 from crawlpolicy.extraction.content.scored import ScoredPage
-from crawlpolicy.extraction.content.shelves import shelf_lines
 from crawlpolicy.extraction.fields.authors import authors
 from crawlpolicy.extraction.fields.price_tags import price_tags
 from crawlpolicy.extraction.fields.publication import date_published
@@ -80,7 +79,7 @@ def _has_byline(page: ScoredPage) -> bool:
 
 
 def _shows_own_price(page: ScoredPage) -> bool:
-    tags = [tag for tag in page.view(price_tags) if tag.line not in page.view(shelf_lines)]
+    tags = [tag for tag in page.view(price_tags) if tag.line not in page.shelved]
     if not tags or page.headline is None:
         return False
     controls = (each.attr("value") or each.text for each in page.tree.select("button, input, a"))

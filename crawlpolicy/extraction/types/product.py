@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from crawlpolicy.extraction.content.scored import ScoredPage
-from crawlpolicy.extraction.content.shelves import shelf_lines
 from crawlpolicy.extraction.fields import offers
 from crawlpolicy.extraction.fields.breadcrumbs import breadcrumbs
 from crawlpolicy.extraction.fields.identifiers import identifiers
@@ -160,7 +159,7 @@ def _prices(page: ScoredPage, offer: Thing, others: list[Thing]) -> dict[str, st
         page.meta("product:original_price:amount", "og:price:standard_amount")
     )
     if tag and not former:
-        near = set(range(tag.line - 3, tag.line + 4)) - page.view(shelf_lines)
+        near = set(range(tag.line - 3, tag.line + 4)) - page.shelved
         beside = (each for each in tags if each.is_former and each.line in near)
         former = next((each.amount for each in beside if each.value > tag.value), None)
     in_offer = MONEY.search(offer.text("price") or "")
@@ -220,7 +219,7 @@ def _availability(page: ScoredPage, offer: Thing, others: list[Thing]) -> str | 
 def _notice(page: ScoredPage, reach: int) -> str | None:
     """What the first notice of stock near the headline says."""
     lines = page.outline.lines
-    shelved = {lines[index] for index in page.view(shelf_lines)}
+    shelved = {lines[index] for index in page.shelved}
     for line in page.around_headline(2, reach):
         # Shops keep a notice of each kind in the markup, and hide those that do not apply.
         if len(line.text) < 100 and line not in shelved and not line.zones & Zone.HIDDEN:
@@ -235,7 +234,7 @@ def is_for_sale(page: ScoredPage) -> bool:
     """Whether it shows a price of its own below its headline, and a button for buying."""
     if page.headline is None:
         return False
-    near = set(range(page.headline, page.headline + 20)) - page.view(shelf_lines)
+    near = set(range(page.headline, page.headline + 20)) - page.shelved
     is_priced = any(tag.line in near for tag in page.view(price_tags)[:1])
     return is_priced and _has_button(page, _ENABLED)
 
@@ -243,7 +242,7 @@ def is_for_sale(page: ScoredPage) -> bool:
 def _has_button(page: ScoredPage, state: str) -> bool:
     """Whether the product's own button for buying it is in that *state*."""
     lines = page.outline.lines
-    shelved = {node for index in page.view(shelf_lines) for node in lines[index].nodes}
+    shelved = {node for index in page.shelved for node in lines[index].nodes}
     for button in page.tree.select(f":is(button, input[type=submit]){state}")[:60]:
         caption = button.attr("value") or button.text[:200]
         is_for_buying = BUY.search(caption) or (state == _DISABLED and SOLD_OUT.search(caption))

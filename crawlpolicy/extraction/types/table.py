@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from crawlpolicy.extraction.content.scored import ScoredPage
-from crawlpolicy.extraction.content.shelves import shelf_lines
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.records import listing
 from crawlpolicy.extraction.types import article, discussion, event, image, job, product, video
@@ -25,7 +24,7 @@ class PageType:
 
 PAGE_TYPES: dict[str, PageType] = {
     "article": PageType(vocabulary.ARTICLE, article.read, lines_after_article),
-    "product": PageType(vocabulary.PRODUCT, product.read, lambda page: page.view(shelf_lines)),
+    "product": PageType(vocabulary.PRODUCT, product.read, lambda page: page.shelved),
     "image": PageType(vocabulary.IMAGE, image.read),
     "video": PageType(vocabulary.VIDEO, video.read),
     "discussion": PageType(vocabulary.DISCUSSION, discussion.read),

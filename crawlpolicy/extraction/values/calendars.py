@@ -2,8 +2,6 @@
 
 from datetime import date, timedelta
 
-from hijridate import Hijri
-
 #: The Gregorian year before the first of each era that is counted in Gregorian months.
 ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
 BUDDHIST_OFFSET = 543
@@ -38,6 +36,8 @@ def from_persian(year: int, month: int, day: int) -> date:
 
 def from_islamic(year: int, month: int, day: int) -> date:
     """By the Umm al-Qura calendar. Countries that sight the moon may differ from it by a day."""
+    from hijridate import Hijri  # Few pages need its tables.
+
     try:
         return date(*Hijri(year, month, day).to_gregorian().datetuple())
     except OverflowError as error:

@@ -3,8 +3,6 @@
 import re
 from decimal import Decimal
 
-from price_parser import Price
-
 _SYMBOLS = {
     "USD": "US$ U$S", "CAD": "CA$ C$ CDN$", "AUD": "AU$ A$", "NZD": "NZ$", "HKD": "HK$",
     "SGD": "S$", "TWD": "NT$", "MXN": "MX$", "BRL": "R$", "EUR": "€ Euro euros", "GBP": "£",
@@ -88,6 +86,8 @@ def written_amount(
     """The decimal string of a price written for people: `1.299,00 €` gives `1299.00`."""
     if not text:
         return None
+    from price_parser import Price  # It is slow to load, and most sites show no prices.
+
     text = re.sub("['’٬]", "", plain_digits(text[:100]))
     if myriads := _MYRIADS.search(text):
         return f"{Decimal(myriads[1]) * 10_000 + int(myriads[2] or 0):.0f}"

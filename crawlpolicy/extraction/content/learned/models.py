@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pkgutil import get_data
 from typing import Any
 
 from crawlpolicy.extraction.content.learned.context_features import context_columns
@@ -86,6 +86,7 @@ def packaged_models() -> Models:
 
 
 def packaged_data() -> Any:
-    packed = files("crawlpolicy.extraction.content.learned").joinpath("models.json.gz").read_bytes()
+    packed = get_data("crawlpolicy.extraction.content.learned", "models.json.gz")
+    assert packed
     # The weights have two decimals, so that a few hundred objects serve for all of them.
     return json.loads(gzip.decompress(packed), parse_float=cache(float))
