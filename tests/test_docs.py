@@ -137,6 +137,13 @@ def test_the_reference_has_every_argument_and_outcome():
         assert not [name for name in names if f"`{name}`" not in rows]
 
 
+def test_the_reference_has_every_setting():
+    code = "".join(path.read_text("utf-8") for path in (ROOT / "crawlpolicy").rglob("*.py"))
+    passed_within = {"CRAWLPOLICY_COLUMNS", "CRAWLPOLICY_REPLAY_ALL", "CRAWLPOLICY_WARC"}
+    used = set(re.findall(r'"(CRAWLPOLICY_\w+)"', code)) - passed_within
+    assert set(re.findall(r"`(CRAWLPOLICY_\w+)`", MANUAL[ROOT / "docs/settings.md"])) == used
+
+
 def test_the_demo_crawls_every_product(run_there):
     run = run_there(sys.executable, "-m", "examples.demo")
     assert "$ scrapy crawl site" in run.stdout
