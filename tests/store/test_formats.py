@@ -45,7 +45,9 @@ def test_its_ledger_items_queue_and_memory_are_all_there(state, join, version):
     remembered = set()
     while tasks := worker.take():
         remembered |= {task.url for task in tasks if task.conditions()}
-        counts = worker.commit(*fetched(tasks[0])).counts
+        worker.commit(*fetched(tasks[0]))
+    # The made-up items lack fields, and such changes are applied when the round ends.
+    counts = worker.commit().counts
     assert remembered == {f"{HOME}1", f"{HOME}2"}
     assert (counts.unchanged, counts.changed, counts.new, counts.pending) == (1, 2, 1, 0)
 
