@@ -94,7 +94,7 @@ def _show(url: str, answer: "FetchedItem", *, as_json: bool, names_url: bool) ->
         text = str(items[0].get("text") or "")
         lines = str(items[0].get("markdown") or from_plain_text(text)).splitlines()
     if not lines:
-        _complain("error", url, note or "it has no text")
+        _complain("error", url, note or "it has no text, or is of a format that is not read")
         return False
     if note:
         _complain("warning", url, note)

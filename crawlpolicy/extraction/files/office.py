@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from html import unescape
@@ -15,6 +16,7 @@ import anydoc
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.references import absolute
 from crawlpolicy.document.text import squeeze
+from crawlpolicy.extraction.files.office_exponents import with_marked_exponents
 from crawlpolicy.extraction.files.office_tree import OfficeTree
 from crawlpolicy.extraction.files.transcript import NO_TEXT, SCANNED, Transcript, heading_of, unread
 from crawlpolicy.extraction.markdown.writer import blocks_of, joined
@@ -25,6 +27,7 @@ _LONGEST_PROPERTIES = 1 << 16
 _SHEETS = ("xlsx", "ods", "csv")
 # In bytes when unpacked.
 _LARGE_WORKBOOK, _LARGEST_WORKBOOK = 2 << 20, 512 << 20
+_LARGEST_REWRITTEN = 128 << 20
 _TOO_LARGE = "too large when unpacked"
 
 
@@ -39,7 +42,7 @@ def read_office(document: Document, with_markdown: bool) -> Transcript:
 
         return replace(read_workbook(document, kind, with_markdown), title=_title(body))
     try:
-        parsed = anydoc.to_document(body, kind or "docx")
+        parsed = anydoc.to_document(_prepared(body, kind), kind or "docx")
     except anydoc.EncryptedError:
         return unread("encrypted")
     except anydoc.ResourceLimitError:
@@ -62,12 +65,20 @@ def read_office(document: Document, with_markdown: bool) -> Transcript:
     )
 
 
-def _unpacked_size(body: bytes) -> int:
-    """Without its pictures. A file that is no archive says the same in a quarter of the bytes."""
+def _prepared(body: bytes, kind: str | None) -> bytes:
+    """What cannot be unpacked here is left for anydoc to refuse."""
+    with suppress(BadZipFile, zlib.error, RuntimeError):
+        if kind not in _SHEETS and _unpacked_size(body, ending="") < _LARGEST_REWRITTEN:
+            return with_marked_exponents(body)
+    return body
+
+
+def _unpacked_size(body: bytes, ending: str | tuple[str, ...] = (".xml", ".bin")) -> int:
+    """Of the parts with that *ending*. A file that is no archive needs a quarter of the bytes."""
     try:
         with ZipFile(BytesIO(body)) as package:
             parts = package.infolist()
-            return sum(part.file_size for part in parts if part.filename.endswith((".xml", ".bin")))
+            return sum(part.file_size for part in parts if part.filename.endswith(ending))
     except BadZipFile:
         return len(body) * 4
 

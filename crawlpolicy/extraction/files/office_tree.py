@@ -67,7 +67,9 @@ class OfficeTree:
     def _inlines(self, inlines: Iterable[anydoc.Inline]) -> Iterator[Node]:
         for inline in inlines:
             if inline.kind == "link" and inline.target is not None:
-                yield _element("a", self._inlines(inline.content or ()), href=inline.target.value)
+                # A place in the file has no URL.
+                href = {} if inline.target.kind == "anchor" else {"href": inline.target.value}
+                yield _element("a" if href else "span", self._inlines(inline.content or ()), **href)
             elif inline.kind == "image" and inline.source and inline.source.url:
                 yield Element("img", {"src": inline.source.url, "alt": inline.alt or ""})
             elif inline.kind == "note_ref":

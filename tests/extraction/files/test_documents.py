@@ -190,3 +190,22 @@ def test_an_unreadable_document_gives_its_item_and_the_cause(document, cause):
 def test_what_a_server_adds_after_a_pdf_does_no_harm():
     result = run(file(pdf(text_page("Winter")) + b"\n<!-- cached -->" + bytes(5000)), PLAN)
     assert (result.fields["text"], result.is_unread) == ("Winter", False)
+
+
+def test_an_exponent_in_a_word_file_stays_apart_from_its_base():
+    raised = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>{}</w:t></w:r>'
+    runs = f"10</w:t></w:r>{raised.format(6)}<w:r><w:t>/2</w:t></w:r>{raised.format('nd')}"
+    with ZipFile(BytesIO(docx(""))) as package:
+        parts = {name: package.read(name).decode() for name in package.namelist()}
+    body = zipped({name: part.replace("Winter</w:t></w:r>", runs) for name, part in parts.items()})
+    assert run(file(body, DOCX), PLAN).fields["text"].startswith("10^6/2nd\n")
+
+
+def test_an_exponent_in_rich_text_stays_apart_from_its_base():
+    document = file(rb"{\rtf1 About 10{\super 6} cells\par}", "application/rtf")
+    assert run(document, PLAN).fields["text"] == "About 10^6 cells"
+
+
+def test_the_ligatures_of_texs_fonts_are_spelt_out():
+    document = file(pdf(text_page(r"The \034rst e\033ect of the \035ood")))
+    assert run(document, PLAN).fields["text"] == "The first effect of the flood"

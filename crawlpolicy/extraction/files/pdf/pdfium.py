@@ -12,6 +12,7 @@ from ctypes import addressof, c_double, c_float, c_int, c_ushort, create_string_
 from functools import lru_cache
 from itertools import accumulate, islice, pairwise
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from pypdfium2 import PdfMatrix, PdfPage, PdfTextPage, raw  # type: ignore[import-untyped]
 
@@ -30,7 +31,14 @@ Box = tuple[float, float, float, float]
 
 # PDFium puts one of these in place of a hyphen and the line end after it.
 _TOKEN = re.compile(r"[^\s\x00-\x1f\ufffe]+[\x02\ufffe]?")
-_HYPHENS = str.maketrans("\x02\ufffe", "--")
+# TeX's fonts of bitmaps do not say which letters their ligatures are, but keep them at these codes.
+_TEX_LIGATURE = re.compile(
+    r"[\x0b\x0c\x0e\x0f\x1b-\x1f](?:(?=[a-z])|(?<=[a-zA-Z].))|(?<=[a-z ])\r(?=[a-z])", re.DOTALL
+)
+_LIGATURES = dict(zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬂﬃﬄ" * 2, strict=True))
+_SPELT_OUT = str.maketrans(
+    {"\x02": "-", "\ufffe": "-"} | {each: normalize("NFKC", each) for each in _LIGATURES.values()}
+)
 _STYLES = {
     BOLD: re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmb[x\d]|sfbx"),
     ITALIC: re.compile(r"ital|obli|-it$|cmti|cmsl|sfti"),
@@ -122,6 +130,7 @@ class _Text:
         if len(self._text) != count:
             codes = (raw.FPDFText_GetUnicode(self._page, index) for index in range(count))
             self._text = "".join([chr(min(code, 0x10FFFF)) for code in codes])
+        self._text = _TEX_LIGATURE.sub(lambda code: _LIGATURES[code[0]], self._text)
         self._fonts: dict[int, _Font] = {}
         self._rectangle, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
         self._name = create_string_buffer(128)
@@ -139,7 +148,7 @@ class _Text:
             for first, word, box in pieces:
                 raw.FPDFText_GetCharOrigin(self._page, first, x, y)
                 own = font if first == start else self._font(first)
-                yield word.translate(_HYPHENS), box, (x.value, y.value), own
+                yield word.translate(_SPELT_OUT), box, (x.value, y.value), own
 
     def _pieces(self, start: int, end: int, font: _Font) -> Iterator[tuple[int, str, Box]]:
         """One, unless it has an exponent, or PDFium saw no space between things far apart."""
