@@ -8,6 +8,7 @@ from crawlpolicy.document.text import BLOCKS, squeeze
 from crawlpolicy.extraction.markdown.writer import TASK
 from crawlpolicy.extraction.page.conventions.formulas import TEX, formula_of
 from crawlpolicy.extraction.page.conventions.listings import code_of, language_of
+from crawlpolicy.extraction.page.conventions.tasks import TASK_BOXES
 
 _NOTE_CLASSES = """admonition admonitionblock theme-admonition callout custom-block markdown-alert
     alert note notice notices notecard tip hint book-hint important warning caution danger seealso
@@ -78,7 +79,7 @@ def rewrite_terms(root: Element) -> None:
 
 def rewrite_tasks(root: Element) -> None:
     """Mark the items of a check list, whose boxes go with the page's other controls."""
-    for box in root.select(":is(li, td) input[type=checkbox][disabled]"):
+    for box in root.select(f"td input[type=checkbox][disabled], {TASK_BOXES}"):
         mark = Element(TASK, {"done": ""} if "checked" in box.attrs else {})
         (box.closest(":is(li, td) label") or box).insert_before(mark)
 

@@ -11,12 +11,14 @@ from crawlpolicy.extraction.page.conventions.grids import GRIDS, rewrite_grids
 from crawlpolicy.extraction.page.conventions.icons import ICONS, rewrite_icons
 from crawlpolicy.extraction.page.conventions.listings import rewrite_listings
 from crawlpolicy.extraction.page.conventions.tabs import TABS, rewrite_tabs
+from crawlpolicy.extraction.page.conventions.tasks import TASK_BOXES, rewrite_tasks
 
 _REWRITERS = {
     FORMULAS: rewrite_formulas,
     TABS: rewrite_tabs,
     GRIDS: rewrite_grids,
     ICONS: rewrite_icons,
+    TASK_BOXES: rewrite_tasks,
 }
 _ANY = ", ".join(_REWRITERS)
 
