@@ -21,6 +21,7 @@ from crawlpolicy.extraction.page.outlined import OutlinedPage
 from crawlpolicy.extraction.page.schema import Thing
 from crawlpolicy.extraction.values.dates import DateParser
 from crawlpolicy.extraction.values.language import language_of, language_tag
+from crawlpolicy.extraction.values.prices import has_price
 
 View = TypeVar("View")
 
@@ -137,8 +138,12 @@ class ScoredPage(OutlinedPage):
 
     def _has_only_the_sites_title(self, heading: Line, declared: str) -> bool:
         """Some sites give all pages one title. On others the heading is a slogan, as at home."""
+        shown, named = tokens_of(heading.text), tokens_of(declared)
+        is_alone = sum([box.tag == "h1" for box in self.outline.boxes]) - len(self.logos) == 1
+        if not is_alone or shown & named or has_price(heading.text):
+            return False
         slug = tokens_of(unquote(self.address.path).rstrip("/").rpartition("/")[2])
-        own, other = len(slug & tokens_of(heading.text)), len(slug & tokens_of(declared))
+        own, other = len(slug & shown), len(slug & named)
         is_in_content = heading.zones & (Zone.MAIN | Zone.ARTICLE)
         is_apart = not is_in_content and (heading.link_length or heading.zones & Zone.HEADER)
         return own > other or bool(slug and not other and not is_apart)

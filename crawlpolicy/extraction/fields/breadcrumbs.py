@@ -18,6 +18,8 @@ def breadcrumbs(page: ScoredPage) -> list[str]:
     for trail in page.tree.select(_TRAIL)[:5]:
         if trail.select_one("a") and not trail.select_one("h1, p + p, script, style"):
             shown = [name for text in trail.strings if (name := squeeze(text).strip(_SEPARATORS))]
+            if shown and shown[0].endswith((":", "：")):
+                del shown[0]  # "You are here:"
             if 0 < len(shown) <= 12:
                 return shown
     return []

@@ -49,6 +49,7 @@ def _pairs(page: ScoredPage) -> Iterator[tuple[str, str, bool]]:
             if len(cells) == 2 and (cells[0].tag, cells[1].tag) != ("th", "th"):
                 yield from _pair(line_of(cells[0]), line_of(cells[1]), True)
                 continue
+            is_first_of_two &= len(cells) == 1
         if box.tag == "dt" or (is_first_of_two and line.zones & Zone.TABLE):
             yield from _pair(line.text, following, True)
         elif labelled := _LABELLED.fullmatch(line.text):

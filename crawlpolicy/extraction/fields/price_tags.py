@@ -29,6 +29,7 @@ _FORMER_NAME = re.compile(
     r"|line-?through|cross|original|oldprice|list[-_ ]*price|price[-_]+list\b"
     r"|wasprice|previous|former|non-sale"
 )
+_REGULAR_NAME = re.compile(r"regular|(?:standard|normal)[-_]?price", re.IGNORECASE)
 _OTHER_NAME = re.compile(
     r"ship|deliver|saving|(?<![a-z])(?:save|unit|tax|fee|per|ppu)(?![a-z])|install?ment|monthly|credit"
     r"|financ|coupon|warrant|total"
@@ -210,7 +211,7 @@ def _markup(node: Text) -> tuple[float, bool, bool]:
             attr = element.attr
             names = f"{attr('class') or ''} {attr('id') or ''} {attr('itemprop') or ''}"
             score, former = _judge_names(names)
-            is_regular |= depth < 2 and "regular" in names.lower()
+            is_regular |= depth < 2 and bool(_REGULAR_NAME.search(names))
             best, worst = max(best, score - 0.3 * depth), min(worst, score + 0.5 * depth)
             struck |= element.tag in ("del", "s", "strike") or "line-through" in (
                 attr("style") or ""

@@ -1,5 +1,6 @@
 """The variants of a product, from whichever place its shop keeps them in."""
 
+import copy
 import json
 import math
 import re
@@ -193,6 +194,8 @@ def _declared(page: ScoredPage, product: Thing) -> list[Variant]:
     if not pairs:
         single = (each for each in offers.offers_of(product) if "aggregateoffer" not in each.types)
         pairs = [(offer.thing("itemOffered"), offer) for offer in single]
+        # Some only name their sellers.
+        pairs = [(thing, o) for thing, o in pairs if thing or offers.price_of(o) or o.text("sku")]
         if len(pairs) < 2:
             return []
     return [
@@ -264,7 +267,7 @@ def _option_groups(page: ScoredPage) -> Iterator[list[Variant]]:
 def _choice_text(page: ScoredPage, choice: Element) -> str:
     if choice.tag == "option":
         return squeeze(choice.text)
-    label = choice.closest("label") or _label_for(page, choice)
+    label = choice.closest("label") or _label_for(page, choice) or choice.closest("tr")
     return line_of(label) if label else ""
 
 
@@ -287,11 +290,15 @@ def _choice(label: str, text: str, element: Element) -> Variant:
 
 def _label_of(page: ScoredPage, control: Element) -> str | None:
     """A list's own label, or the first one near a radio button that is no button's."""
-    label = _label_for(page, control) if control.tag == "select" else None
-    for around in list(control.ancestors)[:4]:
+    label = None
+    if control.tag == "select":
+        label = control.closest("label") or _label_for(page, control)
+    for around in list(control.ancestors)[:5]:
         labels = around.select("legend, label:not([for], :has(input))")
         label = label or next(iter(labels), None)
-    return (squeeze(label.text).strip(" *:：") if label else control.attr("aria-label")) or None
+    if label is None:
+        return control.attr("aria-label") or None
+    return squeeze(copy.deepcopy(label).remove("select").text).strip(" *:：") or None
 
 
 def _label_for(page: ScoredPage, control: Element) -> Element | None:

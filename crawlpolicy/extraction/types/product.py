@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from crawlpolicy.document.text import line_of
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields import offers
 from crawlpolicy.extraction.fields.breadcrumbs import breadcrumbs
@@ -31,6 +32,7 @@ _BRAND_ELEMENTS = (
     "[itemprop=brand], [class*=product]:is([class*=brand], [class*=vendor]), "
     ":is(main, [class*=product]) .brand"
 )
+_NAME_HEADINGS = ":is(h1, h2, h3)[class*=prod i]:is([class*=title i], [class*=name i])"
 _DISABLED = ":is([disabled], [aria-disabled=true], .disabled)"
 _ENABLED = f":not({_DISABLED})"
 _PLAUSIBLE = -2.5
@@ -62,7 +64,7 @@ def read_with_variants(page: ScoredPage) -> tuple[dict[str, Any], list[Variant]]
     variant = selected or next((each for each, its in pairs if its is offer), NOTHING)
     labels = page.view(Labels)
     fields: dict[str, Any] = {
-        "name": selected.text("name") or product.text("name") or page.title,
+        "name": selected.text("name") or product.text("name") or _shown_name(page),
         **_prices(page, offer or product, candidates),
         "availability": _availability(page, offer, candidates),
         **identifiers(page, [selected, product, variant, offer]),
@@ -90,6 +92,14 @@ def main_product(page: ScoredPage) -> Thing:
     best = max(products, key=fit)
     # Several products, none named like the page, are recommendations.
     return best if fit(best) > 0.55 else NOTHING
+
+
+def _shown_name(page: ScoredPage) -> str | None:
+    """The page's title, unless only the window has that, and one heading is called the name."""
+    if page.title and any(line.text == page.title for line in page.around_headline(0, 1)):
+        return page.title
+    named = page.tree.select(_NAME_HEADINGS)
+    return line_of(named[0]) if len(named) == 1 and not named[0].select_one("a") else page.title
 
 
 def _brand(page: ScoredPage, product: Thing, variant: Thing, labels: Labels) -> str | None:

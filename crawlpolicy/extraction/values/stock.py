@@ -11,7 +11,8 @@ BUY = re.compile(
     re.IGNORECASE,
 )
 SOLD_OUT = re.compile(
-    r"out of stock|sold out|(?:currently|temporarily) unavailable|no longer available|not in stock"
+    r"out of stock|sold out|(?:currently|temporarily) unavailable|no longer available"
+    r"|not (?:in stock|deliverable)"
     r"|ausverkauft|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager)|rupture de stock|épuisé"
     r"|agotado|esgotado|esaurito|uitverkocht|niedostępny|vyprodáno"
     r"|niet op voorraad|non disponibile|no disponible|indispon[ií](?:ble|vel)|slut i lager"

@@ -73,3 +73,17 @@ def test_images_of_a_product(markup, expected):
 def test_local_conventions(language, kind, shown, expected):
     fields = fields_of(framed(f"<h1>Kettle</h1><p>{shown}</p>{PROSE}", lang=language), kind)
     assert subset(fields, expected) == expected
+
+
+def test_the_label_of_a_trail_is_no_breadcrumb():
+    trail = '<div class="breadcrumbs">You are here: <a href="/">Home</a> › <a href="/k">Kettles</a>'
+    page = framed(f"{trail}</div><h1>Kettle</h1><p class=price>$24.00</p>")
+    assert fields_of(page, "product")["breadcrumbs"] == ["Home", "Kettles"]
+
+
+def test_the_items_of_a_check_list_are_content():
+    tasks = '<li><label><input type="checkbox" checked>Boil the water</label>'
+    tasks += '<li><label><input type="checkbox">Warm the pot</label>'
+    page = framed(f"<h1>Tea</h1>{PROSE}<ul>{tasks}</ul>{PROSE}")
+    markdown = fields_of(page, "page", include=["markdown"])["markdown"]
+    assert "- [x] Boil the water\n- [ ] Warm the pot" in markdown

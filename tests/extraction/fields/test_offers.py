@@ -38,6 +38,12 @@ SOLD_OUT = "<p>Out of stock</p><button disabled>Add to cart</button>"
         ("<button disabled>Sold out</button>", [THERE], {"availability": "OutOfStock"}),
         ("<p>Red: sold out</p><button>Add to cart</button>", [THERE], {"availability": "InStock"}),
         ("<p class=price>$18.00 – $45.00</p>", [], {"price": "18.00", "regular_price": None}),
+        (
+            "<p class=standard-price>$30.00</p><p class=sale-price>$24.00</p>",
+            [],
+            {"price": "24.00", "regular_price": "30.00"},
+        ),
+        ("<p class=price>$24.00</p><p>Not deliverable</p>", [], {"availability": "OutOfStock"}),
         ("<ul><li>Product Code: Product 15</ul>", [], {"sku": "Product 15"}),
         ("<p>SKU: steel-kettle</p>", [], {"sku": "steel-kettle"}),
         ("<p>Product code: see the label</p>", [], {"sku": None}),
@@ -150,3 +156,9 @@ def test_the_types_of_a_real_sites_pages():
         "page"
     }
     assert {types[path] for path in ("/blog/", "/recipes/", "/blog/tags/baking/")} == {"list"}
+
+
+def test_a_heading_that_is_called_the_products_name_beats_the_windows_title():
+    main = f'<h3 class="product-title">Steel kettle</h3><p class="price">$24.00</p>{PROSE}'
+    page = framed(main, "<title>Details of an article</title>")
+    assert fields_of(page, "product")["name"] == "Steel kettle"

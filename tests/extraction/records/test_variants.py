@@ -72,13 +72,28 @@ def in_buttons(price):
     )
 
 
+def in_labelled_list(price):
+    return in_list(price).replace("</label>", "").replace("</select>", "</select></label>", 1)
+
+
+def in_rows(price):
+    return (
+        '<fieldset><legend>Colour</legend><table><tr><td><input type="radio" name="c"><td>Red'
+        f'<td>$20.00<tr><td><input type="radio" name="c" disabled><td>Blue<td>${price:.2f}</table>'
+        "</fieldset>"
+    )
+
+
 def product(markup):
     return framed(
         f'<h1>Kettle</h1><p class="price">$20.00</p>{markup}<button>Add to cart</button>{PROSE}'
     )
 
 
-@pytest.mark.parametrize("source", [in_form, in_theme, configured, declared, in_list, in_buttons])
+@pytest.mark.parametrize(
+    "source",
+    [in_form, in_theme, configured, declared, in_list, in_labelled_list, in_buttons, in_rows],
+)
 def test_variants(source):
     page = product(source(24.5))
     stock = "InStock" if source is configured else "OutOfStock"
@@ -95,3 +110,9 @@ def test_variants(source):
 def test_a_product_with_none_is_one_row_and_another_page_none():
     assert keys(product(""), "variants") == [f"{SITE}/list"]
     assert keys(framed(f"<h1>About us</h1>{PROSE}"), "variants") == []
+
+
+def test_offers_that_only_name_their_sellers_are_no_variants():
+    sellers = [{"@type": "Offer", "seller": {"name": name}} for name in ("North", "South")]
+    page = product(json_ld({"@type": "Product", "name": "Kettle", "offers": sellers}))
+    assert keys(page, "variants") == [f"{SITE}/list"]
