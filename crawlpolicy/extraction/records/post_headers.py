@@ -23,8 +23,12 @@ from crawlpolicy.extraction.values.date_words import folded
 from crawlpolicy.extraction.values.names import LEAD_IN, without_dates
 
 _PROFILES = ("user", "memb", "profil", "/u/", "/~", "/@", "/people/", "/author/", "uid", "?u=")
-# Buttons to find a user's posts or to write to them have the user's id too.
-_BUTTONS = ("search.", "/search", "private.", "sendmessage", "emailuser", "reputation")
+# Buttons to find a user's posts or to write to them have the user's id too, and the forms to
+# sign in lie among the profiles.
+_BUTTONS = (
+    *("search.", "/search", "private.", "sendmessage", "emailuser", "reputation"),
+    *("login", "signin", "sign_in", "register"),
+)
 PROFILE_LINKS = "a:is({}):not({})".format(
     *(", ".join(f'[href*="{part}" i]' for part in parts) for parts in (_PROFILES, _BUTTONS))
 )
@@ -34,7 +38,7 @@ _AUTHOR_ELEMENTS = (
 )
 _DATE_ELEMENTS = (
     "time, relative-time, [itemprop^=date], :is(abbr, span, a, div)[title]:is([class*=date i], "
-    "[class*=time i], .age)"
+    "[class*=time i], .age), [class*=date i] > [title]"
 )
 _AUTHOR_NAME = re.compile(
     r"user-?_?name|author|poster|creator|nick|\bfn\b|name\b|\b(?:user|who|by)\b"
@@ -291,8 +295,13 @@ def _choose(posts: list[list[Candidate]], judge: Callable[[list[str]], float]) -
 
 
 def _variety(names: list[str]) -> float:
-    """A word that every post has in one place is a label, unless one person wrote them all."""
-    return -1.5 * (len(names) > 1 and len({_NUMBERS.sub("", name) for name in names}) == 1)
+    """A word that every post has in one place is a label, unless one person wrote them all.
+
+    Phrases that hardly ever come twice are more likely the posts' titles.
+    """
+    are_labels = len(names) > 1 and len({_NUMBERS.sub("", name) for name in names}) == 1
+    are_titles = len(set(names)) > max(7, len(names) * 0.9) and fmean(" " in n for n in names) > 0.6
+    return -1.5 * are_labels - 1.0 * are_titles
 
 
 def _order(dates: list[str]) -> float:

@@ -149,9 +149,11 @@ class Thread:
         """Whether each post has a heading of its own that leads to its page, as on a blog."""
         titles = set()
         for frame in self.frames:
-            for line in self._lines[frame.start : frame.start + 3]:
+            for index in frame[:3]:
+                line = self._lines[index]
                 box = self._boxes[line.box]
-                is_heading = box.tag in ("h1", "h2", "h3") and line.link_length > 0
+                is_header = self.headers.signed[index] and self.headers.dated[index]
+                is_heading = box.tag in ("h1", "h2", "h3") and line.link_length and not is_header
                 if is_heading and box.element.select_one(_STORY_LINK) and " " in line.text:
                     titles.add(line.text)
         return len(titles) >= max(2, len(self.frames) * 0.6)

@@ -32,6 +32,7 @@ _FORMS = [
         rf"(?<!\d){_YEAR} ?[-/.年년] ?{_MONTH_AND_DAY}",
         rf"(?<![\d:]){_DAY}[ /-]?(?:de |of |d')?{_MONTH},?[ /-]?(?:del? |พ\.ศ\. ?|ماه )?{_YEAR}",
         rf"(?<![^\s\d.,:;/|(\[-]){_MONTH} {_DAY}(?: ?, ?| ){_YEAR}",
+        rf"\b{_MONTH} {_DAY} \d\d:\d\d:\d\d (?:[a-z]{{3,4}} )?{_YEAR}",
         rf"(?<!\d)(?<!\d\.){_DAY_AND_MONTH}{_YEAR}",
         rf"(?<!\d){_YEAR}(?:\.| m\.|\. gada)?[ -]{_MONTH}[ -]{_DAY}(?![\d:])",
         rf"(?P<day>[0-3]?\d) thang (?P<month>[01]?\d),? (?:nam )?{_YEAR}",
@@ -57,7 +58,7 @@ _TRAILER = re.compile(
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
 _RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[A-Z]{3}|[+-]\d{4})")
-_UNIX_DATE = re.compile(r"\w{3} (\w{3} \d\d?) (\d\d:\d\d:\d\d) \w{3,4} (\d{4})")
+_UNIX_DATE = re.compile(r"\w{3} (\w{3} \d\d?) (\d\d:\d\d:\d\d) (?:\w{3,4} )?(\d{4})")
 _TWO_NUMBERS = re.compile(r"\d\D{1,25}\d\d|\d\d\D{1,25}\d|年 ?\d")
 _WHOLE_YEAR = re.compile(_YEAR)
 _GREGORIAN_YEARS = range(1800, 2200)

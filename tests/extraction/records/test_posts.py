@@ -149,3 +149,15 @@ def test_a_list_of_threads_has_no_posts(count):
         '<p><a href="/member/{n}">ann{n}</a> 1{n}.03.2024 09:30</p></li>'
     )
     assert fields(busy(f"<h1>Weather</h1><ul>{several(teaser, range(count))}</ul>"), "posts") == []
+
+
+def test_a_header_that_is_a_linked_heading_and_a_date_that_only_a_tooltip_has():
+    layout = (
+        '<div class="change"><h3><a href="#comment:{place}">comment:{place}</a> by <span '
+        'class="author">{author}</span>, <span class="date"><a href="/timeline?from={place}" '
+        'title="{date}">3 months ago</a></span></h3><div class="comment"><p>{text}</p></div>'
+        '<a href="/user/login?next={place}">Reply</a></div>'
+    )
+    posts = [post | {"place": n} for n, post in enumerate(POSTS, 1)]
+    found = fields(framed(f"<h1>Ice</h1><div>{written(layout, posts)}</div>"), "posts")
+    assert [{name: each[name] for name in POSTS[0]} for each in found] == POSTS
