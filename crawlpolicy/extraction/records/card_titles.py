@@ -86,9 +86,12 @@ class Titles:
             return [self._at(place, card) or best(card) for card in self._cards]
         return list(map(best, self._cards))
 
-    def is_own_text(self, text: str) -> bool:
-        """Whether it is more than a label, a button, a price or a date."""
-        if text in self._labels or not any(map(str.isalpha, text)):
+    def _is_own_text(self, text: str) -> bool:
+        return text not in self._labels and self.says_something(text)
+
+    def says_something(self, text: str) -> bool:
+        """Whether it is more than a button, a price or a date."""
+        if not any(map(str.isalpha, text)):
             return False
         if len(text) > 45:
             return True
@@ -116,11 +119,11 @@ class Titles:
         best: dict[str, Title] = {}
         for score, text, element in marked:
             is_echoed = text in self._labels and tokens_of(text) in echoes
-            if text not in best and (is_echoed or self.is_own_text(text)):
+            if text not in best and (is_echoed or self._is_own_text(text)):
                 best[text] = Title(score + _text_fit(text, echoes), text, element)
                 if len(best) == _MOST_TITLES:
                     break
-        for alt in filter(self.is_own_text, alts):
+        for alt in filter(self._is_own_text, alts):
             best.setdefault(alt, Title(_text_fit(alt, []) - 1, alt, alts[alt]))
         return list(best.values()) or marked[:1]
 

@@ -1,8 +1,8 @@
 """The fields of a listing's cards."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from turbohtml import Element
@@ -14,6 +14,7 @@ from crawlpolicy.extraction.fields.byline import spaced
 from crawlpolicy.extraction.fields.offers import stock_state
 from crawlpolicy.extraction.fields.price_tags import tags_in
 from crawlpolicy.extraction.page.outline import Box, Line, Outline, Zone
+from crawlpolicy.extraction.page.repeats import unnumbered
 from crawlpolicy.extraction.records.card_titles import Card, Titles
 from crawlpolicy.extraction.records.draft import Draft
 from crawlpolicy.extraction.records.keys import ids_of
@@ -27,25 +28,29 @@ _STOCK_NAME = re.compile(r"(?<!\S)(?:in-?stock|out-?of-?stock|sold-?out)(?!\S)")
 _BACKGROUND = re.compile(r"""background[\w-]*\s*:[^;]*?url\(\s*['"]?([^'")]+)""")
 _LONGEST_STAMP = 120
 
+#: Where a line stands in its card: its tag, its name, and its number among those.
+Slot = tuple[str, str, int]
+
 
 def read_cards(page: ScoredPage, elements: Sequence[Element]) -> list[Draft]:
     if not elements:
         return []
     cards = [_card_of(page, element) for element in elements]
     titles = Titles(cards, page.dates)
+    fixed = _fixed_slots(cards)
     drafts = []
     for card, chosen, id in zip(cards, titles.read(), ids_of(elements), strict=True):
         title = chosen.text if chosen else ""
         prices = _prices(page, card)
         fields = {
             "title": title or None,
-            "summary": _summary(card, title, titles.is_own_text),
+            "summary": _summary(card, title, fixed, titles.says_something),
             "image": _image(page, card.element),
             "date": _date(page, card, title),
             **prices,
             "availability": _availability(card, title, is_priced=bool(prices["price"])),
         }
-        link = _own_link(card, chosen.element if chosen else None, titles.urls)
+        link = _own_link(page, card, chosen.element if chosen else None, titles.urls)
         text = _RANK.sub("", "\n".join([line.text for line in card.lines]))
         values = (text,) if text else None
         drafts.append(Draft(fields=fields, link=link, id=id, values=values, source=card.element))
@@ -66,7 +71,9 @@ def _card_of(page: ScoredPage, element: Element) -> Card:
     return Card(element, page.outline, page.outline.lines[box.start : box.end], box.start, links)
 
 
-def _own_link(card: Card, title: Element | None, urls: Counter[str]) -> str | None:
+def _own_link(
+    page: ScoredPage, card: Card, title: Element | None, urls: Counter[str]
+) -> str | None:
     """*urls* counts the cards that have each link."""
     titled = title and (title.closest("a[href]") or title.select_one("a[href]"))
 
@@ -79,17 +86,44 @@ def _own_link(card: Card, title: Element | None, urls: Counter[str]) -> str | No
     url = max(card.links, key=fit) if len(card.links) > 1 else next(iter(card.links), None)
     if url is None or titled in card.links[url]:
         return url
+    href = (titled and titled.attr("href")) or ""
+    if href[:1] == "#" and href[1:] in (each.attr("id") for each in card.element.select("[id]")):
+        return page.url.partition("#")[0] + href
     # A link in passing, as to a quotation's author, may be that of a record on another page.
     return url if urls[url] <= 2 and not is_grouping(url) else None
 
 
-def _summary(card: Card, title: str, is_own_text: Callable[[str], bool]) -> str | None:
-    lines = (line.text for line in card.lines if not line.zones & Zone.CONTROL)
-    texts = (_without(title, text) for text in lines if text not in title)
+def _slots_of(card: Card) -> Iterator[tuple[Slot, Line]]:
+    seen = Counter[tuple[str, str]]()
+    for line in card.lines:
+        box = card.outline.boxes[line.box]
+        kind = box.tag, "".join(unnumbered(box.names)[:1])
+        seen[kind] += 1
+        yield (*kind, seen[kind]), line
+
+
+def _fixed_slots(cards: Sequence[Card]) -> set[Slot]:
+    """Where several cards all say the same. What only most of them say depends on the page."""
+    texts: dict[Slot, list[str]] = defaultdict(list)
+    for card in cards:
+        for slot, line in _slots_of(card):
+            texts[slot].append(line.text)
+    return {slot for slot, said in texts.items() if len(said) > 1 == len(set(said))}
+
+
+def _summary(
+    card: Card, title: str, fixed: set[Slot], says_something: Callable[[str], bool]
+) -> str | None:
+    texts = [
+        _without(title, line.text)
+        for slot, line in _slots_of(card)
+        if not (line.zones & Zone.CONTROL or line.text in title)
+        and (len(line.text) > 60 or slot not in fixed)
+    ]
     for text in sorted(texts, key=len, reverse=True):
         if text.count(" ") < 2 and size_of(text) < 20:
             break
-        if len(text) > 60 or is_own_text(text):
+        if len(text) > 60 or (says_something(text) and not _stock_in(text, False)):
             return text
     return None
 

@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import urlsplit
+from itertools import filterfalse
+from urllib.parse import unquote, urlsplit
 
 from turbohtml import Element
 
@@ -18,6 +19,7 @@ TITLE_LINKS = (
     'a:is([class*="title" i], [class*="name" i], [class*="subject" i], :has(h2, h3, h4, h5)), '
     ':is(h2, h3, h4, h5) a, :is([class*="title" i], [class*="subject" i]) > a'
 )
+_WITH_ADDRESS = re.compile(r"=(?:/|%2[fF]|http)")
 _SCRIPTED = '[data-href], [data-url], [onclick*="location"]'
 _ON_CLICK = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)""")
 #: Where a record's author, tag or category leads. Other records may well have the same.
@@ -44,7 +46,7 @@ def links_in(page: OutlinedPage, element: Element) -> dict[str, list[Element]]:
             continue
         url = page.absolute(href)
         if url and (is_route or url.partition("#")[0] != page.url):
-            links.setdefault(url, []).extend(same)
+            links.setdefault(_without_way_back(url, page), []).extend(same)
     if not links and (
         holder := element if element.matches(_SCRIPTED) else element.select_one(_SCRIPTED)
     ):
@@ -55,6 +57,19 @@ def links_in(page: OutlinedPage, element: Element) -> dict[str, list[Element]]:
         if url and url != page.url and not _ACTION.search(url):
             links[url] = [holder]
     return links
+
+
+def _without_way_back(url: str, page: OutlinedPage) -> str:
+    """A parameter that leads back to the listing changes when the record moves to its next page."""
+    if not _WITH_ADDRESS.search(url):
+        return url
+    listing, parts = page.url.partition("?")[0], urlsplit(url)
+
+    def leads_back(parameter: str) -> bool:
+        value = unquote(parameter.partition("=")[2]).partition("?")[0]
+        return value.startswith(("/", "http")) and value != "/" and page.absolute(value) == listing
+
+    return parts._replace(query="&".join(filterfalse(leads_back, parts.query.split("&")))).geturl()
 
 
 @lru_cache(maxsize=1024)

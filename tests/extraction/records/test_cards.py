@@ -171,3 +171,19 @@ def test_a_list_has_the_same_fields_in_its_items():
 def test_stated_total(words, total):
     page = framed(f"<h1>Kettles</h1><p>{words}</p><div>{several(CARD)}</div>")
     assert read(page).stated_total == total
+
+
+def test_a_summary_that_most_cards_share_is_kept_and_a_label_that_all_have_is_not():
+    card = CARD.replace("</div>", '<p class="about">{{}}</p><p class="more">See it here</p></div>')
+    texts = ["A plain steel kettle"] * 4 + ["A kettle of copper"]
+    page = framed(f"<h1>Kettles</h1><div>{several(card).format(*texts)}</div>")
+    assert column("summary", page) == texts
+
+
+def test_a_card_whose_title_links_to_itself_has_that_address():
+    card = (
+        '<article><h2 id="k{n}"><a href="#k{n}">Kettle {n}</a></h2><p>It boils {n} litres, as '
+        '<a href="/tests/{n}">our test</a> has shown.</p></article>'
+    )
+    page = framed(f"<h1>Kettles</h1><div>{several(card)}</div>")
+    assert column("url", page, "article") == [f"{SITE}/list#k{n}" for n in range(1, 6)]

@@ -87,3 +87,11 @@ def test_directives_bind_records():
 def test_a_wrong_selector_is_named():
     with pytest.raises(crawlpolicy.ArgumentError, match=r"rows.*div\["):
         crawlpolicy.extract("<p>", SITE, rows="div[")
+
+
+def test_a_links_way_back_to_the_listing_is_no_part_of_its_key():
+    row = '<tr><td>Tea {n}<td><a href="/tea?id={n}&url=%2Flist%3Fpage%3DPAGE&from=/home">View</a>'
+    for page in "12":
+        table = f"<table><tr><th>Name<th>Page{several(row, (1, 2)).replace('PAGE', page)}</table>"
+        found = keys(table, path=f"/list?page={page}")
+        assert found == [f"{SITE}/tea?id={n}&from=/home" for n in (1, 2)]
