@@ -7,9 +7,14 @@ from turbohtml import Document, Element
 
 from crawlpolicy.rendering.words import says
 
+#: Markup that asks for more as soon as it is scrolled into view.
+_ON_SIGHT = (
+    "[hx-trigger*=revealed], [hx-trigger*=intersect], [data-hx-trigger*=revealed], "
+    "turbo-frame[loading=lazy][src]"
+)
 _BUTTONS = (
     "button, input[type=button], [role=button]:not([href]), [onclick]:not([href]), "
-    "a[href='#'], a[href^='javascript:'], a[class]:not([href])"
+    "a[href='#'], a[href^='javascript:'], a[class]:not([href]), " + _ON_SIGHT
 )
 _UNUSABLE = (
     "[disabled], [aria-disabled=true], .disabled, [hidden], [style*='display:none'], "
@@ -56,6 +61,8 @@ def _buttons(tree: Document) -> list[Element]:
 
 
 def _says_more(button: Element) -> bool:
+    if button.matches(_ON_SIGHT):
+        return True
     shown = button.attr("aria-label") or button.text or button.attr("value") or ""
     label = " ".join(shown[:200].split())
     names = f"{button.attr('id')} {button.attr('class')}"

@@ -64,6 +64,16 @@ _LISTS = {
             $("ul").innerHTML = rows(first, 3);
         })()""",
     ),
+    "/own-scroll-bar": listing(
+        "<div id=pane style='height:120px;overflow:hidden'>"
+        "<ul style='margin:0;height:720px;position:relative'></ul></div>",
+        """($("#pane").onscroll = () => {
+            const first = Math.min(9, Math.floor($("#pane").scrollTop / 60));
+            $("ul").innerHTML = rows(first, 3);
+            [...$("ul").children].forEach(({style}, n) =>
+                Object.assign(style, {position: "absolute", top: `${60 * (first + n)}px`}));
+        })()""",
+    ),
     "/removed": page(
         body="<ul>{}</ul><script>{}</script>".format(
             "".join(f'<li><a href="/item/{n}">Item {n}</a>' for n in range(12)),

@@ -60,6 +60,7 @@ def test_data_about_the_site_is_none_of_the_pages_own(kind, found):
         (f"{CARDS}<a href=#>もっと見る</a>", True),
         (f"{LIST}<button class=btn-load-more>Jatka</button>", True),
         (f"{LIST}<nav><button disabled>Previous</button><button>Next</button></nav>", True),
+        (f"{LIST}<div hx-get=?page=2 hx-trigger=revealed></div>", True),
         (f"{LIST}<button disabled>Load more</button>", False),
         (f"{LIST}<a href=?page=2>Load more</a>", False),
         (f"{LIST}<button>Load more</button><a rel=next href=?page=2>2</a>", False),

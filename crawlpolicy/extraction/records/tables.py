@@ -226,7 +226,11 @@ def _rows(table: Element) -> list[tuple[Element, list[Element]]]:
             place = _count(row, "aria-rowindex", number) if is_indexed else number
             shown = [cell for cell in cells if not cell.matches(_HIDDEN)]
             rows.setdefault(place, (row, []))[1].extend(shown)
-    return [rows[place] for place in sorted(rows)]
+    ordered = [rows[place] for place in sorted(rows)]
+    # Some draw their head last, so that it lies on top.
+    if ordered[1:] and all(cell.attr("role") == "columnheader" for cell in ordered[-1][1]):
+        ordered.insert(0, ordered.pop())
+    return ordered
 
 
 def _count(element: Element, name: str, default: int) -> int:

@@ -26,10 +26,14 @@ const scrolling = (() => {
   let changes = 0;
 
   function panes() {
-    const scrolls = (each) =>
-      each.clientHeight >= 100 &&
-      each.scrollHeight > each.clientHeight &&
-      /auto|scroll/.test(getComputedStyle(each).overflowY);
+    // A list that draws its own scroll bar hides the browser's, and places each row by itself.
+    const placesRows = ({ firstElementChild: body }) =>
+      body?.children.length > 2 && getComputedStyle(body.children[1]).position === "absolute";
+    const scrolls = (each) => {
+      if (each.clientHeight < 100 || each.scrollHeight <= each.clientHeight) return false;
+      const { overflowY } = getComputedStyle(each);
+      return /auto|scroll/.test(overflowY) || (overflowY === "hidden" && placesRows(each));
+    };
     const area = (each) => each.clientHeight * each.clientWidth;
     const inner = everywhere(":not(html, pre, textarea, select)").filter(scrolls);
     return [document.scrollingElement, ...inner.sort((a, b) => area(b) - area(a)).slice(0, MOST_PANES)];
