@@ -188,3 +188,15 @@ def test_pages_with_a_price_and_a_cart_are_products_however_long_their_text():
     cart = "<button class=add-to-cart>"
     pages = {path: markup.replace("<button>", cart) for path, markup in pages.items()}
     assert types_of(pages, lambda path: {"type": "page"}, items[0]) == [["product"]]
+
+
+def test_a_front_page_that_shows_whole_posts_is_none_of_them():
+    pages, items = generated(SPELLINGS[6], "classes")
+    links = "".join(map(link, items[:10]))
+    pages["/blog/"] = pages[items[0]].replace("</article>", f"{links}</article>")
+    pages["/"] = pages["/"].replace("</nav>", f"{link('/blog/')}</nav>")
+
+    def detect(path):
+        return {"type": "article" if path in items else "list", "is_complete": path in items}
+
+    assert types_of(pages, detect, items[0], "/blog/") == [["article"], []]

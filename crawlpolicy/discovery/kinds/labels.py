@@ -69,6 +69,7 @@ class Labels(dict[str, Label]):
             for group in _voters(strata[url]):
                 self._votes[group][self.templates[url]] += 1
         self._label_urls()
+        self._set_indexes_apart()
         self._set_views_apart()
         self._set_waste_apart()
 
@@ -142,6 +143,18 @@ class Labels(dict[str, Label]):
         if prefix or not signature.has_own_frame:
             return Label(template, section, affix)
         return Label(template, affix=affix)
+
+    def _set_indexes_apart(self) -> None:
+        """A blog's index that shows whole posts has their template, and is none of them."""
+        pages = self._sample.pages
+        posts = Counter(
+            self.get(url)
+            for url in pages
+            if pages[url].type == "article" and pages[url].is_complete
+        )
+        for url in self.templates:
+            if pages[url].type == "list" and posts[self[url]] > 1 and self.sections.is_index(url):
+                self[url] = Label(_LISTING, self.sections.section(url))
 
     def _set_views_apart(self) -> None:
         """Such as a product's review form, or a listing in another order."""
