@@ -155,3 +155,23 @@ def _take(tokens: list[str], token: str) -> bool:
         tokens.remove(token)
         return True
     return False
+
+
+def following_slice(url: str, found: int, total: int) -> str | None:
+    """The URL of the next records, where *url* asks for an offset, or a page and its size."""
+    parts = urlsplit(url)
+    pairs = [each.partition("=")[::2] for each in parts.query.split("&")]
+    counts = {name: int(value) for name, value in pairs if value.isdecimal() and len(value) < 10}
+
+    def named(pattern: re.Pattern[str]) -> str:
+        return next((name for name in counts if pattern.fullmatch(unquote(name).lower())), "")
+
+    size = named(_SIZE_PARAMETER)
+    if name := named(_OFFSET_PARAMETER):
+        following = passed = counts[name] + found
+    elif size and counts.pop(size) == found and (name := named(_PAGE_PARAMETER)):
+        following, passed = counts[name] + 1, max(counts[name], 1) * found
+    else:
+        return None
+    query = "&".join(f"{key}={following if key == name else value}" for key, value in pairs)
+    return parts._replace(query=query).geturl() if found and passed < total else None

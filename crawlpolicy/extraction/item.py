@@ -1,6 +1,7 @@
 """The one way in which a page becomes an item, in a crawl or outside one."""
 
 from dataclasses import replace
+from typing import Any
 
 from turbohtml import Document as Tree
 
@@ -19,6 +20,10 @@ def extract_item(
     """
     if plan.kind == "url":
         return Extraction(fields={"url": document.url})
+    if plan.is_of_record and plan.kind != "custom" and (entry := _json_entry(document)):
+        restrict_record(entry, facts.directives, plan.include)
+        wishes = {"directives": facts.directives.as_dict(), "usage": facts.usage}
+        return Extraction(fields={"url": document.url} | entry | wishes)
     found = run(document, plan, tree=tree)
     if plan.rows:
         for record in found.records:
@@ -34,3 +39,10 @@ def extract_item(
     if plan.kind != "custom":
         fields["usage"] = facts.usage
     return replace(found, fields=fields, refusal=None if verdict.ok else verdict)
+
+
+def _json_entry(document: Document) -> dict[str, Any] | None:
+    from crawlpolicy.extraction.records.json_entries import json_in, read_entries, sole_entry
+
+    entry = sole_entry(json_in(document))
+    return entry and read_entries([entry], document.url)[0].fields

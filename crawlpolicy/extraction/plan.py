@@ -38,6 +38,8 @@ class Plan:
     rows: str | None = None
     #: A section with more characters of Markdown is cut between its blocks.
     section_size: int = 2000
+    #: The documents are records' own pages, so one in JSON holds a record's fields.
+    is_of_record: bool = False
 
     @property
     def is_light(self) -> bool:

@@ -10,7 +10,7 @@ from turbohtml import Document as Tree
 from turbohtml import Element
 
 from crawlpolicy.document.fetched import Document
-from crawlpolicy.document.page_numbers import PagedUrl
+from crawlpolicy.document.page_numbers import PagedUrl, following_slice
 from crawlpolicy.document.pager import Pager, pager_of
 from crawlpolicy.document.text import words
 from crawlpolicy.extraction.automatic import chosen_content, settle_type
@@ -36,7 +36,6 @@ from crawlpolicy.extraction.types.detection import page_type
 from crawlpolicy.extraction.types.previews import picture_fields
 from crawlpolicy.extraction.values.relative_dates import RelativeDates, take_relative_dates
 from crawlpolicy.rules import Rules
-from crawlpolicy.rules.json_path import decoded
 from crawlpolicy.rules.selector import ROW_KINDS, compiled
 
 _RESOURCE_PARAMETERS = words("action route rest_route method op cmd module type table resource")
@@ -95,7 +94,7 @@ def _find(document: Document, page: ScoredPage, plan: Plan) -> _Found:
     alone = Pager(None, False, page.url.partition("#")[0])
     if rows == "sections":
         return _Found(_sections(document, page, plan), alone)
-    if (data := _json_in(document)) is not None:
+    if (data := json_entries.json_in(document)) is not None:
         return _in_json(data, page.url, rows)
     if not document.is_html:
         return _Found([], alone)
@@ -108,22 +107,18 @@ def _find(document: Document, page: ScoredPage, plan: Plan) -> _Found:
     return _Found(drafts, pager, total if drafts else None)
 
 
-def _json_in(document: Document) -> object:
-    """Servers also send JSON as plain text, or as HTML."""
-    is_json = document.body.removeprefix(b"\xef\xbb\xbf").lstrip()[:1] in (b"{", b"[")
-    return decoded(document.text.lstrip("\ufeff")) if is_json else None
-
-
 def _in_json(data: object, url: str, rows: str) -> _Found:
     entries = json_entries.main_array(data) if rows == "auto" else []
     if rows not in ROW_KINDS:
         entries = [each for each in compiled(rows).records(data) if isinstance(each, dict)]
+    total = json_entries.total_of(data, len(entries))
     following = json_entries.next_page_of(data, url)
+    if total and not following:
+        following = following_slice(url, len(entries), total)
     own = PagedUrl.parse(url)
     # Any parameter may be the one that counts pages, so only those that name a resource count.
     query = frozenset(each for each in own.query if each[0].lower() in _RESOURCE_PARAMETERS)
     pager = Pager(following, own.is_later, replace(own, query=query).series(None))
-    total = json_entries.total_of(data, len(entries))
     return _Found(json_entries.read_entries(entries, url), pager, total)
 
 

@@ -345,7 +345,8 @@ class Job(_Frozen):
 
     def plan_for_details(self) -> Plan:
         """For the records' own pages, to which a rule set with its own `rows` does not apply."""
-        return replace(self.plan(), rows=None, rules=self.rules and self.rules.for_pages())
+        rules = self.rules and self.rules.for_pages()
+        return replace(self.plan(), rows=None, rules=rules, is_of_record=True)
 
     def rendering_by_default(self, mode: object) -> "Job":
         """The same job, by name too, under a setting that gives `render` this default."""

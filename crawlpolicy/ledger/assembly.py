@@ -10,6 +10,7 @@ from crawlpolicy.discovery import lanes
 from crawlpolicy.discovery.order.ordering import LinkContext
 from crawlpolicy.ledger.admission import Admission
 from crawlpolicy.ledger.items import ItemGate, Parked
+from crawlpolicy.ledger.limits import item_limit
 from crawlpolicy.ledger.merging import continued, with_details
 from crawlpolicy.ledger.messages import Draft, DraftPassed
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
@@ -116,7 +117,8 @@ class Assembler:
             table.put(record.key, item.key, Detail(card, page))
             self._finish(parked._replace(item=item))
         else:
-            self._work.counts.undetailed += 1
+            counts, queue = self._work.counts, self._work.queues.edit(row.host)
+            counts.undetailed += not item_limit(self._job, counts, queue)
             item = with_details(record, known.page) if known else record
             self._finish(parked._replace(item=self._keyed(row, item)))
 

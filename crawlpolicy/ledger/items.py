@@ -228,7 +228,10 @@ class ItemGate:
         if (first := taken.get(item.key)) is None:
             return False
         if first.url != row.url:
-            self._work.counts.same_key += bool(self._config.job.key)
+            job = self._config.job
+            # A record that two listings show alike is not worth a word.
+            differs = not job.assembles and first.own_fields() != item.fields
+            self._work.counts.same_key += bool(job.key) or differs
             if item.kind is ItemKind.PAGE:
                 row.duplicate_of = first.url
                 self._work.describe(row, Outcome.DUPLICATE, f"another page gave the key {item.key}")

@@ -75,6 +75,9 @@ def _wanted_in_vain(reader: JobReader) -> Iterator[str]:
             yield f"{urls} {'is' if count == 1 else 'are'} still in the queue"
         else:
             yield f"{urls} ended as {outcome} ({example}: {reason})"
+            rules = reader.record.identity
+            if outcome == Outcome.OK and rules.get("rows") and rules.get("render") == "never":
+                yield "if scripts fill in the records, add -a render=auto"
 
 
 def _failed_starts(reader: JobReader) -> Iterator[str]:

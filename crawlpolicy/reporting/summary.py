@@ -227,7 +227,10 @@ class Summary:
             )
             yield Note(text, warning=True)
         if counts.same_key:
-            yield Note(f"Left out {counted(counts.same_key, 'item')} with the key of another.")
+            yield Note(
+                f"Left out {counted(counts.same_key, 'item')} with the key of another. "
+                "If they are not the same, name the fields that tell them apart in -a key=…"
+            )
 
     def _change_notes(self) -> Iterator[Note]:
         counts = self.counts

@@ -106,6 +106,31 @@ def test_a_json_answer_leads_on_until_it_repeats_itself(serve, crawl):
     ]
 
 
+def test_a_json_record_is_completed_from_its_own_answer(serve, crawl):
+    def answer(data):
+        return Response(json.dumps(data), content_type="application/json")
+
+    entries = [{"id": n, "url": f"/api/{n}", "name": f"Tea {n}"} for n in (1, 2)]
+    own = {f"/api/{n}": answer({"data": {"id": n, "origin": f"Garden {n}"}}) for n in (1, 2)}
+    site = serve({"/api": answer({"results": entries})} | own)
+    run = crawl(seeds=site.url("/api"), rows="auto", details=True)
+
+    found = sorted((item["name"], item["origin"]) for item in run.items)
+    assert found == [("Tea 1", "Garden 1"), ("Tea 2", "Garden 2")]
+
+
+def test_records_that_differ_and_share_a_key_are_told(serve, crawl):
+    def answer(name, following):
+        data = {"results": [{"id": 1, "name": name}, {"id": name}], "next": following}
+        return Response(json.dumps(data), content_type="application/json")
+
+    site = serve({"/api": answer("Assam", "/api?page=2"), "/api?page=2": answer("Sencha", None)})
+    run = crawl(seeds=site.url("/api"), rows="auto")
+
+    assert len(run.items) == 3
+    assert "Left out 1 item with the key of another" in run.stderr
+
+
 def test_details_complete_each_record_and_only_changed_cards_cost_a_request(shop, site, crawl, job):
     job |= SKU | {"details": "changed", "settings": {"RETRY_TIMES": 0}}
     shop.instead = {"/item/0": 500}

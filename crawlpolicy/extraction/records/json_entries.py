@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from crawlpolicy.document.fetched import Document
 from crawlpolicy.document.references import absolute
 from crawlpolicy.extraction.records.draft import Draft
 from crawlpolicy.extraction.records.names import ID_NAME, distinct_names
+from crawlpolicy.rules.json_path import decoded
 
 Entry = dict[str, Any]
 
@@ -25,6 +27,21 @@ _TOTAL = re.compile(
 )
 _REFERENCE = re.compile(r"(?:https?://|\.{0,2}/|\?)\S*|[\w./-]+\?\S+=\S*")
 _DEEPEST = 12
+
+
+def json_in(document: Document) -> object:
+    """Servers also send JSON as plain text, or as HTML."""
+    is_json = document.body.removeprefix(b"\xef\xbb\xbf").lstrip()[:1] in (b"{", b"[")
+    return decoded(document.text.lstrip("\ufeff")) if is_json else None
+
+
+def sole_entry(data: object) -> Entry | None:
+    """The object that the answer for one record holds, perhaps in an envelope."""
+    if not isinstance(data, dict):
+        return None
+    inner = [(key, value) for key, value in data.items() if isinstance(value, dict)]
+    wrapped = (value for key, value in inner if len(data) == 1 or _MAIN.fullmatch(_bare(key)))
+    return data if "id" in data else next(wrapped, data)
 
 
 def main_array(data: object) -> list[Entry]:

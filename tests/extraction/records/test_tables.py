@@ -65,6 +65,11 @@ TABLES = {
         '<span role="cell">3</span></div></div>',
         TEAS[:1],
     ),
+    "a head that is drawn last": (
+        f'<div role="table"><div role="row">{cells("cell", "Assam", "3")}</div>'
+        f'<div role="row">{cells("columnheader", "Name", "Price")}</div></div>',
+        TEAS[:1],
+    ),
     "a virtual grid with a pinned column": (
         '<div role="treegrid"><div>'
         + row(1, cells("columnheader", "Name"))
@@ -174,3 +179,20 @@ def test_a_json_entry_s_link_and_values_that_no_feed_could_write():
     assert fields(answer, "::json(a.b)", media_type="application/json") == [
         {"url": f"{SITE}/t/1", "url_2": "/t/1", "x": None, "y": "?"}
     ]
+
+
+@pytest.mark.parametrize(
+    ("query", "following"),
+    [
+        ("offset=0&limit=2&sort=name", "offset=2&limit=2&sort=name"),
+        ("offset=3&limit=2", None),
+        ("page=1&per_page=2", "page=2&per_page=2"),
+        ("page=3&per_page=2", None),
+        ("page=1&per_page=9", None),
+        ("sort=name", None),
+    ],
+)
+def test_a_json_answer_with_only_a_total_leads_on_by_the_numbers_in_its_url(query, following):
+    answer = json.dumps({"total": 5, "rows": TEAS})
+    found = read(answer, path=f"/api?{query}", media_type="application/json")
+    assert found.next_page == (following and f"{SITE}/api?{following}")
