@@ -1,6 +1,7 @@
 """From each line's chance of being content to the lines that likely are."""
 
 from collections.abc import Sequence
+from operator import itemgetter, mul
 
 from turbohtml import Element
 
@@ -87,9 +88,11 @@ def _best_threshold(
 
     No fixed threshold would do: on a page where every line is doubtful, the likeliest must stay.
     """
-    expected = recall_weight * sum([c * length for c, length in zip(chances, lengths, strict=True)])
+    expected = recall_weight * sum(map(mul, chances, lengths))
     hits = size = best = least = 0.0
-    for chance, length in sorted(zip(chances, lengths, strict=True), reverse=True):
+    for chance, length in sorted(
+        zip(chances, lengths, strict=True), key=itemgetter(0), reverse=True
+    ):
         hits += chance * length
         size += length
         if hits / (size + expected) >= best:

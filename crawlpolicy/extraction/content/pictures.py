@@ -16,10 +16,14 @@ _REAL_SOURCES = ("srcset", "data-srcset", *_LAZY_SOURCES)
 _PLACEHOLDER = re.compile(r"placeholder|blur|lqip|low-?res|preview|blank|loading\.")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,5}(?:\.\d+)?)([wx])\s*(?:,|$)|,\s|\s*$)")
 _DECORATION = re.compile(
-    r"(?<![a-z])(?:logo|icon|avatar|gravatar|sprite|spacer|pixel|emoji|spinner|placeholder|badge)s?"
+    r"[^a-z](?:logo|icon|avatar|gravatar|sprite|spacer|pixel|emoji|spinner|placeholder|badge)s?"
     r"(?![a-z])"
 )
-_TINY = re.compile(r"(?:[?&](?:w|width)=|/max/|[/,]w_|:fit:)\d\d(?!\d)|[-_/]\d\dx\d\d?(?!\d)")
+# A search skips to the first character only where one set gives that.
+_TINY = re.compile(
+    r"[-_/?&,:](?:(?:(?<=[?&])w(?:idth)?=|(?<=/)max/|(?<=[/,])w_|(?<=:)fit:)\d\d"
+    r"|(?<=[-_/])\d\dx\d\d?)(?!\d)"
+)
 _RENDITION = re.compile(
     r"[-_.@](?:\d+x\d*|\d+(?:w|px)|w\d+|small|tiny|thumb\w*|large|full|blur\w*)"
 )
@@ -62,7 +66,7 @@ def pictures_in(page: ScoredPage, images: list[Element]) -> list[Picture]:
         if (width or 100) < 50 or (height or 100) < 30 or _is_placeholder(element):
             continue
         url = image_url(page, element)
-        names = f"{(url or '').rpartition('/')[2]} {element.attr('class') or ''}"
+        names = f" {(url or '').rpartition('/')[2]} {element.attr('class') or ''}"
         if url and (
             min(width or 0, height or 0) >= _PHOTO or not _DECORATION.search(names.lower())
         ):

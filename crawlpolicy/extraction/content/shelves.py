@@ -40,20 +40,19 @@ def _cards(page: OutlinedPage) -> list[Box]:
         return any(map(shows_price, range(box.start, box.end)))
 
     def is_card(box: Box) -> bool:
-        if box.end - box.start > _LONGEST_CARD or linked[box] < 3 or not is_priced(box):
-            return False
-        return not _holds_headline(page, box) and _leads_to_its_page(page, box)
+        return is_priced(box) and not _holds_headline(page, box) and _leads_to_its_page(page, box)
 
-    def is_named_shelf(box: Box) -> bool:
+    def is_shelf(box: Box) -> bool:
         # "Read more" also names the folded end of the product's own description.
         is_prose = length[box] - linked[box] > 200 and not is_priced(box)
-        return bool(box.roles & RELATED) and not (is_prose or _holds_headline(page, box))
+        return not (is_prose or _holds_headline(page, box))
 
-    cards = list(filter(is_named_shelf, page.outline.boxes))
+    cards = [box for box in page.outline.boxes if box.roles & RELATED and is_shelf(box)]
+    small = (box for box in page.outline.boxes[1:] if box.end - box.start <= _LONGEST_CARD)
+    possible = [box for box in small if linked[box] >= 3]
     siblings: dict[tuple[int, str], list[Box]] = defaultdict(list)
-    for box in page.outline.boxes[1:]:
-        if box.end - box.start <= _LONGEST_CARD and linked[box] >= 3:
-            siblings[box.parent, box.tag].append(box)
+    for box in possible:
+        siblings[box.parent, box.tag].append(box)
     for group in siblings.values():
         # Most groups are paragraphs or menus, which their first boxes show at once.
         if group[1:] and any(map(is_card, group[:3])):
@@ -61,7 +60,7 @@ def _cards(page: OutlinedPage) -> list[Box]:
             cards += found if found[1:] else ()
     # A lone card is known by its linked heading, or by being declared as a product.
     declared = {each.element for each in page.schema.all(vocabulary.PRODUCT)} - {None}
-    for box in page.outline.boxes[1:]:
+    for box in possible:
         first = lines[box.start]
         is_titled = first.link_length > 0 and page.outline.boxes[first.box].tag in HEADINGS
         if box.start > (page.headline or 0) and (is_titled or box.element in declared):

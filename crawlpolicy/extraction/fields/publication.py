@@ -53,7 +53,7 @@ _IN_SCRIPT = re.compile(
     r"""ub(?:lish(?:ed)?|lication)?(?:_?(?:[dD]ate|[aA]t|[tT]ime))?\\?["']?\s*[:=]\s*\\?["']"""
     r"(\d{4}-\d\d-\d\d[\dT:.+Z-]*)"
 )
-_YEAR = re.compile(r"\d{4}|\d[./]\d\d?[./]\d\d")
+_YEAR = re.compile(r"\d(?:\d{3}|[./]\d\d?[./]\d\d)")
 _NUMBER = re.compile(r"(?<![\d:])\d\d?(?![\d:])")
 _DIGIT = re.compile(r"\d")
 _DAY_IN_PATH = re.compile(

@@ -35,6 +35,7 @@ class OutlinedPage:
         self.tree = tree
         self.url = url
         self.fetched_at = fetched_at
+        self._urls: dict[str | None, str | None] = {}
 
     def elements(self, name: str) -> list[Element]:
         """Those with a tag, or with one of the attributes in `_MARKS`, in document order."""
@@ -176,7 +177,10 @@ class OutlinedPage:
         return _MANUAL_GENERATOR.search(self.meta("generator") or "") is not None
 
     def absolute(self, reference: str | None) -> str | None:
-        return absolute(self._base, reference)
+        # A card repeats its link, and several readers ask for it.
+        if reference not in self._urls:
+            self._urls[reference] = absolute(self._base, reference)
+        return self._urls[reference]
 
     @cached_property
     def _base(self) -> str:

@@ -171,6 +171,8 @@ def _normalised(roots: list[Any]) -> list[Thing]:
 
 def _flattened(value: object) -> list[dict[str, Any] | Element | str]:
     """The values that are not empty, out of any lists and of wrappers such as `@value`."""
+    if type(value) is str and value:
+        return [value]
     values: list[dict[str, Any] | Element | str] = []
     pending = [value]
     while pending:

@@ -68,7 +68,7 @@ def is_entry(page: ScoredPage, box: Box) -> bool:
 
 
 def _shown(page: ScoredPage) -> list[Draft]:
-    boxes, score = page.view(Ranking).best()
+    boxes, score = page.view(Ranking).best
     tables, table_score = _main_tables(page)
     rows = {row for table in tables if table.has_head for row in table.rows}
     is_inside = boxes and boxes[len(boxes) // 2].element.closest(ROWS) in rows

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from heapq import nlargest
 from itertools import islice, pairwise, takewhile
 from operator import itemgetter
@@ -23,7 +24,7 @@ from crawlpolicy.extraction.records.links import TITLE_LINKS, links_in, shape_of
 from crawlpolicy.extraction.values.prices import has_price
 
 _FRAME = Zone.ASIDE | Zone.HEADER | Zone.FOOTER | Zone.HIDDEN | Zone.CONTROL
-_CARD_NAME = re.compile(r"card|tile|item|product|result|entry|post|teaser|listing|row", re.I)
+_CARD_NAME = re.compile(r"card|tile|item|product|result|entry|post|teaser|listing|row")
 _HEADINGS = "h2, h3, h4, h5"
 _LONGEST_ENTRY = 60
 _CANDIDATES = 16
@@ -42,6 +43,7 @@ class Ranking:
         self._worth = Totals(map(self._line_worth, self._lines, page.prediction.lines, prices))
         self._linked = Totals(line.link_length > 0 for line in self._lines)
 
+    @cached_property
     def best(self) -> tuple[list[Box], float]:
         repeats = map(self._headed, self._page.repeats)
         weighed = ((self._entry_weight(group), group) for group in repeats)
@@ -114,7 +116,7 @@ class Ranking:
             return False
         if box.start <= (self._page.headline or -1) < box.end:
             return False
-        return box.tag in ("article", "li") or _CARD_NAME.search(box.names) is not None
+        return box.tag in ("article", "li") or _CARD_NAME.search(box.names.lower()) is not None
 
     def fit(self, group: list[Box]) -> float:
         """From 0 to `_BEST_FIT`, for cards with a picture and a price that each have a link."""
@@ -206,7 +208,7 @@ def _likeness(boxes: list[Box]) -> float:
 
 
 def entry_boxes(page: ScoredPage) -> list[Box]:
-    return page.view(Ranking).best()[0]
+    return page.view(Ranking).best[0]
 
 
 def opens_with_cards(page: ScoredPage) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from statistics import fmean
 
@@ -231,7 +231,7 @@ class PostHeaders:
                 wider = names_around(node, 3)
                 own = wider and names_around(node, 1)
                 score = 2.0 * bool(link and link.matches(PROFILE_LINKS)) + 0.4 * bool(link)
-                score += 1.2 * bool(_AUTHOR_NAME.search(own)) + bool(_AUTHOR_NAME.search(wider))
+                score += 1.2 * _names_author(own) + _names_author(wider)
                 score += 0.6 * any(each.tag in ("b", "strong", "cite", "h4") for each in around)
                 score -= 1.5 * bool(line.zones & Zone.CONTROL)
                 score += 0.6 * self.dated[index] - 0.03 * position
@@ -272,6 +272,11 @@ class PostHeaders:
         ):
             return None
         return name
+
+
+@lru_cache(maxsize=1024)
+def _names_author(names: str) -> bool:
+    return _AUTHOR_NAME.search(names) is not None
 
 
 def _choose(posts: list[list[Candidate]], judge: Callable[[list[str]], float]) -> list[str | None]:

@@ -184,8 +184,7 @@ class Thread:
             # Long posts are damped, so that many posts count for more than one long article.
             held = [sums[box.end] - sums[box.start] for box in group]
             total = sum(each**0.8 if each > 0 else each / 4 for each in held)
-            is_named = _POST_NAME.search(group[0].names) or _BODY_NAME.search(group[0].names)
-            return float(total * (1 + 0.15 * bool(is_named)))
+            return float(total * (1 + 0.15 * _names_post_or_body(group[0].names)))
 
         def score(group: list[Box]) -> float:
             return worth(group) * self._share_with_header(group) ** 3
@@ -381,6 +380,11 @@ class Thread:
 
 def _kind(box: Box) -> tuple[str, list[str]]:
     return box.tag, unnumbered(box.names)[:1]
+
+
+@lru_cache(maxsize=4096)
+def _names_post_or_body(names: str) -> bool:
+    return bool(_POST_NAME.search(names) or _BODY_NAME.search(names))
 
 
 @lru_cache(maxsize=4096)

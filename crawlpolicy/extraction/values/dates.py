@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from functools import cached_property
+from itertools import product
 
 from crawlpolicy.document.text import squeeze
 from crawlpolicy.extraction.values import calendars
@@ -43,9 +44,16 @@ _FORMS = [
         rf"\b{_MONTH} {_DAY}(?:,? '|, ){_SHORT_YEAR}(?! [^\W\d]{{4}})",
     )
 ]
-_NOT_IN_ASCII = [
-    form for form in _FORMS if _TWO_WORD_MONTH in form.pattern or "era" in form.groupindex
-]
+#: The forms that a text may have, by whether it has a whole year and whether it is ASCII.
+_FORMS_OF = {
+    (has_year, is_ascii): [
+        form
+        for form in _FORMS
+        if has_year or _YEAR not in form.pattern
+        if not (is_ascii and (_TWO_WORD_MONTH in form.pattern or "era" in form.groupindex))
+    ]
+    for has_year, is_ascii in product((False, True), repeat=2)
+}
 _TIME = re.compile(
     r"(?: ?г\.| ?r\.)?[\s,t|·•@–-]{0,4}(?:(?:at|um|a las|a|alle|as|om|o|в|kl\.?) )?(?<!\d)"
     r"([0-2]?\d)(?:[:h]([0-5]\d)(?::([0-5]\d))?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?"
@@ -59,7 +67,7 @@ _TRAILER = re.compile(
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
 _RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[A-Z]{3}|[+-]\d{4})")
 _UNIX_DATE = re.compile(r"\w{3} (\w{3} \d\d?) (\d\d:\d\d:\d\d) (?:\w{3,4} )?(\d{4})")
-_TWO_NUMBERS = re.compile(r"\d\D{1,25}\d\d|\d\d\D{1,25}\d|年 ?\d")
+_TWO_NUMBERS = re.compile(r"\d(?:\D{1,25}+\d|\d\D{1,25}+)\d|年 ?\d")
 _WHOLE_YEAR = re.compile(_YEAR)
 _GREGORIAN_YEARS = range(1800, 2200)
 _YEAR_FIRST = frozenset({"zh", "ja", "ko", "hu"})
@@ -123,7 +131,7 @@ class DateParser:
             for match in (*self._absolute(plain), *self._relative(plain)):
                 if all(match.end <= each.start or each.end <= match.start for each in found):
                     found.append(match)
-            self._found[text] = sorted(found, key=lambda match: match.start)
+            self._found[text] = found and sorted(found, key=lambda match: match.start)
         return self._found[text]
 
     def relative_phrases(self, text: str) -> list[str]:
@@ -133,10 +141,7 @@ class DateParser:
     def _absolute(self, text: str) -> Iterator[DateMatch]:
         if not _TWO_NUMBERS.search(text):
             return
-        is_short = not _WHOLE_YEAR.search(text)
-        for form in _FORMS:
-            if (is_short and _YEAR in form.pattern) or (text.isascii() and form in _NOT_IN_ASCII):
-                continue
+        for form in _FORMS_OF[bool(_WHOLE_YEAR.search(text)), text.isascii()]:
             for match in form.finditer(text):
                 with suppress(ValueError):
                     value, end = _with_time(self._day(match), text, match.end())

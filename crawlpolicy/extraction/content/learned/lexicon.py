@@ -1,7 +1,7 @@
 """What class names and words say about being main content, as learned weights."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import repeat
 from math import pow
@@ -34,14 +34,10 @@ class Lexicon:
         self._name_weights = {
             name: complex(above.get(name, 0), own.get(name, 0)) for name in above.keys() | own
         }
-        # The pages of a site repeat their class names, and many of their lines.
+        # The pages of a site repeat their class names.
         self.names = lru_cache(maxsize=4096)(self._names)
-        self._wording = lru_cache(maxsize=4096)(self._words)
 
-    def words(self, texts: Iterable[str]) -> list[float]:
-        return [self._wording(text[:_OPENING]) for text in texts]
-
-    def _words(self, text: str) -> float:
+    def words(self, text: str) -> float:
         tokens = word_tokens(text)
         return sum(map(self._word_weights.get, tokens, _ZEROS)) * _damping(tokens)
 

@@ -51,7 +51,7 @@ def line_columns(page: OutlinedPage, layout: Layout) -> dict[str, bytes]:
 
 def lexicon_columns(outline: Outline, layout: Layout, lexicon: Lexicon) -> dict[str, bytes]:
     columns = _name_columns(outline, lexicon)
-    wording = lexicon.words([line.text for line in outline.lines])
+    wording = [lexicon.words(line.text) for line in outline.lines]
     words = columns["words"] = scores(wording)
     columns["previous words"], columns["next words"] = shifted(words, -1), shifted(words, 1)
     means = zip(layout.region_sums(wording), layout.spans, strict=True)
