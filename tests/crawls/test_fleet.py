@@ -8,7 +8,9 @@ from itertools import groupby
 
 from benchmarks import fleet
 from benchmarks.fleet import start_worker, worker_of
-from tests.harness import fan, gaps, page, robots, status, wait_until
+from tests.harness import Response, fan, gaps, page, robots, status, wait_until
+from tests.harness.listing import Listing
+from tests.harness.mirrors import exported
 from tests.harness.postgresql import PASSWORD, Relay, query
 
 SHORT_LEASE = {"CRAWLPOLICY_LEASE_SECONDS": 4}
@@ -80,6 +82,25 @@ def test_workers_come_and_go_and_a_host_keeps_its_wishes(serve, crawl, postgresq
     assert json.loads(call.body)["counts"]["items"] == len(web.urls())
     assert query(postgresql, "SELECT round, state FROM jobs") == [(1, "finished")]
     assert query(postgresql, "SELECT id FROM workers") == []
+
+
+def test_another_worker_completes_the_records_of_one_that_is_killed(serve, crawl, postgresql):
+    shops = [Listing(dict.fromkeys(range(6), 20), instead={"/item/5": Response(delay=60)})]
+    shops.append(Listing(shops[0].prices, instead=shops[0].instead))
+    sites = [serve(shop, address=f"127.0.1.{n + 1}") for n, shop in enumerate(shops)]
+    job = {"seeds": [site.url("/list") for site in sites], "rows": "auto", "details": True}
+    job |= {"rules": {"sku": ".sku::text"}, "state": postgresql, "settings": SHORT_LEASE}
+    first = start_worker(crawl, "a", **job)
+    first.until(lambda: all(site.requests("/item/5") for site in sites))
+    shops[0].instead.clear()
+    second = start_worker(crawl, "b", **job)
+    first.signal(signal.SIGKILL).wait()
+
+    assert second.wait().code == 0
+    found = exported(crawl, state=postgresql)
+    assert {url: (item["price"], item["sku"]) for url, item in found.items()} == {
+        site.url(f"/item/{n}"): ("20.00", f"K-{n}") for site in sites for n in range(6)
+    }
 
 
 def test_two_jobs_take_turns_on_a_host(serve, crawl, postgresql):

@@ -57,6 +57,16 @@ def test_items_requests_stats_and_the_summary_reach_the_platform(cloud, serve, t
     assert (tmp_path / "kept").is_dir()
 
 
+def test_the_platform_is_told_why_a_job_did_not_finish(cloud, serve, tmp_path):
+    site = serve(fan(12))
+    job = {"settings": {"CRAWLPOLICY_STATE": str(tmp_path / "kept")}, "seeds": site.url()}
+    cloud("start-crawl", **job, delay=0)
+    site.routes |= {f"/p/{n}": 404 for n in range(12)}
+    assert cloud("start-crawl", code=4, **job, delay=0)["FIN"] == [{"outcome": "held"}]
+    site.routes["/"] = 403
+    assert cloud("start-crawl", code=1, **job, delay=0)["FIN"] == [{"outcome": "no_seed_fetched"}]
+
+
 def test_a_wrong_argument_is_in_the_log(cloud, serve):
     sent = cloud("start-crawl", code=2, seeds=serve().url(), max_crawl="ten")
     assert "max_crawl: expected a whole number" in sent["log"]
