@@ -98,6 +98,36 @@ def test_broken_rules_are_mended_though_some_values_have_changed():
     assert not [each for each in result.warnings if "'stock'" not in each]
 
 
+@pytest.mark.parametrize("form", ["Sold out: {}", "{} [updated]"])
+@pytest.mark.parametrize("changed", [[0], [1, 4], [2, 7, 11]])
+def test_what_has_been_added_to_a_few_values_is_not_cut_off_again(form, changed):
+    goods = today(name={n: form.format(YESTERDAY[n]["name"]) for n in changed})
+
+    def layout(good):
+        return f"<h2 class=k>{good['name']}</h2><p>${good['price']}"
+
+    result = check({"name": ".good h1"}, layout, goods)
+    assert result.findings[0].agreement == (12 - len(changed), 12)
+    assert "gives more than the old value" in result.warnings[0]
+
+
+@pytest.mark.parametrize("grown", [range(3), range(4, 7), range(9, 12)])
+def test_a_text_is_not_cut_to_its_first_paragraph_where_most_have_only_one(grown):
+    def text(good, more=""):
+        second = f"<p>It lasts for {good['id'] + 2} years." * (good["id"] % 6 == 1)
+        return f"<p>The {good['name']} is made by hand.{second}{more}"
+
+    def layout(good):
+        return f"<div class=k>{text(good, '<p>Now in blue.' * (good['id'] in grown))}</div>"
+
+    before = pages(lambda good: f"<div class=about>{text(good)}</div>", YESTERDAY)
+    now = pages(layout, YESTERDAY)
+    source = {"text": ".about"}
+    remembered = [RememberedPage(b, items(source, a)) for a, b in zip(before, now, strict=True)]
+    rules = repair(Rules.parse(source), remembered).rules
+    assert [items(rules, page) for page in now] == [items({"text": ".k"}, page) for page in now]
+
+
 def test_rules_that_work_are_left_as_they_are_whatever_has_changed():
     source = [{"urlPattern": "/p/", "api": "x", "rules": [{"name": "price", **PRICE}]}]
     result = repaired(source, old, today(price={n: f"{n}.10" for n in range(12)}))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from math import sqrt
 
 from crawlpolicy.rules.induction.candidate import CandidateRule, Texts
@@ -16,15 +17,18 @@ from crawlpolicy.rules.rule import Rule, apply_rules
 _POINTS = {
     Answer.SAME: 1.0,
     Answer.ABSENT: 1.0,
+    # So that no filter is worth its cost for cutting off what has been added.
+    Answer.GROWN: 0.95,
     Answer.RESPELT: 0.8,
     Answer.CHANGED: 0.5,
     Answer.GONE: 0.2,
     Answer.MISSED: 0.1,
     Answer.NEW: 0.0,
     Answer.DOUBTFUL: 0.0,
+    Answer.CUT: -0.5,
     Answer.FORMER_PRICE: -1.0,
 }
-_SUSPECT = Answer.DOUBTFUL, Answer.MISSED, Answer.NEW, Answer.FORMER_PRICE
+_SUSPECT = Answer.DOUBTFUL, Answer.CUT, Answer.MISSED, Answer.NEW, Answer.FORMER_PRICE
 #: What full agreement is worth, in the costs of selectors.
 _AGREEMENT_WEIGHT = 20.0
 _CONSTANT_COST = 2.0
@@ -37,6 +41,7 @@ _MIN_KAPPA = 0.3
 _HIGH_AGREEMENT = 0.9
 _USUAL_AGREEMENT = 0.7
 _TOLERATED = 0.02
+_CONTEXT = 25
 
 
 class OldRules:
@@ -74,8 +79,12 @@ class Trial:
         self.found = {case: chain.find(case.region) for case in cases}
         self.answers = {case: field.judge(case, texts) for case, texts in self.found.items()}
         self.answers |= dict.fromkeys(filter(self._takes_former_price, cases), Answer.FORMER_PRICE)
+        self.agreed = sum(answer in AGREEING for answer in self.answers.values())
+        # Some values may have grown. A rule that finds more on most pages takes too much.
+        grown = [case for case, answer in self.answers.items() if answer is Answer.GROWN]
+        if len(grown) > self.agreed:
+            self.answers |= dict.fromkeys(grown, Answer.DOUBTFUL)
         self.counts = Counter(self.answers.values())
-        self.agreed = sum(self.counts[each] for each in AGREEING)
         #: How many cases had a value.
         self.total = sum(bool(field.expected[case]) for case in cases)
 
@@ -111,7 +120,8 @@ class Trial:
     @property
     def is_supported(self) -> bool:
         """Whether it agrees more than chance would, and mostly where the value is still shown."""
-        shown = self.agreed + self.counts[Answer.MISSED] + self.counts[Answer.DOUBTFUL]
+        missed = Answer.MISSED, Answer.DOUBTFUL, Answer.CUT
+        shown = self.agreed + sum(self.counts[each] for each in missed)
         if not self.agreed or 2 * self.agreed < shown:
             return False
         if self.counts[Answer.NEW] > max(1, self.counts[Answer.ABSENT]):
@@ -123,14 +133,16 @@ class Trial:
             return
         for answer, what in (
             (Answer.DOUBTFUL, "a value that may be wrong"),
+            (Answer.CUT, "only a part of the old value"),
+            (Answer.GROWN, "more than the old value"),
             (Answer.NEW, "a value where there was none"),
-            (Answer.RESPELT, "the value in another spelling"),
+            (Answer.RESPELT, "the value in another spelling or order"),
             (Answer.MISSED, "nothing where the old value is still shown"),
         ):
             cases = [case for case, each in self.answers.items() if each == answer]
             if len(cases) > _TOLERATED * len(self.found):
                 case = cases[0]
-                now, was = _described(self.found[case]), _described(self._field.expected[case])
+                now, was = _contrasted(self.found[case], self._field.expected[case])
                 yield (
                     f"gives {what} on {len(cases)} of {len(self.found)} {unit}, "
                     f"such as {now} for {was} on {case.region.url}"
@@ -296,7 +308,10 @@ def _varied(ranked: list[CandidateRule]) -> list[CandidateRule]:
     return found[:_MAX_FINALISTS]
 
 
-def _described(texts: Texts) -> str:
-    if not texts:
-        return "nothing"
-    return quoted(list(texts) if texts[1:] else texts[0])
+def _contrasted(*values: Texts) -> list[str]:
+    """Long texts are shown from a little before the place where they differ."""
+    letters = zip(*(texts[0] if len(texts) == 1 else "" for texts in values), strict=False)
+    alike = len(list(takewhile(lambda pair: len(set(pair)) == 1, letters)))
+    if (start := alike - _CONTEXT) > _CONTEXT:
+        return [quoted(f"…{texts[0][start:]}") for texts in values]
+    return [quoted(list(each) if each[1:] else each[0]) if each else "nothing" for each in values]

@@ -37,8 +37,12 @@ class Answer(Enum):
     """How what a rule finds compares with what is remembered."""
 
     SAME = auto()
-    #: But for case, spaces or the style of quotes.
+    #: But for case, spaces, the style of quotes or the order of a list.
     RESPELT = auto()
+    #: The old value with more around it, as when a paragraph or "Sold out:" has been added.
+    GROWN = auto()
+    #: Only a part of the old value, which the page still shows whole.
+    CUT = auto()
     #: The page no longer shows the old value, and the new one is written like the others.
     CHANGED = auto()
     #: The page still shows the old value, or the new one is not written like the others.
@@ -78,8 +82,14 @@ class RememberedField:
             return Answer.SAME
         if not found:
             return Answer.MISSED if self.is_shown(case) else Answer.GONE
-        if list(map(fold, found)) == list(map(fold, expected)):
+        now, was = sorted(map(fold, found)), sorted(map(fold, expected))
+        if now == was:
             return Answer.RESPELT
+        if not self.is_amount and self.is_shown(case):
+            if _contains(now, was):
+                return Answer.GROWN
+            if _contains(was, now):
+                return Answer.CUT
         likeness = max(similarity(found[0], each) for each in (expected[0], *self._sample))
         if likeness < _MIN_SIMILARITY or self.is_shown(case):
             return Answer.DOUBTFUL
@@ -184,6 +194,10 @@ def _filtered(filters: tuple[Replacement, ...], region: Region) -> list[dict[str
         for source in sources:
             found[-1][rule.replaced(source)].append(source)
     return found
+
+
+def _contains(whole: list[str], part: list[str]) -> bool:
+    return part[0] in whole[0] if len(whole) == len(part) == 1 else set(part) < set(whole)
 
 
 def _amount(texts: Texts) -> float | None:

@@ -1,5 +1,6 @@
 """The entry point: old rules and remembered pages give new rules, and how well each agrees."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from turbohtml import Element
 
 from crawlpolicy.document.fetched import Document
 from crawlpolicy.rules import Rules
+from crawlpolicy.rules.induction.candidate import CandidateRule
 from crawlpolicy.rules.induction.regions import Region
 from crawlpolicy.rules.induction.values import quoted
 from crawlpolicy.rules.repair.cases import Case, Values, shuffled
@@ -145,6 +147,11 @@ def _own_fields(record: Values, rules: Rules, page: Region) -> Values:
     return {name: record[name] for name in names if record.get(name, page.url) != page.url}
 
 
+def _shown(rule: CandidateRule) -> str:
+    is_filtered = rule.filters or rule.exclusions
+    return json.dumps(rule.as_json(), ensure_ascii=False) if is_filtered else rule.selector
+
+
 class _Repairer:
     """Goes through the rules, nested ones too, and notes what becomes of each."""
 
@@ -214,7 +221,7 @@ class _Repairer:
 
     def _note(self, name: str, unit: str, result: FieldRepair) -> None:
         overall, checked = result.overall, result.checked
-        new = [each.selector for each in overall.chain.rules if not isinstance(each, OldRules)]
+        new = [_shown(each) for each in overall.chain.rules if not isinstance(each, OldRules)]
         finding = Finding(
             name=name,
             state="repaired" if new else "kept",
