@@ -73,6 +73,8 @@ class PageText(NamedTuple):
     #: Of its text, without what may differ between two answers that say the same.
     digest: str
     asks_password: bool = False
+    #: Its links say more than its prose does, as those of a listing do.
+    is_linking: bool = False
 
     @classmethod
     def of(cls, seen: Seen, title: str, url: str) -> Self:
@@ -81,13 +83,17 @@ class PageText(NamedTuple):
         name = _without_echo(headline, url)
         if not name.strip(" |"):
             name = headline
+        asks_password = any(field.startswith("password") for field in seen.fields)
+        if asks_password:
+            name = ""  # A sign-in form may keep the title of the page that it stands in for.
         said = " ".join([name, *_WORD.findall(_NOISE.sub("", _without_echo(seen.text, url)))])
         return cls(
             headline,
             seen.prose[:_A_NOTICE],
             SHORT + 1 if seen.is_cut else len(seen.prose),
             hashlib.sha256(said.encode(errors="replace")).hexdigest()[:16],
-            any(field.startswith("password") for field in seen.fields),
+            asks_password,
+            seen.links >= _FEWEST_LINKS and len(seen.text) > 2 * len(seen.prose),
         )
 
     @classmethod
@@ -147,10 +153,12 @@ def signs_of(
     now: PageText, before: PageText | None, links: Collection[str], old_links: Collection[str]
 ) -> Sign:
     signs = Sign(0)
-    if now.is_worded or (now.asks_password and now.length <= _A_NOTICE):
+    is_locked = now.asks_password and before is not None and not before.asks_password
+    if now.is_worded or is_locked or (now.asks_password and now.length <= _A_NOTICE):
         signs |= Sign.WORDED
-    kept = len(set(links).intersection(old_links))
-    if len(old_links) >= _FEWEST_LINKS and 5 * max(kept, len(links) - 2) <= len(old_links):
+    kept = max(len(set(links).intersection(old_links)), len(links) - 2)
+    # Another theme may have far fewer menus, and a listing has little prose in any.
+    if len(old_links) >= _FEWEST_LINKS and 5 * kept <= len(old_links) and not now.is_linking:
         signs |= Sign.UNLINKED
     if now.length > _A_NOTICE or (before and not now._is_unlike(before)):
         return signs
@@ -158,7 +166,7 @@ def signs_of(
         return signs | Sign.COLLAPSED if Sign.UNLINKED in signs else signs
     is_bare = Sign.UNLINKED in signs or (not links and 3 * now.length <= before.length)
     is_renamed = not now.headline or before.headline not in now.headline
-    if is_bare + is_renamed + now.is_worded >= 2 or _SCRIPT_ERROR.search(now.start):
+    if is_bare + is_renamed + now.is_worded + is_locked >= 2 or _SCRIPT_ERROR.search(now.start):
         signs |= Sign.COLLAPSED
     return signs
 
@@ -227,10 +235,14 @@ def carries_along(target: str, asked: str) -> bool:
 
 
 def _without_echo(text: str, url: str) -> str:
-    path, text = urlsplit(url).path, text.replace(url, "")
-    if len(path) > 1:
+    parts, text = urlsplit(url), text.replace(url, "")
+    if len(path := parts.path) > 1:
         for echo in (path, unquote(path), quote(path, safe="")):
             text = text.replace(echo, "")
+    # Such as a wiki's `?id=shop:kettle`. A plain word may be the page's own.
+    for _, value in parse_qsl(parts.query) if parts.query else ():
+        if ":" in value or "/" in value[1:]:
+            text = text.replace(value, "")
     return text
 
 

@@ -100,6 +100,35 @@ def test_stand_ins_for_some_pages_are_told_from_real_changes(serve, crawl, job):
     assert crawl(**job, seeds=site.url()).outcomes["/p/1"] == "HTTP_ERROR"
 
 
+@pytest.mark.parametrize("locked", [1, 4])
+def test_a_sign_in_form_under_the_pages_own_title_keeps_its_item(serve, crawl, job, locked):
+    def form(request):
+        return (
+            f"<title>{request.path}</title><meta name=robots content=noindex>{MENU}<main>"
+            "<h1>Ei oikeuksia</h1><p>Kirjaudu sisään.<form><input><input type=password></form>"
+        )
+
+    site = serve(blog())
+    crawl(**job, seeds=site.url())
+    good = exported(crawl)
+    site.routes |= dict.fromkeys(POSTS[:locked], Response(form))
+    run = crawl(**job, seeds=site.url())
+
+    assert {run.outcomes[path] for path in POSTS[:locked]} == {"ACCESS_DENIED"}
+    assert exported(crawl) == good
+
+
+def test_a_listing_in_a_theme_with_fewer_menus_is_no_notice(serve, crawl):
+    menu = "".join(f"<a href=/tag/{n}>{n}</a>" for n in range(60))
+    cards = [f"<a href={path}>How to make tea, part {path[-1]}</a>" for path in POSTS]
+    site = serve({"/": f"<title>Tea</title><h1>Notes</h1>{''.join(cards)}<nav>{menu}</nav>"})
+    job = {"seeds": site.url(), "max_hops": 0}
+    crawl(**job)
+    site.routes["/"] = f"<title>Tea</title><h1>Tag: tea</h1>{'<p>May '.join(cards)}"
+
+    assert crawl(**job).paths == ["/"]
+
+
 def test_what_one_page_goes_on_saying_is_believed_in_the_end(serve, crawl, job):
     site = serve(blog())
     job |= {"seeds": site.url(), "settings": {"CRAWLPOLICY_HOLD_HOURS": 0}}
