@@ -158,7 +158,7 @@ class OutlinedPage:
         return any(box.tag == "h2" and lines[box.start].text == start for box in later)
 
     def _ends_title(self, text: str) -> bool:
-        return self.window_title.endswith(text) and self.window_title != text
+        return self.window_title.endswith((text, f"[{text}]")) and self.window_title != text
 
     @cached_property
     def is_plain(self) -> bool:

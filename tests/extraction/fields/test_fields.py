@@ -87,3 +87,12 @@ def test_the_items_of_a_check_list_are_content():
     page = framed(f"<h1>Tea</h1>{PROSE}<ul>{tasks}</ul>{PROSE}")
     markdown = fields_of(page, "page", include=["markdown"])["markdown"]
     assert "- [x] Boil the water\n- [ ] Warm the pot" in markdown
+
+
+def test_a_logo_that_the_title_has_in_brackets_is_no_headline():
+    page = (
+        '<title>Notes [Pantry Wiki]</title><header><h1><a href="/wiki?id=start">Pantry Wiki</a>'
+        f"</h1><h3>User Tools</h3></header><main><h1>Notes</h1>{PROSE}</main>"
+    )
+    fields = fields_of(page, "page")
+    assert (fields["title"], "Tools" in fields["text"]) == ("Notes", False)
