@@ -94,9 +94,12 @@ class ChangeTracker:
             self._update_place(known, entry)
         else:
             self._put(entry, known)
-        if comparison.last_fingerprint is None:
+        last = comparison.last_fingerprint
+        if last is None and known and known.last_filled is not None:
+            last = known.fingerprint  # New rules have made it new only to the feeds.
+        if last is None:
             work.counts.new += 1
-        elif comparison.last_fingerprint == comparison.fingerprint:
+        elif last == comparison.fingerprint:
             work.counts.unchanged += 1
         else:
             work.counts.changed += 1

@@ -90,7 +90,8 @@ def test_churn_the_end_of_a_sale_and_new_rules_are_not_held(serve, crawl, job):
     changes = [line["change"] for line in told(job, 2)]
     assert sorted(changes) == ["changed"] * 2 + ["deleted"] * 6 + ["new"] * 6
 
-    crawl(**job | {"process_patterns": "/p/6"}, restart=True)
+    run = crawl(**job | {"process_patterns": "/p/6"}, restart=True)
+    assert "0 new, 0 changed, 1 unchanged, 7 vanished" in run.stderr
     assert list(replayed(job["changes"])) == [site.url("/p/6")]
 
 
