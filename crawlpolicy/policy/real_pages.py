@@ -8,6 +8,7 @@ a comparison with other answers shows.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import urlsplit
 
 from crawlpolicy.policy.outcomes import Outcome, Verdict
@@ -62,6 +63,7 @@ _CHALLENGE_TEXT = _any_of(
     r"unusual (?:traffic|activity) from your|think you were a bot",
     r"incapsula incident id|your support id is|reference #\d+\.[\da-f]+\.\d+",
 )
+_LINK = re.compile(rb"<a ")
 _WIDGET = re.compile(rb"""(?:class|id|src)=["']?[^"'<>]{0,100}(?:captcha|turnstile)""")
 
 _SIGN_IN = (
@@ -79,7 +81,8 @@ _PLEA_TO_SIGN_IN = _any_of(
     r"\b(?:sign|log)(?:ed|ged)?[ -]?in\b|session has expired",
     r"\b(?:your|forgot|enter|invalid|wrong)\b.*\bpassword\b|\bpassword[ -](?:protected|required)",
 )
-_PASSWORD_FIELD = re.compile(rb"""type=["']?password""")
+# A search for the rarer word is the quicker.
+_PASSWORD_FIELD = re.compile(rb"""password(?:(?<=type=password)|(?<=type=["']password))""")
 _SIGN_IN_URL = _any_of(
     rf"[/_=.-](?:{_SIGN_IN}|servicelogin|userlogin|sso|authorize|sessions?/new)"
     r"(?:\.\w{2,5})?/?(?:[?&;]|$)",
@@ -171,7 +174,7 @@ def is_sign_out_url(url: str) -> bool:
 
 def _is_challenge(answer: Answer) -> bool:
     body, is_titled = answer.body, answer.is_headed(_CHALLENGE_TITLE)
-    if not is_titled and body.count(b"<a ") > _FEW_LINKS:
+    if not is_titled and next(islice(_LINK.finditer(body), _FEW_LINKS, None), None):
         return False
     marks = [mark.decode() for mark in _CHALLENGE_MARKUP if mark in body]
     is_refusal = answer.status >= 400

@@ -86,12 +86,14 @@ class PageText(NamedTuple):
         asks_password = any(field.startswith("password") for field in seen.fields)
         if asks_password:
             name = ""  # A sign-in form may keep the title of the page that it stands in for.
-        said = " ".join([name, *_WORD.findall(_NOISE.sub("", _without_echo(seen.text, url)))])
+        said = seen.text
+        if not seen.is_cut:  # Only a short text is compared with those of other answers.
+            said = " ".join(_WORD.findall(_NOISE.sub("", _without_echo(said, url))))
         return cls(
             headline,
             seen.prose[:_A_NOTICE],
             SHORT + 1 if seen.is_cut else len(seen.prose),
-            hashlib.sha256(said.encode(errors="replace")).hexdigest()[:16],
+            hashlib.sha256(f"{name} {said}".encode(errors="replace")).hexdigest()[:16],
             asks_password,
             seen.links >= _FEWEST_LINKS and len(seen.text) > 2 * len(seen.prose),
         )
