@@ -113,10 +113,13 @@ def test_a_page_that_breaks_a_plugged_in_extractor_costs_only_itself(serve, craw
 def test_a_library_that_is_missing_stops_the_run_and_keeps_the_round(
     serve, crawl, tmp_path, library
 ):
-    """The first is imported as a worker starts, and the second when a PDF needs it."""
+    """Each is imported when a page first needs it."""
     (tmp_path / "lacking").mkdir()
     (tmp_path / f"lacking/{library}.py").write_text(f"raise ModuleNotFoundError('no {library}')")
-    site = serve({"/a.pdf": Response(pdf(text_page("Prices")), content_type="application/pdf")})
-    run = crawl(seeds=site.url("/a.pdf"), env={"PYTHONPATH": str(tmp_path / "lacking")}, code=1)
+    answer = Response(pdf(text_page("Kettle")), content_type="application/pdf")
+    if library == "price_parser":
+        answer = page(title="Kettle", body="<p class=price>$9.00</p><button>Add to cart</button>")
+    job = {"seeds": serve({"/": answer}).url(), "extract": "product"}
+    run = crawl(**job, env={"PYTHONPATH": str(tmp_path / "lacking")}, code=1)
     assert f"no {library}" in run.stderr
-    assert [item["text"] for item in crawl(seeds=site.url("/a.pdf")).items] == ["Prices"]
+    assert "Kettle" in crawl(**job).item("/")["text"]

@@ -1,12 +1,16 @@
-"""Starts `scrapy` by forking a process that has most of its modules loaded.
+"""Starts `scrapy` by forking a process that has its modules and models loaded.
 
-Importing them is most of a short crawl's time. Each fork runs the real script to the interpreter's
-normal end. The tests that install the package, and the manual's examples, start from nothing.
+Loading them is most of a short crawl's time. Each fork runs the real script and its exit handlers.
+The tests that install the package, or that give an `env`, start from nothing.
 """
 
+import atexit
 import gc
 import os
+import pkgutil
 import runpy
+import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -15,39 +19,28 @@ from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
+from types import SimpleNamespace
 
-PRELOADED = [
+LIBRARIES = [
     "aiohttp.web",
-    # Not the commands, nor the ledger's thread and its users: they note how the process began.
-    "crawlpolicy.addon",
-    "crawlpolicy.discovery.waste.novelty",
-    "crawlpolicy.export.csv",
-    "crawlpolicy.export.folder",
-    "crawlpolicy.extraction.item",
-    "crawlpolicy.workers.pool",
-    "crawlpolicy.rules",
-    "crawlpolicy.sampling.sampler",
-    "crawlpolicy.ledger.writer",
-    "crawlpolicy.network.handler",
-    "crawlpolicy.rendering.auto.renderer",
-    "crawlpolicy.reporting.files",
-    "crawlpolicy.reporting.progress",
-    "crawlpolicy.store.location",
+    "price_parser",
     "protego",
-    "pydantic.main",
     "pydantic.v1",
     "regex",
     "scrapy.cmdline",
+    "scrapy.commands.bench",
     "scrapy.commands.check",
     "scrapy.commands.parse",
     "scrapy.commands.shell",
-    "scrapy.core.scheduler",
-    "scrapy.extensions.feedexport",
+    "scrapy.extensions.remote_control",
+    "scrapy.extensions.telnet",
     "scrapy.linkextractors",
     "tldextract",
-    "turbohtml",
     "uvloop",
 ]
+# The commands note how the process began. The others bring libraries that few crawls need.
+NOT_LOADED = ("commands", "api", "export.tables", "extraction.files", "rendering.browser")
+_exit_codes = []
 
 
 class Forks:
@@ -100,6 +93,63 @@ class Fork:
         return self._code
 
 
+class SpareWorker:
+    """A command's first extraction worker, forked while there is no thread. Later ones are not."""
+
+    def __init__(self):
+        self._line, theirs = socket.socketpair()
+        self.pid = os.fork()
+        if not self.pid:
+            self._line.close()
+            self._work(theirs)
+        theirs.close()
+
+    def popen(self, words, *, pass_fds, **options):
+        if self._line.fileno() < 0:
+            return subprocess.Popen(words, pass_fds=pass_fds, **options)
+        with self._line:
+            socket.send_fds(self._line, [b"."], pass_fds)
+        return self
+
+    def kill(self):
+        os.kill(self.pid, signal.SIGKILL)
+
+    def wait(self):
+        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+
+    def _work(self, line):
+        try:
+            os.setpgid(0, 0)
+            os.dup2(2, 1)
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            if descriptors := socket.recv_fds(line, 1, 2)[1]:
+                import_module("crawlpolicy.workers.worker").serve(*descriptors)
+        finally:
+            os._exit(0)
+
+
+def _load():
+    sys.path.append(str(Path(__file__).parents[2]))
+    package = import_module("crawlpolicy")
+    own = (each.name for each in pkgutil.iter_modules(package.__path__, "crawlpolicy."))
+    for name in [*LIBRARIES, *own]:
+        _load_package(name)
+    sys.path.pop()
+    plan = import_module("crawlpolicy.extraction.plan").Plan
+    import_module("crawlpolicy.extraction.extract").prepare(plan(kind="auto"))
+    import_module("crawlpolicy.job").Job.model_rebuild()
+    assert sys.modules.keys().isdisjoint(["crawlpolicy.commands", "twisted.internet.reactor"])
+    gc.freeze()  # A collection would copy every page that the forks share.
+
+
+def _load_package(name):
+    if not name.removeprefix("crawlpolicy.").startswith(NOT_LOADED):
+        module = import_module(name)
+        if name.startswith("crawlpolicy"):
+            for each in pkgutil.iter_modules(getattr(module, "__path__", []), f"{name}."):
+                _load_package(each.name)
+
+
 def _serve(line):
     """Answer a command with its pid, and a pid with its exit code. Only a fork returns one."""
     with line, suppress(EOFError):
@@ -123,15 +173,27 @@ def _become(words, env, cwd, stdout, stderr):
     os.environ.clear()
     os.environ.update(env)
     sys.argv = words
-    runpy.run_path(words[0], run_name="__main__")
+    import_module("crawlpolicy.ledger.thread")._launch[:] = [time.monotonic()]
+    spawning = SimpleNamespace(Popen=SpareWorker().popen, DEVNULL=subprocess.DEVNULL)
+    import_module("crawlpolicy.workers.process").subprocess = spawning
+    try:
+        runpy.run_path(words[0], run_name="__main__")
+    except SystemExit as ending:
+        if isinstance(ending.code or 0, int):
+            _exit_codes.append(ending.code or 0)
+        raise
+
+
+def _leave():
+    """The last exit handler. Freeing every object would take as long as a short crawl does."""
+    for code in _exit_codes:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
 
 
 if __name__ == "__main__":
-    sys.path.append(str(Path(__file__).parents[2]))
-    for name in PRELOADED:
-        import_module(name)
-    sys.path.pop()
-    assert "crawlpolicy.ledger.thread" not in sys.modules
-    gc.freeze()  # A collection would copy every page that the forks share.
+    atexit.register(_leave)
+    _load()
     if command := _serve(Connection(int(sys.argv[1]))):
         _become(*command)
