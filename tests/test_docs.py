@@ -16,6 +16,8 @@ from crawlpolicy.job import Job
 from crawlpolicy.policy.outcomes import Outcome
 from examples.shop import DEFAULT_PORT, PRODUCTS, Shop
 from tests.harness import ROOT, need
+from tests.harness.launchers import Launchers
+from tests.harness.runner import SCRIPTS
 
 FENCE = re.compile(r"^( *)(`{3,})([^\n]*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 #: Installing is checked elsewhere, and the shop is up already.
@@ -57,7 +59,13 @@ def shop():
 
 
 @pytest.fixture
-def run_there(tmp_path, serve, crawl):
+def launchers(forks):
+    with Launchers(forks) as launchers:
+        yield launchers
+
+
+@pytest.fixture
+def run_there(tmp_path, serve, crawl, launchers):
     """Runs a program in a folder that looks like the checkout, with no way off this machine."""
     folder = tmp_path / "checkout"
     shutil.copytree(ROOT / "examples", folder / "examples")
@@ -67,6 +75,8 @@ def run_there(tmp_path, serve, crawl):
     installed.parent.mkdir()
     installed.write_text(f"#!{sys.executable}\nfrom crawlpolicy.commands import main\nexit(main())")
     installed.chmod(0o755)
+    launchers.add(installed)
+    launchers.add(SCRIPTS / "scrapy")
     outside = serve()
     env = {
         "PATH": f"{installed.parent}:{crawl.environment()['PATH']}",
@@ -75,9 +85,10 @@ def run_there(tmp_path, serve, crawl):
         "no_proxy": "127.0.0.1",
     }
 
-    def run(program, *words):
+    def run(program, *words, forked=False):
+        path = {"PATH": f"{launchers.folder}:{env['PATH']}"} if forked else {}
         result = crawl.command(
-            *words, program=program, cwd=folder, env=env, proxy=outside, state=None
+            *words, program=program, cwd=folder, env=env | path, proxy=outside, state=None
         )
         assert outside.connections == 0, f"the example left the shop: {outside.urls()}"
         assert "Traceback" not in result.stderr
@@ -95,7 +106,7 @@ def test_the_examples_run(path, shop, run_there):
         print(code)
         code = code.replace(str(DEFAULT_PORT), str(shop.server_port))
         if language == "sh":
-            printed = run_there("bash", "-e", "-c", code).stdout
+            printed = run_there("bash", "-e", "-c", code, forked=path.parent != ROOT).stdout
         elif language == "python":
             printed = run_there(sys.executable, "-c", code).stdout
         else:

@@ -114,6 +114,7 @@ def test_a_library_that_is_missing_stops_the_run_and_keeps_the_round(
     serve, crawl, tmp_path, library
 ):
     """Each is imported when a page first needs it."""
+    crawl.forks = None  # They have the library loaded.
     (tmp_path / "lacking").mkdir()
     (tmp_path / f"lacking/{library}.py").write_text(f"raise ModuleNotFoundError('no {library}')")
     answer = Response(pdf(text_page("Kettle")), content_type="application/pdf")

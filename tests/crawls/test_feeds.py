@@ -14,7 +14,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.harness import fan, page
+from tests.harness import fan, page, wait_until
 from tests.harness.runner import SCRIPTS, path_of
 from tests.harness.s3 import Bucket
 
@@ -114,10 +114,15 @@ def test_a_feed_can_be_named_after_its_job(serve, crawl, tmp_path):
 
 @pytest.mark.parametrize(
     ("script", "cause"),
-    [('"$@" > /dev/full', "No space"), ('set -o pipefail; "$@" | head -n 2', "Broken pipe")],
+    [
+        ('touch GONE; "$@" > /dev/full', "No space"),
+        ('set -o pipefail; "$@" | (head -n 2; exec <&-; touch GONE)', "Broken pipe"),
+    ],
 )
-def test_what_standard_output_did_not_take_comes_on_resume(serve, crawl, script, cause):
-    site = serve(fan(20, delay=0.03))
+def test_what_standard_output_did_not_take_comes_on_resume(serve, crawl, tmp_path, script, cause):
+    gone = tmp_path / "gone"
+    site = serve(fan(20) | {"/p/19": lambda _: wait_until(gone.exists) and page()})
+    script = script.replace("GONE", str(gone))
     [line] = errors_of(in_shell(crawl, script, seeds=site.url(), code=3))
     assert cause in line
 

@@ -39,7 +39,6 @@ def waste(paths):
 
 
 def test_every_order_gives_the_same_items_and_the_learned_one_soonest(serve, crawl, tmp_path):
-    crawl.forks = None  # They share one hash seed, on which the order must not depend.
     site = serve(shop())
     job = {"seeds": site.url(), "process_patterns": "/product/", **TITLES}
     asked = {}
@@ -62,6 +61,7 @@ def test_every_order_gives_the_same_items_and_the_learned_one_soonest(serve, cra
 
     # Stopped half way and resumed, the crawl takes the very same path: nothing was forgotten.
     site.forget()
+    crawl.forks = None  # They share one hash seed, on which the order must not depend.
     crawl(**job, max_process=30)
     crawl(**job, max_process=90)
     resumed = [path for path in site.paths() if path != "/robots.txt"]

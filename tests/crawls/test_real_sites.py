@@ -95,7 +95,6 @@ def test_sqlite_is_crawled_completely(manual, crawl):
 
 
 def test_postgresql_is_crawled_completely_with_or_without_a_kill(manual, crawl, tmp_path):
-    crawl.forks = None  # They share one hash seed, on which a state must not depend.
     folder = need("postgresql-doc-15")
     web, job = manual(folder)
     whole = crawl(**job, process_patterns="/sql-", state=tmp_path / "undisturbed")
@@ -112,6 +111,7 @@ def test_postgresql_is_crawled_completely_with_or_without_a_kill(manual, crawl, 
     web.forget()
     process = crawl.start(**job, process_patterns="/sql-")
     process.until(lambda: len(web.log) > len(reached) / 2).signal(signal.SIGKILL).wait()
+    crawl.forks = None  # They share one hash seed, on which a state must not depend.
     resumed = crawl(**job, process_patterns="/sql-")
 
     assert set(web.urls()) == reached

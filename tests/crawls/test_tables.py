@@ -74,6 +74,7 @@ def test_a_table_that_cannot_be_finished_leaves_the_old_file_and_the_round(serve
 
 def test_parquet_without_its_library_is_refused_before_any_request(serve, crawl, tmp_path):
     site = serve(fan(1))
+    crawl.forks = None
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['pyarrow'] = None")
     options, env = ["-O", tmp_path / "a.parquet"], {"PYTHONPATH": str(tmp_path)}
     run = crawl(seeds=site.url(), feed=None, options=options, env=env, code=2)

@@ -1,7 +1,7 @@
 """Starts `scrapy` by forking a process that has its modules and models loaded.
 
 Loading them is most of a short crawl's time. Each fork runs the real script and its exit handlers.
-The tests that install the package, or that give an `env`, start from nothing.
+The tests that install the package, and the README's examples, start from nothing.
 """
 
 import atexit
@@ -44,7 +44,7 @@ _exit_codes = []
 
 
 class Forks:
-    """`env` is what the interpreter starts with, so no fork can change its PYTHON* variables."""
+    """`env` is what the interpreter starts with, so of PYTHON* a fork can change only the path."""
 
     def __init__(self, env):
         self._line, theirs = Pipe()
@@ -167,12 +167,13 @@ def _serve(line):
 
 def _become(words, env, cwd, stdout, stderr):
     for descriptor, path in (1, stdout), (2, stderr):
-        with path.open("wb") as file:
+        with Path(path).open("ab") as file:
             os.dup2(file.fileno(), descriptor)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
     sys.argv = words
+    sys.path[:0] = filter(None, env.get("PYTHONPATH", "").split(os.pathsep))
     import_module("crawlpolicy.ledger.thread")._launch[:] = [time.monotonic()]
     spawning = SimpleNamespace(Popen=SpareWorker().popen, DEVNULL=subprocess.DEVNULL)
     import_module("crawlpolicy.workers.process").subprocess = spawning

@@ -112,7 +112,9 @@ class Process:
     def __init__(self, words, stem, *, env, cwd, feed, report, max_file_size, forks):
         self._feed, self._report = feed, report
         self._stdout, self._stderr = stem.with_suffix(".out"), stem.with_suffix(".err")
-        with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
+        for path in self._stdout, self._stderr:
+            path.write_bytes(b"")
+        with self._stdout.open("ab") as stdout, self._stderr.open("ab") as stderr:
             if forks:
                 self._popen = forks.start(words, env, cwd, self._stdout, self._stderr)
             else:
@@ -225,7 +227,8 @@ class Runner:
                 if value is not None:
                     text = json.dumps(value) if isinstance(value, list | dict | bool) else value
                     line += [option, f"{name}={text}"]
-        is_plain = program == SCRIPTS / "scrapy" and not env and max_file_size is None
+        needs_own = any(re.match(r"PYTHON(?!PATH)|LANG|LC_|TZ", name) for name in env or ())
+        is_plain = program == SCRIPTS / "scrapy" and not needs_own and max_file_size is None
         process = Process(
             line,
             self.folder / f"run-{len(self._processes)}",
