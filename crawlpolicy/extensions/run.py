@@ -229,7 +229,8 @@ class Run(FrontierOwner):
             self.ledger.close()
         self.exit_code = ending.exit_code
         is_users_stop = self._close_reason in _USERS_STOPS and self.error is None
-        if ending is not Ending.FINISHED and not is_users_stop:
+        is_shut_out = self.summary is not None and self.summary.is_shut_out
+        if (ending is not Ending.FINISHED or is_shut_out) and not is_users_stop:
             await self._alert(ending.exit_code, self._why())
 
     async def _conclude(self) -> Ending:

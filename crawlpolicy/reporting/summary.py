@@ -201,10 +201,16 @@ class Summary:
             notes.append(Note(f"Run the same command to resume; the queue holds {queued}."))
         return notes
 
+    @property
+    def is_shut_out(self) -> bool:
+        """Whether it met stand-ins and read no item, so that all that the job holds is ageing."""
+        counts = self.counts
+        return bool(counts.stand_ins) and not (counts.items or counts.unchanged)
+
     def troubles(self) -> list[str]:
         """The sentences that say why its run did not end well."""
         troubles = [*self._stops(), *map(health.hold_warning, self.holds[:_SHOWN])]
-        if self.no_items and not self.counts.has_read_anything:
+        if self.no_items and (self.is_shut_out or not self.counts.has_read_anything):
             troubles.append(f"No items: {self.no_items}.")
         return troubles
 

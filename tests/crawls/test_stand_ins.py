@@ -100,7 +100,7 @@ def test_stand_ins_for_some_pages_are_told_from_real_changes(serve, crawl, job):
     assert crawl(**job, seeds=site.url()).outcomes["/p/1"] == "HTTP_ERROR"
 
 
-@pytest.mark.parametrize("locked", [1, 4])
+@pytest.mark.parametrize("locked", [1, 4, 6])
 def test_a_sign_in_form_under_the_pages_own_title_keeps_its_item(serve, crawl, job, locked):
     def form(request):
         return (
@@ -108,14 +108,16 @@ def test_a_sign_in_form_under_the_pages_own_title_keeps_its_item(serve, crawl, j
             "<h1>Ei oikeuksia</h1><p>Kirjaudu sisään.<form><input><input type=password></form>"
         )
 
-    site = serve(blog())
-    crawl(**job, seeds=site.url())
+    site, hook = serve(blog()), serve({"/": 200})
+    job |= {"seeds": site.url(), "process_patterns": "/p/", "alert": hook.url()}
+    crawl(**job)
     good = exported(crawl)
     site.routes |= dict.fromkeys(POSTS[:locked], Response(form))
-    run = crawl(**job, seeds=site.url())
+    run = crawl(**job)
 
     assert {run.outcomes[path] for path in POSTS[:locked]} == {"ACCESS_DENIED"}
     assert exported(crawl) == good
+    assert [b"a sign-in form" in alert.body for alert in hook.log] == [True] * (locked == 6)
 
 
 def test_a_listing_in_a_theme_with_fewer_menus_is_no_notice(serve, crawl):
