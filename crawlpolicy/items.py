@@ -50,11 +50,15 @@ class CustomItem(Item):
 
 
 class UrlItem(CustomItem):
+    """What `extract=url` gives, with no request for the page."""
+
     parent_url = Field()
     hop = Field()
 
 
 class PageItem(CustomItem):
+    """The fields of every automatically extracted page."""
+
     type = Field()
     requested_url = Field()
     canonical_url = Field()
@@ -75,6 +79,8 @@ class PageItem(CustomItem):
 
 
 class ArticleItem(PageItem):
+    """A story or a blog post."""
+
     authors = Field()
     date_published = Field()
     date_modified = Field()
@@ -85,6 +91,8 @@ class ArticleItem(PageItem):
 
 
 class ProductItem(PageItem):
+    """Something for sale, with the values of one offer."""
+
     name = Field()
     price = Field()
     regular_price = Field()
@@ -101,6 +109,8 @@ class ProductItem(PageItem):
 
 
 class ImageItem(PageItem):
+    """A picture, or a page that is there to show one."""
+
     image_url = Field()
     caption = Field()
     width = Field()
@@ -108,6 +118,8 @@ class ImageItem(PageItem):
 
 
 class VideoItem(PageItem):
+    """A page that is there to show a video."""
+
     video_url = Field()
     embed_url = Field()
     duration = Field()
@@ -117,18 +129,24 @@ class VideoItem(PageItem):
 
 
 class DiscussionItem(PageItem):
+    """A thread, with its posts."""
+
     posts = Field()
     participants = Field()
     next_page = Field()
 
 
 class ListItem(PageItem):
+    """A listing, with its entries."""
+
     # Item's metaclass moves fields out of the class, so the method `items()` still works.
     items = Field()  # type: ignore[assignment]
     next_page = Field()
 
 
 class EventItem(PageItem):
+    """Something that takes place at a time."""
+
     name = Field()
     start = Field()
     end = Field()
@@ -137,6 +155,8 @@ class EventItem(PageItem):
 
 
 class JobItem(PageItem):
+    """A job advert."""
+
     name = Field()
     employer = Field()
     locations = Field()

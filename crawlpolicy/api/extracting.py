@@ -20,6 +20,8 @@ _Rules = str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]] |
 
 
 class _Arguments(TypedDict, total=False):
+    """The keywords that `extract()` takes."""
+
     extract: str
     include: str | Sequence[str]
     content: str

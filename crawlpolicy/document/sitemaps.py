@@ -44,6 +44,8 @@ _DAMAGED = "the sitemap's gzip data is damaged or cut short"
 
 
 class Entry(NamedTuple):
+    """A page or a further sitemap that is listed."""
+
     url: str
     is_sitemap: bool
     lastmod: str | None

@@ -17,6 +17,8 @@ _DRAFT = re.compile(r"\..+\.\d+\.part", re.DOTALL)
 
 
 class Output(NamedTuple):
+    """A destination with its format."""
+
     #: None is standard output.
     path: Path | None
     format: str

@@ -39,6 +39,8 @@ class StagedItem(NamedTuple):
 
 
 class _Staging(NamedTuple):
+    """A page's items, while they wait for their commit."""
+
     response: Response
     items: Sequence[StagedItem]
     decided: asyncio.Future[_Arrivals]

@@ -17,6 +17,8 @@ from crawlpolicy.policy.scope import Mode
 
 
 class _Given(NamedTuple):
+    """An argument before it is validated."""
+
     label: str
     """The argument as the user wrote it, for messages."""
     value: object

@@ -29,6 +29,8 @@ _UNUSUAL = re.compile(r"""[\s,;"'<“‘\u200b\ufeff]""")
 
 @dataclass(frozen=True)
 class PlainList:
+    """A file of URLs with no columns."""
+
     first_row: int
 
     def entries(self, row: str) -> list[str]:
@@ -43,6 +45,8 @@ class PlainList:
 
 @dataclass(frozen=True)
 class Table:
+    """A file with columns, one of which holds the URLs."""
+
     first_row: int
     delimiter: str
     width: int

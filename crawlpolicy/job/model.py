@@ -56,12 +56,16 @@ WildcardList = Annotated[tuple[str, ...], _read(values.wildcards)]
 
 
 class _Frozen(BaseModel):
+    """A model that cannot change, and refuses unknown names."""
+
     model_config = ConfigDict(
         frozen=True, extra="forbid", hide_input_in_errors=True, defer_build=True
     )
 
 
 class UrlPriority(_Frozen):
+    """Wildcards for the URLs to keep to, to skip, and to take first or last."""
+
     only: WildcardList = ()
     skip: WildcardList = ()
     high: WildcardList = ()

@@ -30,6 +30,8 @@ _CLOSES_CELL = re.compile(r'(?:[^"]|"")*+" *(?:[,;\t]|$)')
 
 
 class SeedLine(NamedTuple):
+    """One entry of a seed file."""
+
     text: str
     """What the file says, without any password."""
     url: str | None
@@ -40,6 +42,8 @@ class SeedLine(NamedTuple):
 
 
 class SeedSummary(NamedTuple):
+    """What a job needs to know of its seeds without holding them."""
+
     digest: str
     first_url: str
     """First in sorted order, so that like the digest it ignores the order of the lines."""

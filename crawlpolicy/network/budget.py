@@ -15,6 +15,8 @@ _LONGEST_FIRST = 15.0
 
 
 class _Waiter(NamedTuple):
+    """A download that waits for room."""
+
     owner: object
     size: int
     turn: asyncio.Future[None]

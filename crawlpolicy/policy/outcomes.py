@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Outcome(StrEnum):
+    """The code in a URL's row of the ledger."""
+
     OK = "OK"
     ROBOTS_BLOCKED = "ROBOTS_BLOCKED"
     META_BLOCKED = "META_BLOCKED"

@@ -18,6 +18,8 @@ _CREEP = 0.996
 
 @dataclass(slots=True)
 class Pace:
+    """One host's gap between requests, as its wishes and answers have set it."""
+
     delay: float
     crawl_delay: float = 0.0
     #: The gap that 429s have imposed, and the one it recovers to quickly.

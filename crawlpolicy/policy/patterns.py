@@ -31,6 +31,8 @@ class Match:
 
 
 class Rule(Protocol):
+    """Anything that admits or refuses a URL, and says why."""
+
     @property
     def literals(self) -> tuple[str, ...]:
         """Pieces of text that the URLs it admits are likely to hold."""

@@ -16,6 +16,8 @@ _SECONDS = re.compile(r"\s*(\d{1,300}(?:\.\d+)?)\s*", re.ASCII)
 
 
 class Action(Enum):
+    """What the crawler does about an answer."""
+
     ACCEPT = auto()
     SKIP = auto()
     BACK_OFF = auto()
@@ -24,6 +26,8 @@ class Action(Enum):
 
 
 class Ruling(NamedTuple):
+    """The action for an answer, with its verdict."""
+
     action: Action
     #: What becomes of the URL if this stays the answer.
     verdict: Verdict

@@ -36,6 +36,8 @@ _Preference = tuple[int, str, str, bool | str]
 
 
 class _Record(NamedTuple):
+    """One line of the file."""
+
     line: int
     kind: str
     value: str

@@ -18,6 +18,8 @@ _SITEMAPS_ONLY = Match(False, "is not read for links (sitemaps=only)")
 
 
 class Judgement(NamedTuple):
+    """A URL's roles, with the reason for each."""
+
     in_scope: bool
     crawl: bool
     process: bool

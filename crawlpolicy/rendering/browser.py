@@ -48,6 +48,8 @@ _URL = re.compile(r"\b(?:wss?|https?)://\S+")
 
 
 class Browser:
+    """Starts Chromium when it is first needed, and opens its pages."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._stats = crawler.stats
         self._settings = settings = crawler.settings

@@ -27,6 +27,8 @@ _MOST_FOR_ONE_PATH = 100
 
 @dataclass(slots=True, eq=False)
 class Resource(RequestState):
+    """Marks a request as made for a page in the browser."""
+
     loader: "Loader" = field(kw_only=True)
 
 

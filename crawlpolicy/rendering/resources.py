@@ -19,6 +19,8 @@ from crawlpolicy.rendering.cache import Answer, Cache, Failures
 
 
 class ResourceRequest(NamedTuple):
+    """What a page's script or tag asks for."""
+
     url: str
     #: A script or a style sheet, as opposed to data.
     is_code: bool

@@ -15,6 +15,8 @@ FLAG = "rendered"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Snapshot:
+    """A page as its scripts have left it."""
+
     markup: str = ""
     #: Where a script sent the browser instead.
     location: str | None = None

@@ -38,6 +38,8 @@ def _script() -> str:
 
 
 class Tab:
+    """One page's stay in the browser."""
+
     def __init__(self, crawler: Crawler, response: HtmlResponse, loader: Loader) -> None:
         self._settings = settings = crawler.settings
         self._timeout = settings.getfloat("CRAWLPOLICY_RENDER_TIMEOUT")

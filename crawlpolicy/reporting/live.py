@@ -20,6 +20,8 @@ _BAR_WIDTH = 40
 
 
 class Display:
+    """Draws a crawl's progress in place."""
+
     def __init__(self) -> None:
         self._console = console(stderr=True)
         self._live = Live(

@@ -86,6 +86,8 @@ def _spell_out(record: logging.LogRecord) -> bool:
 
 
 class _Routine(logging.Filter):
+    """Drops the messages that begin alike, unless they warn."""
+
     def __init__(self, start: str) -> None:
         super().__init__()
         self._start = start

@@ -44,12 +44,16 @@ class Resumed(NamedTuple):
 
 
 class Note(NamedTuple):
+    """A sentence of the summary."""
+
     text: str
     warning: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
+    """A round's figures, and the sentences that they call for."""
+
     job: str
     round: int
     state: RoundState

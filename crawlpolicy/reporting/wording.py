@@ -11,6 +11,8 @@ Tone = Literal["good", "waiting", "wish", "failed", "skipped"]
 
 
 class Meaning(NamedTuple):
+    """How an outcome is coloured and explained."""
+
     tone: Tone
     words: str
 

@@ -54,6 +54,8 @@ def run_standalone(settings: Settings, job: Job, work: Callable[[Session], Await
     errors: list[Exception] = []
 
     class Standalone(Spider):
+        """Does the command's work in place of start requests."""
+
         name = "standalone"
 
         async def start(self) -> AsyncIterator[Any]:

@@ -111,13 +111,6 @@ class Tables:
         where = f"url >= ? AND url < ? AND flags & {Flag.FETCHED} <> 0 LIMIT ?"
         return self.rows(where, prefix, prefix + "\x7f", count)
 
-    def lane_rows(self, host: str, lane: str) -> Iterator[Row]:
-        where = "host = ? AND lane = ? AND rank > ? ORDER BY rank LIMIT 5000"
-        rank = -(2**62)
-        while rows := self.rows(where, host, lane, rank, index="urls_queued"):
-            rank = rows[-1].rank
-            yield from rows
-
     def has_surplus(self) -> bool:
         return bool(self.rows(f"flags & {Flag.SURPLUS} <> 0 LIMIT 1"))
 

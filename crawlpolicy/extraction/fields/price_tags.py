@@ -69,6 +69,8 @@ _REACH = 250
 
 @dataclass(frozen=True, slots=True)
 class PriceTag:
+    """One amount on the page."""
+
     amount: str
     sign: str | None
     line: int

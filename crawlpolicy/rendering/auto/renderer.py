@@ -37,6 +37,8 @@ class _Host:
 
 
 class _Choice(NamedTuple):
+    """A response that was chosen, and whether the browser was worth it."""
+
     rendering: Rendering
     #: Whether a browser has added something of the page's own.
     gained: bool = False

@@ -48,6 +48,8 @@ _LONGEST_NAME = 60
 
 
 class Script(NamedTuple):
+    """What one script's text gives away."""
+
     #: The same for scripts that differ only in their data.
     identity: int
     #: Whether it could add links, content or directives, or redirect.

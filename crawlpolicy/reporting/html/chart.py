@@ -14,6 +14,8 @@ _TIME_STEPS += [43200, *(days * 86400 for days in _COUNT_STEPS)]
 
 
 class Point(NamedTuple):
+    """The counts at one moment."""
+
     seconds: float
     pages: int
     items: int

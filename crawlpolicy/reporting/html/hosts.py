@@ -13,6 +13,8 @@ _SHOWN = 100
 
 
 class Host(NamedTuple):
+    """A row of the table of hosts."""
+
     queue: Queue
     requests: int
     back_offs: int

@@ -13,6 +13,8 @@ Test = Callable[[LedgerEntry], bool]
 
 @dataclass(slots=True)
 class RuleCount:
+    """One pattern or regex, and the URLs that it has matched."""
+
     argument: str
     text: str
     test: Test

@@ -10,6 +10,8 @@ _REASONS_COUNTED = 1000
 
 
 class Sample:
+    """Chooses among the ledger's rows as they pass."""
+
     def __init__(self, outcomes: Mapping[str, int], most: int = MOST_ROWS) -> None:
         self.entries: list[LedgerEntry] = []
         self.complete = True

@@ -20,6 +20,8 @@ FATES = ("processed", "crawled", "waiting", "wish", "failed", "skipped")
 
 @dataclass(slots=True)
 class Node:
+    """A path, with the counts of the URLs below it."""
+
     name: str
     #: What each of its URLs starts with.
     prefix: str

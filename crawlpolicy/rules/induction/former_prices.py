@@ -34,6 +34,8 @@ _OTHER_DIGITS = str.maketrans("0123456789", "1234567891")
 
 
 class _Amount(NamedTuple):
+    """A price in the page's text."""
+
     node: Text
     position: int
     #: Its label, and the tags, classes and styles of the elements that hold nothing else.

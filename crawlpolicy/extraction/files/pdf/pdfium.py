@@ -52,6 +52,8 @@ _FIELD_SIZE = 10
 
 
 class _Font(NamedTuple):
+    """How a run of letters is drawn."""
+
     size: float
     style: int
     #: In quarter turns, anticlockwise.
