@@ -26,6 +26,7 @@ _SIZE_PARAMETER = re.compile(r".*(?:limit|size|per_?pag|max-results).*|ipp")
 _PAGE_IN_PATH = re.compile(rf"(?:(?<=\W)|_)(?:(?:{_PAGE})[-_/=,:]?|p-?)(\d{{1,5}})(?![^\W_]|-\w)")
 _ENDING = re.compile(r"(?:/(?:index|default)(?![a-z]))|\.(?:s?html?|php|aspx?|jsp|cfm)$")
 _TOKEN = re.compile(r"\d{1,18}|[^\W\d_]+")
+_LONE_ID = re.compile(r"\D+/\d+(?:/\D*)?")
 _COMMENTS = re.compile(r"comment|cpage")
 
 
@@ -60,6 +61,8 @@ class PagedUrl:
     number: int | None
     offset: int | None
     cursor: str | None
+    #: The path's only number is a whole part of it, as in `/thread/1`, and so counts no pages.
+    has_lone_id: bool
 
     @classmethod
     def parse(cls, url: str) -> "PagedUrl":
@@ -83,9 +86,8 @@ class PagedUrl:
             else:
                 query.add((name, value))
         tokens = tuple(_TOKEN.findall(_ENDING.sub("/", path)))
-        return cls(
-            parts.netloc.removeprefix("www."), tokens, frozenset(query), number, offset, cursor
-        )
+        host, has_lone_id = parts.netloc.removeprefix("www."), bool(_LONE_ID.fullmatch(path))
+        return cls(host, tokens, frozenset(query), number, offset, cursor, has_lone_id)
 
     @property
     def is_later(self) -> bool:
@@ -126,7 +128,7 @@ class PagedUrl:
             shared = [each for each in path if _take(others, each)]
             if len(shared) >= len(path) - 1:
                 path, query = shared, query & neighbour.query
-        elif path[-1:] == ["1"]:
+        elif path[-1:] == ["1"] and not (self.is_later or self.has_lone_id):
             del path[-1]
         parameters = "&".join(f"{name}={value}" for name, value in sorted(query))
         return "/".join([self.host, *path]) + f"?{parameters}" * bool(parameters)

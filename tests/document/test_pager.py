@@ -166,3 +166,8 @@ def test_a_post_after_another_is_no_continuation():
     assert not pager("/posts/13", link("/posts/12", "Previous", "rel=prev")).is_continuation
     assert not pager("/2024/05/ice", link("/2024/05/", "« May")).is_continuation
     assert not pager("/ice?from=newsletter", "").is_continuation
+
+
+def test_the_first_thread_keeps_its_id_on_a_page_with_no_pager():
+    pagers = [pager("/thread/1", link("?page=2", "Next")), pager("/thread/1?page=2", "")]
+    assert {each.series for each in [*pagers, pager("/thread/1", "")]} == {"site.example/thread/1"}
