@@ -60,6 +60,9 @@ class Command(crawl.Command):
         if args and args[0] not in loader.list():
             problem = f"there is no spider {quoted(args[0])}; try {' or '.join(loader.list())}"
             raise UsageError(problem, print_help=False)
+        if bare := [each for each in args[1:] if "=" in each]:
+            name = quoted(bare[0].partition("=")[0])
+            raise UsageError(f"write -a before the argument {name}", print_help=False)
         self._spider = loader.load(args[0]) if len(args) == 1 else Spider
         if issubclass(self._spider, SiteSpider):
             opts.spargs |= {name: Repeated(each) for name, each in given.items() if len(each) > 1}

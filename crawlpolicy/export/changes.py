@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from crawlpolicy.export import TABLE_EXPORTERS
 from crawlpolicy.export.csv import cell
 from crawlpolicy.policy.changes import UNCOMPARED, WISHES, has_value, previous_values
 from crawlpolicy.store import jobs
@@ -31,6 +32,17 @@ class ChangeFile:
     def __init__(self, path: Path, watch: Collection[str] = ()) -> None:
         self._path, self._watch = path, watch
         self._is_csv = path.suffix.lower() == ".csv"
+
+    def check(self) -> None:
+        """Raise ValueError if adding to the file would spoil it."""
+        if (ending := self._path.suffix.lower()[1:]) in (*TABLE_EXPORTERS, "xls", "ods", "xml"):
+            raise ValueError(f"cannot be written as {ending}; name a .jsonl or .csv file")
+        if self._is_csv and self._path.is_file():
+            with self._path.open(encoding="utf-8-sig", errors="replace") as file:
+                header = file.readline(200).strip().replace('"', "")
+            # A kill may have cut it short.
+            if not ",".join(_COLUMNS).startswith(header):
+                raise ValueError("has other columns than a change file; name a new file")
 
     def append(self, tables: Tables) -> None:
         database, last = tables.database, ""

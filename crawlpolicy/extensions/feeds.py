@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextvars import Context
 from typing import Any
 
+from itemadapter import ItemAdapter
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -18,7 +19,9 @@ from crawlpolicy.export.feeds import FeedFile, FileStorage
 from crawlpolicy.extensions.feed_checks import check_distinct, check_feed, refusing
 from crawlpolicy.frontier.delivery import current_serial
 from crawlpolicy.job import ArgumentError
-from crawlpolicy.job.errors import redacted
+from crawlpolicy.job.errors import nearest, quoted, redacted, suggestion
+
+logger = logging.getLogger(__name__)
 
 
 def has_feeds(settings: BaseSettings) -> bool:
@@ -54,9 +57,16 @@ class Feeds(FeedExporter):
         self._counted = -1
         #: The feeds that have taken items, and are not stored yet.
         self._unfinished: set[FeedSlot] = set()
+        #: The columns that the user has named, and the fields that the job's items may have.
+        self._named = {name for slot in slots for name in slot.feed_options["fields"] or ()}
+        self._fields = set(crawler.settings.getlist("CRAWLPOLICY_COLUMNS"))
+        self._has_items = False
         crawler.signals.connect(self._slot_closed, signals.feed_slot_closed)
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
+        self._has_items = True
+        if not self._named <= self._fields:
+            self._fields.update(ItemAdapter(item))
         if self._failure is None:
             self._export(item, spider)
         if self._failure:
@@ -64,6 +74,9 @@ class Feeds(FeedExporter):
 
     async def close_spider(self, spider: Spider) -> None:
         await super().close_spider(spider)
+        for name in sorted(self._named - self._fields) if self._has_items else ():
+            meant = suggestion(nearest(name, self._fields)) or "."
+            logger.warning("A column is empty, since no item has a field %s%s", quoted(name), meant)
         if self._unfinished:
             # Scrapy does not notice when an exporter fails at its end.
             self._note(OSError(None, "it could not be finished"), list(self._unfinished))

@@ -105,9 +105,13 @@ def details(value: object) -> str:
 
 
 def rows(value: object) -> str:
-    from crawlpolicy.rules.selector import check_rows  # It loads the HTML parser.
+    from crawlpolicy.rules.selector import ROW_KINDS, check_rows  # It loads the HTML parser.
 
     check_rows(what := text(value).strip())
+    # Any word is a selector, but only one tag of HTML is spelt like a kind of rows.
+    is_word = what.isalpha() and what not in (*ROW_KINDS, "section")
+    if is_word and (meant := nearest(what, ROW_KINDS)):
+        raise ValueError(f"{quoted(what)} is no kind of rows and no tag{suggestion(meant)}")
     return what
 
 

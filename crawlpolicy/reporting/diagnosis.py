@@ -25,7 +25,7 @@ def why_no_items(reader: JobReader) -> str:
     """A sentence without its full stop. It rests on a bounded sample of the ledger."""
     counts = reader.record.counts
     if counts.unchanged:
-        return f"nothing is new or changed among {counted(counts.unchanged, 'page')} (only_new)"
+        return f"nothing is new or changed among {counted(counts.unchanged, 'item')} (only_new)"
     if not reader.outcomes():
         return "no URL has been met yet"
     causes = list(_wanted_in_vain(reader))

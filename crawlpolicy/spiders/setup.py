@@ -8,6 +8,7 @@ from math import inf
 from scrapy.settings import BaseSettings
 
 from crawlpolicy import addon
+from crawlpolicy.export.changes import ChangeFile
 from crawlpolicy.export.spool import OTHERS
 from crawlpolicy.extraction.plugin import check_extractor
 from crawlpolicy.items import columns, record_columns
@@ -67,6 +68,12 @@ _SWITCHES = (
     "CRAWLPOLICY_OBEY_DIRECTIVES",
     "ROBOTSTXT_OBEY",
 )
+_PREFIX = "CRAWLPOLICY_"
+_NAMES = {*_SETTING_OF.values(), *_COUNTS, *_TIMES, *_TIME_LIMITS, *_SWITCHES} | {
+    "CRAWLPOLICY_EXTRACTOR",
+    "CRAWLPOLICY_PRIVATE_ADDRESSES",
+    "CRAWLPOLICY_STATE",
+}
 
 
 def configure(
@@ -86,6 +93,8 @@ def configure(
     if crawls:
         addon.add_site_components(settings)
         check_rendering(settings)
+        _check_names(settings)
+        _check_change_file(job)
     known = _columns(job, settings)
     if OTHERS not in known and crawls:
         _check_fields(job, known, is_open=not is_plain or bool(settings["ITEM_PIPELINES"]))
@@ -117,6 +126,22 @@ def _check_fields(job: Job, known: list[str], *, is_open: bool) -> None:
             if not is_open:
                 raise ArgumentError(problem)
             logger.warning("%s", problem)
+
+
+def _check_change_file(job: Job) -> None:
+    try:
+        if job.changes:
+            ChangeFile(job.changes).check()
+    except (OSError, ValueError) as error:
+        raise ArgumentError(f"changes: {quoted(job.changes)} {error}") from None
+
+
+def _check_names(settings: BaseSettings) -> None:
+    """Scrapy takes any name for a setting, so a misspelt one would have no effect."""
+    for name in {each for each in settings if each.startswith(_PREFIX)} - _NAMES:
+        known = (each.removeprefix(_PREFIX) for each in _NAMES if each.startswith(_PREFIX))
+        if meant := nearest(name.removeprefix(_PREFIX), known):
+            logger.warning("There is no setting %s%s", quoted(name), suggestion(_PREFIX + meant))
 
 
 def _check_values(settings: BaseSettings) -> None:

@@ -158,3 +158,11 @@ def test_an_alert_tells_of_a_stopped_host_and_of_a_state_that_cannot_be_used(
     assert (stopped["exit_code"], failed["exit_code"]) == (3, 1)
     assert "503" in stopped["reason"]
     assert "damaged" in failed["reason"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a.csv", "other columns"), ("a.xlsx", ".jsonl")])
+def test_a_file_that_changes_would_spoil_is_refused(serve, crawl, tmp_path, name, cause):
+    site, file = serve(fan(1)), tmp_path / name
+    file.write_text("url,price\n")
+    assert cause in crawl(seeds=site.url(), changes=file, code=2).stderr
+    assert (file.read_text(), site.log) == ("url,price\n", [])

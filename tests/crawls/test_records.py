@@ -90,6 +90,14 @@ def test_only_true_differences_of_a_listing_are_changes(shop, crawl, job, reques
     assert replayed(job["changes"]) == exported(crawl, state=state)
 
 
+def test_a_misspelt_column_or_setting_is_named(crawl, job):
+    settings = {"FEED_EXPORT_FIELDS": "title,prise,summary", "CRAWLPOLICY_OBEY_DIRECTIVE": False}
+    log = crawl(**job, settings=settings).stderr
+    assert log.count("A column is empty") == 1
+    assert "'prise'; did you mean price?" in log
+    assert "did you mean CRAWLPOLICY_OBEY_DIRECTIVES?" in log
+
+
 def test_a_json_answer_leads_on_until_it_repeats_itself(serve, crawl):
     def answer(request):
         number = int(request.path.rpartition("=")[2])
@@ -225,6 +233,8 @@ def test_the_pages_of_an_article_are_joined_unless_one_fails(serve, crawl):
     ("arguments", "message"),
     [
         ({"rows": "div["}, "rows:"),
+        ({"rows": "post"}, "did you mean posts?"),
+        ({"options": ["rows=auto"]}, "write -a before the argument 'rows'"),
         ({"details": True}, "needs rows"),
         ({"rows": "auto", "join": True}, "cannot go with rows"),
     ],
