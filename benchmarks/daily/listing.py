@@ -5,11 +5,12 @@ from collections import Counter
 from itertools import count
 
 from benchmarks.daily.runs import SETTINGS, kill_some, remembered
-from tests.harness import Response, Runner, Server, status
+from tests.harness import Response, Runner, Server, redirect, status
 from tests.harness.listing import Listing
 from tests.harness.mirrors import changes_in
 
-_LOST = [status(404), status(500), Response(cut=-1), Response("<h1>Hetkinen</h1><p>Palaamme pian.")]
+_NOTICE = Response("<h1>Hetkinen</h1><p>Palaamme pian.")
+_LOST = [status(404), status(500), Response(cut=-1), _NOTICE, redirect("/hetkinen")]
 
 
 def run_days(runner: Runner, seed: int, rounds: int, state: object = None) -> Counter[str]:
@@ -29,6 +30,7 @@ def run_days(runner: Runner, seed: int, rounds: int, state: object = None) -> Co
             shop.instead = {}
             if 0 < day < rounds - 1 and chance.random() < 0.6:
                 shop.instead[f"/list?page={chance.randint(2, 3)}"] = chance.choice(_LOST)
+                shop.instead["/hetkinen"] = _NOTICE
             tally["kills"] += kill_some(runner, job, server, hook, chance)
             run = runner(**job)
             assert "Traceback" not in run.stderr, run.stderr
@@ -39,7 +41,7 @@ def run_days(runner: Runner, seed: int, rounds: int, state: object = None) -> Co
             _check(shop, before, now)
             told = [(_number(line["key"]), line["change"]) for line in changes_in(changes)[lines:]]
             assert sorted(told) == _differences(before, now), "a change is not a true difference"
-            tally.update({"rounds": 1, "lost pages": len(shop.instead), "changes": len(told)})
+            tally.update({"rounds": 1, "lost pages": bool(shop.instead), "changes": len(told)})
             before, lines = now, lines + len(told)
     return tally
 

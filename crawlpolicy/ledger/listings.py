@@ -27,15 +27,16 @@ def repeated_page(work: UnitOfWork, row: Row, paging: Paging) -> str | None:
 def note_page(work: UnitOfWork, row: Row, paging: Paging) -> str | None:
     """Record a page before its items are given. Return its next page, unless the listing ends."""
     table, keys = work.tables.listings, list(map(short_key, paging.keys))
-    held = table.keys_of(row.url)
-    earlier = {*held[0], *held[1]}.difference(keys) if held else set()
+    known, held = table.get(row.url) or (None, set())
+    earlier = held.difference(keys)
     has_ended = _has_nothing_new(work, row, paging) if keys else False
     # An empty page that had records may be a slip of the site's, with more behind it.
     if work.config.job.has_listings and row.outcome == Outcome.OK and not (keys or earlier):
         has_ended = bool(row.flags & Flag.PROCESS)
     next_page = None if has_ended else paging.next_page
-    if keys or held:
-        page = ListingPage(row.url, work.config.round, next_page, len(keys), paging.stated)
+    if keys or known:
+        led_to = next_page or (known.led_to if known else None)
+        page = ListingPage(row.url, work.config.round, next_page, len(keys), paging.stated, led_to)
         table.put(page, keys, earlier)
     return next_page
 

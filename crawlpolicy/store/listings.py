@@ -26,6 +26,11 @@ class ListingPage(NamedTuple):
     #: How many records it has, and how many it says that the whole listing has.
     records: int
     stated: int | None
+    #: The next page that it last had. So a stand-in, which has none, does not cut its listing.
+    led_to: str | None
+
+
+_COLUMNS = ", ".join(ListingPage._fields)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +55,12 @@ class Listings:
     def __init__(self, database: Database, job: int) -> None:
         self._database, self._job = database, job
 
-    def keys_of(self, url: str) -> tuple[list[int], list[int]] | None:
-        """The short keys that a page has, and those that it had before and may have lost."""
-        sql = "SELECT held FROM listings WHERE job = ? AND url = ?"
-        held = self._database.value(sql, [self._job, url])
-        return tuple(unpack(held)) if held else None
+    def get(self, url: str) -> tuple[ListingPage, set[int]] | None:
+        """A page, with the short keys that it has and those that it had and may have lost."""
+        sql = f"SELECT {_COLUMNS}, held FROM listings WHERE job = ? AND url = ?"
+        for *page, held in self._database.fetch(sql, [self._job, url]):
+            return ListingPage(*page), set[int]().union(*unpack(held))
+        return None
 
     def put(self, page: ListingPage, keys: Sequence[int], earlier: Iterable[int]) -> None:
         row = (self._job, *page, pack([keys, sorted(earlier)]))
@@ -77,12 +83,11 @@ class Listings:
                 self.put(page, keys, ())
 
     def all(self, round_: int, redirect_end: Callable[[str], str]) -> Iterator[Listing]:
-        columns = ", ".join(ListingPage._fields)
-        found = self._database.select(columns, "FROM listings WHERE job = ?", [self._job])
+        found = self._database.select(_COLUMNS, "FROM listings WHERE job = ?", [self._job])
         pages = {row[0]: ListingPage(*row) for row in found}
         following = {}
         for page in pages.values():
-            if url := page.next_page:
+            if url := page.led_to:
                 following[page.url] = url if _is_read(pages, url, round_) else redirect_end(url)
         for urls in _connected(pages, following):
             read = [pages[url] for url in urls if _is_read(pages, url, round_)]

@@ -91,7 +91,7 @@ _TABLES = {
     )""",
     "listings": """(
         job BIGINT, url {key}, round BIGINT NOT NULL, next_page TEXT, records BIGINT NOT NULL,
-        stated BIGINT, held {blob} NOT NULL, PRIMARY KEY (job, url)
+        stated BIGINT, led_to TEXT, held {blob} NOT NULL, PRIMARY KEY (job, url)
     )""",
     "details": """(
         job BIGINT, key {key}, item_key {key} NOT NULL, card TEXT NOT NULL, page {blob} NOT NULL,

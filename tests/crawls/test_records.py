@@ -90,6 +90,15 @@ def test_only_true_differences_of_a_listing_are_changes(shop, crawl, job, reques
     assert replayed(job["changes"]) == exported(crawl, state=state)
 
 
+def test_a_notice_in_a_listing_does_not_cut_off_the_pages_behind_it(shop, crawl, job):
+    shop.prices, shop.surplus = dict.fromkeys(range(16), 20), None
+    crawl(**job)
+    for trouble in "<h1>Hetkinen</h1><p>Palaamme pian.", 500, 404:
+        shop.instead = {PAGES[1]: trouble}
+        crawl(**job, settings={"RETRY_TIMES": 0})
+    assert len(replayed(job["changes"])) == 16
+
+
 def test_a_misspelt_column_or_setting_is_named(crawl, job):
     settings = {"FEED_EXPORT_FIELDS": "title,prise,summary", "CRAWLPOLICY_OBEY_DIRECTIVE": False}
     log = crawl(**job, settings=settings).stderr
