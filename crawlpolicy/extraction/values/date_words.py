@@ -55,6 +55,9 @@ _NUMBER_IN_DATA = r"(\d++[.,]?\d*+)"
 # Letters of the scripts that set their words apart with spaces.
 _LETTER = "[a-z\u00c0-\u06ff]"
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_JOINT = r",? (?:(?:and|und|et|en|[yeiи]) )?"
+_PART_BEFORE = re.compile(rf"\b(\d{{1,3}}) ?([^\W\d]+){_JOINT}$")
+_PART_AFTER = re.compile(rf"{_JOINT}(\d{{1,3}}) ?([^\W\d]+)")
 #: A pattern, with its unit, and with its count unless a group holds that.
 _Phrase = tuple[str, str, int | None]
 
@@ -104,6 +107,7 @@ class DateWords:
         #: The months and weekdays of these very languages.
         self.names: set[str] = set()
         self._counts: dict[str, int] = {}
+        self._units: dict[str, str] = {}
         #: By a word of which each phrase has one, such as "ago".
         self._phrases: dict[str, list[_Phrase]] = {}
         for language in reversed(languages):
@@ -131,6 +135,19 @@ class DateWords:
                     found.append((match, self._counts[written], unit))
         return found
 
+    def other_part(self, age: re.Match[str], unit: str) -> tuple[re.Match[str], int, str] | None:
+        """As the weeks of "3 weeks, 1 day ago" are, or the days of "vor 3 Wochen, 1 Tag"."""
+        text, rank = age.string, _UNITS.index(unit)
+        part = _PART_BEFORE.search(text, max(0, age.start() - 25), age.start())
+        if part and self._units.get(part[2]) in _UNITS[rank + 1 : rank + 3]:
+            return part, int(part[1]), self._units[part[2]]
+        part = _PART_AFTER.match(text, age.end())
+        # After "3 weeks ago" the phrase is over.
+        ends_in_unit = age[0].rpartition(" ")[2] in self._units
+        if part and ends_in_unit and self._units.get(part[2]) in _UNITS[max(0, rank - 2) : rank]:
+            return part, int(part[1]), self._units[part[2]]
+        return None
+
     def _clues(self, text: str) -> Iterator[tuple[int, _Phrase]]:
         """Looking for a whole phrase takes long, so that is done only near its telling word."""
         for word in filter(text.__contains__, self._phrases):
@@ -150,7 +167,9 @@ class DateWords:
         count = rf"(\d{{1,3}}|{_either([*self._counts])})"
         ago = [word for word in _words(data, "ago") if word != "before"]
         for unit in _UNITS:
-            units = _either(_words(data, unit) + more.get(unit, []))
+            names = _words(data, unit) + more.get(unit, [])
+            self._units |= dict.fromkeys(names, unit)
+            units = _either(names)
             forms = [rf"{count} ?{units}\.? ?{_either(ago)}", rf"{_either(ago)} ?{count} ?{units}"]
             clues = ago.copy()
             for form in data.get("relative-type-regex", {}).get(rf"\1 {unit} ago", ()):

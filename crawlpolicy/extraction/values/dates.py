@@ -69,6 +69,7 @@ _RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[A-
 _UNIX_DATE = re.compile(r"\w{3} (\w{3} \d\d?) (\d\d:\d\d:\d\d) (?:\w{3,4} )?(\d{4})")
 _TWO_NUMBERS = re.compile(r"\d(?:\D{1,25}+\d|\d\D{1,25}+)\d|年 ?\d")
 _WHOLE_YEAR = re.compile(_YEAR)
+_CLOCK_UNITS = ("second", "minute", "hour")
 _GREGORIAN_YEARS = range(1800, 2200)
 _YEAR_FIRST = frozenset({"zh", "ja", "ko", "hu"})
 # As in POSIX: 68 is 2068, and 69 is 1969.
@@ -205,14 +206,17 @@ class DateParser:
         ages = self.words.ages(text)
         for match, count, unit in ages and sorted(ages, key=lambda age: -len(age[0][0])):
             start, end = match.span()
-            clock = None
+            clock, parts = None, [(count, unit)]
             if unit == "named day":
                 clock = _TIME.match(text, end)
                 if clock is None and not _stands_alone(match):
                     continue  # As in "USA Today" and "Subscribe today".
+            elif other := self.words.other_part(match, unit):
+                start, end = min(start, other[0].start()), max(end, other[0].end())
+                parts.append(other[1:])
             value = None
             if self.now:
-                value = _before(self.now, count, unit)
+                value = _before_all(self.now, parts)
                 if clock:
                     value = _with_time(date.fromisoformat(value), text, end)[0]
                 value = RelativeDate(value)
@@ -253,9 +257,17 @@ def _with_time(day: date, text: str, position: int) -> tuple[str, int]:
     return f"{day}T{hour:02}:{clock[2] or '00'}:{clock[3] or '00'}{offset}", clock.end()
 
 
+def _before_all(now: datetime, parts: list[tuple[int, str]]) -> str:
+    """It is as exact as its least exact part."""
+    for count, unit in sorted(parts, key=lambda part: part[1] not in _CLOCK_UNITS):
+        value = _before(now, count, unit)
+        now = datetime.fromisoformat(value)
+    return value
+
+
 def _before(now: datetime, count: int, unit: str) -> str:
     """A day, or a moment for the units shorter than that."""
-    if unit in ("second", "minute", "hour"):
+    if unit in _CLOCK_UNITS:
         return (now - timedelta(**{f"{unit}s": count})).isoformat(timespec="seconds")
     if unit in ("month", "year"):
         months = count * {"month": 1, "year": 12}[unit]

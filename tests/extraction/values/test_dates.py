@@ -216,3 +216,20 @@ def test_a_day_in_the_address_is_better_than_a_rough_age():
     markup = framed(f'<h1>Ice</h1><p class="date">Posted 2 years ago</p>{PROSE}')
     page = replace(document(markup, "https://site.example/2022/01/15/ice"), fetched_at=NOW)
     assert run(page, Plan(kind="article")).fields["date_published"] == "2022-01-15"
+
+
+@pytest.mark.parametrize(
+    ("language", "phrase", "rest", "expected"),
+    [
+        ("en", "3\xa0weeks, 1\xa0day ago", "", "2024-03-09"),
+        ("en", "1 year and 2 months ago", "", "2023-01-31"),
+        ("en", "1 day, 13 hours ago", "", "2024-03-29"),
+        ("en", "2 hours 5 minutes ago", "", "2024-03-31T09:55:00+00:00"),
+        ("de", "vor 3 Wochen, 2 Tagen", "", "2024-03-08"),
+        ("en", "2 hours ago", ", 5 min read", "2024-03-31T10:00:00+00:00"),
+    ],
+)
+def test_an_age_in_two_parts(language, phrase, rest, expected):
+    parser = DateParser(languages=(language,), now=NOW)
+    assert parser.parse(f"Ann {phrase}{rest}") == expected
+    assert parser.relative_phrases(f"Ann {phrase}{rest}")[0] == phrase
