@@ -95,11 +95,9 @@ class Titles:
             return False
         if len(text) > 45:
             return True
-        rest = text
-        if _DIGIT.search(text):
-            rest = MONEY.sub("", text)
-            for match in reversed(self._dates.find(rest)):
-                rest = rest[: match.start] + rest[match.end :]
+        rest = MONEY.sub("", text) if _DIGIT.search(text) else text
+        for match in reversed(self._dates.find(rest)):
+            rest = rest[: match.start] + rest[match.end :]
         if _CALL_TO_ACTION.fullmatch(rest.strip()) or BUY.fullmatch(rest.strip()):
             return False
         return rest == text or sum(map(str.isalpha, rest)) >= 8

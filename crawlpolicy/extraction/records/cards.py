@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from turbohtml import Element
 
-from crawlpolicy.document.text import size_of
+from crawlpolicy.document.text import size_of, squeeze
 from crawlpolicy.extraction.content.pictures import image_url, pictures_in
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.fields.byline import spaced
@@ -26,6 +26,9 @@ _DIGIT = re.compile(r"\d")
 _RANK = re.compile(r"^(?:#\d{1,4}|\d{1,4}[.)])(?:\s|$)|^\d{1,4}\n")
 _STOCK_NAME = re.compile(r"(?<!\S)(?:in-?stock|out-?of-?stock|sold-?out)(?!\S)")
 _BACKGROUND = re.compile(r"""background[\w-]*\s*:[^;]*?url\(\s*['"]?([^'")]+)""")
+# Not the attribute `disabled`, which some shops give every button until their scripts have run.
+_DISABLED = "[aria-disabled=true], .btn.disabled, .button.disabled"
+_ELLIPSIS = ("…", "...")
 _LONGEST_STAMP = 120
 
 #: Where a line stands in its card: its tag, its name, and its number among those.
@@ -40,7 +43,7 @@ def read_cards(page: ScoredPage, elements: Sequence[Element]) -> list[Draft]:
     fixed = _fixed_slots(cards)
     drafts = []
     for card, chosen, id in zip(cards, titles.read(), ids_of(elements), strict=True):
-        title = chosen.text if chosen else ""
+        title = _unshortened(chosen.text, card) if chosen else ""
         prices = _prices(page, card)
         fields = {
             "title": title or None,
@@ -69,6 +72,15 @@ def _card_of(page: ScoredPage, element: Element) -> Card:
         outline = Outline(page.tree, [element])
         return Card(element, outline, outline.lines, 0, links)
     return Card(element, page.outline, page.outline.lines[box.start : box.end], box.start, links)
+
+
+def _unshortened(title: str, card: Card) -> str:
+    """A theme that cuts long titles short often has them whole in a tooltip or an `alt`."""
+    if not title.endswith(_ELLIPSIS) or not (start := title.rstrip("…. ")):
+        return title
+    holders = card.element.select("[title], [alt]")
+    texts = (squeeze(each.attr("title") or each.attr("alt")) for each in holders)
+    return next((text for text in texts if text.startswith(start)), title)
 
 
 def _own_link(
@@ -117,7 +129,7 @@ def _summary(
     texts = [
         _without(title, line.text)
         for slot, line in _slots_of(card)
-        if not (line.zones & Zone.CONTROL or line.text in title)
+        if not (line.zones & Zone.CONTROL or line.text.rstrip("…. ") in title)
         and (len(line.text) > 60 or slot not in fixed)
     ]
     for text in sorted(texts, key=len, reverse=True):
@@ -199,11 +211,20 @@ def _is_prose(line: Line) -> bool:
 def _availability(card: Card, title: str, *, is_priced: bool) -> str | None:
     if named := _STOCK_NAME.search(card.element.attr("class") or ""):
         return stock_state(named[0])
-    lines = (
-        line.text for line in card.lines if len(line.text) < 100 and not line.zones & Zone.HIDDEN
-    )
-    states = {_stock_in(text.replace(title or "\0", ""), is_priced) for text in lines}
+    states = set()
+    for line in card.lines:
+        if len(line.text) < 100 and not line.zones & Zone.HIDDEN:
+            named = _STOCK_NAME.search(card.outline.boxes[line.box].names)
+            state = _stock_in(line.text.replace(title or "\0", ""), is_priced)
+            if state == "InStock" and _is_disabled(line):
+                continue
+            states.add(state or (named and stock_state(named[0])))
     return next((state for state in ("OutOfStock", "InStock") if state in states), None)
+
+
+def _is_disabled(line: Line) -> bool:
+    holder = line.nodes[0].parent
+    return isinstance(holder, Element) and holder.closest(_DISABLED) is not None
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,7 @@ BUY = re.compile(
 )
 SOLD_OUT = re.compile(
     r"out of stock|sold out|(?:currently|temporarily) unavailable|no longer available"
-    r"|not (?:in stock|deliverable)"
+    r"|not (?:in stock|deliverable)|^(?:availability: )?(?:un|not )available$"
     r"|ausverkauft|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager)|rupture de stock|épuisé"
     r"|agotado|esgotado|esaurito|uitverkocht|niedostępny|vyprodáno"
     r"|niet op voorraad|non disponibile|no disponible|indispon[ií](?:ble|vel)|slut i lager"
@@ -20,6 +20,8 @@ SOLD_OUT = re.compile(
     re.IGNORECASE,
 )
 IN_STOCK = re.compile(
-    r"\bin stock|auf lager|lieferbar|en stock|em estoque|op voorraad|skladem|в наличии|在庫あり",
+    # An offer to be told when it is "back in stock" says no such thing.
+    r"\b(?<!back )in stock|^back in stock|^(?:availability: )?available$|auf lager|lieferbar"
+    r"|en stock|em estoque|op voorraad|skladem|в наличии|在庫あり",
     re.I,
 )

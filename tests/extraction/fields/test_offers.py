@@ -44,6 +44,11 @@ SOLD_OUT = "<p>Out of stock</p><button disabled>Add to cart</button>"
             {"price": "24.00", "regular_price": "30.00"},
         ),
         ("<p class=price>$24.00</p><p>Not deliverable</p>", [], {"availability": "OutOfStock"}),
+        (
+            "<p>Unavailable</p><p>Soon back in stock</p>",
+            [],
+            {"availability": "OutOfStock"},
+        ),
         ("<ul><li>Product Code: Product 15</ul>", [], {"sku": "Product 15"}),
         ("<p>SKU: steel-kettle</p>", [], {"sku": "steel-kettle"}),
         ("<p>Product code: see the label</p>", [], {"sku": None}),

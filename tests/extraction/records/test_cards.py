@@ -187,3 +187,38 @@ def test_a_card_whose_title_links_to_itself_has_that_address():
     )
     page = framed(f"<h1>Kettles</h1><div>{several(card)}</div>")
     assert column("url", page, "article") == [f"{SITE}/list#k{n}" for n in range(1, 6)]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('<p>Unavailable</p><span class="btn disabled">Add to cart</span>', "OutOfStock"),
+        ('<p class="outofstock">Loppu</p><button>Add to cart</button>', "OutOfStock"),
+        ('<p><a class="btn disabled">Add to cart</a></p>', None),
+        ("<p>Back in stock</p>", "InStock"),
+        ("<p>Tell me when it is back in stock</p>", None),
+        ("<p>Available</p>", "InStock"),
+    ],
+)
+def test_a_cards_stock(markup, expected):
+    cards = several(CARD.replace("</div>", f"{markup}</div>"))
+    assert column("availability", framed(f"<h1>Kettles</h1><div>{cards}</div>")) == [expected] * 5
+
+
+@pytest.mark.parametrize("long", [[1], [1, 2, 3, 4]])
+def test_a_title_that_is_cut_short_is_given_whole(long):
+    titles = [f"A kettle for the {n} cups" if n in long else f"Pot {n}" for n in range(1, 6)]
+    cards = "".join(
+        CARD.replace(">Kettle {n}", f' title="{title}">{title[:16]}{" …" * (n in long)}')
+        .replace("<img", f'<img alt="{title}"')
+        .format(n=n)
+        for n, title in enumerate(titles, 1)
+    )
+    found = fields(framed(f"<h1>Kettles</h1><div>{cards}</div>"))
+    assert [(each["title"], each["summary"]) for each in found] == [(t, None) for t in titles]
+
+
+@pytest.mark.parametrize("age", ["a minute ago", "5 minutes ago", "1 week, 1 day ago"])
+def test_an_age_is_no_summary(age):
+    cards = several(CARD, [1]).replace("</div>", f"<p>{age}</p></div>") + several(CARD, [2, 3])
+    assert column("summary", framed(f"<h1>Kettles</h1><div>{cards}</div>")) == [None] * 3
