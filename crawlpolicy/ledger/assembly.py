@@ -11,7 +11,7 @@ from crawlpolicy.discovery.order.ordering import LinkContext
 from crawlpolicy.ledger.admission import Admission
 from crawlpolicy.ledger.items import ItemGate, Parked
 from crawlpolicy.ledger.limits import item_limit
-from crawlpolicy.ledger.merging import continued, with_details
+from crawlpolicy.ledger.merging import continued, with_details, without_offer
 from crawlpolicy.ledger.messages import Draft, DraftPassed
 from crawlpolicy.ledger.unit_of_work import UnitOfWork
 from crawlpolicy.ledger.wishes import is_forbidden
@@ -119,7 +119,11 @@ class Assembler:
         else:
             counts, queue = self._work.counts, self._work.queues.edit(row.host)
             counts.undetailed += not item_limit(self._job, counts, queue)
-            item = with_details(record, known.page) if known else record
+            item = record
+            if known:
+                is_stale = known.card != card
+                page = without_offer(known.page, record) if is_stale else known.page
+                item = with_details(record, page)
             self._finish(parked._replace(item=self._keyed(row, item)))
 
     def _is_spared(self, row: Row, link: str) -> bool:

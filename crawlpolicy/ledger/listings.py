@@ -74,7 +74,7 @@ class Doubts:
 def doubts_about(
     tables: Tables, round_: int, unknown: Callable[[Iterable[str]], bool]
 ) -> tuple[Doubts, Doubts]:
-    """For the listings that were not read to their ends, and for those that fell short.
+    """For the listings that were not read to their ends, and for those that may lack records.
 
     *unknown* says whether any of some pages has neither been read whole nor is gone.
     """
@@ -82,7 +82,7 @@ def doubts_about(
     for listing in table.all(round_, tables.redirect_end):
         if unknown(page.url for page in listing.pages) or _breaks_off(tables, listing):
             doubts = unread
-        elif (listing.stated or 0) > len(table.keys_in(listing.read)):
+        elif _may_lack_records(tables, listing):
             doubts = short
         else:
             table.forget_earlier(listing)
@@ -90,6 +90,17 @@ def doubts_about(
         doubts.pages.update(page.url for page in listing.pages)
         doubts.keys |= table.keys_in(listing.pages, earlier_too=True)
     return unread, short
+
+
+def _may_lack_records(tables: Tables, listing: Listing) -> bool:
+    """Whether it fell short, or moved while it was read, so that a record could slip past."""
+    table = tables.listings
+    stated = max((page.stated or 0 for page in listing.read), default=0)
+    if stated > len(table.keys_in(listing.read)):
+        return True
+    # A page repeats the end of the one before if a record has gone to the top meanwhile.
+    ends = {page.next_page: keys[-1] for page, keys in table.keys_by_page(listing.read) if keys}
+    return any(ends.get(page.url) in keys[:-1] for page, keys in table.keys_by_page(listing.read))
 
 
 def _breaks_off(tables: Tables, listing: Listing) -> bool:

@@ -9,6 +9,7 @@ from crawlpolicy.store.items import Fields, PageItem
 from crawlpolicy.store.packing import digest, from_json, to_json
 
 _PREVIEW_SIZES = ("none", "standard", "large")
+_OFFER = (("price", "regular_price"), ("availability",))
 
 
 def with_details(record: PageItem, page: PageItem) -> PageItem:
@@ -18,6 +19,13 @@ def with_details(record: PageItem, page: PageItem) -> PageItem:
         if name != "url" and (has_value(value) or name not in fields):
             fields[name] = value
     return _merged(record, page, fields)
+
+
+def without_offer(page: PageItem, record: PageItem) -> PageItem:
+    """A remembered page, less the price and stock that a newer card shows."""
+    shown = [names for names in _OFFER if has_value(record.fields.get(names[0]))]
+    stale = {name for names in shown for name in names}
+    return page._replace(fields={n: v for n, v in page.fields.items() if n not in stale})
 
 
 def continued(first: PageItem, following: PageItem, url: str) -> PageItem:

@@ -99,6 +99,35 @@ def test_a_notice_in_a_listing_does_not_cut_off_the_pages_behind_it(shop, crawl,
     assert len(replayed(job["changes"])) == 16
 
 
+@pytest.mark.parametrize("move", ["to the top", "off the first page"])
+def test_a_record_that_slips_past_while_the_listing_moves_stays(serve, shop, crawl, job, move):
+    def answer(request):
+        if is_moving and request.path == PAGES[1]:
+            shop.prices = {9: 20} | shop.prices if move == "to the top" else later
+        return shop(request)
+
+    later, is_moving = dict.fromkeys(range(1, 10), 20), False
+    shop.surplus = None if move == "to the top" else 0
+    job["seeds"] = serve(answer).url("/list")
+    crawl(**job)
+    is_moving = True
+    assert len(crawl(**job).items) == 9
+    assert told(job, 2) == {}
+
+    shop.prices, is_moving = later, False
+    crawl(**job)
+    assert told(job, 3) == {0: "deleted"}
+
+
+def test_a_changed_card_gives_the_price_while_its_page_fails(shop, crawl, job):
+    job |= {"details": True, "extract": "product", "settings": {"RETRY_TIMES": 0}}
+    shop.instead = {"/item/1": page(body="<p class=price>$20.00</p><p>SKU: K-1</p>")}
+    crawl(**job)
+    shop.prices[1], shop.instead = 5, {"/item/1": 500}
+    item = crawl(**job).item("/item/1")
+    assert (item["price"], item["sku"]) == ("5.00", "K-1")
+
+
 def test_a_misspelt_column_or_setting_is_named(crawl, job):
     settings = {"FEED_EXPORT_FIELDS": "title,prise,summary", "CRAWLPOLICY_OBEY_DIRECTIVE": False}
     log = crawl(**job, settings=settings).stderr
