@@ -261,8 +261,8 @@ class Outline:
                     self._pieces[span] = [raised("".join(pieces)), *[""] * (len(pieces) - 1)]
                 written = self._joined(box)
             if text.strip("\u200b\u200c\u200d\ufeff "):
-                size = len(text) if text.isascii() else size_of(text)
-                zones, linked, names = self._zones, self._link_length, self._names
+                size, zones = size_of(text), self._zones
+                linked, names = self._link_length, self._names
                 line = Line(text, size, box, zones, linked, names, nodes, self._images, written)
                 self.lines.append(line)
                 self._images = 0

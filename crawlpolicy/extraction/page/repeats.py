@@ -34,3 +34,8 @@ def repeated_boxes(outline: Outline) -> list[list[Box]]:
 def unnumbered(names: str) -> list[str]:
     """A box's names, without the numbers that tell it from others of its kind."""
     return _NUMBERS.sub("", names).split()
+
+
+def first_name(names: str | None) -> str:
+    """The one that mostly says what kind of thing it is, or nothing."""
+    return next(iter(unnumbered(names or "")), "")

@@ -13,7 +13,7 @@ from turbohtml import Element
 from crawlpolicy.document.text import line_of, size_of, squeeze, tokens_of
 from crawlpolicy.extraction.content.boilerplate import HEADINGS
 from crawlpolicy.extraction.page.outline import Line, Outline, Zone
-from crawlpolicy.extraction.page.repeats import unnumbered
+from crawlpolicy.extraction.page.repeats import first_name
 from crawlpolicy.extraction.records.links import is_grouping
 from crawlpolicy.extraction.values.dates import DateParser
 from crawlpolicy.extraction.values.prices import MONEY, has_price
@@ -158,7 +158,7 @@ def _common(cards: list[set[str]]) -> set[str]:
 
 
 def _place(element: Element) -> Place:
-    return element.tag, *unnumbered(element.attr("class") or "")[:1]
+    return element.tag, first_name(element.attr("class"))
 
 
 def _variety(cards: list[list[Title]]) -> dict[Place, float]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from turbohtml import Element
@@ -14,7 +14,7 @@ from crawlpolicy.extraction.fields.byline import spaced
 from crawlpolicy.extraction.fields.offers import stock_state
 from crawlpolicy.extraction.fields.price_tags import tags_in
 from crawlpolicy.extraction.page.outline import Box, Line, Outline, Zone
-from crawlpolicy.extraction.page.repeats import unnumbered
+from crawlpolicy.extraction.page.repeats import first_name
 from crawlpolicy.extraction.records.card_titles import Card, Titles
 from crawlpolicy.extraction.records.draft import Draft
 from crawlpolicy.extraction.records.keys import ids_of
@@ -40,14 +40,17 @@ def read_cards(page: ScoredPage, elements: Sequence[Element]) -> list[Draft]:
         return []
     cards = [_card_of(page, element) for element in elements]
     titles = Titles(cards, page.dates)
-    fixed = _fixed_slots(cards)
+    slotted = list(map(_lines_by_slot, cards))
+    fixed = _fixed_slots(slotted)
     drafts = []
-    for card, chosen, id in zip(cards, titles.read(), ids_of(elements), strict=True):
+    for card, lines, chosen, id in zip(
+        cards, slotted, titles.read(), ids_of(elements), strict=True
+    ):
         title = _unshortened(chosen.text, card) if chosen else ""
         prices = _prices(page, card)
         fields = {
             "title": title or None,
-            "summary": _summary(card, title, fixed, titles.says_something),
+            "summary": _summary(lines, title, fixed, titles.says_something),
             "image": _image(page, card.element),
             "date": _date(page, card, title),
             **prices,
@@ -105,30 +108,32 @@ def _own_link(
     return url if urls[url] <= 2 and not is_grouping(url) else None
 
 
-def _slots_of(card: Card) -> Iterator[tuple[Slot, Line]]:
+def _lines_by_slot(card: Card) -> dict[Slot, Line]:
+    lines: dict[Slot, Line] = {}
     seen = Counter[tuple[str, str]]()
     for line in card.lines:
         box = card.outline.boxes[line.box]
-        kind = box.tag, "".join(unnumbered(box.names)[:1])
+        kind = box.tag, first_name(box.names)
         seen[kind] += 1
-        yield (*kind, seen[kind]), line
+        lines[*kind, seen[kind]] = line
+    return lines
 
 
-def _fixed_slots(cards: Sequence[Card]) -> set[Slot]:
+def _fixed_slots(cards: Sequence[dict[Slot, Line]]) -> set[Slot]:
     """Where several cards all say the same. What only most of them say depends on the page."""
     texts: dict[Slot, list[str]] = defaultdict(list)
-    for card in cards:
-        for slot, line in _slots_of(card):
+    for lines in cards:
+        for slot, line in lines.items():
             texts[slot].append(line.text)
     return {slot for slot, said in texts.items() if len(said) > 1 == len(set(said))}
 
 
 def _summary(
-    card: Card, title: str, fixed: set[Slot], says_something: Callable[[str], bool]
+    lines: dict[Slot, Line], title: str, fixed: set[Slot], says_something: Callable[[str], bool]
 ) -> str | None:
     texts = [
         _without(title, line.text)
-        for slot, line in _slots_of(card)
+        for slot, line in lines.items()
         if not (line.zones & Zone.CONTROL or line.text.rstrip("…. ") in title)
         and (len(line.text) > 60 or slot not in fixed)
     ]

@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.outline import Box, Zone
-from crawlpolicy.extraction.page.repeats import unnumbered
+from crawlpolicy.extraction.page.repeats import first_name
 from crawlpolicy.extraction.records.cards import boxes_by_element, read_cards
 from crawlpolicy.extraction.records.declared import embedded_entries, listed_things
 from crawlpolicy.extraction.records.draft import Draft
@@ -150,7 +150,7 @@ def _without_strays(drafts: list[Draft]) -> list[Draft]:
 
 def _kind_of(draft: Draft) -> str:
     names = draft.source.attr("class") if isinstance(draft.source, Element) else None
-    return "".join(unnumbered(names or "")[:1])
+    return first_name(names)
 
 
 def _merged(shown: list[Draft], declared: list[Draft]) -> list[Draft]:

@@ -19,7 +19,7 @@ from crawlpolicy.extraction.content.boilerplate import HEADINGS, Totals
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page.class_names import NEVER_CONTENT
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
-from crawlpolicy.extraction.page.repeats import unnumbered
+from crawlpolicy.extraction.page.repeats import first_name
 from crawlpolicy.extraction.records.links import TITLE_LINKS, links_in, shape_of
 from crawlpolicy.extraction.values.prices import has_price
 
@@ -198,10 +198,7 @@ def _reaches(group: list[Box], others: list[Box]) -> bool:
 def _likeness(boxes: list[Box]) -> float:
     """From 0 to 1, how far they are made of the same parts."""
     builds = [
-        {
-            (each.tag, *unnumbered(each.attr("class") or "")[:1])
-            for each in box.element.select("*")[:60]
-        }
+        {(each.tag, first_name(each.attr("class"))) for each in box.element.select("*")[:60]}
         for box in boxes
     ]
     return fmean((len(one & other) + 1) / (len(one | other) + 1) for one, other in pairwise(builds))

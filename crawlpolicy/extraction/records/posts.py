@@ -15,7 +15,7 @@ from crawlpolicy.document.text import squeeze
 from crawlpolicy.extraction.content.scored import ScoredPage
 from crawlpolicy.extraction.page import vocabulary
 from crawlpolicy.extraction.page.outline import Box, Line, Zone
-from crawlpolicy.extraction.page.repeats import unnumbered
+from crawlpolicy.extraction.page.repeats import first_name
 from crawlpolicy.extraction.records.links import TITLE_LINKS
 from crawlpolicy.extraction.records.post_headers import PROFILE_LINKS, PostHeaders
 
@@ -378,8 +378,8 @@ class Thread:
         return "\n".join(texts)
 
 
-def _kind(box: Box) -> tuple[str, list[str]]:
-    return box.tag, unnumbered(box.names)[:1]
+def _kind(box: Box) -> tuple[str, str]:
+    return box.tag, first_name(box.names)
 
 
 @lru_cache(maxsize=4096)
