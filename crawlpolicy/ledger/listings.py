@@ -94,13 +94,13 @@ def doubts_about(
 
 def _may_lack_records(tables: Tables, listing: Listing) -> bool:
     """Whether it fell short, or moved while it was read, so that a record could slip past."""
-    table = tables.listings
+    held = tables.listings.keys_by_page(listing.read)
     stated = max((page.stated or 0 for page in listing.read), default=0)
-    if stated > len(table.keys_in(listing.read)):
+    if stated > len(set[int]().union(*held.values())):
         return True
     # A page repeats the end of the one before if a record has gone to the top meanwhile.
-    ends = {page.next_page: keys[-1] for page, keys in table.keys_by_page(listing.read) if keys}
-    return any(ends.get(page.url) in keys[:-1] for page, keys in table.keys_by_page(listing.read))
+    ends = {page.next_page: keys[-1] for page, keys in held.items() if keys}
+    return any(ends.get(page.url) in keys[:-1] for page, keys in held.items())
 
 
 def _breaks_off(tables: Tables, listing: Listing) -> bool:

@@ -72,9 +72,9 @@ class Listings:
             keys.update(*held[: 1 + earlier_too])
         return keys
 
-    def keys_by_page(self, pages: Sequence[ListingPage]) -> Iterator[tuple[ListingPage, list[int]]]:
+    def keys_by_page(self, pages: Sequence[ListingPage]) -> dict[ListingPage, list[int]]:
         """In the order in which each page shows them."""
-        return ((page, held[0]) for page, held in self._held(pages))
+        return {page: held[0] for page, held in self._held(pages)}
 
     def forget_earlier(self, listing: Listing) -> None:
         """For one that was read to its end: it holds what was found, and nothing else."""
