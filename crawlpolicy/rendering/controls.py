@@ -45,7 +45,7 @@ def may_load_more(tree: Document) -> bool:
     buttons = _buttons(tree)
     counts = Counter(each.attr("class") for each in buttons)
     lone = (each for each in buttons if counts[each.attr("class")] == 1 and each.text.strip())
-    return any(_follows_list(each) and not says("risky", each.text[:200]) for each in lone)
+    return any(_follows_list(each) and not says("risky", each.text) for each in lone)
 
 
 def _details(tree: Document) -> list[Element]:

@@ -4,7 +4,6 @@ Python and the scripts in `js/` both read these, so they keep to the syntax that
 """
 
 import re
-from functools import lru_cache
 
 
 def _any_of(*choices: str) -> str:
@@ -61,8 +60,6 @@ WORDS = {
 }
 
 
-# The pages of a site repeat their buttons.
-@lru_cache(maxsize=4096)
 def says(what: str, text: str) -> bool:
     """Whether a text matches one of `WORDS`."""
     return re.search(WORDS[what], text, re.IGNORECASE) is not None
