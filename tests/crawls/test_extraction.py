@@ -117,10 +117,10 @@ def test_a_library_that_is_missing_stops_the_run_and_keeps_the_round(
     crawl.forks = None  # They have the library loaded.
     (tmp_path / "lacking").mkdir()
     (tmp_path / f"lacking/{library}.py").write_text(f"raise ModuleNotFoundError('no {library}')")
-    answer = Response(pdf(text_page("Kettle")), content_type="application/pdf")
+    answer = Response(pdf(text_page("$9.00")), content_type="application/pdf")
     if library == "price_parser":
-        answer = page(title="Kettle", body="<p class=price>$9.00</p><button>Add to cart</button>")
+        answer = Response("<main><p class=price>$9.00</p></main>")
     job = {"seeds": serve({"/": answer}).url(), "extract": "product"}
     run = crawl(**job, env={"PYTHONPATH": str(tmp_path / "lacking")}, code=1)
     assert f"no {library}" in run.stderr
-    assert "Kettle" in crawl(**job).item("/")["text"]
+    assert [item["text"] for item in crawl(**job).items] == ["$9.00"]

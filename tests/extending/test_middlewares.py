@@ -59,7 +59,7 @@ def test_a_downloader_middleware_may_change_a_pages_links_but_not_its_directives
         {"/": '<meta name=robots content=noindex><a data-href="/a">a</a>', "/a": page()}, tls=True
     )
     settings = {"DOWNLOADER_MIDDLEWARES": {"components.Rewrite": 543}, "DOWNLOAD_WARNSIZE": 10}
-    run = crawl(seeds=site.url(), rules={"title": "title::text"}, settings=settings)
+    run = crawl(seeds=site.url(), extract="page", rules={"title": "title::text"}, settings=settings)
 
     assert (run.outcomes["/"], run.paths) == ("META_BLOCKED", ["/a"])
     assert int(run.item("/a")["title"]) > 100, "the middleware sees the certificate"

@@ -130,10 +130,9 @@ class SpareWorker:
 
 def _load():
     sys.path.append(str(Path(__file__).parents[2]))
-    package = import_module("crawlpolicy")
-    own = (each.name for each in pkgutil.iter_modules(package.__path__, "crawlpolicy."))
-    for name in [*LIBRARIES, *own]:
-        _load_package(name)
+    for name in LIBRARIES:
+        import_module(name)
+    _load_package("crawlpolicy")
     sys.path.pop()
     plan = import_module("crawlpolicy.extraction.plan").Plan
     import_module("crawlpolicy.extraction.extract").prepare(plan(kind="auto"))
@@ -145,9 +144,8 @@ def _load():
 def _load_package(name):
     if not name.removeprefix("crawlpolicy.").startswith(NOT_LOADED):
         module = import_module(name)
-        if name.startswith("crawlpolicy"):
-            for each in pkgutil.iter_modules(getattr(module, "__path__", []), f"{name}."):
-                _load_package(each.name)
+        for each in pkgutil.iter_modules(getattr(module, "__path__", []), f"{name}."):
+            _load_package(each.name)
 
 
 def _serve(line):
